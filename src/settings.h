@@ -1,0 +1,57 @@
+/* What the solvers need to know of a deck. */
+#ifndef TEALEAF_SRC_SETTINGS_H
+#define TEALEAF_SRC_SETTINGS_H
+
+#include "src/box.h"
+
+/* Along either side; leaves room for halos and tiles within an int. */
+enum { MOST_CELLS_ON_A_SIDE = 1 << 30 };
+
+typedef enum { CONDUCTIVITY_RECIPROCAL_DENSITY, CONDUCTIVITY_DENSITY } Conductivity;
+
+typedef struct {
+  int x_cells, y_cells;
+  double xmin, ymin, xmax, ymax;
+  double timestep;
+  Conductivity conductivity;
+} Mesh;
+
+static inline double mesh_dx(const Mesh *mesh) { return (mesh->xmax - mesh->xmin) / mesh->x_cells; }
+static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin) / mesh->y_cells; }
+
+typedef enum { SOLVER_JACOBI, SOLVER_CG, SOLVER_CHEBYSHEV, SOLVER_PPCG, SOLVER_MULTIGRID } Solver;
+typedef enum { PRECONDITIONER_NONE, PRECONDITIONER_DIAGONAL, PRECONDITIONER_BLOCK } Preconditioner;
+typedef enum { STOP_RELATIVE, STOP_ABSOLUTE } StopRule;
+typedef enum { CG_FORM_AUTO, CG_FORM_CLASSIC, CG_FORM_ONE_PASS } CgForm;
+typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
+
+typedef struct {
+  Solver solver;
+  Preconditioner preconditioner;
+  StopRule stop;
+  double eps;
+  int max_iterations;
+  bool fixed_iterations; /* every step takes max_iterations, whatever eps says */
+  CgForm cg_form;
+  int presteps;
+  double epslim;
+  bool errswitch;
+  int inner_steps;
+  int halo_depth; /* 0 leaves it to the solver */
+  Precision cycle_precision;
+} SolverSettings;
+
+/* Where a run's first state comes from. read() fills row-major arrays for a box that this rank
+ * owns, and is not collective. `temperature` may be NULL. The simulation does not keep the density,
+ * so whoever writes it out reads it here again. */
+typedef struct {
+  void (*read)(void *self, Box box, double *density, double *temperature);
+  void *self;
+} CellSource;
+
+/* Bounds on the spectrum, which Chebyshev and PPCG carry from step to step. Zero until known. */
+typedef struct {
+  double lowest, highest;
+} Spectrum;
+
+#endif
