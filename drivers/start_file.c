@@ -1,0 +1,129 @@
+#include "drivers/start_file.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/bands.h"
+#include "io/field_reader.h"
+#include "src/error.h"
+
+struct StartFile {
+  const char *path;
+  Box tile;
+  CellField heat; /* the energy or the temperature */
+  bool allows_negative_heat;
+  FieldReader *reader; /* until it is released */
+  double *density;     /* afterwards */
+};
+
+static _Noreturn void refuse_cell(const StartFile *file, CellField field, Box box, int64_t cell,
+                                  double value, const char *rule) {
+  fail(STATUS_BAD_INPUT, "%s: %s[%d, %d] is %g; %s", file->path, cell_field_name(field),
+       box.y0 + (int)(cell / box_width(box)), box.x0 + (int)(cell % box_width(box)), value, rule);
+}
+
+static void read_from_file(const StartFile *file, Box box, double *density, double *temperature) {
+  field_reader_read(file->reader, CELL_DENSITY, box, density);
+  for (int64_t cell = 0; cell < box_cells(box); cell++)
+    if (!isfinite(density[cell]) || density[cell] < DBL_MIN)
+      refuse_cell(file, CELL_DENSITY, box, cell, density[cell], "it must be positive and finite");
+  if (!temperature)
+    return;
+
+  field_reader_read(file->reader, file->heat, box, temperature);
+  for (int64_t cell = 0; cell < box_cells(box); cell++) {
+    const double given = temperature[cell];
+    if (!isfinite(given))
+      refuse_cell(file, file->heat, box, cell, given, "it must be finite");
+    if (given < 0 && !file->allows_negative_heat)
+      refuse_cell(file, file->heat, box, cell, given, "it must not be negative");
+    if (file->heat == CELL_ENERGY)
+      temperature[cell] = density[cell] * given;
+    if (!isfinite(temperature[cell]))
+      refuse_cell(file, file->heat, box, cell, given, "density times energy must be finite");
+  }
+}
+
+static void read_cells(void *self, Box box, double *density, double *temperature) {
+  const StartFile *file = self;
+  if (file->reader) {
+    read_from_file(file, box, density, temperature);
+    return;
+  }
+  const int64_t width = box_width(box), stride = box_width(file->tile);
+  for (int j = box.y0; j < box.y1; j++)
+    memcpy(density + (j - box.y0) * width,
+           file->density + (j - file->tile.y0) * stride + (box.x0 - file->tile.x0),
+           width * sizeof *density);
+}
+
+/* Reads the tile once for nothing, so that a bad file is refused before any output is touched. */
+static void check_values(const StartFile *file) {
+  double *density = allocate_zeroed(box_cells(band_of(file->tile, 0)), sizeof *density);
+  double *temperature = allocate_zeroed(box_cells(band_of(file->tile, 0)), sizeof *temperature);
+  for (int number = 0; number < band_count(file->tile); number++)
+    read_from_file(file, band_of(file->tile, number), density, temperature);
+  free(density);
+  free(temperature);
+}
+
+static StartFile *open_for_mesh(const char *path, const Mesh *mesh, Box tile) {
+  StartFile *file = allocate_zeroed(1, sizeof *file);
+  *file = (StartFile){.path = path, .tile = tile, .reader = field_reader_open(path)};
+  const Box cells = field_reader_cells(file->reader);
+  if (cells.x1 != mesh->x_cells || cells.y1 != mesh->y_cells)
+    fail(STATUS_BAD_INPUT,
+         "%s has fields of shape (%d, %d), but the deck's (y_cells, x_cells) is (%d, %d)", path,
+         cells.y1, cells.x1, mesh->y_cells, mesh->x_cells);
+  return file;
+}
+
+StartFile *start_file_open_initial(const char *path, const Mesh *mesh, Box tile) {
+  StartFile *file = open_for_mesh(path, mesh, tile);
+  const bool has_only_temperature = field_reader_has(file->reader, CELL_TEMPERATURE) &&
+                                    !field_reader_has(file->reader, CELL_ENERGY);
+  file->heat = has_only_temperature ? CELL_TEMPERATURE : CELL_ENERGY;
+  check_values(file);
+  return file;
+}
+
+StartFile *start_file_open_restart(const char *path, const Mesh *mesh, Box tile,
+                                   FieldHeader *header) {
+  StartFile *file = open_for_mesh(path, mesh, tile);
+  if (!field_reader_header(file->reader))
+    fail(STATUS_BAD_INPUT,
+         "%s is not a TeaLeaf dump: it has no format_version; --initial reads fields of your own",
+         path);
+  *header = *field_reader_header(file->reader);
+  const Mesh *saved = &header->mesh;
+  if (saved->xmin != mesh->xmin || saved->xmax != mesh->xmax || saved->ymin != mesh->ymin ||
+      saved->ymax != mesh->ymax)
+    fail(STATUS_BAD_INPUT,
+         "%s covers x from %.15g to %.15g and y from %.15g to %.15g, but the deck has %.15g to "
+         "%.15g and %.15g to %.15g",
+         path, saved->xmin, saved->xmax, saved->ymin, saved->ymax, mesh->xmin, mesh->xmax,
+         mesh->ymin, mesh->ymax);
+
+  file->heat = CELL_TEMPERATURE;
+  file->allows_negative_heat = true; /* a solve that stops early leaves some, where it is cold */
+  check_values(file);
+  return file;
+}
+
+void start_file_release(StartFile *file) {
+  file->density = allocate_zeroed(box_cells(file->tile), sizeof *file->density);
+  read_from_file(file, file->tile, file->density, NULL);
+  field_reader_close(file->reader);
+  file->reader = NULL;
+}
+
+void start_file_close(StartFile *file) {
+  if (file->reader)
+    field_reader_close(file->reader);
+  free(file->density);
+  free(file);
+}
+
+CellSource start_file_cells(StartFile *file) { return (CellSource){read_cells, file}; }

@@ -1,0 +1,114 @@
+#include "io/field_writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "comms/world.h"
+#include "io/bands.h"
+#include "io/field_sink.h"
+#include "io/hdf5_common.h"
+
+/* Fields begin on a page, so that a band of whole pages is written without reading any. */
+enum { PAGE_BYTES = 4096, METADATA_BYTES = 8 * PAGE_BYTES };
+
+double field_file_bytes(const Mesh *mesh) {
+  return METADATA_BYTES + (double)mesh->x_cells * mesh->y_cells * sizeof(double) * CELL_FIELD_COUNT;
+}
+
+static hid_t checked(const Replacement *file, hid_t result) {
+  if (result < 0)
+    replacement_fail(file, hdf5_reason());
+  return result;
+}
+
+static void write_attribute(const Replacement *file, hid_t root, HeaderAttribute given) {
+  const hid_t scalar = H5Screate(H5S_SCALAR);
+  const hid_t attribute =
+      checked(file, H5Acreate2(root, given.name, given.type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  checked(file, H5Awrite(attribute, given.type, given.value));
+  H5Aclose(attribute);
+  H5Sclose(scalar);
+}
+
+static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Mesh *mesh) {
+  const hid_t space = H5Screate_simple(2, (hsize_t[]){mesh->y_cells, mesh->x_cells}, NULL);
+  const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_layout(creation, H5D_CONTIGUOUS);
+  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+  H5Pset_obj_track_times(creation, false); /* so that equal runs give equal files */
+
+  FieldPlaces places = {.x_cells = mesh->x_cells};
+  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
+    const hid_t dataset = checked(file, H5Dcreate2(root, cell_field_name(field), H5T_NATIVE_DOUBLE,
+                                                   space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    places.first_byte[field] = checked(file, (int64_t)H5Dget_offset(dataset));
+    checked(file, H5Dclose(dataset));
+  }
+  H5Pclose(creation);
+  H5Sclose(space);
+  return places;
+}
+
+/* Writes all but the values, and claims their space: a full disk then shows here, on one rank, and
+ * not in the middle of a collective write. */
+static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
+  const int descriptor = replacement_create(file);
+  const hid_t access = hdf5_start();
+  H5Pset_alignment(access, PAGE_BYTES, PAGE_BYTES);
+  const hid_t root = checked(file, H5Fcreate(file->partial, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  H5Pclose(access);
+
+  int version = FIELD_FORMAT_VERSION;
+  write_attribute(file, root, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version});
+  const HeaderAttributes attributes = header_attributes(&header);
+  for (int n = 0; n < HEADER_ATTRIBUTE_COUNT; n++)
+    write_attribute(file, root, attributes.at[n]);
+  const FieldPlaces places = create_datasets(file, root, &header.mesh);
+  checked(file, H5Fclose(root));
+
+  const int error = posix_fallocate(descriptor, 0, lseek(descriptor, 0, SEEK_END));
+  if (error || close(descriptor) != 0)
+    replacement_fail(file, strerror(error ? error : errno));
+  return places;
+}
+
+static void write_bands(FieldSink *sink, Box tile, CellSource cells) {
+  double most_bands = band_count(tile);
+  world_max(&most_bands, 1);
+  double *values = allocate_zeroed(box_cells(band_of(tile, 0)), sizeof *values);
+  double *temperature = allocate_zeroed(box_cells(band_of(tile, 0)), sizeof *temperature);
+  for (int number = 0; number < (int)most_bands; number++) {
+    const Box band = band_of(tile, number);
+    const int64_t count = box_cells(band);
+    if (count > 0)
+      cells.read(cells.self, band, values, temperature);
+    field_sink_write(sink, CELL_DENSITY, band, values);
+    for (int64_t cell = 0; cell < count; cell++)
+      values[cell] = temperature[cell] / values[cell];
+    field_sink_write(sink, CELL_ENERGY, band, values);
+    field_sink_write(sink, CELL_TEMPERATURE, band, temperature);
+  }
+  free(values);
+  free(temperature);
+}
+
+void field_file_write(const char *path, FieldHeader header, Box tile, CellSource cells) {
+  Replacement file = replacement_of(path);
+  FieldPlaces places = {0};
+  if (world_rank() == 0)
+    places = lay_out(&file, header);
+  MPI_Bcast(&places, sizeof places, MPI_BYTE, 0, world_comm());
+
+  FieldSink *sink = field_sink_open(&file, places);
+  write_bands(sink, tile, cells);
+  field_sink_close(sink);
+
+  MPI_Barrier(world_comm());
+  if (world_rank() == 0)
+    replacement_commit(&file);
+  replacement_destroy(&file);
+}

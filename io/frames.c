@@ -1,0 +1,31 @@
+#include "io/frames.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/error.h"
+
+void frames_add(Frames *frames, Frame frame) {
+  frames->at = reallocarray(frames->at, (size_t)frames->count + 1, sizeof frame);
+  if (!frames->at)
+    fail(STATUS_RUN_FAILED, "out of host memory");
+  frames->at[frames->count++] = frame;
+}
+
+void frames_destroy(Frames *frames) {
+  free(frames->at);
+  *frames = (Frames){0};
+}
+
+bool read_number_after(const char **text, const char *prefix, int *number) {
+  const size_t length = strlen(prefix);
+  if (strncmp(*text, prefix, length) != 0 || !isdigit((unsigned char)(*text)[length]))
+    return false;
+  char *end;
+  const long value = strtol(*text + length, &end, 10);
+  *number = value < INT_MAX ? (int)value : INT_MAX;
+  *text = end;
+  return true;
+}

@@ -1,0 +1,74 @@
+#include "io/hdf5_common.h"
+
+#include <stdio.h>
+#include <string.h>
+
+hid_t hdf5_start(void) {
+  /* HDF5's exit handler crashes on a file that it could not close. */
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  /* Many cluster file systems have no locks, and no finished file is ever written to. */
+  H5Pset_file_locking(access, false, true);
+  return access;
+}
+
+enum { REASON_BYTES = 256 };
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *reason) {
+  if (depth > 0)
+    return 0;
+  /* After a system call, its message is buried among addresses and offsets. */
+  static const char MARK[] = "error message = '";
+  const char *system_message = strstr(error->desc, MARK);
+  const char *text = system_message ? system_message + strlen(MARK) : error->desc;
+  snprintf(reason, REASON_BYTES, "%.*s", (int)strcspn(text, system_message ? "'" : "\n"), text);
+  return 0;
+}
+
+const char *hdf5_reason(void) {
+  static char reason[REASON_BYTES];
+  snprintf(reason, sizeof reason, "HDF5 gave no reason");
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, reason);
+  return reason;
+}
+
+Selection selection_create(hid_t dataset, Box box) {
+  const hsize_t first[] = {box.y0, box.x0}, shape[] = {box_height(box), box_width(box)};
+  const Selection selection = {H5Screate_simple(2, shape, NULL), H5Dget_space(dataset)};
+  if (box_is_empty(box)) {
+    H5Sselect_none(selection.in_memory);
+    H5Sselect_none(selection.in_file);
+  } else {
+    H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET, first, NULL, shape, NULL);
+  }
+  return selection;
+}
+
+void selection_destroy(Selection selection) {
+  H5Sclose(selection.in_memory);
+  H5Sclose(selection.in_file);
+}
+
+_Static_assert(sizeof(Conductivity) == sizeof(int) && CONDUCTIVITY_DENSITY == 1,
+               "files hold the conductivity as an int");
+
+HeaderAttributes header_attributes(FieldHeader *header) {
+  Mesh *mesh = &header->mesh;
+  return (HeaderAttributes){{
+      {"step", H5T_NATIVE_INT, &header->step},
+      {"time", H5T_NATIVE_DOUBLE, &header->time},
+      {"x_cells", H5T_NATIVE_INT, &mesh->x_cells},
+      {"y_cells", H5T_NATIVE_INT, &mesh->y_cells},
+      {"xmin", H5T_NATIVE_DOUBLE, &mesh->xmin},
+      {"ymin", H5T_NATIVE_DOUBLE, &mesh->ymin},
+      {"xmax", H5T_NATIVE_DOUBLE, &mesh->xmax},
+      {"ymax", H5T_NATIVE_DOUBLE, &mesh->ymax},
+      {"timestep", H5T_NATIVE_DOUBLE, &mesh->timestep},
+      {"conductivity_is_density", H5T_NATIVE_INT, &mesh->conductivity},
+      {"problem_id", H5T_NATIVE_UINT64, &header->problem_id},
+      {"spectrum_lowest", H5T_NATIVE_DOUBLE, &header->spectrum.lowest},
+      {"spectrum_highest", H5T_NATIVE_DOUBLE, &header->spectrum.highest},
+      {"spectrum_id", H5T_NATIVE_UINT64, &header->spectrum_id},
+  }};
+}

@@ -1,0 +1,39 @@
+/* What the reader and the writer of field files share. */
+#ifndef TEALEAF_IO_HDF5_COMMON_H
+#define TEALEAF_IO_HDF5_COMMON_H
+
+#include <hdf5.h>
+
+#include "io/field_format.h"
+
+/* Call it before any other HDF5 function. Returns file access properties, which the caller
+ * closes, for a file that this rank opens by itself. */
+hid_t hdf5_start(void);
+
+/* The cause of the failure of the last HDF5 call. */
+const char *hdf5_reason(void);
+
+/* Dataspaces for a box of a dataset, and for the array that holds it. The box may be empty. */
+typedef struct {
+  hid_t in_memory, in_file;
+} Selection;
+
+Selection selection_create(hid_t dataset, Box box);
+void selection_destroy(Selection selection);
+
+/* A root attribute, and the member of a FieldHeader that it holds. */
+typedef struct {
+  const char *name;
+  hid_t type;
+  void *value;
+} HeaderAttribute;
+
+enum { HEADER_ATTRIBUTE_COUNT = 14 };
+
+typedef struct {
+  HeaderAttribute at[HEADER_ATTRIBUTE_COUNT];
+} HeaderAttributes;
+
+HeaderAttributes header_attributes(FieldHeader *header);
+
+#endif

@@ -1,0 +1,121 @@
+#include "io/replacement.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "src/text.h"
+
+static char *folder_of(const char *path) {
+  const char *slash = strrchr(path, '/');
+  if (!slash)
+    return text_format(".");
+  return text_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
+}
+
+char *path_resolved(const char *path) {
+  char *resolved = realpath(path, NULL);
+  if (resolved)
+    return resolved;
+  char *folder = folder_of(path), *real_folder = realpath(folder, NULL);
+  resolved = text_format("%s/%s", real_folder ? real_folder : folder, basename(path));
+  free(folder);
+  free(real_folder);
+  return resolved;
+}
+
+bool paths_collide(const char *a, const char *b) {
+  struct stat first, second;
+  if (stat(a, &first) == 0 && stat(b, &second) == 0)
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  char *real_a = path_resolved(a), *real_b = path_resolved(b);
+  const bool same = strcmp(real_a, real_b) == 0;
+  free(real_a);
+  free(real_b);
+  return same;
+}
+
+Replacement replacement_of(const char *path) {
+  Replacement replacement = {.path = path, .target = path_resolved(path)};
+  replacement.folder = folder_of(replacement.target);
+  replacement.partial = text_format("%s/tealeaf-%016" PRIx64 ".partial", replacement.folder,
+                                    text_hash(TEXT_HASH_START, basename(replacement.target)));
+  return replacement;
+}
+
+void replacement_destroy(Replacement *replacement) {
+  free(replacement->target);
+  free(replacement->folder);
+  free(replacement->partial);
+}
+
+void replacement_fail(const Replacement *replacement, const char *reason) {
+  unlink(replacement->partial);
+  fail(STATUS_RUN_FAILED, "cannot write %s: %s", replacement->path, reason);
+}
+
+static int create_partial(const Replacement *replacement) {
+  unlink(replacement->partial);
+  return open(replacement->partial, O_WRONLY | O_CREAT | O_EXCL, 0666);
+}
+
+int replacement_create(const Replacement *replacement) {
+  const int descriptor = create_partial(replacement);
+  if (descriptor < 0)
+    replacement_fail(replacement, strerror(errno));
+  return descriptor;
+}
+
+void replacement_commit(const Replacement *replacement) {
+  struct stat old;
+  if (stat(replacement->target, &old) == 0)
+    chmod(replacement->partial, old.st_mode & ACCESSPERMS);
+  if (rename(replacement->partial, replacement->target) != 0)
+    replacement_fail(replacement, strerror(errno));
+}
+
+void replace_text_file(const char *path, void (*print)(FILE *stream, const void *content),
+                       const void *content) {
+  Replacement replacement = replacement_of(path);
+  FILE *stream = fdopen(replacement_create(&replacement), "w");
+  if (!stream)
+    replacement_fail(&replacement, strerror(errno));
+  print(stream, content);
+  const bool failed = ferror(stream);
+  if (fclose(stream) != 0 || failed)
+    replacement_fail(&replacement, strerror(errno));
+  replacement_commit(&replacement);
+  replacement_destroy(&replacement);
+}
+
+void require_replaceable(const char *path, double bytes) {
+  if (!*basename(path))
+    fail(STATUS_BAD_INPUT, "cannot write '%s': it does not name a file", path);
+  struct stat status;
+  const bool exists = stat(path, &status) == 0;
+  /* A rename would put our file in the place of a device or a pipe. */
+  if (exists && !S_ISREG(status.st_mode))
+    fail(STATUS_BAD_INPUT, "cannot write %s: it is not a regular file", path);
+  if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+    fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+
+  Replacement replacement = replacement_of(path);
+  const int descriptor = create_partial(&replacement);
+  if (descriptor < 0)
+    fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+  struct statvfs disk;
+  const bool has_size = fstatvfs(descriptor, &disk) == 0 && disk.f_blocks > 0;
+  close(descriptor);
+  unlink(replacement.partial);
+  replacement_destroy(&replacement);
+
+  const double room = has_size ? (double)disk.f_bavail * (double)disk.f_frsize : bytes;
+  if (room < bytes)
+    fail(STATUS_RUN_FAILED, "cannot write %s: it needs %.1f MB, and its disk has %.1f MB free",
+         path, 1e-6 * bytes, 1e-6 * room);
+}

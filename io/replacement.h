@@ -1,0 +1,42 @@
+/* Replacing a file in one step. The new one is written beside it and renamed when it is whole, so
+ * that a kill or a full disk leaves the old one as it was. No call is collective. */
+#ifndef TEALEAF_IO_REPLACEMENT_H
+#define TEALEAF_IO_REPLACEMENT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+  const char *path; /* as the user gave it */
+  char *target;     /* the same with links followed */
+  char *folder;
+  char *partial; /* the same name on every rank and in every run, so leftovers do not pile up */
+} Replacement;
+
+/* Only works out the names. `path` must outlive the result. */
+Replacement replacement_of(const char *path);
+void replacement_destroy(Replacement *replacement);
+
+/* Makes an empty partial file, and returns a descriptor that writes to it. */
+int replacement_create(const Replacement *replacement);
+
+/* Puts the partial file in the target's place. */
+void replacement_commit(const Replacement *replacement);
+
+/* Removes the partial file and fails the run. */
+_Noreturn void replacement_fail(const Replacement *replacement, const char *reason);
+
+/* Creates, fills and commits a text file. */
+void replace_text_file(const char *path, void (*print)(FILE *stream, const void *content),
+                       const void *content);
+
+/* Fails the run unless a file of this size could be put at `path`. Leaves nothing behind. */
+void require_replaceable(const char *path, double bytes);
+
+/* Whether writing to one path would destroy what is, or will be, at the other. */
+bool paths_collide(const char *a, const char *b);
+
+/* An absolute path with links followed, for a file that need not exist. The caller frees it. */
+char *path_resolved(const char *path);
+
+#endif

@@ -1,0 +1,131 @@
+#include "io/xdmf_series.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "comms/world.h"
+#include "io/field_writer.h"
+#include "io/replacement.h"
+#include "src/text.h"
+
+#define STEP_MARK "      <Grid Name=\"step "
+#define TIME_MARK "        <Time Value=\""
+#define TOPOLOGY_LINE "        <Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"1 %d %d\"/>\n"
+
+/* XDMF readers split a reference at its first colon, and trim spaces from it. */
+static bool can_be_referred_to(const char *name) {
+  for (const char *letter = name; *letter; letter++)
+    if (*letter == ':' || (unsigned char)*letter < ' ')
+      return false;
+  return name[0] != ' ';
+}
+
+XdmfSeries xdmf_series_create(const char *name, const Mesh *mesh) {
+  const char *dot = strrchr(name, '.');
+  const bool has_suffix = dot && (strcmp(dot, ".h5") == 0 || strcmp(dot, ".hdf5") == 0);
+  XdmfSeries series = {.mesh = *mesh};
+  series.stem = text_format("%.*s", (int)(has_suffix ? (size_t)(dot - name) : strlen(name)), name);
+  series.index = text_format("%s.xmf", series.stem);
+  if (!can_be_referred_to(basename(series.stem)))
+    fail(STATUS_BAD_INPUT,
+         "cannot name a series after '%s': XDMF allows no colon, control character or leading "
+         "space in a file's name",
+         name);
+  return series;
+}
+
+void xdmf_series_destroy(XdmfSeries *series) {
+  free(series->stem);
+  free(series->index);
+  frames_destroy(&series->frames);
+}
+
+static char *frame_path(const XdmfSeries *series, int step) {
+  return text_format("%s.%05d.h5", series->stem, step);
+}
+
+int xdmf_series_step_of(const XdmfSeries *series, const char *path) {
+  char *resolved = path_resolved(path), *prefix = text_format("%s.", basename(series->stem));
+  const char *name = basename(resolved);
+  int step = -1;
+  char *frame = read_number_after(&name, prefix, &step) ? frame_path(series, step) : NULL;
+  const bool collides = frame && paths_collide(frame, path);
+  free(frame);
+  free(prefix);
+  free(resolved);
+  return collides ? step : -1;
+}
+
+bool xdmf_series_resume(XdmfSeries *series, int step) {
+  FILE *index = fopen(series->index, "r");
+  if (!index)
+    return false;
+  char *topology = text_format(TOPOLOGY_LINE, series->mesh.y_cells + 1, series->mesh.x_cells + 1);
+  Frame frame = {0};
+  for (char line[256]; fgets(line, sizeof line, index);) {
+    const char *rest = line;
+    read_number_after(&rest, STEP_MARK, &frame.step);
+    if (strncmp(line, TIME_MARK, strlen(TIME_MARK)) == 0)
+      frame.time = strtod(line + strlen(TIME_MARK), NULL);
+    if (strcmp(line, topology) == 0 && frame.step <= step)
+      frames_add(&series->frames, frame);
+  }
+  free(topology);
+  fclose(index);
+  return series->frames.count > 0;
+}
+
+static void print_escaped(FILE *stream, const char *text) {
+  for (; *text; text++)
+    if (strchr("<>&", *text))
+      fprintf(stream, "&#%d;", *text);
+    else
+      fputc(*text, stream);
+}
+
+/* The mesh is a flat 3D one, since readers disagree on the plane in which a 2D one lies. */
+static void print_frame(FILE *stream, const XdmfSeries *series, Frame frame) {
+  const Mesh *mesh = &series->mesh;
+  fprintf(stream, STEP_MARK "%d\" GridType=\"Uniform\">\n" TIME_MARK "%.17g\"/>\n" TOPOLOGY_LINE,
+          frame.step, frame.time, mesh->y_cells + 1, mesh->x_cells + 1);
+  fprintf(stream,
+          "        <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n"
+          "          <DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" "
+          "Format=\"XML\">0 %.17g %.17g</DataItem>\n"
+          "          <DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" "
+          "Format=\"XML\">1 %.17g %.17g</DataItem>\n"
+          "        </Geometry>\n",
+          mesh->ymin, mesh->xmin, mesh_dy(mesh), mesh_dx(mesh));
+  char *path = frame_path(series, frame.step);
+  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
+    fprintf(stream,
+            "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n"
+            "          <DataItem Dimensions=\"1 %d %d\" NumberType=\"Float\" Precision=\"8\" "
+            "Format=\"HDF\">",
+            cell_field_name(field), mesh->y_cells, mesh->x_cells);
+    print_escaped(stream, basename(path));
+    fprintf(stream, ":/%s</DataItem>\n        </Attribute>\n", cell_field_name(field));
+  }
+  free(path);
+  fputs("      </Grid>\n", stream);
+}
+
+static void print_index(FILE *stream, const void *content) {
+  const XdmfSeries *series = content;
+  fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n  <Domain>\n"
+        "    <Grid Name=\"tealeaf\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
+        stream);
+  for (int n = 0; n < series->frames.count; n++)
+    print_frame(stream, series, series->frames.at[n]);
+  fputs("    </Grid>\n  </Domain>\n</Xdmf>\n", stream);
+}
+
+void xdmf_series_add(XdmfSeries *series, FieldHeader header, Box tile, CellSource cells) {
+  char *path = frame_path(series, header.step);
+  field_file_write(path, header, tile, cells);
+  free(path);
+  if (world_rank() == 0) {
+    frames_add(&series->frames, (Frame){header.step, header.time});
+    replace_text_file(series->index, print_index, series);
+  }
+}
