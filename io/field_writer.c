@@ -15,7 +15,8 @@
 enum { PAGE_BYTES = 4096, METADATA_BYTES = 8 * PAGE_BYTES };
 
 double field_file_bytes(const Mesh *mesh) {
-  return METADATA_BYTES + (double)mesh->x_cells * mesh->y_cells * sizeof(double) * CELL_FIELD_COUNT;
+  const double x = mesh->x_cells, y = mesh->y_cells;
+  return METADATA_BYTES + (CELL_FIELD_COUNT * x * y + x + y) * sizeof(double);
 }
 
 static hid_t checked(const Replacement *file, hid_t result) {
@@ -33,23 +34,49 @@ static void write_attribute(const Replacement *file, hid_t root, HeaderAttribute
   H5Sclose(scalar);
 }
 
-static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Mesh *mesh) {
-  const hid_t space = H5Screate_simple(2, (hsize_t[]){mesh->y_cells, mesh->x_cells}, NULL);
-  const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+static hid_t create_dataset(const Replacement *file, hid_t root, const char *name, int axes,
+                            const hsize_t *shape) {
+  const hid_t space = H5Screate_simple(axes, shape, NULL), creation = H5Pcreate(H5P_DATASET_CREATE);
   H5Pset_layout(creation, H5D_CONTIGUOUS);
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   H5Pset_obj_track_times(creation, false); /* so that equal runs give equal files */
+  const hid_t dataset = checked(
+      file, H5Dcreate2(root, name, H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+  H5Pclose(creation);
+  H5Sclose(space);
+  return dataset;
+}
 
+static void write_edges(const Replacement *file, hid_t root, const char *name, int cells,
+                        double origin, double width) {
+  const hid_t dataset = create_dataset(file, root, name, 1, (hsize_t[]){cells + 1});
+  const hid_t in_file = H5Dget_space(dataset);
+  double *edges = allocate_zeroed(min_int(cells + 1, BAND_CELLS), sizeof *edges);
+  for (int first = 0; first <= cells; first += BAND_CELLS) {
+    const hsize_t count = min_int(cells + 1 - first, BAND_CELLS);
+    for (int n = 0; n < (int)count; n++)
+      edges[n] = origin + (first + n) * width;
+    const hid_t in_memory = H5Screate_simple(1, &count, NULL);
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, (hsize_t[]){first}, NULL, &count, NULL);
+    checked(file, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, edges));
+    H5Sclose(in_memory);
+  }
+  free(edges);
+  H5Sclose(in_file);
+  checked(file, H5Dclose(dataset));
+}
+
+static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Mesh *mesh) {
+  write_edges(file, root, "x_edges", mesh->x_cells, mesh->xmin, mesh_dx(mesh));
+  write_edges(file, root, "y_edges", mesh->y_cells, mesh->ymin, mesh_dy(mesh));
   FieldPlaces places = {.x_cells = mesh->x_cells};
   for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
-    const hid_t dataset = checked(file, H5Dcreate2(root, cell_field_name(field), H5T_NATIVE_DOUBLE,
-                                                   space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    const hid_t dataset = create_dataset(file, root, cell_field_name(field), 2,
+                                         (hsize_t[]){mesh->y_cells, mesh->x_cells});
     places.first_byte[field] = checked(file, (int64_t)H5Dget_offset(dataset));
     checked(file, H5Dclose(dataset));
   }
-  H5Pclose(creation);
-  H5Sclose(space);
   return places;
 }
 

@@ -10,7 +10,7 @@
 
 #define STEP_MARK "      <Grid Name=\"step "
 #define TIME_MARK "        <Time Value=\""
-#define TOPOLOGY_LINE "        <Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"1 %d %d\"/>\n"
+#define TOPOLOGY_LINE "        <Topology TopologyType=\"2DRectMesh\" Dimensions=\"%d %d\"/>\n"
 
 /* XDMF readers split a reference at its first colon, and trim spaces from it. */
 static bool can_be_referred_to(const char *name) {
@@ -83,31 +83,39 @@ static void print_escaped(FILE *stream, const char *text) {
       fputc(*text, stream);
 }
 
-/* The mesh is a flat 3D one, since readers disagree on the plane in which a 2D one lies. */
+static void print_reference(FILE *stream, const char *path, const char *dataset,
+                            const char *shape) {
+  fprintf(
+      stream,
+      "          <DataItem Dimensions=\"%s\" NumberType=\"Float\" Precision=\"8\" Format=\"HDF\">",
+      shape);
+  print_escaped(stream, basename(path));
+  fprintf(stream, ":/%s</DataItem>\n", dataset);
+}
+
+/* The edges are listed, since ParaView puts a 2D mesh given by its spacing in the y-z plane. */
 static void print_frame(FILE *stream, const XdmfSeries *series, Frame frame) {
-  const Mesh *mesh = &series->mesh;
+  const int x_cells = series->mesh.x_cells, y_cells = series->mesh.y_cells;
+  char *path = frame_path(series, frame.step), shape[32];
   fprintf(stream, STEP_MARK "%d\" GridType=\"Uniform\">\n" TIME_MARK "%.17g\"/>\n" TOPOLOGY_LINE,
-          frame.step, frame.time, mesh->y_cells + 1, mesh->x_cells + 1);
-  fprintf(stream,
-          "        <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n"
-          "          <DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" "
-          "Format=\"XML\">0 %.17g %.17g</DataItem>\n"
-          "          <DataItem Dimensions=\"3\" NumberType=\"Float\" Precision=\"8\" "
-          "Format=\"XML\">1 %.17g %.17g</DataItem>\n"
-          "        </Geometry>\n",
-          mesh->ymin, mesh->xmin, mesh_dy(mesh), mesh_dx(mesh));
-  char *path = frame_path(series, frame.step);
+          frame.step, frame.time, y_cells + 1, x_cells + 1);
+
+  fputs("        <Geometry GeometryType=\"VXVY\">\n", stream);
+  snprintf(shape, sizeof shape, "%d", x_cells + 1);
+  print_reference(stream, path, "x_edges", shape);
+  snprintf(shape, sizeof shape, "%d", y_cells + 1);
+  print_reference(stream, path, "y_edges", shape);
+  fputs("        </Geometry>\n", stream);
+
+  snprintf(shape, sizeof shape, "%d %d", y_cells, x_cells);
   for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
-    fprintf(stream,
-            "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n"
-            "          <DataItem Dimensions=\"1 %d %d\" NumberType=\"Float\" Precision=\"8\" "
-            "Format=\"HDF\">",
-            cell_field_name(field), mesh->y_cells, mesh->x_cells);
-    print_escaped(stream, basename(path));
-    fprintf(stream, ":/%s</DataItem>\n        </Attribute>\n", cell_field_name(field));
+    fprintf(stream, "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n",
+            cell_field_name(field));
+    print_reference(stream, path, cell_field_name(field), shape);
+    fputs("        </Attribute>\n", stream);
   }
-  free(path);
   fputs("      </Grid>\n", stream);
+  free(path);
 }
 
 static void print_index(FILE *stream, const void *content) {
