@@ -2,7 +2,7 @@
 #ifndef TEALEAF_IO_DECK_H
 #define TEALEAF_IO_DECK_H
 
-#include "io/text.h"
+#include "io/input_text.h"
 #include "src/problem.h"
 
 enum { MOST_DECK_MEBIBYTES = 8 };
@@ -10,7 +10,8 @@ enum { MOST_DECK_MEBIBYTES = 8 };
 /* A setting from the command line. */
 typedef struct {
   const char *option; /* that gave it, for messages */
-  const char *keyword, *value;
+  char *keyword;
+  const char *value; /* NULL if it has none */
 } Override;
 
 typedef struct {

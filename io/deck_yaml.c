@@ -13,7 +13,9 @@ typedef struct {
   int visits; /* aliases can make these many more than the nodes */
 } Reader;
 
-static Place place_at(Text text, yaml_mark_t mark) { return (Place){text.name, (int)mark.line + 1}; }
+static Place place_at(Text text, yaml_mark_t mark) {
+  return (Place){text.name, (int)mark.line + 1};
+}
 
 static void start_parser(yaml_parser_t *parser, Text text) {
   if (!yaml_parser_initialize(parser))

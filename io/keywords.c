@@ -237,18 +237,22 @@ void keyword_store(const Keyword *setting, void *record, Place place, const char
     *(int *)member = (int)checked_value(setting, place, what, value);
 }
 
-Digits keyword_value(const Keyword *setting, const void *record) {
+double keyword_number(const Keyword *setting, const void *record) {
   const void *member = (const char *)record + setting->offset;
-  bool is_switch = setting->kind == KEYWORD_SWITCH, is_real = setting->kind == KEYWORD_REAL;
-  double value = is_switch ? *(const bool *)member
-                 : is_real ? *(const double *)member
-                           : *(const int *)member;
+  if (setting->kind == KEYWORD_SWITCH)
+    return *(const bool *)member;
+  return setting->kind == KEYWORD_REAL ? *(const double *)member : *(const int *)member;
+}
+
+Digits keyword_value(const Keyword *setting, const void *record) {
+  bool is_switch = setting->kind == KEYWORD_SWITCH;
+  double value = keyword_number(setting, record);
   const char *word = word_by_value(is_switch ? SWITCH_VALUES : setting->choices, value);
 
   Digits result;
   if (word)
     snprintf(result.text, sizeof result.text, "%s", word);
-  else if (is_real)
+  else if (setting->kind == KEYWORD_REAL)
     result = format_real(value);
   else
     snprintf(result.text, sizeof result.text, "%d", (int)value);

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_IO_KEYWORDS_H
 #define TEALEAF_IO_KEYWORDS_H
 
-#include "io/text.h"
+#include "io/input_text.h"
 #include "src/problem.h"
 
 typedef enum {
@@ -29,10 +29,10 @@ typedef struct {
 typedef struct {
   const char *name;
   KeywordKind kind;
-  size_t offset;                          /* in the record */
+  size_t offset;                           /* in the record */
   const char *fallback, *bristol_fallback; /* the defaults; the second if it differs */
-  const char *bristol_name;               /* if it differs */
-  bool is_ours;                           /* it says nothing of the dialect */
+  const char *bristol_name;                /* if it differs */
+  bool is_ours;                            /* it says nothing of the dialect */
   Sign sign;
   int most;                    /* of an integer; 0 if any int will do */
   const Choice *choices;       /* for a number, the words that may replace it */
@@ -46,7 +46,8 @@ typedef struct {
   int fixed_iterations; /* 0 is off */
 } DeckValues;
 
-/* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State. */
+/* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State.
+ */
 extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[];
 enum { MOST_KEYWORDS = 96 };
 
@@ -70,7 +71,8 @@ bool require_switch(Place place, const char *what, const char *value);
 void keyword_store(const Keyword *setting, void *record, Place place, const char *what,
                    const char *value);
 
-/* A setting's value, as keyword_store() would read it. */
+/* A setting's value: as a number, and as keyword_store() would read it. */
+double keyword_number(const Keyword *setting, const void *record);
 Digits keyword_value(const Keyword *setting, const void *record);
 
 /* Whether a state of this number and geometry has the setting. */

@@ -61,7 +61,8 @@ AnswerTable published_answers(const Problem *problem) {
   Problem pipe = deck_read(test_problem_1(), (DeckOptions){0});
   bool is_pipe = same_physics(problem, &pipe);
   problem_destroy(&pipe);
-  return (AnswerTable){PIPE_ANSWERS, is_pipe ? (int)(sizeof PIPE_ANSWERS / sizeof(KnownAnswer)) : 0};
+  return (AnswerTable){PIPE_ANSWERS,
+                       is_pipe ? (int)(sizeof PIPE_ANSWERS / sizeof(KnownAnswer)) : 0};
 }
 
 AnswerTable answers_read(Text text) {

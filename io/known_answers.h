@@ -2,7 +2,7 @@
 #ifndef TEALEAF_IO_KNOWN_ANSWERS_H
 #define TEALEAF_IO_KNOWN_ANSWERS_H
 
-#include "io/text.h"
+#include "io/input_text.h"
 #include "src/problem.h"
 
 typedef struct {

@@ -33,7 +33,8 @@ static double read_sum(Place place, const char *word) {
   return require_real(place, "a sum", word);
 }
 
-/* step: N volume mass density energy U. Old versions have a pressure column too, and are refused. */
+/* step: N volume mass density energy U. Old versions have a pressure column too, and are refused.
+ */
 static void read_summary(Reference *reference, Place place, char **words, int count) {
   if (count != 7)
     fail_at(place, "expected a step, then its volume, mass, density, energy and U");

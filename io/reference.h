@@ -2,7 +2,7 @@
 #ifndef TEALEAF_IO_REFERENCE_H
 #define TEALEAF_IO_REFERENCE_H
 
-#include "io/text.h"
+#include "io/input_text.h"
 
 enum { MOST_REFERENCE_MEBIBYTES = 256 };
 enum { SUM_VOLUME, SUM_MASS, SUM_ENERGY, SUM_U, SUM_COUNT };

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <yaml.h>
 
-#include "io/text.h"
+#include "io/input_text.h"
 
 struct YamlWriter {
   yaml_emitter_t emitter;

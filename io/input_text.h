@@ -1,6 +1,6 @@
 /* Text files as people save them: their lines, their numbers, and messages that point into them. */
-#ifndef TEALEAF_IO_TEXT_H
-#define TEALEAF_IO_TEXT_H
+#ifndef TEALEAF_IO_INPUT_TEXT_H
+#define TEALEAF_IO_INPUT_TEXT_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "io/text.h"
+#include "io/input_text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -44,9 +44,9 @@ void text_require_plain(Text text) {
 }
 
 static void compose(char message[MESSAGE_BYTES], Place place, const char *format, va_list details) {
-  int used = place.line ? snprintf(message, MESSAGE_BYTES, "%.1024s: line %d: ", place.source,
-                                   place.line)
-                        : snprintf(message, MESSAGE_BYTES, "%.1024s: ", place.source);
+  int used = place.line
+                 ? snprintf(message, MESSAGE_BYTES, "%.1024s: line %d: ", place.source, place.line)
+                 : snprintf(message, MESSAGE_BYTES, "%.1024s: ", place.source);
   vsnprintf(message + used, (size_t)(MESSAGE_BYTES - used), format, details);
 
   /* Messages quote the file, and must stay one harmless line. */

@@ -1,0 +1,20 @@
+/* The text files that a run reads. Rank 0 reads each once, and every rank parses the same bytes. */
+#ifndef TEALEAF_DRIVERS_INPUTS_H
+#define TEALEAF_DRIVERS_INPUTS_H
+
+#include "drivers/options.h"
+#include "io/known_answers.h"
+#include "io/reference.h"
+
+typedef struct {
+  const char *deck; /* NULL if the built-in one is used */
+  Problem problem;
+  AnswerTable answers; /* from --problems */
+  Reference reference;
+} Inputs;
+
+/* Collective. Also refuses a tea.out or a report that would overwrite one of these files. */
+Inputs inputs_read(const Options *options);
+void inputs_destroy(Inputs *inputs);
+
+#endif

@@ -1,0 +1,19 @@
+/* Takes a simulation from its start to its end, and keeps the record of it. */
+#ifndef TEALEAF_DRIVERS_TIME_LOOP_H
+#define TEALEAF_DRIVERS_TIME_LOOP_H
+
+#include "drivers/verdict.h"
+
+typedef struct {
+  Simulation *simulation;
+  Snapshots *snapshots;
+  Judge *judge;
+  RunRecord *record;
+  bool keeps_history; /* every step and summary goes into the record's lists */
+  bool shows_progress;
+} TimeLoop;
+
+/* Collective. */
+void time_loop_run(const TimeLoop *loop);
+
+#endif

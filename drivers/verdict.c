@@ -1,0 +1,121 @@
+#include "drivers/verdict.h"
+
+#include <math.h>
+
+#include "io/log.h"
+#include "src/list.h"
+
+/* 0.001%, as in both families. */
+static const double STANDARD_TOLERANCE = 1e-5;
+
+/* Never NaN, so that no comparison can let one through. */
+static double relative_difference(double value, double expected) {
+  double difference = value == expected ? 0 : fabs(value - expected) / fabs(expected);
+  return isnan(difference) ? INFINITY : difference;
+}
+
+bool judge_wants_summary(const Judge *judge, int step) {
+  const ReferenceStep *theirs = reference_find(judge->inputs->reference, step);
+  return theirs && !isnan(theirs->sums[SUM_U]);
+}
+
+void judge_watch(Judge *judge, const RunRecord *record) {
+  int step = record->steps_taken ? record->last_step.step : record->last_summary.step;
+  if (!reference_find(judge->inputs->reference, step))
+    return;
+  const Summary *sums = &record->last_summary.sums;
+  ReferenceStep own = {step,
+                       record->steps_taken ? printed_iterations(&record->last_step.result)
+                                           : NO_ITERATIONS,
+                       {sums->volume, sums->mass, sums->energy, sums->u}};
+  LIST_APPEND(judge->own, judge->count, own);
+}
+
+static Digits table_entry(bool is_present, const char *format, double value) {
+  Digits entry = {"-"};
+  if (is_present)
+    snprintf(entry.text, sizeof entry.text, format, value);
+  return entry;
+}
+
+/* Returns the row's largest difference. Iterations are shown and not judged: solvers differ. */
+static double compare_step(const ReferenceStep *own, const ReferenceStep *theirs) {
+  double largest = 0;
+  Digits entries[SUM_COUNT];
+  for (int sum = 0; sum < SUM_COUNT; sum++) {
+    bool is_present = !isnan(theirs->sums[sum]);
+    double difference = is_present ? relative_difference(own->sums[sum], theirs->sums[sum]) : 0;
+    entries[sum] = table_entry(is_present, "%.2e", difference);
+    largest = fmax(largest, difference);
+  }
+  log_line(TO_BOTH, " %7d %11s %10s %10s %10s %10s %10s", own->step,
+           table_entry(own->iterations != NO_ITERATIONS, "%.0f", own->iterations).text,
+           table_entry(theirs->iterations != NO_ITERATIONS, "%.0f", theirs->iterations).text,
+           entries[SUM_VOLUME].text, entries[SUM_MASS].text, entries[SUM_ENERGY].text,
+           entries[SUM_U].text);
+  return largest;
+}
+
+static Check check_reference(const Judge *judge, int last_step) {
+  const Options *options = judge->options;
+  Reference reference = judge->inputs->reference;
+  Check check = {VERDICT_FAILED, options->reference, NAN, 0};
+  log_line(TO_BOTH, " Relative differences from the reference");
+  log_line(TO_BOTH, " %7s %11s %10s %10s %10s %10s %10s", "At step", "Iterations", "(theirs)",
+           "Volume", "Mass", "Energy", "U");
+  for (int n = 0; n < judge->count; n++) {
+    const ReferenceStep *own = &judge->own[n];
+    check.difference =
+        fmax(check.difference, compare_step(own, reference_find(reference, own->step)));
+  }
+
+  if (!judge_wants_summary(judge, last_step)) {
+    warn("the run ends at step %d, for which %s has no sums; its last step is %d", last_step,
+         options->reference, reference.steps[reference.count - 1].step);
+    return check;
+  }
+  check.expected_u = reference_find(reference, last_step)->sums[SUM_U];
+  double tolerance = isnan(options->tolerance) ? STANDARD_TOLERANCE : options->tolerance;
+  if (check.difference <= tolerance)
+    check.verdict = VERDICT_PASSED;
+  else
+    warn("the run differs from %s by %.2e, and %g is allowed", options->reference, check.difference,
+         tolerance);
+  return check;
+}
+
+/* The user's own answers come first, and are taken to be for whatever the user runs. */
+static Check check_known_answer(const Judge *judge, const SummaryRecord *last, bool follows_deck) {
+  const Problem *problem = &judge->inputs->problem;
+  const char *source = judge->options->problems;
+  const KnownAnswer *answer = answers_find(judge->inputs->answers, &problem->mesh, last->step);
+  if (!answer && follows_deck) {
+    source = "published";
+    answer = answers_find(published_answers(problem), &problem->mesh, last->step);
+  }
+  if (!answer)
+    return (Check){VERDICT_UNCHECKED, NULL, NAN, NAN};
+
+  double difference = relative_difference(last->sums.u, answer->u);
+  if (difference <= STANDARD_TOLERANCE)
+    return (Check){VERDICT_PASSED, source, answer->u, difference};
+  warn("U is %.10g, and the known answer is %.10g", last->sums.u, answer->u);
+  return (Check){VERDICT_FAILED, source, answer->u, difference};
+}
+
+void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
+  if (record->was_stopped) {
+    record->why_unchecked = "a signal stopped the run";
+  } else if (record->solver->fixed_iterations) {
+    record->why_unchecked = "the number of iterations was fixed";
+  } else {
+    record->why_unchecked = "there is no known answer for this problem";
+    record->known_answer = check_known_answer(judge, &record->last_summary, follows_deck);
+  }
+  if (judge->options->reference && !record->was_stopped)
+    record->reference = check_reference(judge, record->last_summary.step);
+
+  /* One failure outweighs a pass, and a pass outweighs no check. */
+  record->verdict = (Verdict)max_int(record->known_answer.verdict, record->reference.verdict);
+  free(judge->own);
+}

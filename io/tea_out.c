@@ -1,0 +1,195 @@
+#include "io/tea_out.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/deck_writer.h"
+#include "io/keywords.h"
+#include "io/log.h"
+#include "io/profile_table.h"
+#include "src/build_info.h"
+
+/* Fortran's E format: 0.1234E+02. An exponent of three digits keeps its E, unlike Fortran's. */
+static Digits fortran(double value, int digits) {
+  Digits c, result;
+  snprintf(c.text, sizeof c.text, "%.*E", digits - 1, fabs(value));
+  if (!isfinite(value))
+    return c;
+  int exponent = (int)strtol(strchr(c.text, 'E') + 1, NULL, 10) + (value != 0);
+  snprintf(result.text, sizeof result.text, "%s0.%c%.*sE%+03d", value < 0 ? "-" : "", c.text[0],
+           min_int(digits - 1, 16), c.text + 2, (short)exponent);
+  return result;
+}
+
+static bool is_bristol(const RunRecord *record) {
+  return record->problem->dialect == DIALECT_BRISTOL;
+}
+
+static void list_state(const State *state) {
+  static const char *const SHAPES[] = {"rectangular", "circular", "point"};
+  log_line(TO_FILE, " Reading specification for state %12d\n", state->number);
+  for (const Keyword *setting = STATE_KEYWORDS; keyword_is_setting(setting); setting++) {
+    if (!state_uses(state, setting))
+      continue;
+    if (setting->kind == KEYWORD_CHOICE)
+      log_line(TO_FILE, " state geometry %s", SHAPES[state->geometry]);
+    else
+      log_line(TO_FILE, "%*s %s %12s", 24 - (int)strlen(setting->name), "state", setting->name,
+               fortran(keyword_number(setting, state), 4).text);
+  }
+  log_line(TO_FILE, "%s", "");
+}
+
+static void list_input(const Problem *problem) {
+  log_line(TO_FILE, "\n Tea will run from the following input:-\n");
+  if (log_file())
+    deck_print(log_file(), problem);
+  log_line(TO_FILE, "\n Initialising and generating\n\n Reading input file\n");
+  for (int n = 0; n < problem->state_count; n++)
+    list_state(&problem->states[n]);
+
+  const Mesh *mesh = &problem->mesh;
+  log_line(TO_FILE, "%26s %11d\n%26s %11d", "x_cells", mesh->x_cells, "y_cells", mesh->y_cells);
+  const char *names[] = {"xmin", "xmax", "ymin", "ymax", "initial_timestep"};
+  const double values[] = {mesh->xmin, mesh->xmax, mesh->ymin, mesh->ymax, mesh->timestep};
+  for (int n = 0; n < 5; n++)
+    log_line(TO_FILE, "%26s %11s", names[n], fortran(values[n], 4).text);
+  if (isfinite(problem->end_time))
+    log_line(TO_FILE, "%26s %11s", "end_time", fortran(problem->end_time, 4).text);
+  if (problem->end_step != NO_END_STEP)
+    log_line(TO_FILE, "%26s %11d", "end_step", problem->end_step);
+  log_line(TO_FILE, "\n Input read finished.\n");
+}
+
+static const char *plural(int count) { return count == 1 ? "" : "s"; }
+
+static void describe_method(const RunRecord *record) {
+  const DeviceInfo *device = record->platform.device;
+  const SolverSettings *solver = record->solver;
+  const Mesh *mesh = &record->problem->mesh;
+  log_line(TO_BOTH, " Model: %s, %s kernels, on %s", device->model,
+           device->tuned ? "tuned" : "portable", device->name);
+  log_line(TO_BOTH, " Mesh: %d x %d cells, on %d x %d rank%s with %d thread%s each", mesh->x_cells,
+           mesh->y_cells, record->split.px, record->split.py, plural(record->platform.ranks),
+           device->threads, plural(device->threads));
+  log_line(TO_BOTH, " Solver: %s, preconditioner %s, halo depth %d",
+           choice_word("tl_solver", (int)solver->solver),
+           choice_word("tl_preconditioner_type", (int)solver->preconditioner), solver->halo_depth);
+  if (solver->fixed_iterations)
+    log_line(TO_BOTH, " Stopping rule: none, every step takes %d iterations",
+             solver->max_iterations);
+  else
+    log_line(TO_BOTH, " Stopping rule: %s, %s, with eps = %g",
+             choice_word("tl_stop", (int)solver->stop), record->stop_formula, solver->eps);
+}
+
+void tea_out_heading(const RunRecord *record) {
+  log_line(TO_SCREEN, "TeaLeaf %s", BUILD_VERSION);
+  log_line(TO_FILE, "\n   Tea Version %8s (TeaLeaf in C, commit %s)", BUILD_VERSION, BUILD_COMMIT);
+  log_line(TO_FILE, "       MPI Version");
+  log_line(TO_FILE, "   Task Count %6d", record->platform.ranks);
+  log_line(TO_FILE, " Thread Count: %5d", record->platform.device->threads);
+  list_input(record->problem);
+  log_release_notices();
+  describe_method(record);
+
+  log_line(TO_FILE, "\n Setting up initial geometry\n");
+  log_line(TO_FILE, " Decomposing the mesh into %12d  by %12d  chunks", record->split.px,
+           record->split.py);
+  log_line(TO_FILE, "\n Problem initialised and generated");
+}
+
+void tea_out_summary(const RunRecord *record) {
+  const SummaryRecord *summary = &record->last_summary;
+  const Summary *sums = &summary->sums;
+  log_line(TO_FILE, "\n Time   %23.16E", summary->time);
+  log_line(TO_FILE, "%13s%26s%26s%26s%26s%26s", "", "Volume", "Mass", "Density", "Energy", "U");
+  log_line(TO_FILE, " step: %6d %25s %25s %25s %25s %25s\n", summary->step,
+           fortran(sums->volume, 17).text, fortran(sums->mass, 17).text,
+           fortran(sums->mass / sums->volume, 17).text, fortran(sums->energy, 17).text,
+           fortran(sums->u, 17).text);
+}
+
+void tea_out_calculation_starts(void) { log_line(TO_FILE, " Starting the calculation"); }
+
+void tea_out_step_starts(const RunRecord *record, int step, double time) {
+  log_line(TO_FILE, " Step %7d time %11.7f timestep  %9.2E", step, time,
+           record->problem->mesh.timestep);
+}
+
+static void describe_switch(Solver solver, const StepResult *result) {
+  const Spectrum *spectrum = &result->spectrum;
+  log_line(TO_FILE, "Switching after %3d CG its, error %15s", result->cg_iterations,
+           fortran(result->switch_norm * result->switch_norm, 7).text);
+  log_line(TO_FILE, "Eigen min %13s Eigen max %13s Condition number %13.6f Error %13s",
+           fortran(spectrum->lowest, 6).text, fortran(spectrum->highest, 6).text,
+           spectrum->highest / spectrum->lowest, fortran(result->switch_norm, 6).text);
+  if (solver == SOLVER_CHEBYSHEV)
+    log_line(TO_FILE, "    est itc\n%11d", result->estimated_iterations);
+}
+
+void tea_out_step_solved(const RunRecord *record) {
+  const StepRecord *step = &record->last_step;
+  const StepResult *result = &step->result;
+  Solver solver = record->solver->solver;
+  int count = printed_iterations(result);
+  if (result->switched)
+    describe_switch(solver, result);
+  log_line(TO_FILE, "Conduction error %14s", fortran(result->error, 7).text);
+  if (record->problem->check_result)
+    log_line(TO_FILE, "EXACT error calculated as %13s", fortran(step->true_residual, 7).text);
+  log_line(TO_FILE, "Iteration count %8d", count);
+  if (solver == SOLVER_PPCG)
+    log_line(TO_FILE, "PPCG Iteration count %7" PRId64 " (Total %8" PRId64 ")",
+             result->inner_iterations, result->inner_iterations + count);
+  if (record->problem->profiler_on)
+    log_line(TO_FILE, "      Solve Time %15.10f    Its %6d     Time Per It %15.10f", step->seconds,
+             result->iterations, step->seconds / max_int(result->iterations, 1));
+}
+
+void tea_out_step_times(const RunRecord *record) {
+  const StepRecord *step = &record->last_step;
+  if (is_bristol(record)) {
+    static const char *const LABELS[] = {"Jacobi", "CG", "Cheby", "PPCG", "Multigrid"};
+    log_line(TO_BOTH, " Timestep %d\n %s: %d iterations\n Wallclock: %.3fs", step->step,
+             LABELS[record->solver->solver], printed_iterations(&step->result),
+             record->solve_seconds);
+  }
+  double cells = record_cells(record);
+  log_line(TO_FILE, " Wall clock %18.9f", record->solve_seconds);
+  log_line(TO_FILE, " Average time per cell %25.16E",
+           record->solve_seconds / record->steps_taken / cells);
+  log_line(TO_FILE, " Step time per cell    %25.16E", step->seconds / cells);
+}
+
+void tea_out_verdict(const RunRecord *record) {
+  const Check *answer = &record->known_answer;
+  log_line(TO_BOTH, " True residual of the last step %14s", fortran(record->true_residual, 7).text);
+  log_line(TO_BOTH, " Drift in total energy          %14s", fortran(record->energy_drift, 7).text);
+  if (answer->source)
+    log_line(TO_BOTH, "Test problem %3d is within %15s%% of the expected solution",
+             record->problem->test_problem, fortran(100 * answer->difference, 7).text);
+  if (record->verdict == VERDICT_UNCHECKED)
+    log_line(TO_BOTH, " This test is UNCHECKED: %s", record->why_unchecked);
+  else
+    log_line(TO_BOTH, " This test is considered %s", verdict_word(record->verdict));
+
+  if (is_bristol(record)) {
+    if (answer->source)
+      log_line(TO_BOTH, " Expected %.15e", answer->expected_u);
+    log_line(TO_BOTH, " Actual   %.15e", record->last_summary.sums.u);
+    log_line(TO_BOTH, " - Outcome: %s", verdict_word(record->verdict));
+  }
+}
+
+void tea_out_ending(const RunRecord *record) {
+  if (record->problem->profiler_on)
+    profile_table_print(record);
+  log_line(TO_FILE, "\n Calculation %s\n Tea is finishing",
+           record->was_stopped ? "interrupted" : "complete");
+  log_line(TO_FILE, " First step overhead %14.9f", record->first_step_overhead);
+  log_flush();
+  log_line(TO_FILE | TO_STDERR, " Wall clock %18.9f", record->solve_seconds);
+}
