@@ -1,6 +1,7 @@
 #include "io/profile_table.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "io/log.h"
 
@@ -49,7 +50,7 @@ static void print_activities(const RunRecord *record) {
              profile_imbalance(line));
     total += line->mean;
   }
-  double rest = record->solve_seconds - total;
+  double rest = fmax(record->solve_seconds - total, 0);
   log_line(TO_BOTH, "%-31s: %12.6f %10.2f", "Total", total, percentage(record, total));
   log_line(TO_BOTH, "%-31s: %12.6f %10.2f", "The Rest", rest, percentage(record, rest));
 }
