@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "src/kernels/list.h"
+
 typedef struct {
   int64_t operator_applications; /* on the finest mesh; a red-black sweep counts as one */
   int64_t halo_exchanges;        /* also counted on one rank, where they send nothing */
@@ -21,7 +23,7 @@ void profile_enable(void);
 bool profile_is_enabled(void);
 
 /* An activity is a kernel's number or one of these. */
-enum { ACTIVITY_HALO = 62, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
+enum { ACTIVITY_HALO = KERNEL_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
 enum { NO_LEVEL = -1, MOST_LEVELS = 63 };
 
 /* Only some calls may be timed; they stand for the rest, byte for byte. */

@@ -16,9 +16,9 @@ typedef struct {
 
 typedef struct {
   const char *model;
-  char name[256];     /* of the device that runs the kernels */
-  char compiler[128]; /* that built the model */
-  int number;
+  char name[256];           /* of the device that runs the kernels */
+  char compiler[128];       /* that built the model */
+  int number, device_count; /* of the devices that --device N can name */
   int threads;
   bool is_gpu;
   bool shares_host_memory; /* MPI can read its buffers as they are */

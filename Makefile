@@ -1,0 +1,132 @@
+# `make` builds ./tealeaf and each model whose toolchain is here. docs/building.md has the rest.
+-include config.mk
+
+VERSION := 1.0.0
+BUILD ?= build
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
+MPICC ?= mpicc
+MPIRUN ?= mpirun
+RANKS ?= 2
+ARCH_FLAGS ?= -march=native
+CFLAGS ?= -O3 -g $(ARCH_FLAGS)
+
+# Spaces in $(CURDIR) or $(PREFIX), and quotes in flags, must reach the shell as text.
+quote = '$(subst ','\'',$(1))'
+# Both give nothing if all is well, and otherwise the reason why a model cannot be built.
+unless_found = $(if $(shell command -v $(firstword $(1))),,$(firstword $(1)) was not found)
+# $(call unless_links,COMPILER AND FLAGS -x LANGUAGE,HEADER,REASON,LIBRARIES)
+unless_links = $(if $(shell out=$$(mktemp) && echo 'int main(void) { return 0; }' | \
+  $(1) -include $(2) - -o "$$out" $(4) >/dev/null 2>&1 && echo yes; rm -f "$$out"),,$(3))
+
+.PHONY: all info install run test bench dist clean FORCE
+.DELETE_ON_ERROR:
+all:
+
+include make/dependencies.mk
+
+WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
+ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -ffp-contract=fast -fno-math-errno \
+  -fopenmp-simd $(CPPFLAGS) $(CFLAGS)
+SHARED_FLAGS = -shared -fPIC -fvisibility=hidden $(LDFLAGS)
+
+EXECUTABLE := $(BUILD)/bin/tealeaf
+MODEL_DIR := $(BUILD)/lib/tealeaf
+SOURCES := $(wildcard drivers/*.c solvers/*.c comms/*.c io/*.c src/*.c src/models/*.c \
+  src/models/host/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+LIBRARIES = $(LDFLAGS) $(DEPENDENCY_LIBS) -ldl -lm $(LDLIBS)
+TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/bin/%,$(wildcard tests/*.c))
+
+include make/models.mk
+
+LINK_NAMES := tea_leaf $(addsuffix -tealeaf,serial $(BUILT_MODELS))
+
+all: $(EXECUTABLE) $(MODEL_LIBRARIES)
+ifeq ($(BUILD),build)
+all: tealeaf $(LINK_NAMES)
+endif
+
+tealeaf: $(EXECUTABLE)
+	cp -f $< $@
+
+$(LINK_NAMES): | tealeaf
+	ln -sf tealeaf $@
+
+# $(call record,TEXT) rewrites the target only if TEXT is new, so that what depends on it is rebuilt
+# only then.
+record = mkdir -p $(@D) && printf '%s\n' $(call quote,$(1)) | cmp -s - $@ || \
+  printf '%s\n' $(call quote,$(1)) >$@
+
+$(BUILD)/compile.command: FORCE | dependencies
+	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(DEPENDENCY_CFLAGS) $(LIBRARIES))
+
+$(BUILD)/%.o: %.c $(BUILD)/compile.command
+	@mkdir -p $(@D)
+	$(MPI_CC) $(ALL_CFLAGS) $(DEPENDENCY_CFLAGS) -MMD -MP -c $< -o $@
+
+# `git archive` writes the commit into make/commit.
+COMMIT := $(shell if [ -e .git ]; then git describe --always --dirty --abbrev=12; \
+  else grep -v Format make/commit; fi 2>/dev/null)
+c_string = const char BUILD_$(1)[] = "$(subst ",\",$(subst \,\\,$(2)))";
+build_info = $(call c_string,VERSION,$(VERSION)) $(call c_string,COMMIT,$(or $(COMMIT),unknown)) \
+  $(call c_string,COMPILER,$(shell $(MPI_CC) --version | head -n 1)) \
+  $(call c_string,FLAGS,$(CFLAGS)) $(call c_string,MODEL_FOLDER,$(1))
+
+$(BUILD)/bin/build_info.c: FORCE | dependencies
+	@$(call record,$(call build_info,$(abspath $(MODEL_DIR))))
+
+# The installed executable remembers where its own models are.
+$(BUILD)/install/build_info.c: FORCE | dependencies
+	@$(call record,$(call build_info,$(INSTALL_ROOT)/lib/tealeaf))
+
+$(EXECUTABLE) $(BUILD)/install/tealeaf: %/tealeaf: %/build_info.c $(OBJECTS)
+	$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(LIBRARIES)
+
+INSTALL_ROOT = $(shell realpath -ms -- $(call quote,$(patsubst ~/%,$(HOME)/%,$(PREFIX))))
+installed = $(call quote,$(DESTDIR)$(INSTALL_ROOT)/$(1))
+
+install: $(BUILD)/install/tealeaf $(MODEL_LIBRARIES)
+	install -D $< $(call installed,bin/tealeaf)
+	for name in $(LINK_NAMES); do ln -sf tealeaf $(call installed,bin/)$$name; done
+	$(if $(MODEL_LIBRARIES),install -D -t $(call installed,lib/tealeaf) $(MODEL_LIBRARIES))
+	install -D -m 644 docs/tealeaf.1 $(call installed,share/man/man1/tealeaf.1)
+
+info:
+	@echo $(call quote,compiler: $(MPI_CC) $(CFLAGS))
+	@echo $(call quote,HDF5: $(HDF5_LIBS))
+	@echo $(call quote,missing: $(or $(MISSING_PACKAGES),nothing))
+	@echo 'model serial: built in'
+	@$(foreach model,$(MODELS),echo $(call quote,model $(model): $(call model_status,$(model)));)
+
+# Open MPI refuses root, and more ranks than cores, unless told otherwise.
+LAUNCH_ENVIRONMENT := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+JOBS = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# These two start make again, since what they install changes what it finds.
+run:
+	@make/install-packages $(MISSING_PACKAGES)
+	@$(MAKE) --no-print-directory $(JOBS) all
+	$(LAUNCH_ENVIRONMENT) $(MPIRUN) -np $(RANKS) $(EXECUTABLE) tea.in
+
+test:
+	@make/install-packages $(MISSING_PACKAGES) $(MISSING_TEST_PACKAGES)
+	@$(MAKE) --no-print-directory $(JOBS) all $(TEST_PROGRAMS)
+	@$(EXECUTABLE) --list-models
+	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
+
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/drivers/% $(BUILD)/io/%,$(OBJECTS))
+$(TEST_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/tests/%.o $(BUILD)/bin/build_info.c $(LIBRARY_OBJECTS)
+	$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(LIBRARIES)
+
+bench: all
+	$(PYTHON) benchmarks/targets.py $(BENCH_OPTIONS)
+
+dist:
+	git archive --prefix=tealeaf-$(VERSION)/ -o tealeaf-$(VERSION).tar.gz HEAD
+
+clean:
+	rm -rf $(BUILD) tealeaf tea_leaf *-tealeaf
+
+-include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d)

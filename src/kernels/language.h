@@ -1,0 +1,29 @@
+/* The few words in which C, C++, CUDA and OpenCL C differ. */
+#ifndef TEALEAF_SRC_KERNELS_LANGUAGE_H
+#define TEALEAF_SRC_KERNELS_LANGUAGE_H
+
+#ifdef __OPENCL_VERSION__
+#define GLOBAL __global
+#define RESTRICT restrict
+#define fmaf fma
+typedef long Index;
+#else
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#define GLOBAL
+#define RESTRICT __restrict__
+typedef int64_t Index;
+#endif
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define CELL_FUNCTION static __host__ __device__ __forceinline__
+#else
+#define CELL_FUNCTION static inline __attribute__((always_inline))
+#endif
+
+/* A field that a kernel only reads, and one that it writes. */
+#define READS(type) GLOBAL const type *RESTRICT
+#define WRITES(type) GLOBAL type *RESTRICT
+
+#endif

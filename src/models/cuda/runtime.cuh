@@ -1,0 +1,54 @@
+/* CUDA and HIP differ in their prefix and little else. GPU(Malloc) is cudaMalloc or hipMalloc. */
+#ifndef TEALEAF_SRC_MODELS_CUDA_RUNTIME_CUH
+#define TEALEAF_SRC_MODELS_CUDA_RUNTIME_CUH
+
+#ifdef TEALEAF_HIP
+#include <hip/hip_runtime.h>
+#define GPU(name) hip##name
+typedef hipDeviceProp_t DeviceProperties;
+#else
+#include <cuda_runtime.h>
+#define GPU(name) cuda##name
+typedef cudaDeviceProp DeviceProperties;
+#endif
+
+#include "src/kernels/kernels.h"
+#include "src/models/model.h"
+
+/* Kernels exchange values within groups of at most this many lanes. A wavefront of 64 holds two
+ * such groups, so every lane of a block takes the same path to each shuffle. */
+constexpr int LANES = 32;
+
+#ifdef __HIP_PLATFORM_AMD__
+#define SHUFFLE(kind, value, distance, width) __shfl_##kind(value, distance, width)
+#else
+#define SHUFFLE(kind, value, distance, width) __shfl_##kind##_sync(~0U, value, distance, width)
+#endif
+
+/* Lanes at the end of a group get their own value back. */
+template <int WIDTH = LANES, typename T> __device__ __forceinline__ T from_next_lane(T value) {
+  return SHUFFLE(down, value, 1, WIDTH);
+}
+
+template <int WIDTH = LANES, typename T> __device__ __forceinline__ T from_previous_lane(T value) {
+  return SHUFFLE(up, value, 1, WIDTH);
+}
+
+/* All that a kernel is given. */
+struct Arguments {
+  Parameters parameters;
+  void *fields[MOST_FIELDS];
+  Scalars *scalars;
+  Sums *block_sums;
+  unsigned *blocks_done;
+};
+
+/* Queues a kernel on a one-dimensional grid. */
+void enqueue(void (*kernel)(Arguments), const Launch &launch, int64_t blocks, int threads);
+
+/* How many blocks of a kernel the whole device runs at once. */
+int resident_blocks(void (*kernel)(Arguments), int threads);
+
+Launcher tuned_launcher(KernelId kernel);
+
+#endif
