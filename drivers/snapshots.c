@@ -12,7 +12,7 @@
 #include "io/replacement.h"
 #include "io/vtk_series.h"
 #include "io/xdmf_series.h"
-#include "src/strings.h"
+#include "src/text.h"
 
 static const char DEFAULT_CHECKPOINT[] = "tea.checkpoint.h5", DEFAULT_SERIES[] = "tea";
 
@@ -46,12 +46,12 @@ static uint64_t problem_id(const Problem *problem) {
   const Mesh *mesh = &problem->mesh;
   char text[256];
   snprintf(text, sizeof text, "%.17g %d", mesh->timestep, mesh->conductivity);
-  uint64_t hash = string_hash(STRING_HASH_START, text);
+  uint64_t hash = text_hash(TEXT_HASH_START, text);
   for (int n = 0; n < problem->state_count; n++) {
     const State *s = &problem->states[n];
     snprintf(text, sizeof text, ";%.17g %.17g %d %.17g %.17g %.17g %.17g %.17g", s->density,
              s->energy, s->geometry, s->xmin, s->ymin, s->xmax, s->ymax, s->radius);
-    hash = string_hash(hash, text);
+    hash = text_hash(hash, text);
   }
   return hash;
 }
@@ -60,7 +60,7 @@ static uint64_t spectrum_id(const Problem *problem) {
   char text[64];
   snprintf(text, sizeof text, "%.17g %d %d", problem->mesh.timestep, problem->mesh.conductivity,
            problem->solver.preconditioner);
-  return string_hash(STRING_HASH_START, text);
+  return text_hash(TEXT_HASH_START, text);
 }
 
 static bool is_usable(Spectrum spectrum) {
@@ -231,7 +231,7 @@ static char *quoted(const char *word) {
   static const char PLAIN[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,";
   if (word[strspn(word, PLAIN)] == '\0')
-    return string_format("%s", word);
+    return text_format("%s", word);
   char *text = allocate_zeroed(4 * strlen(word) + 3, 1), *end = stpcpy(text, "'");
   for (; *word; word++)
     end = stpcpy(end, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});

@@ -9,13 +9,13 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "src/strings.h"
+#include "src/text.h"
 
 static char *folder_of(const char *path) {
   const char *slash = strrchr(path, '/');
   if (!slash)
-    return string_format(".");
-  return string_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
+    return text_format(".");
+  return text_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
 }
 
 char *path_resolved(const char *path) {
@@ -23,7 +23,7 @@ char *path_resolved(const char *path) {
   if (resolved)
     return resolved;
   char *folder = folder_of(path), *real_folder = realpath(folder, NULL);
-  resolved = string_format("%s/%s", real_folder ? real_folder : folder, basename(path));
+  resolved = text_format("%s/%s", real_folder ? real_folder : folder, basename(path));
   free(folder);
   free(real_folder);
   return resolved;
@@ -43,8 +43,8 @@ bool paths_collide(const char *a, const char *b) {
 Replacement replacement_of(const char *path) {
   Replacement replacement = {.path = path, .target = path_resolved(path)};
   replacement.folder = folder_of(replacement.target);
-  replacement.partial = string_format("%s/tealeaf-%016" PRIx64 ".partial", replacement.folder,
-                                      string_hash(STRING_HASH_START, basename(replacement.target)));
+  replacement.partial = text_format("%s/tealeaf-%016" PRIx64 ".partial", replacement.folder,
+                                    text_hash(TEXT_HASH_START, basename(replacement.target)));
   return replacement;
 }
 

@@ -8,7 +8,7 @@
 #include "comms/world.h"
 #include "io/bands.h"
 #include "io/replacement.h"
-#include "src/strings.h"
+#include "src/text.h"
 
 #define BLOCK_NAME "tea.%05d.%05d.vtk"
 
@@ -26,8 +26,8 @@ bool vtk_series_collides(const char *path) {
   char *resolved = path_resolved(path);
   int block, step;
   char *ours = read_block_name(basename(resolved), &block, &step)
-                   ? string_format(BLOCK_NAME, block, step)
-                   : string_format(VTK_INDEX);
+                   ? text_format(BLOCK_NAME, block, step)
+                   : text_format(VTK_INDEX);
   const bool collides = paths_collide(ours, path);
   free(ours);
   free(resolved);
@@ -35,7 +35,7 @@ bool vtk_series_collides(const char *path) {
 }
 
 static void set_index_aside(int blocks, int step) {
-  char *name = string_format("tea.until-%05d.visit", step);
+  char *name = text_format("tea.until-%05d.visit", step);
   if (rename(VTK_INDEX, name) != 0)
     fail(STATUS_RUN_FAILED, "cannot write %s: %s", name, strerror(errno));
   note("the earlier frames have %d blocks and the new ones %d, so their index is now %s", blocks,
@@ -109,7 +109,7 @@ static void print_index(FILE *stream, const void *content) {
 }
 
 void vtk_series_add(Frames *frames, FieldHeader header, Box tile, CellSource cells) {
-  char *path = string_format(BLOCK_NAME, world_rank() + 1, header.step);
+  char *path = text_format(BLOCK_NAME, world_rank() + 1, header.step);
   replace_text_file(path, print_block, &(Block){header, tile, cells});
   free(path);
   MPI_Barrier(world_comm()); /* the index lists only frames that are whole */

@@ -6,7 +6,7 @@
 #include "comms/world.h"
 #include "io/field_writer.h"
 #include "io/replacement.h"
-#include "src/strings.h"
+#include "src/text.h"
 
 #define STEP_MARK "      <Grid Name=\"step "
 #define TIME_MARK "        <Time Value=\""
@@ -24,9 +24,8 @@ XdmfSeries xdmf_series_create(const char *name, const Mesh *mesh) {
   const char *dot = strrchr(name, '.');
   const bool has_suffix = dot && (strcmp(dot, ".h5") == 0 || strcmp(dot, ".hdf5") == 0);
   XdmfSeries series = {.mesh = *mesh};
-  series.stem =
-      string_format("%.*s", (int)(has_suffix ? (size_t)(dot - name) : strlen(name)), name);
-  series.index = string_format("%s.xmf", series.stem);
+  series.stem = text_format("%.*s", (int)(has_suffix ? (size_t)(dot - name) : strlen(name)), name);
+  series.index = text_format("%s.xmf", series.stem);
   if (!can_be_referred_to(basename(series.stem)))
     fail(STATUS_BAD_INPUT,
          "cannot name a series after '%s': XDMF allows no colon, control character or leading "
@@ -42,11 +41,11 @@ void xdmf_series_destroy(XdmfSeries *series) {
 }
 
 static char *frame_path(const XdmfSeries *series, int step) {
-  return string_format("%s.%05d.h5", series->stem, step);
+  return text_format("%s.%05d.h5", series->stem, step);
 }
 
 int xdmf_series_step_of(const XdmfSeries *series, const char *path) {
-  char *resolved = path_resolved(path), *prefix = string_format("%s.", basename(series->stem));
+  char *resolved = path_resolved(path), *prefix = text_format("%s.", basename(series->stem));
   const char *name = basename(resolved);
   int step = -1;
   char *frame = read_number_after(&name, prefix, &step) ? frame_path(series, step) : NULL;
@@ -61,7 +60,7 @@ bool xdmf_series_resume(XdmfSeries *series, int step) {
   FILE *index = fopen(series->index, "r");
   if (!index)
     return false;
-  char *topology = string_format(TOPOLOGY_LINE, series->mesh.y_cells + 1, series->mesh.x_cells + 1);
+  char *topology = text_format(TOPOLOGY_LINE, series->mesh.y_cells + 1, series->mesh.x_cells + 1);
   Frame frame = {0};
   for (char line[256]; fgets(line, sizeof line, index);) {
     const char *rest = line;

@@ -1,9 +1,9 @@
-#include "src/strings.h"
+#include "src/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-char *string_format(const char *format, ...) {
+char *text_format(const char *format, ...) {
   char *text;
   va_list arguments;
   va_start(arguments, format);
@@ -14,7 +14,7 @@ char *string_format(const char *format, ...) {
   return text;
 }
 
-uint64_t string_hash(uint64_t hash, const char *text) {
+uint64_t text_hash(uint64_t hash, const char *text) {
   for (; *text; text++)
     hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
   return hash;
