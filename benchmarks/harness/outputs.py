@@ -1,0 +1,106 @@
+"""Reads what each family of programs prints."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from harness.pipe import MOST_ITERATIONS, Case
+
+REAL = r"([-+]?(?:[\d.]+(?:[Ee][-+]?\d+)?|NaN|nan|Infinity|inf))"
+WORK_COUNTS = (
+    "operator_applications",
+    "halo_exchanges",
+    "global_sums",
+    "messages",
+    "message_bytes",
+)
+
+
+class Unreadable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Reading:
+    seconds: float
+    steps: int
+    iterations: int
+    u: float
+    energy: float | None = None
+    true_residual: float | None = None
+    details: dict[str, Any] = field(default_factory=dict)  # columns of a Result
+
+
+def _last(pattern: str, text: str, name: str) -> Any:
+    found = re.findall(pattern, text, re.MULTILINE)
+    if not found:
+        raise Unreadable(f"its output has no {name}")
+    return found[-1]
+
+
+def _iterations_done(counts: list[int], case: Case) -> int:
+    """Both families print one less than they did, unless they stop at the limit."""
+    return sum(min(count + 1, case.fixed_iterations or MOST_ITERATIONS) for count in counts)
+
+
+def read_reference(tea_out: str, case: Case) -> Reading:
+    counts = [int(count) for count in re.findall(r"^Iteration count *(\d+)", tea_out, re.MULTILINE)]
+    sums = _last(r"^ step: *\d+" + rf" +{REAL}" * 5, tea_out, "summary")
+    return Reading(
+        seconds=float(_last(rf"^ Wall clock +{REAL}", tea_out, "wall clock")),
+        steps=len(counts),
+        iterations=_iterations_done(counts, case),
+        u=float(sums[4]),
+        energy=float(sums[3]),
+    )
+
+
+def read_bristol(output: str, case: Case) -> Reading:
+    steps = re.split(r"^ Timestep \d+", output, flags=re.MULTILINE)[1:]
+    counted = r"^ ?(?:CG|Cheby|PPCG|Jacobi):\s+(\d+) iterations"
+    counts = [sum(map(int, re.findall(counted, step, re.MULTILINE))) for step in steps]
+    return Reading(
+        seconds=float(_last(rf"^ Wallclock:\s+{REAL}s", output, "wall clock")),
+        steps=len(steps),
+        iterations=_iterations_done(counts, case),
+        u=float(_last(rf"^ Actual +{REAL}", output, "final U")),
+    )
+
+
+def read_hypre(output: str, case: Case) -> Reading:
+    iterations, u, seconds = _last(rf"^iterations (\d+) U {REAL} seconds {REAL}", output, "result")
+    return Reading(float(seconds), case.steps, int(iterations), float(u))
+
+
+def read_report(text: str) -> Reading:
+    report = yaml.safe_load(text)
+    platform, work, summary = report["platform"], report["work"], report["summaries"][-1]
+    if platform["idle_ranks"]:
+        raise Unreadable(f"the mesh is too small: {platform['idle_ranks']} ranks had no cells")
+    if work["unconverged_steps"] and report["solver"]["stopping_rule"] != "fixed":
+        raise Unreadable("a step did not converge")
+    activities = report.get("profile", {}).get("activities", [])
+    return Reading(
+        seconds=report["seconds"]["solve"],
+        steps=work["steps"],
+        iterations=work["iterations"],
+        u=summary["u"],
+        energy=summary["energy"],
+        true_residual=report["checks"]["true_residual"],
+        details={
+            **{name: work[name] for name in WORK_COUNTS},
+            "device": f"{platform['device']} ({platform['model']})",
+            "is_gpu": int(platform["is_gpu"]),
+            "kernels": platform["kernels"],
+            "commit": report["program"]["commit"],
+            "field_bytes": report["memory"]["field_bytes_per_rank"],
+            "bytes_moved": sum(row["bytes"] for row in activities if row["kind"] == "kernel"),
+            "output_seconds": report["seconds"]["output"],
+        },
+    )
+
+
+def read_bandwidth(text: str) -> float:
+    return 1e9 * float(yaml.safe_load(text)["bandwidth"]["gigabytes_per_second"])

@@ -1,0 +1,135 @@
+"""The programs that can be timed: ours on some model, and the peers."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness import outputs, pipe
+from harness.launch import Finished, Launcher
+from harness.outputs import Reading
+from harness.pipe import ABSOLUTE, RELATIVE, Case
+from harness.results import OURS, UsageError
+
+REPORT_NAME = "report.yaml"
+
+
+def executable(path: str) -> str:
+    found = shutil.which(os.path.abspath(os.path.expanduser(path))) or shutil.which(path)
+    if not found:
+        raise UsageError(f"{path} is not an executable file")
+    return os.path.abspath(found)
+
+
+def depends_on_rule(case: Case) -> bool:
+    """With fixed iterations, the dialect still sets when Chebyshev and PPCG leave CG."""
+    return not case.fixed_iterations or case.solver in ("chebyshev", "ppcg")
+
+
+@dataclass(frozen=True)
+class Program(ABC):
+    name: str
+    path: str
+
+    family = ""
+    stop = RELATIVE
+
+    def can_run(self, case: Case) -> bool:
+        return case.solver != "multigrid" and (case.stop == self.stop or not depends_on_rule(case))
+
+    @abstractmethod
+    def prepare(self, case: Case, folder: Path) -> list[str]:
+        """Writes the input files, and returns the command."""
+
+    @abstractmethod
+    def read(self, case: Case, folder: Path, finished: Finished) -> Reading: ...
+
+    def accepts_status(self, finished: Finished) -> bool:
+        return finished.status == 0
+
+
+@dataclass(frozen=True)
+class Ours(Program):
+    options: tuple[str, ...] = ()
+
+    family = OURS
+
+    def can_run(self, case: Case) -> bool:
+        return True
+
+    def with_options(self, *options: str) -> "Ours":
+        return replace(self, options=(*self.options, *options))
+
+    def prepare(self, case: Case, folder: Path) -> list[str]:
+        (folder / "tea.in").write_text(pipe.deck(case))
+        fixed = ["--fixed-iterations", str(case.fixed_iterations)] if case.fixed_iterations else []
+        return [self.path, "tea.in", "--report", REPORT_NAME, *fixed, *self.options]
+
+    def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
+        return outputs.read_report((folder / REPORT_NAME).read_text())
+
+
+def our_program(
+    path: str, model: str, placement: tuple[str, ...] = (), variant: tuple[str, ...] = ()
+) -> Ours:
+    """`model` may end in :tuned or :portable. The options in `variant` become part of the name."""
+    name, _, kernels = model.partition(":")
+    options = ("--model", name, "--kernels", kernels or "tuned", *placement, *variant)
+    return Ours(" ".join([model, *variant]), path, options)
+
+
+class ReferencePeer(Program):
+    family = "reference"
+
+    def prepare(self, case: Case, folder: Path) -> list[str]:
+        # TeaLeaf_CUDA has no default depth.
+        (folder / "tea.in").write_text(pipe.deck(case, ("halo_depth=1",)))
+        return [self.path]
+
+    def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
+        return outputs.read_reference((folder / "tea.out").read_text(errors="replace"), case)
+
+
+class BristolPeer(Program):
+    family = "bristol"
+    stop = ABSOLUTE
+
+    def prepare(self, case: Case, folder: Path) -> list[str]:
+        (folder / "tea.in").write_text(pipe.deck(replace(case, stop=ABSOLUTE)))
+        return [self.path]
+
+    def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
+        return outputs.read_bristol(finished.output, case)
+
+    def accepts_status(self, finished: Finished) -> bool:
+        """It fails any problem that its own table lacks. We check its U ourselves."""
+        return finished.status == 0 or "This run FAILED" in finished.output
+
+
+class HyprePeer(Program):
+    """Takes CELLS and STEPS, and prints `iterations N U X seconds T`."""
+
+    family = "hypre"
+
+    def can_run(self, case: Case) -> bool:
+        return case == Case("multigrid", case.cells, case.steps)
+
+    def prepare(self, case: Case, folder: Path) -> list[str]:
+        return [self.path, str(case.cells), str(case.steps)]
+
+    def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
+        return outputs.read_hypre(finished.output, case)
+
+
+def identify_peer(name: str, path: str, launcher: Launcher, folder: Path) -> Program:
+    """Tells the family from a tiny run, so that `path` may be a script around the program."""
+    case = Case("cg", 20, steps=1)
+    for peer in (ReferencePeer(name, path), BristolPeer(name, path)):
+        finished = launcher.run(peer.prepare(case, folder), 1, 1, folder)
+        try:
+            peer.read(case, folder, finished)
+        except (outputs.Unreadable, OSError):
+            continue
+        return peer
+    raise UsageError(f"{path} did not run as a TeaLeaf of either family; its output is in {folder}")

@@ -1,0 +1,40 @@
+"""Markdown tables, and the way that figures are written in them."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+MISSING = "-"
+
+
+def figure(value: float, unit: str = "") -> str:
+    """To three significant digits, without an exponent."""
+    if not math.isfinite(value):
+        return MISSING
+    decimals = max(0, 2 - math.floor(math.log10(abs(float(f"{value:.3g}"))))) if value else 0
+    return f"{value:,.{decimals}f}{unit}"
+
+
+def duration(seconds: float) -> str:
+    for scale, unit in ((1e6, " µs"), (1e3, " ms")):
+        if seconds * scale < 999.5:
+            return figure(seconds * scale, unit)
+    return figure(seconds, " s")
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if math.isfinite(share) else MISSING
+
+
+def as_text(cell: object) -> str:
+    return re.sub(r"([\\|*`<>\[\]])", r"\\\1", " ".join(str(cell).split()))
+
+
+def table_row(cells: Iterable[object]) -> str:
+    return "| " + " | ".join(as_text(cell) for cell in cells) + " |"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Short rows are filled out."""
+    padded = ([*row, *[MISSING] * (len(header) - len(row))] for row in rows)
+    return "\n".join([table_row(header), "|" + "---|" * len(header), *map(table_row, padded)])

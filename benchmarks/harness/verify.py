@@ -1,0 +1,83 @@
+"""Decides whether a run's answer is right, without taking the program's word for it."""
+
+import math
+import statistics
+from collections.abc import Hashable
+from dataclasses import replace
+
+from harness.outputs import Reading
+from harness.pipe import MOST_ITERATIONS, PUBLISHED_U, Case, total_energy
+from harness.results import Result, grouped
+
+TOLERANCE = 1e-5  # the 0.001% of both families
+UNCONVERGED_TOLERANCE = 1e-3  # rounding moves an unfinished solve further
+MOST_TRUE_RESIDUAL = 1e-6
+
+# These build the answer from powers of A, and so keep the total energy at every iteration.
+CONSERVING_SOLVERS = ("cg", "chebyshev", "ppcg")
+
+
+class WrongAnswer(Exception):
+    pass
+
+
+def _require_close(name: str, value: float, expected: float) -> None:
+    if not math.isclose(value, expected, rel_tol=TOLERANCE):
+        raise WrongAnswer(f"{name} is {value:.9g}, not {expected:.9g}")
+
+
+def check(case: Case, reading: Reading) -> str:
+    """Returns what the answer was held against, or raises WrongAnswer."""
+    if not math.isfinite(reading.u) or reading.u <= 0:
+        raise WrongAnswer(f"U is {reading.u}")
+    if not reading.seconds > 0:
+        raise WrongAnswer("the run was too short for the program's clock")
+    if reading.steps != case.steps:
+        raise WrongAnswer(f"it took {reading.steps} steps, not {case.steps}")
+
+    checks = []
+    if case.fixed_iterations:
+        checks.append("capped")
+    elif reading.iterations >= MOST_ITERATIONS:
+        raise WrongAnswer("it reached the iteration limit")
+    elif (case.cells, case.steps) in PUBLISHED_U:
+        _require_close("U", reading.u, PUBLISHED_U[case.cells, case.steps] * case.copies)
+        checks.append("published U")
+    if reading.true_residual is not None and not case.fixed_iterations:
+        if not reading.true_residual < MOST_TRUE_RESIDUAL:
+            raise WrongAnswer(f"the true residual is {reading.true_residual:.3g}")
+        checks.append("residual")
+    conserves = case.solver in CONSERVING_SOLVERS or not case.fixed_iterations
+    if reading.energy is not None and conserves:
+        _require_close("the total energy", reading.energy, total_energy(case.cells) * case.copies)
+        checks.append("energy")
+    return ", ".join(checks) or "finite U"
+
+
+def _answer(result: Result) -> Hashable:
+    """The same for runs whose U, for each copy, must be."""
+    if not result.fixed_iterations:
+        return (result.cells, result.steps)
+    if result.solver in ("cg", "jacobi"):
+        return (result.cells, result.steps, result.solver, result.fixed_iterations)
+    return (result.case, result.family)
+
+
+def cross_checked(results: list[Result]) -> list[Result]:
+    """Fails each run whose U is not the median of those that solved the same problem."""
+    medians = {
+        answer: statistics.median(result.u / result.copies for result in group)
+        for answer, group in grouped((r for r in results if r.ok), _answer).items()
+    }
+
+    def held(result: Result) -> Result:
+        if not result.ok:
+            return result
+        expected = medians[_answer(result)] * result.copies
+        tolerance = UNCONVERGED_TOLERANCE if result.fixed_iterations else TOLERANCE
+        if math.isclose(result.u, expected, rel_tol=tolerance):
+            return result
+        reason = f"U is {result.u:.9g}, but the median of like runs is {expected:.9g}"
+        return replace(result, status="failed", check=reason)
+
+    return [held(result) for result in results]

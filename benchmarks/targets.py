@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Measure TeaLeaf against its targets for speed and memory, beside any peers that are given."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from harness import command_line as cli
+from harness.bench import Bench, Run
+from harness.goals import GROUPS, HEADER, MODEL_GOALS, Goals, Row
+from harness.pipe import Case
+from harness.programs import HyprePeer, executable, our_program
+from harness.results import write_rows
+from harness.tables import as_text, table, table_row
+from harness.verify import cross_checked
+
+
+def group_names(text: str) -> list[str]:
+    names = []
+    for word in cli.words(text):
+        matches = [name for name in GROUPS if word in (name, name.partition("-")[0])]
+        if not matches:
+            raise argparse.ArgumentTypeError(f"'{word}' is none of gpu, cpu, {', '.join(GROUPS)}")
+        names += matches
+    return list(dict.fromkeys(names))
+
+
+def model_names(text: str) -> list[str]:
+    for word in cli.words(text):
+        if word.partition(":")[0] not in MODEL_GOALS:
+            raise argparse.ArgumentTypeError(f"'{word}' is none of {', '.join(MODEL_GOALS)}")
+    return cli.words(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--out", type=Path, default=cli.REPOSITORY / "build" / "bench", metavar="DIR")
+    add(
+        "--groups",
+        type=group_names,
+        help=f"a list from gpu, cpu, {', '.join(GROUPS)} (default: all that can run here)",
+    )
+    cli.add_run_options(parser)
+    add(
+        "--gpu-peer",
+        action="append",
+        default=[],
+        type=cli.named_path,
+        metavar="NAME=PATH",
+        help="like --peer, for the GPU groups",
+    )
+    add("--hypre", metavar="PATH", help="a peer for multigrid on the CPU; see docs/studies.md")
+    add("--ranks", type=cli.positives, help="for the CPU groups (default: 2, and 16 if they fit)")
+    add("--models", type=model_names, help="for gpu-models (default: all that find a GPU)")
+    add(
+        "--cap",
+        type=cli.count,
+        default=0,
+        metavar="N",
+        help="time CG on the GPU peers and in gpu-models over its first N iterations",
+    )
+    add("--repeats", type=cli.positive, default=1, help="the median is shown (default: 1)")
+    add(
+        "--shrink",
+        type=cli.positive,
+        default=1,
+        metavar="N",
+        help="divide each side by N, to try the tool; the goals then mean nothing",
+    )
+    return parser.parse_args()
+
+
+def runs_on_gpu(bench: Bench, tealeaf: str, model: str) -> bool:
+    result = bench.measure(Run(our_program(tealeaf, model), Case("cg", 10)), keep_failure=False)
+    if not (result.ok and result.is_gpu):
+        print(f"Leaving out {model}: {result.device if result.ok else result.check}", flush=True)
+    return result.ok and bool(result.is_gpu)
+
+
+def open_goals(options: argparse.Namespace, bench: Bench, groups: list[str]) -> Goals:
+    tealeaf = executable(options.tealeaf)
+    uses_gpu, uses_cpu = (any(g.startswith("gpu") == gpu for g in groups) for gpu in (True, False))
+    cpu_peers = [bench.peer(*peer) for peer in options.peer if uses_cpu]
+    cpu_peers += [HyprePeer("hypre", executable(options.hypre))] if options.hypre else []
+    gpu_peers = [bench.peer(*peer) for peer in options.gpu_peer if uses_gpu]
+    cli.require_distinct_names([*cpu_peers, *gpu_peers])
+    models = options.models or [
+        model
+        for model in MODEL_GOALS
+        if "gpu-models" in groups and runs_on_gpu(bench, tealeaf, model)
+    ]
+    ranks = options.ranks or ([2, 16] if len(os.sched_getaffinity(0)) >= 16 else [2])
+    return Goals(
+        bench,
+        tealeaf,
+        cpu_peers,
+        gpu_peers,
+        ranks,
+        models,
+        options.cap,
+        options.shrink,
+        options.repeats,
+    )
+
+
+def write_tables(goals: Goals, rows: list[Row]) -> None:
+    commits = ", ".join(sorted({result.commit for result in goals.results if result.commit}))
+    blocks = [
+        "# Targets",
+        f"Measured on {as_text(goals.bench.platform)}, at commit {as_text(commits) or 'unknown'}.",
+        *([f"Sides are divided by {goals.shrink}: the goals do not apply."] * (goals.shrink > 1)),
+        table(HEADER, rows),
+    ]
+    (goals.bench.out / "targets.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    write_rows(goals.bench.out / "targets.csv", HEADER, rows)
+
+
+def main() -> int:
+    options = parse_options()
+    bench = cli.open_bench("targets", options)
+    groups = options.groups or list(GROUPS)
+    if not options.groups and not runs_on_gpu(bench, executable(options.tealeaf), "cuda"):
+        groups = [group for group in groups if not group.startswith("gpu")]
+    goals = open_goals(options, bench, groups)
+
+    rows = []
+    print(table(HEADER, []), flush=True)
+    for group in groups:
+        for row in GROUPS[group](goals):
+            rows.append(row)
+            print(table_row(row), flush=True)
+            write_tables(goals, rows)
+
+    failures = [result for result in cross_checked(goals.results) if not result.ok]
+    for result in failures:
+        name = f"{result.application}, {result.case.describe()}"
+        print(f"FAILED: {name}: {result.check}", file=sys.stderr)
+    print(f"Wrote targets.md, targets.csv and runs.csv in {bench.out}")
+    return cli.FAILED_RUNS if failures else 0
+
+
+if __name__ == "__main__":
+    cli.run_tool(main)
