@@ -7,7 +7,7 @@
 #include "src/build_info.h"
 #include "src/list.h"
 #include "src/models/loader.h"
-#include "src/strings.h"
+#include "src/text.h"
 
 static const char USAGE[] =
     "usage: tealeaf [DECK] [options]\n"
@@ -148,11 +148,11 @@ static void override(Options *options, const char *name, char *setting) {
 /* The model that a link such as cuda-tealeaf names. */
 static char *model_in_name(const char *program) {
   const char *name = basename(program), *ending = strstr(name, "-tealeaf");
-  char *model = string_format("%.*s", ending ? (int)(ending - name) : 0, name);
+  char *model = text_format("%.*s", ending ? (int)(ending - name) : 0, name);
   if (model_name_is_known(model))
     return model;
   free(model);
-  return string_format("auto");
+  return text_format("auto");
 }
 
 static Split parse_split(const char *word) {
@@ -169,7 +169,7 @@ static void read_placement(Options *options, int code, const char *value) {
     if (!model_name_is_known(value))
       fail_at(option("--model"), "there is no model '%s'; --list-models shows them", value);
     free(options->model);
-    options->model = string_format("%s", value);
+    options->model = text_format("%s", value);
     break;
   case KERNELS:
     options->tuned = is(value, "tuned");
@@ -230,20 +230,20 @@ static void read_option(Options *options, int code, const char *value) {
     read_operand(options, value);
     break;
   case 's':
-    override(options, "--solver", string_format("tl_solver=%s", value));
+    override(options, "--solver", text_format("tl_solver=%s", value));
     break;
   case 'x':
   case 'y':
-    override(options, code == 'x' ? "-x" : "-y", string_format("%c_cells=%s", code, value));
+    override(options, code == 'x' ? "-x" : "-y", text_format("%c_cells=%s", code, value));
     break;
   case SET:
-    override(options, "--set", string_format("%s", value));
+    override(options, "--set", text_format("%s", value));
     break;
   case CG_FORM:
-    override(options, "--cg-form", string_format("tl_cg_form=%s", value));
+    override(options, "--cg-form", text_format("tl_cg_form=%s", value));
     break;
   case FIXED_ITERATIONS:
-    override(options, "--fixed-iterations", string_format("tl_fixed_iterations=%s", value));
+    override(options, "--fixed-iterations", text_format("tl_fixed_iterations=%s", value));
     break;
   case TOLERANCE:
     options->tolerance = require_real(option("--tolerance"), "the tolerance", value);

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 #include "src/list.h"
-#include "src/strings.h"
+#include "src/text.h"
 
 enum { MOST_NOTICES_KEPT = 1000 };
 
@@ -29,7 +29,7 @@ static void take_notice(NoticeKind kind, const char *message) {
   if (state.file && state.notices_are_released)
     print_notice(state.file, kind, message);
   if (state.notice_count < MOST_NOTICES_KEPT) {
-    Notice kept = {kind, string_format("%s", message)};
+    Notice kept = {kind, text_format("%s", message)};
     LIST_APPEND(state.notices, state.notice_count, kept);
   }
 }
