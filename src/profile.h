@@ -25,6 +25,7 @@ bool profile_is_enabled(void);
 /* An activity is a kernel's number or one of these. */
 enum { ACTIVITY_HALO = KERNEL_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
 enum { NO_LEVEL = -1, MOST_LEVELS = 63 };
+const char *activity_name(int activity);
 
 /* Only some calls may be timed; they stand for the rest, byte for byte. */
 typedef struct {

@@ -14,6 +14,9 @@ enum {
   FINISH_RESCALE = 32 /* multigrid's next residual is scaled by the last measure, which is r.r */
 };
 
+/* A long run of fixed iterations drives its sums down to where underflow leaves only noise. */
+CELL_FUNCTION double above_noise(double sum) { return fabs(sum) < 1e-280 ? 0 : sum; }
+
 CELL_FUNCTION void finish_test(GLOBAL Scalars *s, double measure) {
   s->measure = measure;
   s->iterations += 1;
@@ -37,9 +40,9 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
     sums = sums_added(s->sums, sums);
   s->sums = sums;
   if (flags & FINISH_TEST)
-    finish_test(s, sums.of[0]);
+    finish_test(s, above_noise(sums.of[0]));
   if (flags & FINISH_BETA) {
-    double rz = sums.of[0] / s->scale;
+    double rz = above_noise(sums.of[0] / s->scale);
     s->beta = s->rz == 0 ? 0 : rz / s->rz;
     s->rz = rz;
   }

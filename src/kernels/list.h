@@ -52,7 +52,7 @@
   K(close_boundary,       0, 16,  close_boundary(CELL, FIELDS_1(double))) \
   K(multiply,             0, 16,  multiply(CELL, FIELDS_1(double))) \
   K(start_step,           1, 32,  start_step(CELL, FIELDS_4(double))) \
-  K(true_residual,        1, 24,  true_residual(CELL, FIELDS_3(double))) \
+  K(true_residual,        1, 32,  true_residual(CELL, FIELDS_4(double))) \
   K(summary,              3, 16,  summary(CELL, true, FIELDS_2(double))) \
   K(summary_inverse,      3, 16,  summary(CELL, false, FIELDS_2(double))) \
   K(jacobi,               1, 32,  jacobi(CELL, FIELDS_4(double))) \
@@ -78,7 +78,7 @@
  *                Only z's red cells need be stored.
  *   cycle_up:    prolong, then four half sweeps. Fields: kx, ky, rhs, cycle_down's z, coarse z, z.
  *   cycle_top:   cycle_up, then cycle_sums.
- * On the coarsest level, the coarse field is NULL. The cycle is in single precision. */
+ * The cycle is in single precision. */
 #define FUSED_KERNELS(K) \
   K(cheby_steps,      0, 56, 0) \
   K(cheby_steps_diag, 0, 56, 0) \

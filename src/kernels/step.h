@@ -25,10 +25,12 @@ CELL_FUNCTION double residual_at(const Parameters *p, Faces f, READS(double) u, 
   return (u0[k] - u[k]) - outflow(f, star_at(p, u, k));
 }
 
-CELL_FUNCTION Sums true_residual(CELL_ARGUMENTS, READS(double) c, READS(double) u,
-                                 READS(double) u0) {
+/* r = u0 - A u. Sum: r.r. */
+CELL_FUNCTION Sums true_residual(CELL_ARGUMENTS, READS(double) c, READS(double) u, READS(double) u0,
+                                 WRITES(double) r) {
   Index k = cell_index(CELL);
   double residual = residual_at(p, faces_at(p, c, k), u, u0, k);
+  r[k] = residual;
   return sums_of(residual * residual, 0, 0);
 }
 

@@ -1,0 +1,26 @@
+/* Launches that all ranks make together: with a global sum, a halo exchange, or both. */
+#ifndef TEALEAF_COMMS_COLLECTIVE_H
+#define TEALEAF_COMMS_COLLECTIVE_H
+
+#include "comms/transfer.h"
+#include "src/kernels/finish.h"
+
+/* In place of FINISH_ flags: the kernel has no sums, or they are not wanted. */
+enum { NO_GLOBAL_SUM = -1 };
+
+/* Adds the kernel's sums over all ranks, and finishes them as `flags` say. On one rank the host
+ * does not wait for that. */
+void launch_summed(Launch launch, int flags);
+
+/* The kernel's sums over all ranks. */
+Sums global_sums(Launch launch);
+
+/* The same, but with an exchange of `cargo` first. Cells further than `reach` from another rank's
+ * are visited while the messages travel. */
+void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
+                       int flags);
+
+/* Runs finish() on sums that the host already has. */
+void finish_on_host(int flags, Sums sums);
+
+#endif

@@ -1,0 +1,36 @@
+/* Moves cells between ranks: a halo exchange, or the gathering or scattering of a coarse level. */
+#ifndef TEALEAF_COMMS_TRANSFER_H
+#define TEALEAF_COMMS_TRANSFER_H
+
+#include "comms/layout.h"
+#include "src/grid.h"
+
+typedef struct Transfer Transfer;
+
+/* One field, or two that travel in the same messages. */
+typedef struct {
+  Element element;
+  Buffer first, second;
+} Cargo;
+
+typedef enum { WITHOUT_CORNERS, WITH_CORNERS } Corners;
+
+/* For all later transfers: whether messages pass through host buffers. */
+void transfer_set_staged(bool is_staged);
+
+/* Fills each rank's tile of `to`, and `depth` cells around it, from whichever ranks hold those
+ * cells in `from`. Released by memory_release_all(). */
+Transfer *transfer_create(const Layout *from_layout, const Grid *from, const Layout *to_layout,
+                          const Grid *to, int depth);
+
+/* The same within one grid. A halo may be deeper than the neighbours' tiles. */
+Transfer *halo_create(const Layout *layout, const Grid *grid, int depth, Corners corners);
+
+/* Only one transfer may be under way at a time. */
+void transfer_start(Transfer *transfer, Cargo from);
+void transfer_finish(Transfer *transfer, Cargo to);
+
+void transfer_now(Transfer *transfer, Cargo from, Cargo to);
+void halo_exchange(Transfer *halo, Cargo cargo);
+
+#endif

@@ -1,0 +1,38 @@
+/* CG around a preconditioner that is applied on its own: jac_block, a polynomial or a V-cycle. */
+#ifndef TEALEAF_SOLVERS_PCG_H
+#define TEALEAF_SOLVERS_PCG_H
+
+#include "solvers/step.h"
+
+typedef enum {
+  PCG_CLASSIC, /* r.z and d.Ad each have a global sum */
+  PCG_ONE_SUM, /* r.z and z.Az share one */
+  PCG_CYCLE    /* likewise, but the preconditioner reads `rhs`, and finds both sums itself */
+} PcgForm;
+
+typedef struct {
+  System *system;
+  PcgForm form;
+  bool tests_rr;   /* the stopping rule is on r.r, and not r.z */
+  Element element; /* of the fields below; r is the system's work[0] */
+  Buffer z, d[2], rhs;
+  /* Finds z, and passes `flags` to launch_summed() with r.z as sum 0. */
+  void (*precondition)(void *self, int flags);
+  void *self;
+} Pcg;
+
+/* `scalars` are fresh, and their measure is r.r. */
+void pcg_start(const Pcg *pcg, Scalars scalars);
+void pcg_iteration(void *pcg, int index);
+
+/* The alpha that the last iteration used. */
+double pcg_last_alpha(const Pcg *pcg, Scalars scalars);
+
+/* u takes its steps in pairs. After an odd number of iterations, this adds the one that is left. */
+void add_last_step(const System *system, int iterations, Element element, const Buffer d[2],
+                   double alpha);
+
+/* Runs until the device stops. */
+void pcg_solve(Pcg *pcg, Step *step, Scalars scalars);
+
+#endif

@@ -1,0 +1,133 @@
+#include "solvers/simulation.h"
+
+#include "comms/world.h"
+#include "solvers/step.h"
+#include "src/kernels/operator.h"
+#include "src/memory.h"
+#include "src/profile.h"
+
+struct Simulation {
+  Mesh mesh;
+  System system;
+  const Method *method;
+  void *solver;
+  int halo;
+  bool is_staged;
+  double initial_residual; /* of the last step */
+};
+
+static const Method *const METHODS[] = {[SOLVER_JACOBI] = &JACOBI,
+                                        [SOLVER_CG] = &CONJUGATE_GRADIENTS,
+                                        [SOLVER_CHEBYSHEV] = &CHEBYSHEV,
+                                        [SOLVER_PPCG] = &PPCG,
+                                        [SOLVER_MULTIGRID] = &MULTIGRID};
+
+int simulation_row_group(const SolverSettings *settings) {
+  bool takes_preconditioner =
+      settings->solver != SOLVER_JACOBI && settings->solver != SOLVER_MULTIGRID;
+  return takes_preconditioner && settings->preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
+}
+
+static double face_factor(double timestep, double cell_size) {
+  return timestep / cell_size / cell_size / 2;
+}
+
+Simulation *simulation_create(const Mesh *mesh, const SolverSettings *settings,
+                              const Layout *layout, Staging staging) {
+  Simulation *simulation = memory_on_host(1, sizeof *simulation);
+  const Method *method = METHODS[settings->solver];
+  *simulation = (Simulation){.mesh = *mesh,
+                             .system = {.settings = *settings, .layout = layout},
+                             .method = method,
+                             .is_staged = staging_is_needed(staging)};
+  transfer_set_staged(simulation->is_staged);
+
+  System *system = &simulation->system;
+  Grid *grid = &system->grid;
+  simulation->halo = method->plan(system);
+  *grid = grid_create(layout_mesh(layout), layout_tile(layout, world_rank()), simulation->halo);
+  grid->parameters.kx = face_factor(mesh->timestep, mesh_dx(mesh));
+  grid->parameters.ky = face_factor(mesh->timestep, mesh_dy(mesh));
+  system_require_memory((3 + method->work_fields) * field_bytes(grid, DOUBLES) +
+                        (method->extra_bytes ? method->extra_bytes(system) : 0));
+
+  system->c = field_create(grid, DOUBLES);
+  system->u = field_create(grid, DOUBLES);
+  system->u0 = field_create(grid, DOUBLES);
+  for (int n = 0; n < method->work_fields; n++)
+    system->work[n] = field_create(grid, DOUBLES);
+  system->halo = halo_create(layout, grid, 1, WITHOUT_CORNERS);
+  simulation->solver = method->create(system);
+  return simulation;
+}
+
+void simulation_load(Simulation *simulation, CellSource source) {
+  WorkCounts before = work_done;
+  system_load(&simulation->system, source, simulation->mesh.conductivity, simulation->halo);
+  device_model()->wait();
+  work_done = before; /* the counts are the solver's alone */
+}
+
+void simulation_destroy(Simulation *simulation) {
+  (void)simulation; /* it lives in the memory that this releases */
+  memory_release_all();
+}
+
+StepResult simulation_step(Simulation *simulation, StepObserver observer) {
+  StepResult result =
+      step_solve(&simulation->system, simulation->method, simulation->solver, observer);
+  simulation->initial_residual = result.initial_residual;
+  return result;
+}
+
+double simulation_true_residual(Simulation *simulation) {
+  if (simulation->initial_residual == 0)
+    return 0;
+  WorkCounts before = work_done;
+  double norm = sqrt(system_residual(&simulation->system));
+  work_done = before;
+  return norm / (simulation->initial_residual / simulation->system.unit);
+}
+
+Summary simulation_summary(Simulation *simulation) {
+  const Mesh *mesh = &simulation->mesh;
+  const System *system = &simulation->system;
+  KernelId kernel =
+      mesh->conductivity == CONDUCTIVITY_DENSITY ? KERNEL_summary_inverse : KERNEL_summary;
+  WorkCounts before = work_done;
+  Sums sums = global_sums(LAUNCH_ON(&system->grid, kernel, system->c, system->u));
+  work_done = before;
+  double area = mesh_dx(mesh) * mesh_dy(mesh);
+  return (Summary){.volume = area * (double)box_cells(system->grid.mesh),
+                   .mass = area * sums.of[0],
+                   .energy = area * sums.of[1] * system->unit,
+                   .u = area * sums.of[2] * system->unit};
+}
+
+void simulation_read_temperature(Simulation *simulation, Box rows, double *temperature) {
+  const System *system = &simulation->system;
+  field_read(&system->grid, system->u, rows, temperature);
+  for (int64_t n = 0, cells = box_cells(rows); n < cells; n++)
+    temperature[n] *= system->unit;
+}
+
+const SolverSettings *simulation_settings(const Simulation *simulation) {
+  return &simulation->system.settings;
+}
+
+const char *simulation_stop_formula(const Simulation *simulation) {
+  return stop_formula(&simulation->system.settings);
+}
+
+Spectrum simulation_spectrum(const Simulation *simulation) { return simulation->system.spectrum; }
+
+void simulation_set_spectrum(Simulation *simulation, Spectrum spectrum) {
+  simulation->system.spectrum = spectrum;
+}
+
+double simulation_peak_bytes(const Simulation *simulation) {
+  (void)simulation; /* nothing is released before it is destroyed */
+  return memory_taken();
+}
+
+bool simulation_is_staged(const Simulation *simulation) { return simulation->is_staged; }

@@ -1,0 +1,115 @@
+#include "solvers/system.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "comms/world.h"
+#include "src/memory.h"
+#include "src/profile.h"
+
+/* The host holds only this many cells of the first state at a time. */
+enum { BAND_CELLS = 1 << 18 };
+
+typedef struct {
+  double c, u;
+} Largest;
+
+static Largest load_band(System *system, CellSource source, Conductivity conductivity, Box band) {
+  Largest largest = {0, 0};
+  int64_t cells = box_cells(band);
+  double *c = allocate_zeroed(2 * cells, sizeof *c), *u = c + cells;
+  source.read(source.self, band, c, u);
+  for (int64_t n = 0; n < cells; n++) {
+    c[n] = conductivity == CONDUCTIVITY_DENSITY ? c[n] : 1 / c[n];
+    largest.c = c[n] > largest.c ? c[n] : largest.c;
+    largest.u = fabs(u[n]) > largest.u ? fabs(u[n]) : largest.u;
+  }
+  field_write(&system->grid, system->c, band, c);
+  field_write(&system->grid, system->u, band, u);
+  free(c);
+  return largest;
+}
+
+static void close_boundary(const System *system, int depth) {
+  Box mesh = system->grid.mesh;
+  const struct {
+    Box outside;
+    int di, dj;
+  } sides[] = {{{-1, 0, 0, mesh.y1}, 1, 0},
+               {{mesh.x1, 0, mesh.x1 + 1, mesh.y1}, -1, 0},
+               {{0, -1, mesh.x1, 0}, 0, 1},
+               {{0, mesh.y1, mesh.x1, mesh.y1 + 1}, 0, -1}};
+  Launch launch = LAUNCH_ON(&system->grid, KERNEL_close_boundary, system->c);
+  for (int n = 0; n < 4; n++) {
+    launch.parameters.di = sides[n].di;
+    launch.parameters.dj = sides[n].dj;
+    launch_over(launch, box_overlap(sides[n].outside, box_grown(system->grid.tile, depth)));
+  }
+}
+
+void system_load(System *system, CellSource source, Conductivity conductivity, int depth) {
+  Box tile = system->grid.tile;
+  int rows = (int)fmax(1, BAND_CELLS / (double)system->grid.parameters.frame.pitch);
+  double largest[2] = {0, 0};
+  for (int y = tile.y0; y < tile.y1; y += rows) {
+    Box band = {tile.x0, y, tile.x1, min_int(y + rows, tile.y1)};
+    Largest found = load_band(system, source, conductivity, band);
+    largest[0] = fmax(largest[0], found.c);
+    largest[1] = fmax(largest[1], found.u);
+  }
+  world_max(largest, 2);
+  if (!isfinite(largest[0]) || !isfinite(largest[1]))
+    fail(STATUS_BAD_INPUT, "%s is too large for double precision",
+         isfinite(largest[0]) ? "a temperature (density * energy)"
+                              : "a conductivity (1 / density)");
+  system->most_c = largest[0];
+  system->unit = isnormal(largest[1]) ? ldexp(1, ilogb(largest[1])) : 1;
+
+  Launch rescale = LAUNCH_ON(&system->grid, KERNEL_multiply, system->u);
+  rescale.parameters.a[0] = 1 / system->unit;
+  device_launch(rescale);
+  halo_exchange(halo_create(system->layout, &system->grid, depth, WITH_CORNERS),
+                (Cargo){DOUBLES, system->c, NULL});
+  close_boundary(system, depth);
+}
+
+static double residual_by(System *system, KernelId kernel) {
+  Launch launch =
+      LAUNCH_ON(&system->grid, kernel, system->c, system->u, system->u0, system->work[0]);
+  launch_overlapped(&system->grid, system->halo, (Cargo){DOUBLES, system->u, NULL}, 1, launch, 0);
+  work_done.operator_applications += 1;
+  return device_scalars().sums.of[0];
+}
+
+double system_start_step(System *system) { return residual_by(system, KERNEL_start_step); }
+
+double system_residual(System *system) { return residual_by(system, KERNEL_true_residual); }
+
+/* By Gershgorin's theorem. Both preconditioners keep A's diagonal and some of its faces. */
+Spectrum system_certain_spectrum(const System *system) {
+  const Grid *grid = &system->grid;
+  double faces = 4 * system->most_c *
+                 ((grid->mesh.x1 > 1 ? grid->parameters.kx : 0) +
+                  (grid->mesh.y1 > 1 ? grid->parameters.ky : 0));
+  return system->settings.preconditioner == PRECONDITIONER_NONE ? (Spectrum){1, 1 + 2 * faces}
+                                                                : (Spectrum){1 / (1 + faces), 2};
+}
+
+void system_require_memory(double bytes) {
+  enum { PLACES = 64 };
+  const DeviceInfo *info = device_info();
+  bool is_own = info->is_gpu;
+  int place = is_own ? 1 + info->number % (PLACES - 1) : 0;
+  double needed[PLACES] = {0};
+  needed[place] = bytes;
+  world_node_sum(needed, PLACES);
+  double room = is_own ? (double)info->free_bytes
+                       : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  if (room > 0 && needed[place] > room)
+    fail(STATUS_RUN_FAILED,
+         "the mesh is too large: it needs %.4g GB of memory on %s, which has %.4g GB. Use more %s, "
+         "or fewer cells",
+         1e-9 * needed[place], is_own ? info->name : "one node", 1e-9 * room,
+         is_own ? "GPUs" : "nodes");
+  memory_expect(bytes);
+}
