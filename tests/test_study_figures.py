@@ -1,0 +1,167 @@
+"""The studies' arithmetic, on results that are written by hand."""
+
+import csv
+import math
+from dataclasses import replace
+
+import pytest
+
+from harness import metrics, outputs, pipe, projection, verify
+from harness.outputs import Reading
+from harness.pipe import Case
+from harness.portability import present_portability
+from harness.results import Point, Result, UsageError, read_results, write_results
+from harness.scaling import present_strong, present_weak
+from harness.tables import duration, table
+
+RUN = Result(
+    *("strong", "here", "omp", "tealeaf", "cg", 100, 1, "relative", 0, 1, 1, 1, 1),
+    status="ok",
+    check="energy",
+    seconds=8.0,
+    iterations=100,
+    u=90.0,
+)
+
+
+def rows_of(blocks):
+    lines = (line for block in blocks for line in block.splitlines() if line.startswith("| "))
+    return [line[2:-2].split(" | ") for line in lines]
+
+
+def test_portability_metrics():
+    assert metrics.pennycook([1, 0.5, 0.25]) == pytest.approx(3 / 7)
+    assert metrics.marowka([1, 0.5, 0.25]) == pytest.approx(7 / 12)
+    assert metrics.pennycook([1, 0, 0.5]) == 0
+    assert metrics.marowka([1, 0, 0.5]) == 0.75
+    assert metrics.marowka([0, 0]) == 0
+    assert metrics.cascade([0.5, 0, 1]) == [(1, 1), (0.5, pytest.approx(2 / 3)), (0, 0)]
+
+
+def test_portability_across_two_machines(tmp_path):
+    def run(platform, application, seconds, **changes):
+        given = {"bytes_moved": 40e9, "bandwidth": 20e9 if platform == "cpu" else 100e9} | changes
+        return replace(RUN, platform=platform, application=application, seconds=seconds, **given)
+
+    results = [
+        run("cpu", "kokkos", 8),
+        run("cpu", "kokkos", 16, threads=2),
+        run("cpu", "omp", 4),
+        run("cpu", "cuda", 0, status="failed"),
+        run("gpu", "kokkos", 1),
+        run("gpu", "cuda", 0.8, bandwidth=50e9),
+    ]
+    rows = rows_of(present_portability(results, tmp_path))
+    assert rows[:4] == [
+        ["Program", "cpu", "gpu", "Pennycook", "Marowka"],
+        ["kokkos", "50%", "80%", "62%", "65%"],
+        ["omp", "100%", "unsupported", "0%", "100%"],
+        ["cuda", "unsupported", "100%", "0%", "100%"],
+    ]
+    assert rows[5][:4] == ["kokkos", "25%", "40%", "31%"]
+    assert rows[7] == ["cuda", "unsupported", "50%", "0%", "50%"]
+    with (tmp_path / "p3.csv").open(encoding="utf-8") as stream:
+        header, *exported = csv.reader(stream)
+    assert header == ["problem", "platform", "application", "fom"]
+    assert [row[1:] for row in exported[1:3]] == [["cpu", "omp", "4"], ["cpu", "cuda", ""]]
+    assert (tmp_path / "cascade-1.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_strong_scaling_is_held_against_ranks_and_against_bandwidth(tmp_path):
+    results = [
+        replace(RUN, bandwidth=10e9),
+        replace(RUN, ranks=4, seconds=4.0, bandwidth=25e9),
+        replace(RUN, ranks=8, seconds=0.0, status="failed", check="exit status 9"),
+    ]
+    header, _, four, eight = rows_of(present_strong(results, tmp_path))
+    columns = ("Speed-up", "Efficiency", "Speed-up ÷ gain in bandwidth", "Per iteration", "Check")
+    places = [header.index(column) for column in columns]
+    assert [four[n] for n in places] == ["2.00", "50%", "80%", "40.0 ms", "energy"]
+    assert [eight[n] for n in places] == ["-", "-", "-", "-", "FAILED: exit status 9"]
+
+
+def test_weak_efficiency_is_by_the_iteration(tmp_path):
+    larger = replace(RUN, ranks=4, copies=4, seconds=20.0, iterations=200, field_bytes=48e6)
+    header, _, four = rows_of(present_weak([RUN, larger], tmp_path))
+    assert four[header.index("Efficiency") :] == ["80%", "48.0 MB", "energy"]
+
+
+def test_projection_by_hand():
+    machine = projection.Machine(network_latency=3e-6, network_bandwidth=4e9)
+    alone = replace(RUN, seconds=1.0)
+    counts = {"messages": 2000, "global_sums": 1000, "message_bytes": 10**8, "bandwidth": 160e9}
+    # At 1 µs, 2000 messages and 1000 sums of two rounds take 4 ms; the bytes at 10 GB/s, 10 ms.
+    node = replace(alone, ranks=4, copies=4, seconds=1.014, **counts)
+    assert projection.fit_latency([(alone, node)], machine) == pytest.approx(1e-6)
+    # Four neighbours for two, 12 rounds, 4 µs, and 1 GB/s for each rank.
+    assert projection.projected(node, 4096, 1e-6, machine) == pytest.approx((1, 0.064 + 0.2))
+
+    cycle = replace(node, solver="multigrid", cells=128, global_sums=0)
+    assert projection.traffic(cycle, 4096).latencies == pytest.approx(4000 * 13 / 8)
+
+    streaming = replace(alone, field_bytes=1e8)
+    crowded = replace(node, bytes_moved=320e9)
+    assert projection.modelled(streaming, crowded, 1e-6, machine) == pytest.approx(2.014)
+
+
+def test_total_energy_of_the_pipe():
+    assert pipe.total_energy(4000) == pytest.approx(3.49)
+    # Cells are 2.5 wide. The pipe paints over the hot one, and is as cold as the block.
+    assert pipe.total_energy(4) == pytest.approx(1)
+    # Cells are 2/3 wide, and two of the four that touch the source are painted over.
+    assert pipe.total_energy(15) == pytest.approx(1 + 2 * 2.49 * 4 / 9)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"u": 106.275}, "U is 106.275, not 106.272212"),
+        ({"u": math.nan}, "U is nan"),
+        ({"energy": 3.48}, "total energy"),
+        ({"true_residual": 1e-3}, "true residual"),
+        ({"steps": 9}, "9 steps"),
+        ({"iterations": 10**6}, "iteration limit"),
+    ],
+)
+def test_wrong_answers_are_caught(change, reason):
+    right = Reading(1.0, 10, 2000, u=106.2722, energy=3.49, true_residual=1e-13)
+    assert verify.check(Case("cg", 250), right) == "published U, residual, energy"
+    with pytest.raises(verify.WrongAnswer, match=reason):
+        verify.check(Case("cg", 250), replace(right, **change))
+
+
+def test_run_that_disagrees_with_its_like_fails():
+    results = [RUN, replace(RUN, copies=4, u=360.0), replace(RUN, solver="ppcg", u=90.01)]
+    results.append(replace(RUN, fixed_iterations=5, u=70.0))
+    assert [result.ok for result in verify.cross_checked(results)] == [True, True, False, True]
+
+
+def test_repeats_give_their_median_and_one_failure_fails_them():
+    repeats = [replace(RUN, seconds=seconds) for seconds in (5.0, 9.0, 4.0)]
+    assert (Point(repeats).run.seconds, Point(repeats).spread) == (5, 1)
+    assert not Point([*repeats, replace(RUN, status="failed")]).run.ok
+
+
+def test_reference_output_counts_one_iteration_too_few():
+    text = (
+        "Iteration count       92\n Wall clock    2.6E-003\nPPCG Iteration count 7 (Total 9)\n"
+        "Iteration count      100\n"
+        " step:      2   0.1E+03   0.8E+04   0.8E+02   0.349E+01   0.119E+03\n"
+        " Wall clock    5.3470134735107422E-003\n"
+    )
+    reading = outputs.read_reference(text, Case("cg", 100, 2, fixed_iterations=100))
+    assert reading == Reading(5.3470134735107422e-3, 2, 193, 119, 3.49)
+
+
+def test_text_stays_text(tmp_path):
+    awkward = replace(RUN, platform='a,"b" | é', check="line\nbreak")
+    write_results(tmp_path / "a.csv", [awkward])
+    assert read_results(tmp_path / "a.csv") == [awkward]
+    assert table(["A", "B"], [["a|b\n<c>"]]).splitlines()[2] == r"| a\|b \<c\> | - |"
+    assert list(map(duration, (662e-6, 0.9999e-3, 20.94))) == ["662 µs", "1.00 ms", "20.9 s"]
+
+
+def test_foreign_csv_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n")
+    with pytest.raises(UsageError, match="a.csv:2: not a row of results"):
+        read_results(tmp_path / "a.csv")
