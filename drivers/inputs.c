@@ -5,25 +5,29 @@
 #include <sys/stat.h>
 
 #include "comms/world.h"
+#include "drivers/shared_failure.h"
 #include "io/replacement.h"
+#include "src/text.h"
 
 static const char DEFAULT_DECK[] = "tea.in";
 
-static void refuse_overwriting(const Options *options, const char *role, const char *path) {
+/* NULL if neither tea.out nor the report is the file at `path`. */
+static char *overwriting(const Options *options, const char *role, const char *path) {
   if (paths_collide(options->out, path))
-    fail(STATUS_BAD_INPUT, "the output %s would overwrite %s %s; choose another with --out",
-         options->out, role, path);
+    return text_format("the output %s would overwrite %s %s; choose another with --out",
+                       options->out, role, path);
   if (options->report && paths_collide(options->report, path))
-    fail(STATUS_BAD_INPUT, "the report %s would overwrite %s %s", options->report, role, path);
+    return text_format("the report %s would overwrite %s %s", options->report, role, path);
+  return NULL;
 }
 
 static Text load_everywhere(const Options *options, const char *role, const char *path,
                             size_t most_mebibytes) {
   Text text = {path, NULL, 0};
-  if (world_rank() == 0) {
-    text = text_load(path, role, most_mebibytes);
-    refuse_overwriting(options, role, path);
-  }
+  char *fault = NULL;
+  if (world_rank() == 0 && !(fault = text_load(&text, role, most_mebibytes)))
+    fault = overwriting(options, role, path);
+  fail_if_rank_0_objects(STATUS_BAD_INPUT, fault);
   MPI_Bcast(&text.size, sizeof text.size, MPI_BYTE, 0, world_comm());
   if (!text.bytes)
     text.bytes = allocate_zeroed(text.size + 1, 1);
@@ -66,7 +70,7 @@ Inputs inputs_read(const Options *options) {
     inputs.reference = reference_read(text);
     free(text.bytes);
   }
-  if (world_rank() == 0 && options->report && paths_collide(options->report, options->out))
+  if (options->report && paths_collide(options->report, options->out))
     fail(STATUS_BAD_INPUT, "the report and the output are both %s", options->report);
   return inputs;
 }

@@ -1,15 +1,19 @@
 #include "drivers/run.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "comms/world.h"
+#include "drivers/shared_failure.h"
 #include "drivers/time_loop.h"
 #include "io/log.h"
 #include "io/replacement.h"
 #include "io/report.h"
 #include "io/tea_out.h"
 #include "src/models/loader.h"
+#include "src/text.h"
 
 static bool writes_report(const Options *options) { return options->report && world_rank() == 0; }
 
@@ -52,6 +56,12 @@ static Snapshots *open_snapshots(const Options *options, const Inputs *inputs,
                         problem_cells(&inputs->problem));
 }
 
+static void open_log(const char *path) {
+  int error = log_open_file(path) ? 0 : errno;
+  fail_if_rank_0_objects(error == ENOSPC || error == EDQUOT ? STATUS_RUN_FAILED : STATUS_BAD_INPUT,
+                         error ? text_format("cannot write %s: %s", path, strerror(error)) : NULL);
+}
+
 static void gather_costs(RunRecord *record, const Simulation *simulation) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
@@ -80,7 +90,7 @@ static void simulate(const Options *options, const Inputs *inputs, const Layout 
   record->solver = simulation_settings(simulation);
   record->stop_formula = simulation_stop_formula(simulation);
   record->is_staged = simulation_is_staged(simulation);
-  log_open_file(options->out);
+  open_log(options->out);
   tea_out_heading(record);
   record->startup_seconds = seconds_now() - began;
 

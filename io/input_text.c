@@ -8,23 +8,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/text.h"
+
 enum { MESSAGE_BYTES = 2048, LONGEST_NUMBER = 400 };
 
-Text text_load(const char *path, const char *role, size_t most_mebibytes) {
-  FILE *file = fopen(path, "rb");
-  if (!file)
-    fail(STATUS_BAD_INPUT, "cannot read %s %s: %s", role, path, strerror(errno));
-
+char *text_load(Text *text, const char *role, size_t most_mebibytes) {
   /* A pipe has no size to ask for. Pages that are never touched cost nothing. */
   size_t most_bytes = most_mebibytes << 20;
-  Text text = {path, allocate_zeroed(most_bytes + 1, 1), 0};
-  text.size = fread(text.bytes, 1, most_bytes + 1, file);
-  if (ferror(file))
-    fail(STATUS_BAD_INPUT, "cannot read %s %s: %s", role, path, strerror(errno));
-  if (text.size > most_bytes)
-    fail(STATUS_BAD_INPUT, "%s %s is larger than the limit of %zu MiB", role, path, most_mebibytes);
-  fclose(file);
-  return text;
+  text->bytes = allocate_zeroed(most_bytes + 1, 1);
+  FILE *file = fopen(text->name, "rb");
+  text->size = file ? fread(text->bytes, 1, most_bytes + 1, file) : 0;
+
+  char *fault = NULL;
+  if (!file || ferror(file))
+    fault = text_format("cannot read %s %s: %s", role, text->name, strerror(errno));
+  else if (text->size > most_bytes)
+    fault =
+        text_format("%s %s is larger than the limit of %zu MiB", role, text->name, most_mebibytes);
+  if (file)
+    fclose(file);
+  return fault;
 }
 
 static bool starts_with(const char *text, const char *start) {

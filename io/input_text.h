@@ -13,8 +13,9 @@ typedef struct {
   size_t size;
 } Text;
 
-/* Reads a whole file, or fails the run calling it `role`. The caller frees the bytes. */
-Text text_load(const char *path, const char *role, size_t most_mebibytes);
+/* Reads the file that `text` names. Returns NULL, or why it could not, calling the file `role`.
+ * The caller frees the bytes and the message. */
+char *text_load(Text *text, const char *role, size_t most_mebibytes);
 
 /* Fails the run if the text is UTF-16, or is not text at all. */
 void text_require_plain(Text text);

@@ -40,11 +40,9 @@ void log_start(bool is_writer, bool quiet) {
   set_notice_handler(take_notice);
 }
 
-void log_open_file(const char *path) {
+bool log_open_file(const char *path) {
   state.path = path;
-  if (state.is_writer && !(state.file = fopen(path, "w")))
-    fail(errno == ENOSPC || errno == EDQUOT ? STATUS_RUN_FAILED : STATUS_BAD_INPUT,
-         "cannot write %s: %s", path, strerror(errno));
+  return !state.is_writer || (state.file = fopen(path, "w"));
 }
 
 FILE *log_file(void) { return state.file; }

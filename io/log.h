@@ -12,8 +12,8 @@ enum { TO_FILE = 1, TO_SCREEN = 2, TO_STDERR = 4, TO_BOTH = TO_FILE | TO_SCREEN 
 /* From now on notes and warnings go to stderr, and are kept for tea.out and the report. */
 void log_start(bool is_writer, bool quiet);
 
-/* Truncates tea.out. */
-void log_open_file(const char *path);
+/* Truncates tea.out. If it cannot, returns false and leaves errno set. */
+bool log_open_file(const char *path);
 
 /* NULL on the ranks that do not write. */
 FILE *log_file(void);

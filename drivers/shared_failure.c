@@ -1,0 +1,17 @@
+#include "drivers/shared_failure.h"
+
+#include <stdio.h>
+
+#include "comms/world.h"
+
+void fail_if_rank_0_objects(ExitStatus status, const char *message) {
+  struct {
+    ExitStatus status;
+    char message[4096];
+  } failure = {status, ""};
+  if (message)
+    snprintf(failure.message, sizeof failure.message, "%s", message);
+  MPI_Bcast(&failure, sizeof failure, MPI_BYTE, 0, world_comm());
+  if (*failure.message)
+    fail(failure.status, "%s", failure.message);
+}
