@@ -90,6 +90,9 @@ static void work_on(MPI_Comm comm) {
 }
 
 void world_start(int *argc, char ***argv) {
+  /* MPI's hwloc would start every OpenCL runtime and load the system's libstdc++, before a model
+   * can configure the one or bring its own, newer copy of the other. */
+  setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl,hwloc_xml_libxml", 0);
   int provided;
   MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
   /* MPI_COMM_WORLD is kept for the exit status, which idle ranks wait for from the start. */
