@@ -26,7 +26,7 @@ static hid_t open_file(const char *path) {
   if (!S_ISREG(status.st_mode))
     fail(STATUS_BAD_INPUT, "cannot read %s: it is not a regular file", path);
 
-  const hid_t properties = hdf5_start();
+  const hid_t properties = hdf5_file_access();
   if (H5Fis_hdf5(path) <= 0)
     fail(STATUS_BAD_INPUT, "%s is not an HDF5 file", path);
   const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, properties);

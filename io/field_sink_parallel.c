@@ -34,7 +34,7 @@ FieldSink *field_sink_open(const Replacement *file, FieldPlaces places) {
   if (sink->working_folder < 0 || chdir(file->folder) != 0)
     replacement_fail(file, strerror(errno));
 
-  const hid_t access = hdf5_start();
+  const hid_t access = hdf5_file_access();
   checked(sink, H5Pset_fapl_mpio(access, world_comm(), MPI_INFO_NULL));
   checked(sink, H5Pset_all_coll_metadata_ops(access, true));
   sink->file = checked(sink, H5Fopen(basename(file->partial), H5F_ACC_RDWR, access));

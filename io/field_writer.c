@@ -84,7 +84,7 @@ static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Me
  * not in the middle of a collective write. */
 static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   const int descriptor = replacement_create(file);
-  const hid_t access = hdf5_start();
+  const hid_t access = hdf5_file_access();
   H5Pset_alignment(access, PAGE_BYTES, PAGE_BYTES);
   const hid_t root = checked(file, H5Fcreate(file->partial, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   H5Pclose(access);

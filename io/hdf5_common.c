@@ -3,10 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
-hid_t hdf5_start(void) {
-  /* HDF5's exit handler crashes on a file that it could not close. */
+/* HDF5 crashes when it shuts down after failing to close a file, as on a full disk. Started before
+ * MPI and with no exit handler, it is shut down neither by MPI_Finalize() nor by exit(). */
+__attribute__((constructor)) static void start_hdf5(void) {
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+hid_t hdf5_file_access(void) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   /* Many cluster file systems have no locks, and no finished file is ever written to. */
   H5Pset_file_locking(access, false, true);

@@ -6,9 +6,8 @@
 
 #include "io/field_format.h"
 
-/* Call it before any other HDF5 function. Returns file access properties, which the caller
- * closes, for a file that this rank opens by itself. */
-hid_t hdf5_start(void);
+/* Properties for opening a file, which the caller closes. */
+hid_t hdf5_file_access(void);
 
 /* The cause of the failure of the last HDF5 call. */
 const char *hdf5_reason(void);

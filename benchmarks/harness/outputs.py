@@ -95,8 +95,8 @@ def read_report(text: str) -> Reading:
             "is_gpu": int(platform["is_gpu"]),
             "kernels": platform["kernels"],
             "commit": report["program"]["commit"],
-            "field_bytes": report["memory"]["field_bytes_per_rank"],
-            "bytes_moved": sum(row["bytes"] for row in activities if row["kind"] == "kernel"),
+            "field_bytes": float(report["memory"]["field_bytes_per_rank"]),
+            "bytes_moved": float(sum(a["bytes"] for a in activities if a["kind"] == "kernel")),
             "output_seconds": report["seconds"]["output"],
         },
     )
