@@ -1,0 +1,56 @@
+/* Kokkos and RAJA are each built for one back end, and leave it to its own runtime to count, choose
+ * and name devices. The make fragment defines TEALEAF_CUDA or TEALEAF_HIP to match. */
+#ifndef TEALEAF_SRC_MODELS_COMMON_BACKEND_DEVICE_HPP
+#define TEALEAF_SRC_MODELS_COMMON_BACKEND_DEVICE_HPP
+
+#include "src/models/model.h"
+#include "src/models/processor.h"
+
+#if defined(TEALEAF_CUDA) || defined(TEALEAF_HIP)
+#include "src/models/cuda/runtime.cuh"
+
+constexpr bool BACKEND_IS_GPU = true;
+
+/* Fills in the device's part of `info`, or says why there is none. */
+static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info) {
+  if (request.device == DEVICE_CPU)
+    return "it was built for a GPU, and cannot run on the CPU";
+  GPU(Error_t) error = GPU(GetDeviceCount)(&info->device_count);
+  if (error != GPU(Success))
+    return GPU(GetErrorString)(error);
+  info->number = requested_device(request, info->device_count);
+  if (info->number < 0)
+    return "there is no such GPU";
+  DeviceProperties properties;
+  size_t total_bytes;
+  if ((error = GPU(SetDevice)(info->number)) != GPU(Success) ||
+      (error = GPU(GetDeviceProperties)(&properties, info->number)) != GPU(Success) ||
+      (error = GPU(MemGetInfo)(&info->free_bytes, &total_bytes)) != GPU(Success))
+    return GPU(GetErrorString)(error);
+  snprintf(info->name, sizeof info->name, "%s", properties.name);
+  info->threads = 1;
+  info->is_gpu = info->is_asynchronous = true;
+  return nullptr;
+}
+
+/* A refused allocation would otherwise be reported again by the next launch. */
+static void forget_backend_error() { (void)GPU(GetLastError)(); }
+
+#else
+
+constexpr bool BACKEND_IS_GPU = false;
+
+static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info) {
+  if (request.device > 0)
+    return "it was built for the host, which is device 0";
+  name_processor(info->name, sizeof info->name);
+  info->device_count = 1;
+  info->threads = request.threads;
+  info->shares_host_memory = info->prefers_classic_cg = true;
+  return nullptr;
+}
+
+static void forget_backend_error() {}
+
+#endif
+#endif

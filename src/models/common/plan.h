@@ -1,0 +1,65 @@
+/* The host's side of a launch in strips: their size, and room for their sums. */
+#ifndef TEALEAF_SRC_MODELS_COMMON_PLAN_H
+#define TEALEAF_SRC_MODELS_COMMON_PLAN_H
+
+#include "src/box.h"
+#include "src/models/common/strips.h"
+#include "src/models/model.h"
+
+/* The model sets this when it opens. */
+static ModelFailure fail;
+
+static Buffer partial_sums;
+static size_t partial_sums_bytes;
+
+/* A GPU's strips grow longer, and leave fewer sums to add, once there are enough to fill it. */
+static inline Strips strips_of(Box box, bool on_gpu) {
+  enum { CPU_LENGTH = 1024, MOST_GPU_LENGTH = 16, ENOUGH_STRIPS = 1 << 18, WARP = 32 };
+  Strips strips = {box_height(box), divide_up(box_width(box), CPU_LENGTH), CPU_LENGTH};
+  if (on_gpu) {
+    int64_t length = box_cells(box) / ENOUGH_STRIPS;
+    strips.length = length > MOST_GPU_LENGTH ? MOST_GPU_LENGTH : max_int((int)length, 1);
+    strips.across = box_width(box) < WARP ? box_width(box) : round_up(box_width(box), WARP);
+    strips.count = divide_up(box_height(box), strips.length);
+  }
+  strips.count *= strips.across;
+  return strips;
+}
+
+static inline Work work_of(const Launch *launch, bool on_gpu) {
+  Work work = {launch->parameters, strips_of(launch->parameters.box, on_gpu), {NULL}};
+  for (int n = 0; n < MOST_FIELDS; n++)
+    if (launch->fields[n])
+      work.fields[n] = tealeaf_model.address(launch->fields[n]);
+  return work;
+}
+
+static inline void release_partial_sums(void) {
+  tealeaf_model.wait();
+  if (partial_sums)
+    tealeaf_model.release(partial_sums);
+  partial_sums = NULL;
+  partial_sums_bytes = 0;
+}
+
+/* Room for `count` numbers, which lasts until the next call. */
+static inline Buffer reserve_partial_sums(Index count) {
+  size_t bytes = (size_t)(count + 1) * sizeof(double);
+  if (bytes > partial_sums_bytes) {
+    release_partial_sums();
+    partial_sums_bytes = 2 * bytes;
+    partial_sums = tealeaf_model.allocate(partial_sums_bytes);
+    if (!partial_sums)
+      fail("out of device memory: partial sums need %zu bytes more", partial_sums_bytes);
+  }
+  return partial_sums;
+}
+
+static inline Index groups_of(Strips strips, int group_size) {
+  return (strips.count + group_size - 1) / group_size;
+}
+
+/* Why a model that has no GPU to run on does not open. */
+#define NO_GPU_MESSAGE "it finds no GPU; --device cpu runs it on the host"
+
+#endif

@@ -1,0 +1,84 @@
+/* Deals a launch's cells out to work items, each of which takes one strip of them. On a GPU a strip
+ * runs up a column, so that neighbouring items touch neighbouring memory. On a CPU it runs along a
+ * row. This is device code, in the kernels' language. */
+#ifndef TEALEAF_SRC_MODELS_COMMON_STRIPS_H
+#define TEALEAF_SRC_MODELS_COMMON_STRIPS_H
+
+#include "src/kernels/kernels.h"
+
+/* Work items in a group, on a GPU. */
+enum { GROUP_SIZE = 128 };
+
+typedef struct {
+  Index count;
+  int across; /* strips side by side; on a GPU the last few may be empty */
+  int length; /* cells in each */
+} Strips;
+
+typedef struct {
+  Parameters parameters;
+  Strips strips;
+  GLOBAL void *fields[MOST_FIELDS];
+} Work;
+
+/* Empty if n is past the last strip. */
+CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
+  int width = on_gpu ? 1 : strips.length, height = on_gpu ? strips.length : 1;
+  int x = box.x0 + (int)((unsigned)n % (unsigned)strips.across) * width;
+  int y = box.y0 + (int)((unsigned)n / (unsigned)strips.across) * height;
+  Box strip = {x, y, x + width < box.x1 ? x + width : box.x1,
+               y + height < box.y1 ? y + height : box.y1};
+  return strip;
+}
+
+/* Defines strip_NAME(), which runs kernel NAME on strip n and returns its sums. */
+#define FIELD(n) copy.fields[n]
+#define STRIP_FUNCTION(name, sum_count, bytes, call)                                               \
+  CELL_FUNCTION Sums strip_##name(const Work *work, GLOBAL const Scalars *scalars, bool on_gpu,    \
+                                  Index n) {                                                       \
+    const Work copy = *work;                                                                       \
+    const Scalars state = *scalars, *s = &state;                                                   \
+    const Parameters *p = &copy.parameters;                                                        \
+    const Box strip = strip_at(p->box, copy.strips, on_gpu, n);                                    \
+    Sums sums = no_sums();                                                                         \
+    if (s->progress != RUNNING || strip.x0 >= strip.x1 || strip.y0 >= strip.y1)                    \
+      return sums;                                                                                 \
+    if (on_gpu)                                                                                    \
+      for (int i = strip.x0, j = strip.y0; j < strip.y1; j++)                                      \
+        sums = sums_added(sums, call);                                                             \
+    else                                                                                           \
+      for (int i = strip.x0, j = strip.y0; i < strip.x1; i++)                                      \
+        sums = sums_added(sums, call);                                                             \
+    return sums;                                                                                   \
+  }
+KERNELS(STRIP_FUNCTION)
+
+/* Partial sums lie in `sum_count` rows of `pitch` numbers. */
+CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_count, Index n,
+                                 Sums sums) {
+  for (int m = 0; m < MOST_SUMS; m++)
+    if (m < sum_count)
+      partial[m * pitch + n] = sums.of[m];
+}
+
+/* The total of partial sums first, first + stride, and so on below `count`. Taking them in batches
+ * lets a GPU have several loads in flight. */
+CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int sum_count,
+                                 Index first, Index stride, Index count) {
+  enum { BATCH = 8 };
+  Sums total = no_sums();
+  for (; first < count; first += BATCH * stride)
+    for (int k = 0; k < BATCH; k++)
+      for (int m = 0; m < MOST_SUMS; m++) {
+        Index n = first + k * stride;
+        total.of[m] += m < sum_count && n < count ? partial[m * pitch + n] : 0;
+      }
+  return total;
+}
+
+CELL_FUNCTION void finish_if_running(int flags, GLOBAL Scalars *scalars, Sums sums) {
+  if (scalars->progress == RUNNING)
+    finish(flags, scalars, sums);
+}
+
+#endif

@@ -1,0 +1,18 @@
+# The cuda model's source, through HIP's runtime.
+HIPCC ?= hipcc
+HIP_PLATFORM ?= amd
+HIP_ARCH ?= gfx90a
+
+# Naming the platform keeps hipcc from choosing NVIDIA's wherever it finds nvcc. Its pass for
+# the device sees no use of the host's functions.
+HIP_COMMAND_amd = HIP_PLATFORM=amd $(HIPCC) -std=c++17 -O3 -I. $(WARNINGS) -Wno-unused-function \
+  -DTEALEAF_HIP $(HIP_ARCH:%=--offload-arch=%) -shared -fPIC -fvisibility=hidden $(HIP_FLAGS)
+HIP_COMMAND_nvidia = $(NVCC) $(NVCC_FLAGS) -DTEALEAF_HIP -D__HIP_PLATFORM_NVIDIA__ -diag-suppress 177 \
+  -include src/models/hip/hip5_on_cuda13.cuh -shared $(HIP_FLAGS)
+
+MODELS += hip
+hip_MISSING := $(if $(filter amd nvidia,$(HIP_PLATFORM)), \
+  $(call unless_found,$(if $(filter nvidia,$(HIP_PLATFORM)),$(NVCC),$(HIPCC))), \
+  HIP_PLATFORM must be amd or nvidia)
+hip_INPUTS = $(cuda_INPUTS) src/models/hip/hip5_on_cuda13.cuh
+hip_COMMAND = $(HIP_COMMAND_$(HIP_PLATFORM)) $(CUDA_SOURCES)

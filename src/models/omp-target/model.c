@@ -1,0 +1,117 @@
+/* The omp-target model: OpenMP's target directives, and device memory from its API. */
+#include <dlfcn.h>
+#include <omp.h>
+
+#include "src/models/common/plan.h"
+#include "src/models/processor.h"
+
+static int device, host_threads;
+static bool device_is_gpu;
+
+/* gcc gives a GPU's lanes only to simd loops. */
+#if defined(__clang__) || defined(__NVCOMPILER)
+#define LANES
+#else
+#define LANES simd
+#endif
+
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define DIRECTIVE(...) PRAGMA(omp __VA_ARGS__)
+
+#define ACROSS_GROUPS(count, input)                                                                \
+  DIRECTIVE(target teams distribute device(device) num_teams(device_is_gpu ? count : 1)            \
+                thread_limit(device_is_gpu ? GROUP_SIZE : host_threads)                            \
+                    is_device_ptr(partial, scalars) defaultmap(to                                  \
+                                                               : aggregate))
+#define ACROSS_LANES DIRECTIVE(parallel for LANES)
+#include "src/models/common/directive_launch.h"
+
+#pragma omp declare target
+int gpu_answer(void) { return 1; }
+#pragma omp declare variant(gpu_answer) match(device = {kind(gpu)})
+int runs_on_gpu(void) { return 0; }
+#pragma omp end declare target
+
+/* Only code on the device can tell: a runtime may list the host's cores as devices, or quietly run
+ * a region on the host. */
+static bool is_gpu(int number) {
+  int answer = 0;
+#pragma omp target device(number) map(from : answer)
+  answer = runs_on_gpu();
+  return answer;
+}
+
+/* OpenMP has no call for a device's name. NVIDIA's driver, if it is in use, knows a pointer's. */
+static void name_gpu(char *name, int size) {
+  enum { DEVICE_ORDINAL = 9 };
+  snprintf(name, size, "OpenMP GPU %d", device);
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (!driver)
+    return;
+  int (*get_attribute)(void *, int, void *) = dlsym(driver, "cuPointerGetAttribute");
+  int (*get_device)(int *, int) = dlsym(driver, "cuDeviceGet");
+  int (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
+  int ordinal, handle;
+  if (get_attribute && get_device && get_name &&
+      get_attribute(&ordinal, DEVICE_ORDINAL, reserve_partial_sums(1)) == 0 &&
+      get_device(&handle, ordinal) == 0)
+    get_name(name, size, handle);
+  dlclose(driver);
+}
+
+/* Runtimes list GPUs first. Asking one starts it up, so the search begins at the other end. */
+static int count_gpus(int devices) {
+  while (devices > 0 && !is_gpu(devices - 1))
+    devices--;
+  return devices;
+}
+
+static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
+  fail = on_failure;
+  const int devices = omp_get_num_devices(), gpus = count_gpus(devices);
+  device_is_gpu = request.device != DEVICE_CPU;
+  host_threads = request.threads;
+  if (device_is_gpu) {
+    if (gpus == 0)
+      return NO_GPU_MESSAGE;
+    device = info->number = requested_device(request, gpus);
+    if (device < 0 || !is_gpu(device))
+      return "there is no such GPU";
+    name_gpu(info->name, sizeof info->name);
+  } else {
+    /* A host device, if there is one, keeps its data apart as a GPU does. */
+    device = gpus < devices ? gpus : omp_get_initial_device();
+    name_processor(info->name, sizeof info->name);
+    info->shares_host_memory = gpus == devices;
+  }
+  snprintf(info->compiler, sizeof info->compiler, "%s", COMPILER_NAME);
+  info->device_count = device_is_gpu ? gpus : 1;
+  info->threads = device_is_gpu ? 1 : host_threads;
+  info->is_gpu = device_is_gpu;
+  info->prefers_classic_cg = !device_is_gpu;
+  return NULL;
+}
+
+static Buffer allocate(size_t bytes) { return omp_target_alloc(bytes, device); }
+
+static void release(Buffer buffer) { omp_target_free(buffer, device); }
+
+static void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
+  if (omp_target_memcpy(to, (void *)from, bytes, offset, 0, device, omp_get_initial_device()) != 0)
+    fail("a copy of %zu bytes to the device failed", bytes);
+}
+
+static void download(void *to, Buffer from, size_t offset, size_t bytes) {
+  if (omp_target_memcpy(to, from, bytes, 0, offset, omp_get_initial_device(), device) != 0)
+    fail("a copy of %zu bytes from the device failed", bytes);
+}
+
+const Model tealeaf_model = {.open = open_device,
+                             .close = release_partial_sums,
+                             .allocate = allocate,
+                             .release = release,
+                             .upload = upload,
+                             .download = download,
+                             .launch = directive_launch,
+                             .wait = wait_for_nothing,
+                             .address = address};

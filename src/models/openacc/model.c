@@ -1,0 +1,83 @@
+/* The openacc model: parallel loops, and device memory from OpenACC's API. */
+#include <openacc.h>
+#include <stdlib.h>
+
+#include "src/models/common/plan.h"
+#include "src/models/processor.h"
+
+static bool device_is_gpu;
+
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+
+#define ACROSS_GROUPS(count, input)                                                                \
+  PRAGMA(acc parallel loop gang num_gangs(count) vector_length(GROUP_SIZE)                         \
+             deviceptr(partial, scalars) copyin(input))
+#define ACROSS_LANES PRAGMA(acc loop vector)
+#include "src/models/common/directive_launch.h"
+
+/* Only code on the device can tell where it runs. */
+static bool runs_on_gpu(void) {
+  int answer = 0;
+#pragma acc parallel num_gangs(1) copyout(answer)
+  answer = acc_on_device(acc_device_not_host);
+  return answer;
+}
+
+static const char *open_gpu(DeviceRequest request, DeviceInfo *info) {
+  info->device_count = acc_get_num_devices(acc_device_not_host);
+  if (info->device_count < 1)
+    return NO_GPU_MESSAGE;
+  info->number = requested_device(request, info->device_count);
+  if (info->number < 0)
+    return "there is no such GPU";
+  acc_set_device_num(info->number, acc_device_not_host);
+  if (!runs_on_gpu())
+    return "it has no code for this GPU";
+  const acc_device_t type = acc_get_device_type();
+  const char *name = acc_get_property_string(info->number, type, acc_property_name);
+  snprintf(info->name, sizeof info->name, "%s", name ? name : "OpenACC GPU");
+  info->free_bytes = acc_get_property(info->number, type, acc_property_free_memory);
+  info->is_gpu = true;
+  return NULL;
+}
+
+static const char *open_host(DeviceInfo *info) {
+  acc_set_device_type(acc_device_host);
+  if (runs_on_gpu())
+    return "it was built to run only on a GPU";
+  name_processor(info->name, sizeof info->name);
+  info->device_count = 1;
+  info->shares_host_memory = info->prefers_classic_cg = true;
+  return NULL;
+}
+
+static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
+  fail = on_failure;
+  device_is_gpu = request.device != DEVICE_CPU;
+  snprintf(info->compiler, sizeof info->compiler, "%s", COMPILER_NAME);
+  info->threads = 1;
+  return device_is_gpu ? open_gpu(request, info) : open_host(info);
+}
+
+/* On the host, gcc's acc_malloc ends the program if there is no room. */
+static Buffer allocate(size_t bytes) { return device_is_gpu ? acc_malloc(bytes) : malloc(bytes); }
+
+static void release(Buffer buffer) { device_is_gpu ? acc_free(buffer) : free(buffer); }
+
+static void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
+  acc_memcpy_to_device((char *)to + offset, (void *)from, bytes);
+}
+
+static void download(void *to, Buffer from, size_t offset, size_t bytes) {
+  acc_memcpy_from_device(to, (char *)from + offset, bytes);
+}
+
+const Model tealeaf_model = {.open = open_device,
+                             .close = release_partial_sums,
+                             .allocate = allocate,
+                             .release = release,
+                             .upload = upload,
+                             .download = download,
+                             .launch = directive_launch,
+                             .wait = wait_for_nothing,
+                             .address = address};

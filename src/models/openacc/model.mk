@@ -1,0 +1,15 @@
+include src/models/common/common.mk
+
+ifndef OPENACC_CC
+OPENACC_CC := $(or $(call first_found,nvc),gcc)
+endif
+OPENACC_ARCH ?= $(DEFAULT_OFFLOAD_ARCH)
+OPENACC_OPTIONS := $(if $(filter nvidia,$(call compiler_family,$(OPENACC_CC))), \
+    -acc=$(if $(filter host,$(OPENACC_ARCH)),host,gpu),-fopenacc) \
+  $(call offload_flags,$(OPENACC_CC),$(OPENACC_ARCH)) $(OPENACC_FLAGS)
+
+MODELS += openacc
+openacc_MISSING := $(call unless_links,$(OPENACC_CC) $(OPENACC_OPTIONS) -x c,openacc.h, \
+  $(OPENACC_CC) cannot offload OpenACC to $(OPENACC_ARCH))
+openacc_INPUTS = src/models/openacc/model.c $(COMMON_INPUTS)
+openacc_COMMAND = $(OPENACC_CC) $(DIRECTIVE_FLAGS) $(OPENACC_OPTIONS) src/models/openacc/model.c -lm

@@ -1,0 +1,47 @@
+/* The opencl model's device code. make resolves its includes and macros and embeds the result.
+ * ON_GPU and ITEMS, the size of a work-group, are defined when it is built for a device. */
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#include "src/models/common/strips.h"
+
+/* Every item of the group calls this. Only item 0 gets the total. */
+CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums) {
+  const int item = get_local_id(0);
+  for (int width = ITEMS / 2; width > 0 && sum_count > 0; width /= 2) {
+    for (int m = 0; m < MOST_SUMS; m++)
+      if (m < sum_count && item >= width && item < 2 * width)
+        shared[m * ITEMS + item] = sums.of[m];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int m = 0; m < MOST_SUMS; m++)
+      if (m < sum_count && item < width)
+        sums.of[m] += shared[m * ITEMS + item + width];
+  }
+  return sums;
+}
+
+#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+
+/* Buffers cannot be members of an argument, so each is one of its own. */
+#define OPENCL_KERNEL(name, sum_count, bytes, call)                                                \
+  GROUP_KERNEL run_##name(Parameters parameters, Strips strips, GLOBAL const Scalars *scalars,     \
+                          GLOBAL double *partial, GLOBAL void *f0, GLOBAL void *f1,                \
+                          GLOBAL void *f2, GLOBAL void *f3, GLOBAL void *f4, GLOBAL void *f5,      \
+                          GLOBAL void *f6) {                                                       \
+    __local double shared[MOST_SUMS * ITEMS];                                                      \
+    const Work work = {parameters, strips, {f0, f1, f2, f3, f4, f5, f6}};                          \
+    Sums sums = strip_##name(&work, scalars, ON_GPU, get_global_id(0));                            \
+    sums = group_total(shared, sum_count, sums);                                                   \
+    if (get_local_id(0) == 0)                                                                      \
+      store_partial(partial, get_num_groups(0), sum_count, get_group_id(0), sums);                 \
+  }
+KERNELS(OPENCL_KERNEL)
+
+/* One group adds up the sums of all. */
+GROUP_KERNEL finish_groups(GLOBAL const double *partial, Index groups, int sum_count, int flags,
+                           GLOBAL Scalars *scalars) {
+  __local double shared[MOST_SUMS * ITEMS];
+  Sums sums = partial_total(partial, groups, sum_count, get_local_id(0), ITEMS, groups);
+  sums = group_total(shared, sum_count, sums);
+  if (get_local_id(0) == 0)
+    finish_if_running(flags, scalars, sums);
+}

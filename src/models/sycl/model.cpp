@@ -1,0 +1,166 @@
+/* The sycl model: an in-order queue and device memory. Its portable launches are over a plain
+ * range, and its tuned ones run the same kernels over an nd_range, adding sums within each group.
+ */
+#include <sycl/sycl.hpp>
+
+#include <cstdlib>
+#include <vector>
+
+#include "src/models/common/guarded.hpp"
+#include "src/models/processor.h"
+
+/* Never destroyed at exit, when the runtime may already have gone. */
+static sycl::queue *queue;
+static bool device_is_gpu;
+
+/* A runtime chooses a range's groups among its divisors, so it is given a round number. */
+template <typename Body> void for_each(Index count, Body body) {
+  size_t rounded = count > GROUP_SIZE ? (count + GROUP_SIZE - 1) / GROUP_SIZE * GROUP_SIZE : count;
+  queue->parallel_for(sycl::range<1>(rounded), [=](sycl::id<1> id) {
+    if (Index(id) < count)
+      body(Index(id));
+  });
+}
+
+#define ON_GPU device_is_gpu
+#define FAN_IN 32
+#define FOR_EACH(count, ...) for_each(count, [=](Index n) { __VA_ARGS__ });
+#include "src/models/common/flat_launch.h"
+
+namespace {
+
+template <int SUMS> Sums group_total(sycl::nd_item<1> item, Sums sums) {
+  for (int m = 0; m < SUMS; m++)
+    sums.of[m] = sycl::reduce_over_group(item.get_group(), sums.of[m], sycl::plus<>());
+  return sums;
+}
+
+template <int SUMS, typename Strip> void launch_in_groups(const Launch *launch, Strip strip) {
+  const bool on_gpu = device_is_gpu;
+  const Work work = work_of(launch, on_gpu);
+  const int size = on_gpu ? GROUP_SIZE : 1, flags = launch->parameters.finish;
+  const Index groups = groups_of(work.strips, size);
+  auto *partial = static_cast<double *>(reserve_partial_sums(SUMS * groups));
+  auto *scalars = static_cast<Scalars *>(launch->scalars);
+  queue->parallel_for(sycl::nd_range<1>(groups * size, size), [=](sycl::nd_item<1> item) {
+    Sums total = group_total<SUMS>(item, strip(&work, scalars, on_gpu, item.get_global_id(0)));
+    if (item.get_local_id(0) == 0)
+      store_partial(partial, groups, SUMS, item.get_group(0), total);
+  });
+  if constexpr (SUMS > 0)
+    queue->parallel_for(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
+      const Index lane = item.get_local_id(0);
+      Sums total =
+          group_total<SUMS>(item, partial_total(partial, groups, SUMS, lane, size, groups));
+      if (lane == 0)
+        finish_if_running(flags, scalars, total);
+    });
+}
+
+#define GROUP_LAUNCHER(name, sum_count, bytes, call)                                               \
+  void grouped_##name(const Launch *launch) {                                                      \
+    guarded([&] {                                                                                  \
+      launch_in_groups<sum_count>(launch, [](auto... given) { return strip_##name(given...); });   \
+    });                                                                                            \
+  }
+KERNELS(GROUP_LAUNCHER)
+
+#define GROUP_ENTRY(name, sums, bytes, call) grouped_##name,
+Launcher nd_range_launcher(KernelId kernel) {
+  static const Launcher launchers[KERNEL_COUNT] = {KERNELS(GROUP_ENTRY)};
+  return launchers[kernel];
+}
+
+/* A GPU may be offered by several back ends. Keeping to the first counts each only once. */
+std::vector<sycl::device> devices_of_type(sycl::info::device_type type) {
+  std::vector<sycl::device> devices;
+  for (const sycl::device &device : sycl::device::get_devices(type))
+    if (devices.empty() || device.get_backend() == devices[0].get_backend())
+      devices.push_back(device);
+  return devices;
+}
+
+void rethrow_errors(const sycl::exception_list &errors) {
+  for (const std::exception_ptr &error : errors)
+    std::rethrow_exception(error);
+}
+
+const char *open_queue(DeviceRequest request, DeviceInfo *info) {
+  device_is_gpu = request.device != DEVICE_CPU;
+  /* Intel's CPU runtime would otherwise take every core for each rank. */
+  setenv("DPCPP_CPU_NUM_CUS", std::to_string(request.threads).c_str(), 0);
+  const auto devices =
+      devices_of_type(device_is_gpu ? sycl::info::device_type::gpu : sycl::info::device_type::cpu);
+  if (devices.empty())
+    return device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device";
+  info->device_count = int(devices.size());
+  info->number = requested_device(request, info->device_count);
+  if (info->number < 0)
+    return "there is no such GPU";
+  const sycl::device &device = devices[info->number];
+  if (!device.has(sycl::aspect::fp64))
+    return "the device has no double precision (FP64)";
+  if (!device.has(sycl::aspect::usm_device_allocations))
+    return "the device has no unified shared memory";
+  queue = new sycl::queue(device, rethrow_errors, sycl::property::queue::in_order());
+
+  snprintf(info->name, sizeof info->name, "%s",
+           device.get_info<sycl::info::device::name>().c_str());
+  snprintf(info->compiler, sizeof info->compiler, "%s, SYCL %s launches", COMPILER_NAME,
+           request.tuned ? "nd_range" : "range");
+  info->is_gpu = device_is_gpu;
+  info->is_asynchronous = true;
+  info->prefers_classic_cg = !device_is_gpu;
+  info->threads = device_is_gpu ? 1 : int(device.get_info<sycl::info::device::max_compute_units>());
+  if (device_is_gpu)
+    info->free_bytes = device.get_info<sycl::info::device::global_mem_size>();
+  return nullptr;
+}
+
+const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
+  fail = on_failure;
+  return refusal_of([&] { return open_queue(request, info); });
+}
+
+void close_device() {
+  release_partial_sums();
+  delete queue;
+}
+
+Buffer allocate(size_t bytes) {
+  try {
+    return sycl::aligned_alloc_device(128, bytes, *queue);
+  } catch (const sycl::exception &) {
+    return nullptr;
+  }
+}
+
+void wait_for_device() {
+  guarded([] { queue->wait_and_throw(); });
+}
+
+/* sycl::free does not wait for the kernels that use the memory. */
+void release(Buffer buffer) {
+  wait_for_device();
+  guarded([&] { sycl::free(buffer, *queue); });
+}
+
+void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
+  guarded([&] { queue->memcpy(static_cast<char *>(to) + offset, from, bytes).wait_and_throw(); });
+}
+
+void download(void *to, Buffer from, size_t offset, size_t bytes) {
+  guarded([&] { queue->memcpy(to, static_cast<char *>(from) + offset, bytes).wait_and_throw(); });
+}
+
+void launch(const Launch *launch) {
+  guarded([&] { flat_launch(launch); });
+}
+
+void *address(Buffer buffer) { return buffer; }
+
+} // namespace
+
+const Model tealeaf_model = {open_device, close_device, allocate,         release,
+                             upload,      download,     launch,           wait_for_device,
+                             address,     nullptr,      nd_range_launcher};
