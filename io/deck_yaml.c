@@ -28,7 +28,10 @@ static _Noreturn void refuse_syntax(const yaml_parser_t *parser, Text text) {
   if (parser->error == YAML_READER_ERROR) /* it has an offset, and no mark */
     for (size_t n = 0; n < parser->problem_offset && n < text.size; n++)
       place.line += text.bytes[n] == '\n';
-  fail_at(place, "not valid YAML: %s", parser->problem ? parser->problem : "out of memory");
+  fail_at(place, "not valid YAML: %s%s", parser->problem ? parser->problem : "out of memory",
+          strstr(text.bytes, "\xc2\xa0")
+              ? "; the file holds a no-break space, which YAML does not take for a space"
+              : "");
 }
 
 static bool names_an_anchor(const yaml_event_t *event) {

@@ -225,6 +225,7 @@ REFUSED = {
     "too many states": (ONE_STATE.format(MANY_STATES), "line 10002: .*at most 10000 states"),
     "yaml syntax": (YAML_DECK.replace("end_step: 3", "end_step: 3: 4"), "line 6: not valid YAML"),
     "yaml latin-1": (("x_cells: 3\n# café\n" + YAML_DECK).encode("latin-1"), "line 2: .*UTF-8"),
+    "yaml no-break space": (YAML_DECK.replace(": ", ":\xa0", 1), "no-break space"),
     "yaml decimal comma": (YAML_DECK.replace("energy: 25", "energy: 2,5"), "line 15: .*comma"),
     "yaml list for a value": (YAML_DECK.replace(": 17", ": [17]"), "line 2: y_cells must be one"),
     "yaml two documents": (YAML_DECK + "---\nx_cells: 9\n", "line 19: a second YAML document"),

@@ -120,12 +120,13 @@ def test_a_reference_is_compared_at_each_of_its_summaries(tealeaf, deck, tmp_pat
     [
         ("--problems", "10 10 10 157.5\n10 10 157.5\n", "line 2: expected four numbers"),
         ("--problems", "10 10 10 157,5\n", "line 1: .*decimal comma"),
+        ("--problems", "# none yet\n", "holds no answers"),
         ("--reference", support.deck_text(), "not the tea.out of a finished run"),
         ("--reference", fortran_log()[:300], "not the tea.out of a finished run"),
         ("--reference", fortran_log(last_u="NaN"), "line 32: .*finite"),
         ("--reference", fortran_log() * 2, "line 33: .*more than one run"),
     ],
-    ids=["columns", "comma", "a deck", "cut short", "nan", "two runs"],
+    ids=["columns", "comma", "empty", "a deck", "cut short", "nan", "two runs"],
 )
 def test_a_bad_file_is_refused_before_the_solve(tealeaf, tmp_path, option, content, message):
     (tmp_path / "file").write_text(content)
