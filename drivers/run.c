@@ -9,7 +9,6 @@
 #include "drivers/shared_failure.h"
 #include "drivers/time_loop.h"
 #include "io/log.h"
-#include "io/replacement.h"
 #include "io/report.h"
 #include "io/tea_out.h"
 #include "src/models/loader.h"
@@ -18,7 +17,7 @@
 static bool writes_report(const Options *options) { return options->report && world_rank() == 0; }
 
 static Platform open_platform(const Options *options, int idle_ranks) {
-  if (writes_report(options))
+  if (options->report)
     require_replaceable(options->report, 0);
   DeviceRequest request = {options->device, world_node_rank(), world_threads(), options->tuned};
   return (Platform){options->command, model_open(options->model, request), world_size(),

@@ -8,4 +8,7 @@
 /* Collective. Fails on every rank if rank 0's `message` is not NULL. */
 void fail_if_rank_0_objects(ExitStatus status, const char *message);
 
+/* Collective. Fails unless a file of this size could be put at `path`. */
+void require_replaceable(const char *path, double bytes);
+
 #endif

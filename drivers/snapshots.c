@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "comms/world.h"
+#include "drivers/shared_failure.h"
 #include "drivers/start_file.h"
 #include "io/field_writer.h"
 #include "io/replacement.h"
@@ -126,6 +127,7 @@ static void check_for_collisions(const Snapshots *snapshots, const char *const *
   refuse_overwriting(paths->dump, "the dump", paths->checkpoint);
   protect_from_series(snapshots, paths->restart, snapshots->now.step);
   protect_from_series(snapshots, paths->checkpoint, -1);
+  protect_from_series(snapshots, paths->dump, -1);
 }
 
 static void check_writable(const Snapshots *snapshots, bool checkpoint_is_named) {
@@ -167,10 +169,8 @@ Snapshots *snapshots_open(SnapshotPaths paths, const char *const *other_files,
   if (problem->dump_frequency)
     snapshots->dump_series =
         xdmf_series_create(paths.dump ? paths.dump : DEFAULT_SERIES, &problem->mesh);
-  if (world_rank() == 0) {
-    check_for_collisions(snapshots, other_files);
-    check_writable(snapshots, paths.checkpoint != NULL);
-  }
+  check_for_collisions(snapshots, other_files);
+  check_writable(snapshots, paths.checkpoint != NULL);
   MPI_Barrier(world_comm()); /* tea.out is not touched until every rank has accepted its cells */
   return snapshots;
 }

@@ -93,29 +93,33 @@ void replace_text_file(const char *path, void (*print)(FILE *stream, const void 
   replacement_destroy(&replacement);
 }
 
-void require_replaceable(const char *path, double bytes) {
-  if (!*basename(path))
-    fail(STATUS_BAD_INPUT, "cannot write '%s': it does not name a file", path);
+static Objection cannot_write(const char *path, const char *reason) {
+  return (Objection){STATUS_BAD_INPUT, text_format("cannot write %s: %s", path, reason)};
+}
+
+Objection replacement_objection(const char *path, double bytes) {
   struct stat status;
   const bool exists = stat(path, &status) == 0;
   /* A rename would put our file in the place of a device or a pipe. */
-  if (exists && !S_ISREG(status.st_mode))
-    fail(STATUS_BAD_INPUT, "cannot write %s: it is not a regular file", path);
+  if (exists ? !S_ISREG(status.st_mode) : !*basename(path))
+    return cannot_write(path, "it is not a regular file");
   if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
-    fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    return cannot_write(path, strerror(errno));
 
   Replacement replacement = replacement_of(path);
-  const int descriptor = create_partial(&replacement);
+  const int descriptor = create_partial(&replacement), error = errno;
+  unlink(replacement.partial);
+  replacement_destroy(&replacement);
   if (descriptor < 0)
-    fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    return cannot_write(path, strerror(error));
   struct statvfs disk;
   const bool has_size = fstatvfs(descriptor, &disk) == 0 && disk.f_blocks > 0;
   close(descriptor);
-  unlink(replacement.partial);
-  replacement_destroy(&replacement);
 
   const double room = has_size ? (double)disk.f_bavail * (double)disk.f_frsize : bytes;
-  if (room < bytes)
-    fail(STATUS_RUN_FAILED, "cannot write %s: it needs %.1f MB, and its disk has %.1f MB free",
-         path, 1e-6 * bytes, 1e-6 * room);
+  if (room >= bytes)
+    return (Objection){STATUS_DONE, NULL};
+  return (Objection){STATUS_RUN_FAILED,
+                     text_format("cannot write %s: it needs %.1f MB, and its disk has %.1f MB free",
+                                 path, 1e-6 * bytes, 1e-6 * room)};
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "src/error.h"
+
 typedef struct {
   const char *path; /* as the user gave it */
   char *target;     /* the same with links followed */
@@ -30,8 +32,13 @@ _Noreturn void replacement_fail(const Replacement *replacement, const char *reas
 void replace_text_file(const char *path, void (*print)(FILE *stream, const void *content),
                        const void *content);
 
-/* Fails the run unless a file of this size could be put at `path`. Leaves nothing behind. */
-void require_replaceable(const char *path, double bytes);
+typedef struct {
+  ExitStatus status;
+  char *message; /* NULL if there is no objection */
+} Objection;
+
+/* Why a file of this size could not be put at `path`. Leaves nothing behind. */
+Objection replacement_objection(const char *path, double bytes);
 
 /* Whether writing to one path would destroy what is, or will be, at the other. */
 bool paths_collide(const char *a, const char *b);

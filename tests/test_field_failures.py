@@ -130,7 +130,7 @@ def test_bad_output_is_found_before_the_solve(refusal, tmp_path, arguments, mess
     shutil.copyfile(VERSION_1, tmp_path / "tea.00004.h5")
     (tmp_path / "link").symlink_to("tea.in")
     os.mkfifo(tmp_path / "pipe")
-    assert message in refusal(*arguments.split())
+    assert message in refusal(*arguments.split(), ranks=2 if "--checkpoint" in arguments else 1)
 
 
 def test_limit_on_file_size_keeps_the_previous_dump(tealeaf, deck, tmp_path):
