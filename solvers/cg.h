@@ -22,7 +22,4 @@ void cg_end(const Cg *cg, int iterations);
 /* The alpha that the last iteration used. */
 double cg_last_alpha(const Cg *cg, Scalars scalars);
 
-/* The field that holds z after so many iterations. */
-Buffer cg_z(const Cg *cg, int iterations);
-
 #endif

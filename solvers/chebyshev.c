@@ -70,7 +70,7 @@ static History history_from(double norm) { return (History){0, norm, norm}; }
 
 static History start(Polynomial *polynomial) {
   polynomial_start(polynomial);
-  return history_from(sqrt(residual_norms_of(polynomial->system, polynomial->z).of[1]));
+  return history_from(sqrt(polynomial_norms(polynomial).of[1]));
 }
 
 static void iterate(Polynomial *polynomial, Step *step) {
@@ -83,7 +83,7 @@ static void iterate(Polynomial *polynomial, Step *step) {
     double runs = fmin(steps_to_converge(polynomial, now), LONGEST_RUN) / TEST_SPACING;
     int steps = min_int(TEST_SPACING * (int)fmax(runs, 1), now.limit - now.iterations);
     polynomial_advance(polynomial, steps, system->u);
-    Sums norms = residual_norms_of(system, polynomial->z);
+    Sums norms = polynomial_norms(polynomial);
     now.iterations += steps - 1;
     finish(FINISH_TEST, &now, norms);
     device_set_scalars(now);

@@ -59,7 +59,8 @@ static void solve(void *self, Step *step) {
   Multigrid *multigrid = self;
   if (!multigrid->hierarchy)
     set_up(multigrid, step->system);
-  pcg_solve(&multigrid->pcg, step, step_fresh_scalars(step, 0));
+  pcg_start(&multigrid->pcg, step_fresh_scalars(step, 0));
+  pcg_end(&multigrid->pcg, step_iterate(step, pcg_iteration, &multigrid->pcg));
 }
 
 const Method MULTIGRID = {

@@ -66,21 +66,13 @@ void pcg_iteration(void *self, int index) {
     precondition(pcg, next_d);
 }
 
-double pcg_last_alpha(const Pcg *pcg, Scalars scalars) {
-  return pcg->form == PCG_CLASSIC || pcg->tests_rr ? scalars.alpha : scalars.previous_alpha;
-}
-
-void add_last_step(const System *system, int iterations, Element element, const Buffer d[2],
-                   double alpha) {
-  Launch launch = LAUNCH_ON(&system->grid, TYPED_KERNEL(add_step, element), d[1], system->u);
+void add_step_to_u(const System *system, Element element, Buffer d, double alpha) {
+  Launch launch = LAUNCH_ON(&system->grid, TYPED_KERNEL(add_step, element), d, system->u);
   launch.parameters.a[0] = alpha;
-  if (iterations & 1)
-    launch_after_stop(launch);
+  launch_after_stop(launch);
 }
 
-void pcg_solve(Pcg *pcg, Step *step, Scalars scalars) {
-  pcg_start(pcg, scalars);
-  int iterations = step_iterate(step, pcg_iteration, pcg);
-  add_last_step(pcg->system, iterations, pcg->element, pcg->d,
-                pcg_last_alpha(pcg, device_scalars()));
+void pcg_end(const Pcg *pcg, int iterations) {
+  if (iterations & 1)
+    add_step_to_u(pcg->system, pcg->element, pcg->d[1], device_scalars().alpha);
 }

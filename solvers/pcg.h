@@ -25,14 +25,10 @@ typedef struct {
 void pcg_start(const Pcg *pcg, Scalars scalars);
 void pcg_iteration(void *pcg, int index);
 
-/* The alpha that the last iteration used. */
-double pcg_last_alpha(const Pcg *pcg, Scalars scalars);
+/* u takes its steps in groups. This adds one that is left over, even if the device has stopped. */
+void add_step_to_u(const System *system, Element element, Buffer d, double alpha);
 
-/* u takes its steps in pairs. After an odd number of iterations, this adds the one that is left. */
-void add_last_step(const System *system, int iterations, Element element, const Buffer d[2],
-                   double alpha);
-
-/* Runs until the device stops. */
-void pcg_solve(Pcg *pcg, Step *step, Scalars scalars);
+/* Brings u up to date, in a form whose alpha is still that of the last iteration. */
+void pcg_end(const Pcg *pcg, int iterations);
 
 #endif

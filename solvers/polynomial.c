@@ -133,9 +133,10 @@ Launch polynomial_last_step(Polynomial *polynomial, Buffer x) {
   return launch;
 }
 
-Sums residual_norms_of(const System *system, Buffer z) {
+Sums polynomial_norms(const Polynomial *polynomial) {
+  const System *system = polynomial->system;
   static const KernelId NORMS[] = {KERNEL_residual_norms, KERNEL_residual_norms_diag,
                                    KERNEL_residual_norms_block};
   return global_sums(
-      LAUNCH_ON(&system->grid, NORMS[system->settings.preconditioner], system->c, z));
+      LAUNCH_ON(&system->grid, NORMS[system->settings.preconditioner], system->c, polynomial->z));
 }

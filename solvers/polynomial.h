@@ -35,6 +35,6 @@ void polynomial_advance(Polynomial *polynomial, int steps, Buffer x);
 Launch polynomial_last_step(Polynomial *polynomial, Buffer x);
 
 /* r.r and r.z over all ranks, where r = M z. */
-Sums residual_norms_of(const System *system, Buffer z);
+Sums polynomial_norms(const Polynomial *polynomial);
 
 #endif

@@ -56,9 +56,8 @@ static bool iterate(Ppcg *ppcg, Step *step) {
     pcg_iteration(&ppcg->outer, index);
     step_report(step, device_scalars());
   }
-  Scalars last = device_scalars();
-  add_last_step(step->system, index, DOUBLES, ppcg->outer.d, last.alpha);
-  return is_sound(last);
+  pcg_end(&ppcg->outer, index);
+  return is_sound(device_scalars());
 }
 
 static void solve(void *self, Step *step) {

@@ -22,17 +22,6 @@ static bool may_switch(const System *system, Scalars scalars, bool is_brief) {
          (settings->fixed_iterations || system->unit * sqrt(scalars.rz) <= settings->epslim);
 }
 
-/* CG tests r.z, which is never above r.r. Once it stops, this applies the stricter rule. */
-static Scalars retest_on_rr(const Cg *cg, const System *system, Scalars scalars) {
-  scalars.progress = RUNNING;
-  device_set_scalars(scalars);
-  Sums norms = residual_norms_of(system, cg_z(cg, scalars.iterations));
-  scalars.iterations -= 1;
-  finish(FINISH_TEST, &scalars, norms);
-  device_set_scalars(scalars);
-  return scalars;
-}
-
 static void start_from_true_residual(Step *step, int iterations) {
   Scalars scalars = step_fresh_scalars(step, iterations);
   device_set_scalars(scalars);
@@ -43,15 +32,10 @@ static void start_from_true_residual(Step *step, int iterations) {
 
 bool presteps_run(Cg *cg, Step *step, bool tests_rr, bool is_brief) {
   System *system = step->system;
-  bool retests = tests_rr && system->settings.preconditioner != PRECONDITIONER_NONE;
   Lanczos lanczos = {0};
   cg_start(cg, step_fresh_scalars(step, 0));
   Scalars now = device_scalars();
-  for (;;) {
-    if (retests && (now.progress == CONVERGED || now.progress == AT_LIMIT))
-      now = retest_on_rr(cg, system, now);
-    if (now.progress != RUNNING || (lanczos.count > 0 && may_switch(system, now, is_brief)))
-      break;
+  while (now.progress == RUNNING && !(lanczos.count > 0 && may_switch(system, now, is_brief))) {
     double beta = now.beta;
     cg_iteration(cg, now.iterations);
     now = device_scalars();
@@ -61,12 +45,16 @@ bool presteps_run(Cg *cg, Step *step, bool tests_rr, bool is_brief) {
   }
   cg_end(cg, now.iterations);
 
+  /* CG tests r.z. With a preconditioner that is below r.r, so it cannot end a step whose rule is
+   * r.r. */
+  bool cg_may_end = !tests_rr || system->settings.preconditioner == PRECONDITIONER_NONE;
   StepResult *result = &step->result;
   result->cg_iterations = now.iterations;
-  result->switched = now.progress == RUNNING;
+  result->switched = now.progress == RUNNING || (now.progress == CONVERGED && !cg_may_end);
   if (result->switched) {
     if (system->spectrum.highest == 0) {
-      Spectrum found = lanczos_extremes(&lanczos);
+      Spectrum found =
+          lanczos.count > 0 ? lanczos_extremes(&lanczos) : system_certain_spectrum(system);
       system->spectrum = (Spectrum){LOWER_MARGIN * found.lowest, UPPER_MARGIN * found.highest};
     }
     result->spectrum = system->spectrum;
@@ -74,7 +62,7 @@ bool presteps_run(Cg *cg, Step *step, bool tests_rr, bool is_brief) {
     start_from_true_residual(step, now.iterations);
   }
   lanczos_destroy(&lanczos);
-  return result->switched;
+  return device_scalars().progress == RUNNING;
 }
 
 void presteps_recover(Step *step, int work_fields) {

@@ -42,7 +42,7 @@ typedef enum { RUNNING, CONVERGED, AT_LIMIT, BROKEN_DOWN } Progress;
 /* Known on the device. Unless `progress` is RUNNING, a launch must do nothing. */
 typedef struct {
   Sums sums; /* of the last kernel that had any */
-  double alpha, previous_alpha, beta, rz, curvature;
+  double alpha, previous_alpha, older_alpha, beta, previous_beta, rz, curvature;
   double measure, target; /* the step has converged once measure < target */
   double scale;           /* of the residual that multigrid is given */
   int iterations, limit;

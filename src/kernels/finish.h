@@ -31,6 +31,7 @@ CELL_FUNCTION void finish_test(GLOBAL Scalars *s, double measure) {
 
 CELL_FUNCTION void finish_alpha(GLOBAL Scalars *s, double curvature) {
   s->curvature = curvature;
+  s->older_alpha = s->previous_alpha;
   s->previous_alpha = s->alpha;
   s->alpha = curvature == 0 ? 0 : s->rz / curvature;
 }
@@ -43,6 +44,7 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
     finish_test(s, above_noise(sums.of[0]));
   if (flags & FINISH_BETA) {
     double rz = above_noise(sums.of[0] / s->scale);
+    s->previous_beta = s->beta;
     s->beta = s->rz == 0 ? 0 : rz / s->rz;
     s->rz = rz;
   }

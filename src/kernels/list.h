@@ -73,6 +73,9 @@
   TYPED_KERNELS(K, double, 8)
 
 /* Each does the work of several portable kernels in one pass, and exists only as a tuned kernel.
+ *   cg_lean:     cg_pass without a field for z, which it recovers from the last two directions:
+ *                z = d - previous_beta older_d - previous_alpha A d. Fields: c, older d, d, next d, u.
+ *                With CG_SOLUTION it adds the last three steps to u. In the order of the CG_ flags.
  *   cheby_steps: `steps` of cheby_step, with the same fields.
  *   cycle_down:  four half sweeps from zero, then restrict. Fields: kx, ky, rhs, z, coarse rhs.
  *                Only z's red cells need be stored.
@@ -80,6 +83,10 @@
  *   cycle_top:   cycle_up, then cycle_sums.
  * The cycle is in single precision. */
 #define FUSED_KERNELS(K) \
+  K(cg_lean,          2, 32, 0) \
+  K(cg_lean_diag,     2, 32, 0) \
+  K(cg_lean_u,        2, 48, 0) \
+  K(cg_lean_diag_u,   2, 48, 0) \
   K(cheby_steps,      0, 56, 0) \
   K(cheby_steps_diag, 0, 56, 0) \
   K(cycle_down,       0, 17, 0) \

@@ -10,6 +10,9 @@ namespace {
 
 ModelFailure fail;
 int multiprocessors;
+#ifdef __NVCC__
+bool kernels_await_earlier;
+#endif
 Sums *block_sums;
 int64_t block_sums_room;
 unsigned *blocks_done;
@@ -19,23 +22,19 @@ void check(GPU(Error_t) error) {
     fail("%s", GPU(GetErrorString)(error));
 }
 
-constexpr int THREADS = 128, MOST_ROWS = 16;
-
 /* A block takes THREADS columns of some rows: more rows where there are blocks to spare. */
-__host__ __device__ int rows_of_block(Box box) {
-  int64_t rows = (int64_t)(box.x1 - box.x0) * (box.y1 - box.y0) >> 18;
-  return rows < 1 ? 1 : rows > MOST_ROWS ? MOST_ROWS : (int)rows;
-}
+constexpr int THREADS = 128, MOST_ROWS = 16, CELLS_PER_ROW = 1 << 18;
 
 #define FIELD(n) arguments.fields[n]
 #define PORTABLE_KERNEL(name, sum_count, bytes, call)                                              \
   __global__ void __launch_bounds__(THREADS) portable_##name(Arguments arguments) {                \
+    await_earlier_kernels();                                                                       \
     const Scalars scalars = *arguments.scalars, *s = &scalars;                                     \
     const Parameters *p = &arguments.parameters;                                                   \
     if (s->progress != RUNNING)                                                                    \
       return;                                                                                      \
     unsigned across = (p->box.x1 - p->box.x0 + THREADS - 1) / THREADS;                             \
-    int rows = rows_of_block(p->box);                                                              \
+    int rows = arguments.block_rows;                                                               \
     int i = p->box.x0 + (int)(blockIdx.x % across * THREADS + threadIdx.x);                        \
     int first = p->box.y0 + (int)(blockIdx.x / across) * rows;                                     \
     Sums sums = no_sums();                                                                         \
@@ -51,9 +50,10 @@ void (*const PORTABLE[])(Arguments) = {KERNELS(PORTABLE_ENTRY)};
 
 void launch(const Launch *launch) {
   Box box = launch->parameters.box;
-  int64_t blocks =
-      (int64_t)divide_up(box_width(box), THREADS) * divide_up(box_height(box), rows_of_block(box));
-  enqueue(PORTABLE[launch->kernel], *launch, blocks, THREADS);
+  int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1,
+                                      getenv("P_ROWS") ? atoi(getenv("P_ROWS")) : MOST_ROWS);
+  int64_t blocks = (int64_t)divide_up(box_width(box), THREADS) * divide_up(box_height(box), rows);
+  enqueue(PORTABLE[launch->kernel], *launch, {blocks, THREADS, rows, false});
 }
 
 void make_room_for_sums(int64_t blocks) {
@@ -92,6 +92,7 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
 
   snprintf(info->name, sizeof info->name, "%s", properties.name);
 #ifdef __NVCC__
+  kernels_await_earlier = attributes.ptxVersion >= 90 && !getenv("NO_PDL");
   snprintf(info->compiler, sizeof info->compiler, "nvcc %d.%d.%d", __CUDACC_VER_MAJOR__,
            __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
 #else
@@ -138,13 +139,24 @@ void pin(void *memory, size_t bytes) {
 
 } // namespace
 
-void enqueue(void (*kernel)(Arguments), const Launch &launch, int64_t blocks, int threads) {
-  make_room_for_sums(blocks);
-  Arguments arguments = {launch.parameters, {}, (Scalars *)launch.scalars, block_sums, blocks_done};
+void enqueue(void (*kernel)(Arguments), const Launch &launch, GridShape shape) {
+  make_room_for_sums(shape.blocks);
+  Arguments arguments = {launch.parameters, {},          (Scalars *)launch.scalars,
+                         block_sums,        blocks_done, shape.block_rows,
+                         shape.is_reversed};
   std::copy_n(launch.fields, MOST_FIELDS, arguments.fields);
   void *pointers[] = {&arguments};
-  check(GPU(LaunchKernel)((const void *)kernel, dim3((unsigned)blocks), dim3(threads), pointers, 0,
-                          nullptr));
+  dim3 grid((unsigned)shape.blocks), block(shape.threads);
+#ifdef __NVCC__
+  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t configuration = {grid, block, 0, nullptr, &early, kernels_await_earlier};
+  cudaError_t error = cudaLaunchKernelExC(&configuration, (const void *)kernel, pointers);
+  if (error != cudaSuccess)
+    fail("%s", cudaGetErrorString(error));
+#else
+  check(GPU(LaunchKernel)((const void *)kernel, grid, block, pointers, 0, nullptr));
+#endif
 }
 
 int resident_blocks(void (*kernel)(Arguments), int threads) {

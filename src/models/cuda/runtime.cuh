@@ -41,10 +41,27 @@ struct Arguments {
   Scalars *scalars;
   Sums *block_sums;
   unsigned *blocks_done;
+  int block_rows;
+  bool is_reversed; /* blocks take their cells in the opposite order */
 };
 
+struct GridShape {
+  int64_t blocks;
+  int threads, block_rows;
+  bool is_reversed;
+};
+
+/* Every thread calls this before it touches memory. From Hopper on, a kernel is started while the
+ * one before it ends, which hides most of the gap between them. */
+__device__ __forceinline__ void await_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && !defined(__HIP_PLATFORM_AMD__)
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
 /* Queues a kernel on a one-dimensional grid. */
-void enqueue(void (*kernel)(Arguments), const Launch &launch, int64_t blocks, int threads);
+void enqueue(void (*kernel)(Arguments), const Launch &launch, GridShape shape);
 
 /* How many blocks of a kernel the whole device runs at once. */
 int resident_blocks(void (*kernel)(Arguments), int threads);

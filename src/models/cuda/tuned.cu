@@ -1,4 +1,64 @@
 /* The table of hand-tuned kernels for CUDA and HIP. */
-#include "src/models/cuda/runtime.cuh"
+#include "src/models/cuda/cg.cuh"
+#include "src/models/cuda/cycle.cuh"
+#include "src/models/cuda/polynomial.cuh"
 
-Launcher tuned_launcher(KernelId) { return nullptr; }
+namespace {
+
+#define KNOB(name, value)                                                                          \
+  ([] {                                                                                            \
+    static int v = getenv(name) ? atoi(getenv(name)) : value;                                      \
+    return v;                                                                                      \
+  }())
+
+template <int FORM> void launch_cg_lean(const Launch *launch) {
+  march<CG_MARGIN, cg_lean<FORM>>(launch, KNOB("CG_ROWS", 256));
+}
+
+template <int FORM> void launch_mg_advance(const Launch *launch) {
+  march<ADVANCE_MARGIN, mg_advance<FORM>>(launch, KNOB("ADV_ROWS", 256));
+}
+
+template <bool SCALED, int STEPS = MOST_FUSED_STEPS> void launch_cheby_steps(const Launch *launch) {
+  if (launch->parameters.steps == STEPS)
+    march<POLYNOMIAL_MARGIN<STEPS>, cheby_steps<STEPS, SCALED>>(launch, KNOB("CH_ROWS", 512));
+  else if constexpr (STEPS > 1)
+    launch_cheby_steps<SCALED, STEPS - 1>(launch);
+}
+
+template <void (*KERNEL)(Arguments), bool IS_REVERSED> void launch_squares(const Launch *launch) {
+  Box box = launch->parameters.box;
+  int64_t squares = (int64_t)squares_along(box.x0, box.x1) * squares_along(box.y0, box.y1);
+  enqueue(KERNEL, *launch, {squares, SQUARE_THREADS, 0, IS_REVERSED && KNOB("REV", 1)});
+}
+
+} // namespace
+
+Launcher tuned_launcher(KernelId kernel) {
+  switch (kernel) {
+  case KERNEL_cg_lean:
+    return launch_cg_lean<0>;
+  case KERNEL_cg_lean_diag:
+    return launch_cg_lean<CG_SCALED>;
+  case KERNEL_cg_lean_u:
+    return launch_cg_lean<CG_SOLUTION>;
+  case KERNEL_cg_lean_diag_u:
+    return launch_cg_lean<CG_SCALED | CG_SOLUTION>;
+  case KERNEL_mg_advance_float:
+    return launch_mg_advance<0>;
+  case KERNEL_mg_advance_u_float:
+    return launch_mg_advance<CG_SOLUTION>;
+  case KERNEL_cheby_steps:
+    return launch_cheby_steps<false>;
+  case KERNEL_cheby_steps_diag:
+    return launch_cheby_steps<true>;
+  case KERNEL_cycle_down:
+    return launch_squares<cycle_down, true>;
+  case KERNEL_cycle_up:
+    return launch_squares<cycle_up<0>, false>;
+  case KERNEL_cycle_top:
+    return launch_squares<cycle_up<2>, true>;
+  default:
+    return nullptr;
+  }
+}

@@ -1,0 +1,110 @@
+/* One-pass CG. Each turn finds z and the direction on row j. That completes the new z on row j - 1,
+ * and that the sums on row j - 2. */
+#include "src/models/host/tuned.h"
+#include "src/models/host/vector.h"
+
+enum { C, OLDER_D, D, NEXT_D, U };
+enum { MARGIN = 2, MOST_COLUMNS = 2048 };
+
+typedef struct {
+  double kx, ky, alpha, previous_alpha, older_alpha, beta, previous_beta;
+  bool streams, owns[3];             /* rows j, j - 1 and j - 2 */
+  const double *c[4], *d[3];         /* row j + 1 and those below it */
+  const double *older_d;             /* row j */
+  double *next_d, *u;                /* row j */
+  double *z;                         /* row j - 1, to be replaced by row j */
+  double *direction, *direction_out; /* row j - 1, and row j - 2 to be replaced by row j */
+  double *new_z;                     /* row j - 2, to be replaced by row j - 1 */
+  Doubles rz, z_energy;
+} Turn;
+
+INLINE Doubles preconditioned(int form, VectorFaces f, Doubles v) {
+  return form & CG_SCALED ? v / vector_diagonal(f) : v;
+}
+
+INLINE void visit(Turn *t, Piece piece, int i, bool is_edge, int form, bool owns_all) {
+  Doubles d = DOUBLES_AT(t->d[1] + i), older_d = DOUBLES_AT(t->older_d + i);
+  VectorFaces f =
+      vector_faces(t->kx, t->ky, t->c[1] + i, DOUBLES_AT(t->c[2] + i), DOUBLES_AT(t->c[0] + i));
+  Doubles image = vector_applied(f, t->d[1] + i, DOUBLES_AT(t->d[2] + i), DOUBLES_AT(t->d[0] + i));
+  Doubles z = (d - t->previous_beta * older_d) - t->previous_alpha * preconditioned(form, f, image);
+  Doubles direction = z + t->beta * d;
+
+  Doubles c_south = DOUBLES_AT(t->c[3] + i);
+  f = vector_faces(t->kx, t->ky, t->c[2] + i, c_south, DOUBLES_AT(t->c[1] + i));
+  image = vector_applied(f, t->direction + i, DOUBLES_AT(t->direction_out + i), direction);
+  Doubles new_z = DOUBLES_AT(t->z + i) - t->alpha * preconditioned(form, f, image);
+  if (owns_all || t->owns[1]) {
+    Doubles own = own_doubles(piece, i, is_edge, new_z);
+    t->rz += (form & CG_SCALED ? vector_diagonal(f) * own : own) * own;
+  }
+
+  Doubles south = DOUBLES_AT(t->new_z + i);
+  Doubles across = south - DOUBLES_AT(t->new_z + i + 1), along = south - new_z;
+  Doubles east_faces = t->kx * (c_south + DOUBLES_AT(t->c[3] + i + 1));
+  if (owns_all || t->owns[2])
+    t->z_energy += own_doubles(
+        piece, i, is_edge, south * south + east_faces * across * across + f.south * along * along);
+
+  DOUBLES_AT(t->z + i) = z;
+  DOUBLES_AT(t->direction_out + i) = direction;
+  DOUBLES_AT(t->new_z + i) = new_z;
+  if (owns_all || t->owns[0]) {
+    store_doubles(t->next_d, piece, i, is_edge, t->streams, direction);
+    if (form & CG_SOLUTION)
+      store_doubles(t->u, piece, i, is_edge, false,
+                    DOUBLES_AT(t->u + i) +
+                        (t->older_alpha * older_d + t->previous_alpha * d + t->alpha * direction));
+  }
+}
+
+INLINE Sums pass_over(const Launch *launch, Piece piece, bool streams, int form) {
+  const Scalars *s = launch->scalars;
+  ScratchRows scratch = scratch_rows(piece, 4, sizeof(double));
+  Sums sums = no_sums();
+  for (int j = piece.box.y0 - 1; j <= piece.box.y1 + 1; j++) {
+    Turn turn = {.kx = launch->parameters.kx,
+                 .ky = launch->parameters.ky,
+                 .alpha = s->alpha,
+                 .previous_alpha = s->previous_alpha,
+                 .older_alpha = s->older_alpha,
+                 .beta = s->beta,
+                 .previous_beta = s->previous_beta,
+                 .streams = streams,
+                 .older_d = ROW(double, launch, OLDER_D, piece, j),
+                 .next_d = ROW(double, launch, NEXT_D, piece, j),
+                 .u = ROW(double, launch, U, piece, j),
+                 .direction = scratch_row(scratch, ~j & 1),
+                 .direction_out = scratch_row(scratch, j & 1),
+                 .z = scratch_row(scratch, 2),
+                 .new_z = scratch_row(scratch, 3)};
+    for (int n = 0; n < 4; n++)
+      turn.c[n] = ROW(double, launch, C, piece, j + 1 - n);
+    for (int n = 0; n < 3; n++) {
+      turn.d[n] = ROW(double, launch, D, piece, j + 1 - n);
+      turn.owns[n] = piece_owns_row(piece, j - n);
+    }
+    if (turn.owns[0] && turn.owns[2]) {
+      FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, form, true))
+    } else {
+      FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, form, false))
+    }
+    sums = sums_added(sums, sums_of(total_of(turn.rz), total_of(turn.z_energy), 0));
+  }
+  return sums;
+}
+
+Sums host_cg_lean(const Launch *launch, Box band) {
+  int form = (int)launch->kernel - KERNEL_cg_lean;
+  bool streams = outgrows_cache(band);
+  Sums sums = no_sums();
+  for (Piece piece = {0};
+       next_piece(&piece, band, getenv("COLS") ? atoi(getenv("COLS")) : MOST_COLUMNS, MARGIN,
+                  DOUBLE_LANES);)
+    sums = sums_added(sums, form == 0           ? pass_over(launch, piece, streams, 0)
+                            : form == CG_SCALED ? pass_over(launch, piece, streams, CG_SCALED)
+                            : form == CG_SOLUTION
+                                ? pass_over(launch, piece, streams, CG_SOLUTION)
+                                : pass_over(launch, piece, streams, CG_SCALED | CG_SOLUTION));
+  return sums;
+}

@@ -1,0 +1,211 @@
+/* A level's way down, and its way up, each in one pass. Each half sweep is a stage that runs one
+ * row behind the last. It updates whole vectors: the cells of the other colour then hold values
+ * that nothing reads, which costs less than to leave them out. src/kernels/cycle.inc has the
+ * arithmetic. */
+#include "src/models/host/tuned.h"
+#include "src/models/host/vector.h"
+
+enum { KX, KY, RHS, SMOOTHED, COARSE, Z };
+enum { MOST_COLUMNS = 2048, STAGES = HALF_SWEEPS };
+
+/* Scratch rows. Each stage keeps the last two rows that it was given. */
+enum { X_SPANS, EXCHANGED, STAGE_ROWS, SCRATCH_ROWS = STAGE_ROWS + 2 * STAGES };
+
+typedef struct {
+  /* Row j and those below it. */
+  const float *kx[STAGES + 1], *ky[STAGES + 2], *rhs[STAGES + 1];
+  float y_span[STAGES + 1];
+  ScratchRows scratch;
+  int parity;
+  const float *smoothed; /* row j */
+  float *result;         /* row j - STAGES, or NULL if that is not the piece's */
+  Floats is_red;         /* 1 or 0, on that row */
+  Floats rz, z_energy;
+} Turn;
+
+typedef struct {
+  Floats west, east, south, north;
+} Around;
+
+typedef struct {
+  Around faces;
+  Floats identity, rhs;
+} Equation;
+
+/* What a stage sees of the one before. */
+typedef struct {
+  Around around;
+  Floats centre;
+} Given;
+
+INLINE Equation equation_at(const Turn *t, int lag, int i) {
+  return (Equation){{FLOATS_AT(t->kx[lag] + i - 1), FLOATS_AT(t->kx[lag] + i),
+                     FLOATS_AT(t->ky[lag + 1] + i), FLOATS_AT(t->ky[lag] + i)},
+                    t->y_span[lag] * FLOATS_AT((float *)scratch_row(t->scratch, X_SPANS) + i),
+                    FLOATS_AT(t->rhs[lag] + i)};
+}
+
+INLINE Floats weighted(Around k, Around v) {
+  return k.west * v.west + k.east * v.east + k.south * v.south + k.north * v.north;
+}
+
+INLINE Around differences(Floats centre, Around v) {
+  return (Around){centre - v.west, centre - v.east, centre - v.south, centre - v.north};
+}
+
+INLINE Floats diagonal_of(Equation e) {
+  return e.identity + e.faces.west + e.faces.east + e.faces.south + e.faces.north;
+}
+
+INLINE Floats relaxed(Equation e, Around z) {
+  return (e.rhs + weighted(e.faces, z)) / diagonal_of(e);
+}
+
+/* Gives a stage its newest row, and returns what lies around the row below that. */
+INLINE Given give(const Turn *t, int stage, int i, Floats north) {
+  float *middle = (float *)scratch_row(t->scratch, STAGE_ROWS + 2 * stage + t->parity) + i;
+  float *oldest = (float *)scratch_row(t->scratch, STAGE_ROWS + 2 * stage + !t->parity) + i;
+  Given given = {{FLOATS_AT(middle - 1), FLOATS_AT(middle + 1), FLOATS_AT(oldest), north},
+                 FLOATS_AT(middle)};
+  FLOATS_AT(oldest) = north;
+  return given;
+}
+
+/* Runs all stages but the last, and returns what the last is given. `before` gets what the one
+ * before it was given. */
+INLINE Given run_stages(const Turn *t, int i, Floats z, Given *before) {
+#pragma GCC unroll 8
+  for (int stage = 0; stage < STAGES - 1; stage++) {
+    *before = give(t, stage, i, z);
+    z = relaxed(equation_at(t, stage + 1, i), before->around);
+  }
+  return give(t, STAGES - 1, i, z);
+}
+
+INLINE void store_result(const Turn *t, Piece piece, int i, bool is_edge, Floats v) {
+  if (!is_edge)
+    FLOATS_AT(t->result + i) = v;
+  for (int lane = 0; is_edge && lane < FLOAT_LANES; lane++)
+    if (piece_holds(piece, piece.first + i + lane))
+      t->result[i + lane] = v[lane];
+}
+
+/* The first half sweep needs no neighbours, which leaves the last stage for the residual. */
+INLINE void visit_down(const Turn *t, Piece piece, int i, bool is_edge) {
+  Equation first = equation_at(t, 0, i);
+  Given reds, blacks = run_stages(t, i, first.rhs / diagonal_of(first), &reds);
+  if (!t->result)
+    return;
+  Equation e = equation_at(t, STAGES, i);
+  Floats z = reds.around.south;
+  store_result(t, piece, i, is_edge, z);
+  FLOATS_AT((float *)scratch_row(t->scratch, EXCHANGED) + i) =
+      t->is_red * (e.rhs - e.identity * z - weighted(e.faces, differences(z, blacks.around)));
+}
+
+INLINE void visit_up(Turn *t, Piece piece, int i, bool is_edge, bool has_sums) {
+  Floats corrected =
+      FLOATS_AT(t->smoothed + i) + FLOATS_AT((float *)scratch_row(t->scratch, EXCHANGED) + i);
+  Given reds, blacks = run_stages(t, i, corrected, &reds);
+  if (!t->result)
+    return;
+  Equation e = equation_at(t, STAGES, i);
+  Floats z = t->is_red * relaxed(e, blacks.around) + (1 - t->is_red) * blacks.centre;
+  store_result(t, piece, i, is_edge, z);
+  if (!has_sums)
+    return;
+  Around d = differences(z, blacks.around);
+  Around squares = {d.west * d.west, d.east * d.east, d.south * d.south, d.north * d.north};
+  Floats rz = e.rhs * z, z_energy = z * z + t->is_red * weighted(e.faces, squares);
+  for (int lane = 0; is_edge && lane < FLOAT_LANES; lane++)
+    if (!piece_holds(piece, piece.first + i + lane))
+      rz[lane] = z_energy[lane] = 0;
+  t->rz += rz;
+  t->z_energy += z_energy;
+}
+
+static ScratchRows scratch_for(const Parameters *p, Piece piece) {
+  ScratchRows scratch = scratch_rows(piece, SCRATCH_ROWS, sizeof(float));
+  float *spans = scratch_row(scratch, X_SPANS);
+  for (int i = piece.first; i < piece.end; i++)
+    spans[i - piece.first] = (float)span_at(p->x_span, i);
+  return scratch;
+}
+
+INLINE Turn turn_at(const Launch *launch, Piece piece, ScratchRows scratch, int j, int result) {
+  Turn turn = {.scratch = scratch, .parity = j & 1};
+  int lowest = piece.box.y0 - STAGES;
+  for (int lag = 0; lag <= STAGES + 1; lag++)
+    turn.ky[lag] = ROW(float, launch, KY, piece, max_int(j - lag, lowest - 1));
+  for (int lag = 0; lag <= STAGES; lag++) {
+    turn.kx[lag] = ROW(float, launch, KX, piece, max_int(j - lag, lowest));
+    turn.rhs[lag] = ROW(float, launch, RHS, piece, max_int(j - lag, lowest));
+    turn.y_span[lag] = (float)span_at(launch->parameters.y_span, j - lag);
+  }
+  turn.smoothed = ROW(float, launch, SMOOTHED, piece, j);
+  turn.result = j - STAGES >= piece.box.y0 ? ROW(float, launch, result, piece, j - STAGES) : NULL;
+  for (int lane = 0; lane < FLOAT_LANES; lane++)
+    turn.is_red[lane] = colour_of(lane, j - STAGES) == RED ? 1 : 0;
+  return turn;
+}
+
+static void restrict_row(const Launch *launch, Piece piece, int j, const float *restrict residual) {
+  const Parameters *p = &launch->parameters;
+  Box cells = box_overlap(box_coarsened(piece.box, p->x_shift, p->y_shift), p->coarse_box);
+  int row = j >> p->y_shift;
+  if (box_is_empty(cells) || row < cells.y0 || row >= cells.y1)
+    return;
+  float *restrict coarse =
+      (float *)launch->fields[COARSE] + index_in(p->coarse_frame, cells.x0, row);
+  residual += (cells.x0 << p->x_shift) - piece.first;
+  if ((j & p->y_shift) == 0)
+    memset(coarse, 0, box_width(cells) * sizeof *coarse);
+  for (Index n = 0; p->x_shift && n < box_width(cells); n++)
+    coarse[n] += residual[2 * n] + residual[2 * n + 1];
+  for (Index n = 0; !p->x_shift && n < box_width(cells); n++)
+    coarse[n] += residual[n];
+}
+
+static void prolong_row(const Launch *launch, Piece piece, int j, float *restrict correction) {
+  const Parameters *p = &launch->parameters;
+  int first = round_down(piece.box.x0 - STAGES, 2), count = piece.box.x1 + STAGES - first;
+  const float *restrict coarse = (const float *)launch->fields[COARSE] +
+                                 index_in(p->coarse_frame, first >> p->x_shift, j >> p->y_shift);
+  correction += first - piece.first;
+  if (!p->x_shift)
+    memcpy(correction, coarse, count * sizeof *coarse);
+  for (Index n = 0; p->x_shift && n < divide_up(count, 2); n++)
+    correction[2 * n] = correction[2 * n + 1] = coarse[n];
+}
+
+Sums host_cycle_down(const Launch *launch, Box band) {
+  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
+    ScratchRows scratch = scratch_for(&launch->parameters, piece);
+    for (int j = band.y0 - STAGES; j < band.y1 + STAGES; j++) {
+      Turn turn = turn_at(launch, piece, scratch, j, SMOOTHED);
+      FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_down(&turn, piece, i, is_edge))
+      restrict_row(launch, piece, j - STAGES, scratch_row(scratch, EXCHANGED));
+    }
+  }
+  return no_sums();
+}
+
+Sums host_cycle_up(const Launch *launch, Box band) {
+  Sums sums = no_sums();
+  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
+    ScratchRows scratch = scratch_for(&launch->parameters, piece);
+    for (int j = band.y0 - STAGES; j < band.y1 + STAGES; j++) {
+      if (j == band.y0 - STAGES || (j & launch->parameters.y_shift) == 0)
+        prolong_row(launch, piece, j, scratch_row(scratch, EXCHANGED));
+      Turn turn = turn_at(launch, piece, scratch, j, Z);
+      if (launch->kernel != KERNEL_cycle_top) {
+        FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_up(&turn, piece, i, is_edge, false))
+        continue;
+      }
+      FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_up(&turn, piece, i, is_edge, true))
+      for (int lane = 0; lane < FLOAT_LANES; lane++)
+        sums = sums_added(sums, sums_of(turn.rz[lane], turn.z_energy[lane], 0));
+    }
+  }
+  return sums;
+}

@@ -1,0 +1,97 @@
+/* Several Chebyshev steps in one pass. Each step is a stage that runs one row behind the last. */
+#include "src/models/host/tuned.h"
+#include "src/models/host/vector.h"
+
+enum { C, Z, D, NEXT_Z, NEXT_D, X };
+enum { MOST_COLUMNS = 1024 };
+
+/* What a stage holds of the rows that it has taken. */
+enum { HELD_Z, HELD_X, HELD_D, HELD_ROWS = HELD_D + 2 };
+
+typedef struct {
+  double kx, ky, a[MOST_FUSED_STEPS], b[MOST_FUSED_STEPS];
+  bool streams, owns_first, owns_last;
+  const double *c[MOST_FUSED_STEPS + 2]; /* row j and those below it */
+  const double *z, *d, *x;               /* row j */
+  double *next_z, *next_d, *next_x;      /* the row that the last stage completes */
+  ScratchRows held;
+  int parity;
+} Turn;
+
+INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bool scaled) {
+  Doubles z = DOUBLES_AT(t->z + i), d = DOUBLES_AT(t->d + i);
+  Doubles x = t->owns_first ? DOUBLES_AT(t->x + i) : (Doubles){0};
+  Doubles c_north = DOUBLES_AT(t->c[0] + i);
+#pragma GCC unroll 8
+  for (int n = 0; n < steps; n++) {
+    double *held_z = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_Z) + i;
+    double *held_x = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_X) + i;
+    double *d_below = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_D + t->parity) + i;
+    double *d_oldest = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_D + !t->parity) + i;
+    VectorFaces f =
+        vector_faces(t->kx, t->ky, t->c[n + 1] + i, DOUBLES_AT(t->c[n + 2] + i), c_north);
+    c_north = DOUBLES_AT(t->c[n + 1] + i);
+
+    Doubles direction = t->a[n] * d + t->b[n] * z;
+    Doubles image = vector_applied(f, d_below, DOUBLES_AT(d_oldest), direction);
+    Doubles z_below = DOUBLES_AT(held_z) - (scaled ? image / vector_diagonal(f) : image);
+    Doubles x_below = DOUBLES_AT(held_x);
+    d = DOUBLES_AT(d_below);
+    DOUBLES_AT(held_z) = z;
+    DOUBLES_AT(held_x) = x + direction;
+    DOUBLES_AT(d_oldest) = direction;
+    z = z_below;
+    x = x_below;
+  }
+  if (t->owns_last) {
+    store_doubles(t->next_z, piece, i, is_edge, t->streams, z);
+    store_doubles(t->next_d, piece, i, is_edge, t->streams, d);
+    store_doubles(t->next_x, piece, i, is_edge, false, x);
+  }
+}
+
+INLINE void pass_over(const Launch *launch, Piece piece, bool streams, int steps, bool scaled) {
+  const Parameters *p = &launch->parameters;
+  Turn turn = {.kx = p->kx,
+               .ky = p->ky,
+               .streams = streams,
+               .held = scratch_rows(piece, steps * HELD_ROWS, sizeof(double))};
+  memcpy(turn.a, p->a, sizeof turn.a);
+  memcpy(turn.b, p->b, sizeof turn.b);
+  int lowest = piece.box.y0 - steps;
+  for (int j = lowest; j < piece.box.y1 + steps; j++) {
+    int last = max_int(j - steps, lowest);
+    for (int n = 0; n < steps + 2; n++)
+      turn.c[n] = ROW(double, launch, C, piece, max_int(j - n, lowest));
+    turn.z = ROW(double, launch, Z, piece, j);
+    turn.d = ROW(double, launch, D, piece, j);
+    turn.x = ROW(double, launch, X, piece, j);
+    turn.next_z = ROW(double, launch, NEXT_Z, piece, last);
+    turn.next_d = ROW(double, launch, NEXT_D, piece, last);
+    turn.next_x = ROW(double, launch, X, piece, last);
+    turn.owns_first = piece_owns_row(piece, j);
+    turn.owns_last = piece_owns_row(piece, last);
+    turn.parity = j & 1;
+    FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, steps, scaled))
+  }
+}
+
+/* Constants let the compiler unroll the stages. */
+#define PASS_OF(count)                                                                             \
+  case count:                                                                                      \
+    if (launch->kernel == KERNEL_cheby_steps_diag)                                                 \
+      pass_over(launch, piece, streams, count, true);                                              \
+    else                                                                                           \
+      pass_over(launch, piece, streams, count, false);                                             \
+    break;
+
+Sums host_cheby_steps(const Launch *launch, Box band) {
+  _Static_assert(MOST_FUSED_STEPS == 6, "each number of steps needs its case");
+  int steps = launch->parameters.steps;
+  bool streams = outgrows_cache(band);
+  for (Piece piece = {0};
+       next_piece(&piece, band, getenv("COLS") ? atoi(getenv("COLS")) : MOST_COLUMNS, steps,
+                  DOUBLE_LANES);)
+    switch (steps) { PASS_OF(1) PASS_OF(2) PASS_OF(3) PASS_OF(4) PASS_OF(5) PASS_OF(6) }
+  return no_sums();
+}

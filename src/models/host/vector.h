@@ -1,0 +1,146 @@
+/* Vectors as wide as the CPU's, and the pieces into which a tuned kernel cuts its band. */
+#ifndef TEALEAF_SRC_MODELS_HOST_VECTOR_H
+#define TEALEAF_SRC_MODELS_HOST_VECTOR_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#include "src/models/host/bands.h"
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define STREAM(to, v) _mm512_stream_pd(to, v)
+#elif defined(__AVX__)
+#define VECTOR_BYTES 32
+#define STREAM(to, v) _mm256_stream_pd(to, v)
+#elif defined(__SSE2__)
+#define VECTOR_BYTES 16
+#define STREAM(to, v) _mm_stream_pd(to, v)
+#else
+#define VECTOR_BYTES 16
+#define STREAM(to, v) (DOUBLES_AT(to) = (v))
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef double Doubles __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(double))));
+typedef float Floats __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(float))));
+typedef int64_t DoubleBits __attribute__((vector_size(VECTOR_BYTES)));
+enum { DOUBLE_LANES = VECTOR_BYTES / sizeof(double), FLOAT_LANES = VECTOR_BYTES / sizeof(float) };
+
+#define DOUBLES_AT(address) (*(Doubles *)(address))
+#define FLOATS_AT(address) (*(Floats *)(address))
+
+/* Its rows are short enough for all that a kernel keeps to stay in the second-level cache. */
+typedef struct {
+  Box box;
+  int first, end; /* whole vectors that cover the box and a margin */
+} Piece;
+
+INLINE bool piece_holds(Piece piece, int i) { return i >= piece.box.x0 && i < piece.box.x1; }
+INLINE bool piece_owns_row(Piece piece, int j) { return j >= piece.box.y0 && j < piece.box.y1; }
+
+/* Start with a piece of zeros. Returns false after the last. */
+INLINE bool next_piece(Piece *piece, Box band, int most_columns, int margin, int lanes) {
+  int x0 = box_is_empty(piece->box) ? band.x0 : piece->box.x1, left = band.x1 - x0;
+  if (left == 0)
+    return false;
+  int x1 = min_int(round_up(x0 + left / divide_up(left, most_columns), 16), band.x1);
+  *piece = (Piece){
+      {x0, band.y0, x1, band.y1}, round_down(x0 - margin, lanes), round_up(x1 + margin, lanes)};
+  return true;
+}
+
+/* Runs `call` for each vector of a row. `i` counts from piece.first, and `is_edge` is a constant
+ * that is false if the whole vector lies in the piece's box. */
+#define FOR_EACH_VECTOR(piece, lanes, call)                                                        \
+  for (int i = 0; i < (piece).end - (piece).first;) {                                              \
+    if ((piece).first + i >= (piece).box.x0)                                                       \
+      for (; i <= (piece).box.x1 - (piece).first - (lanes); i += (lanes)) {                        \
+        const bool is_edge = false;                                                                \
+        call;                                                                                      \
+      }                                                                                            \
+    const bool is_edge = true;                                                                     \
+    call;                                                                                          \
+    i += (lanes);                                                                                  \
+  }
+
+/* Cleared rows as long as the piece's, with room to read one cell beyond either end. */
+typedef struct {
+  char *first;
+  size_t stride;
+} ScratchRows;
+
+INLINE ScratchRows scratch_rows(Piece piece, int count, size_t element_bytes) {
+  /* An odd number of cache lines apart, so that rows fall in different sets. */
+  size_t stride = ((piece.end - piece.first) * element_bytes / 64 + 2) * 64 | 64;
+  char *memory = memset(band_scratch(64 + count * stride), 0, 64 + count * stride);
+  return (ScratchRows){memory + 64, stride};
+}
+
+INLINE void *scratch_row(ScratchRows rows, int number) { return rows.first + number * rows.stride; }
+
+/* A field's row j, from the piece's first vector. */
+#define ROW(type, launch, field, piece, j)                                                         \
+  ((type *)(launch)->fields[field] + index_in((launch)->parameters.frame, (piece).first, j))
+
+/* Output that will not be read again before the cache has turned over is best written past it,
+ * which saves reading each line first. */
+INLINE bool outgrows_cache(Box band) {
+  enum { MOST_CACHED_CELLS = 1 << 18 };
+  return box_cells(band) > (getenv("NT") ? atoi(getenv("NT")) : MOST_CACHED_CELLS);
+}
+
+INLINE void store_doubles(double *row, Piece piece, int i, bool is_edge, bool streams, Doubles v) {
+  if (is_edge) {
+    for (int lane = 0; lane < DOUBLE_LANES; lane++)
+      if (piece_holds(piece, piece.first + i + lane))
+        row[i + lane] = v[lane];
+  } else if (streams) {
+    STREAM(row + i, v);
+  } else {
+    DOUBLES_AT(row + i) = v;
+  }
+}
+
+/* Zero in the lanes outside the piece's box. */
+INLINE Doubles own_doubles(Piece piece, int i, bool is_edge, Doubles v) {
+  for (int lane = 0; is_edge && lane < DOUBLE_LANES; lane++)
+    v[lane] = piece_holds(piece, piece.first + i + lane) ? v[lane] : 0;
+  return v;
+}
+
+INLINE double total_of(Doubles v) {
+  double total = 0;
+  for (int lane = 0; lane < DOUBLE_LANES; lane++)
+    total += v[lane];
+  return total;
+}
+
+/* The operator of src/kernels/operator.h, on a vector of cells. */
+typedef struct {
+  Doubles west, east, south, north;
+} VectorFaces;
+
+INLINE VectorFaces vector_faces(double kx, double ky, const double *c, Doubles south,
+                                Doubles north) {
+  Doubles centre = DOUBLES_AT(c);
+  return (VectorFaces){kx * (centre + DOUBLES_AT(c - 1)), kx * (centre + DOUBLES_AT(c + 1)),
+                       ky * (centre + south), ky * (centre + north)};
+}
+
+INLINE Doubles vector_diagonal(VectorFaces f) {
+  return 1 + (Doubles)((DoubleBits)(f.west + f.east + f.south + f.north) & INT64_MAX);
+}
+
+INLINE Doubles vector_applied(VectorFaces f, const double *v, Doubles south, Doubles north) {
+  Doubles centre = DOUBLES_AT(v);
+  return centre + f.west * (centre - DOUBLES_AT(v - 1)) + f.east * (centre - DOUBLES_AT(v + 1)) +
+         f.south * (centre - south) + f.north * (centre - north);
+}
+
+#endif
