@@ -38,7 +38,7 @@ static const char USAGE[] =
     "  --checkpoint FILE          where checkpoints go\n"
     "  --restart FILE             continue from a dump or a checkpoint\n"
     "  --initial FILE             take density and energy from an HDF5 file\n"
-    "  --quiet                    print only warnings and errors\n"
+    "  --quiet                    print only notes, warnings and errors\n"
     "\n"
     "Verifying\n"
     "  -p, --problems FILE        more known answers: x_cells y_cells steps U on each line\n"

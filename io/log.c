@@ -24,8 +24,7 @@ static void take_notice(NoticeKind kind, const char *message) {
   if (!state.is_writer)
     return;
   fflush(stdout);
-  if (kind == NOTICE_WARNING || !state.quiet)
-    print_notice(stderr, kind, message);
+  print_notice(stderr, kind, message);
   if (state.file && state.notices_are_released)
     print_notice(state.file, kind, message);
   if (state.notice_count < MOST_NOTICES_KEPT) {

@@ -170,9 +170,9 @@ def test_the_live_line_goes_to_the_terminal_and_never_into_a_log(deck, tmp_path,
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(theirs, termios.TIOCSCTTY, 0),
         )
-    shown = b""
+    shown, patience = b"", 10 if redirected else 100  # MPICH's ranks see no terminal
     try:
-        while b" left" not in shown and select.select([ours], [], [], 5)[0]:
+        while b" left" not in shown and select.select([ours], [], [], patience)[0]:
             shown += os.read(ours, 4096)
     finally:
         process.kill()  # SIGTERM would let the endless step finish; ranks die with their launcher
