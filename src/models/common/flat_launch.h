@@ -3,7 +3,6 @@
  *
  * Before including this, a model defines:
  *   ON_GPU                     whether strips are laid out for a GPU
- *   FAN_IN                     how many sums a fold's work item adds: more where launches cost more
  *   FOR_EACH(count, statement) runs the statement on the device for each Index n below count.
  *                              It may use the device pointers `partial` and `scalars`. */
 #ifndef TEALEAF_SRC_MODELS_COMMON_FLAT_LAUNCH_H
@@ -13,6 +12,7 @@
 
 /* In place: item n reads only what no other item writes. */
 static void fold_sums(double *partial, Index pitch, int sum_count, int flags, Scalars *scalars) {
+  enum { FAN_IN = 32 };
   for (Index count = pitch, stride = 0; stride != 1; count = stride) {
     stride = (count + FAN_IN - 1) / FAN_IN;
     FOR_EACH(stride, {

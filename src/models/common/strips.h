@@ -61,8 +61,8 @@ CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_co
       partial[m * pitch + n] = sums.of[m];
 }
 
-/* The total of partial sums first, first + stride, and so on below `count`. Taking them in batches
- * lets a GPU have several loads in flight. */
+/* The total of partial sums first, first + stride, and so on below `count`. Taking them in batches,
+ * with no branch around a load, lets a GPU have several in flight. */
 CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int sum_count,
                                  Index first, Index stride, Index count) {
   enum { BATCH = 8 };
@@ -71,7 +71,9 @@ CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int 
     for (int k = 0; k < BATCH; k++)
       for (int m = 0; m < MOST_SUMS; m++) {
         Index n = first + k * stride;
-        total.of[m] += m < sum_count && n < count ? partial[m * pitch + n] : 0;
+        bool is_wanted = m < sum_count && n < count;
+        double value = partial[is_wanted ? m * pitch + n : first];
+        total.of[m] += is_wanted ? value : 0;
       }
   return total;
 }

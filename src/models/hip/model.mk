@@ -3,10 +3,11 @@ HIPCC ?= hipcc
 HIP_PLATFORM ?= amd
 HIP_ARCH ?= gfx90a
 
-# Naming the platform keeps hipcc from choosing NVIDIA's wherever it finds nvcc. Its pass for
-# the device sees no use of the host's functions.
+# Naming the platform keeps hipcc from choosing NVIDIA's wherever it finds nvcc. The pass for the
+# device sees no use of the host's functions, and clang declines some of the hints to unroll.
 HIP_COMMAND_amd = HIP_PLATFORM=amd $(HIPCC) -std=c++17 -O3 -I. $(WARNINGS) -Wno-unused-function \
-  -DTEALEAF_HIP $(HIP_ARCH:%=--offload-arch=%) -shared -fPIC -fvisibility=hidden $(HIP_FLAGS)
+  -Wno-pass-failed -DTEALEAF_HIP $(HIP_ARCH:%=--offload-arch=%) -shared -fPIC -fvisibility=hidden \
+  $(HIP_FLAGS)
 HIP_COMMAND_nvidia = $(NVCC) $(NVCC_FLAGS) -DTEALEAF_HIP -D__HIP_PLATFORM_NVIDIA__ -diag-suppress 177 \
   -include src/models/hip/hip5_on_cuda13.cuh -shared $(HIP_FLAGS)
 

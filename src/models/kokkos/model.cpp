@@ -15,7 +15,6 @@ static_assert(BACKEND_IS_GPU !=
               "Kokkos's default execution space must be the host, CUDA or HIP");
 
 #define ON_GPU BACKEND_IS_GPU
-#define FAN_IN 32
 #define FOR_EACH(count, ...)                                                                       \
   Kokkos::parallel_for(__func__, Range(0, count), KOKKOS_LAMBDA(Index n){__VA_ARGS__});
 #include "src/models/common/flat_launch.h"

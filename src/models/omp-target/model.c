@@ -1,28 +1,32 @@
 /* The omp-target model: OpenMP's target directives, and device memory from its API. */
-#include <dlfcn.h>
 #include <omp.h>
 
 #include "src/models/common/plan.h"
+#include "src/models/omp-target/nvidia.h"
 #include "src/models/processor.h"
 
 static int device, host_threads;
 static bool device_is_gpu;
 
-/* gcc gives a GPU's lanes only to simd loops. */
+/* gcc gives a GPU's lanes only to simd loops, and counts a whole warp as one thread. */
 #if defined(__clang__) || defined(__NVCOMPILER)
 #define LANES
+#define GPU_THREADS GROUP_SIZE
 #else
 #define LANES simd
+#define GPU_THREADS (GROUP_SIZE / 32)
 #endif
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define DIRECTIVE(...) PRAGMA(omp __VA_ARGS__)
 
+static int teams_for(int groups) { return device_is_gpu ? groups : 1; }
+static int team_threads(void) { return device_is_gpu ? GPU_THREADS : host_threads; }
+
 #define ACROSS_GROUPS(count, input)                                                                \
-  DIRECTIVE(target teams distribute device(device) num_teams(device_is_gpu ? count : 1)            \
-                thread_limit(device_is_gpu ? GROUP_SIZE : host_threads)                            \
-                    is_device_ptr(partial, scalars) defaultmap(to                                  \
-                                                               : aggregate))
+  DIRECTIVE(target teams distribute device(device) num_teams(teams_for(count)) thread_limit(       \
+      team_threads()) is_device_ptr(partial, scalars) defaultmap(to                                \
+                                                                 : aggregate))
 #define ACROSS_LANES DIRECTIVE(parallel for LANES)
 #include "src/models/common/directive_launch.h"
 
@@ -39,24 +43,6 @@ static bool is_gpu(int number) {
 #pragma omp target device(number) map(from : answer)
   answer = runs_on_gpu();
   return answer;
-}
-
-/* OpenMP has no call for a device's name. NVIDIA's driver, if it is in use, knows a pointer's. */
-static void name_gpu(char *name, int size) {
-  enum { DEVICE_ORDINAL = 9 };
-  snprintf(name, size, "OpenMP GPU %d", device);
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (!driver)
-    return;
-  int (*get_attribute)(void *, int, void *) = dlsym(driver, "cuPointerGetAttribute");
-  int (*get_device)(int *, int) = dlsym(driver, "cuDeviceGet");
-  int (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
-  int ordinal, handle;
-  if (get_attribute && get_device && get_name &&
-      get_attribute(&ordinal, DEVICE_ORDINAL, reserve_partial_sums(1)) == 0 &&
-      get_device(&handle, ordinal) == 0)
-    get_name(name, size, handle);
-  dlclose(driver);
 }
 
 /* Runtimes list GPUs first. Asking one starts it up, so the search begins at the other end. */
@@ -77,7 +63,8 @@ static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFai
     device = info->number = requested_device(request, gpus);
     if (device < 0 || !is_gpu(device))
       return "there is no such GPU";
-    name_gpu(info->name, sizeof info->name);
+    snprintf(info->name, sizeof info->name, "OpenMP GPU %d", device);
+    consult_nvidia_driver(reserve_partial_sums(1), info);
   } else {
     /* A host device, if there is one, keeps its data apart as a GPU does. */
     device = gpus < devices ? gpus : omp_get_initial_device();

@@ -12,7 +12,7 @@ OMP_TARGET_RUNTIME := $(filter /%,$(shell $(OMP_TARGET_CC) -print-file-name=libo
 MODELS += omp-target
 omp-target_MISSING := $(call unless_links,$(OMP_TARGET_CC) $(OMP_TARGET_OPTIONS) -x c,omp.h, \
   $(OMP_TARGET_CC) cannot offload OpenMP to $(OMP_TARGET_ARCH))
-omp-target_INPUTS = src/models/omp-target/model.c $(COMMON_INPUTS)
+omp-target_INPUTS = $(wildcard src/models/omp-target/*.[ch]) $(COMMON_INPUTS)
 omp-target_COMMAND = $(OMP_TARGET_CC) $(DIRECTIVE_FLAGS) $(OMP_TARGET_OPTIONS) \
   src/models/omp-target/model.c $(foreach file,$(OMP_TARGET_RUNTIME),$(call rpath,$(dir $(file)))) \
   -ldl -lm

@@ -23,6 +23,11 @@ static bool runs_on_gpu(void) {
   return answer;
 }
 
+static size_t free_gpu_bytes(void) {
+  const acc_device_t type = acc_get_device_type();
+  return acc_get_property(acc_get_device_num(type), type, acc_property_free_memory);
+}
+
 static const char *open_gpu(DeviceRequest request, DeviceInfo *info) {
   info->device_count = acc_get_num_devices(acc_device_not_host);
   if (info->device_count < 1)
@@ -33,10 +38,10 @@ static const char *open_gpu(DeviceRequest request, DeviceInfo *info) {
   acc_set_device_num(info->number, acc_device_not_host);
   if (!runs_on_gpu())
     return "it has no code for this GPU";
-  const acc_device_t type = acc_get_device_type();
-  const char *name = acc_get_property_string(info->number, type, acc_property_name);
+  const char *name =
+      acc_get_property_string(info->number, acc_get_device_type(), acc_property_name);
   snprintf(info->name, sizeof info->name, "%s", name ? name : "OpenACC GPU");
-  info->free_bytes = acc_get_property(info->number, type, acc_property_free_memory);
+  info->free_bytes = free_gpu_bytes();
   info->is_gpu = true;
   return NULL;
 }
@@ -59,8 +64,13 @@ static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFai
   return device_is_gpu ? open_gpu(request, info) : open_host(info);
 }
 
-/* On the host, gcc's acc_malloc ends the program if there is no room. */
-static Buffer allocate(size_t bytes) { return device_is_gpu ? acc_malloc(bytes) : malloc(bytes); }
+/* gcc's acc_malloc ends the program if there is no room, so ask first. */
+static Buffer allocate(size_t bytes) {
+  enum { GPU_PAGE_BYTES = 2 << 20 };
+  if (!device_is_gpu)
+    return malloc(bytes);
+  return bytes + GPU_PAGE_BYTES <= free_gpu_bytes() ? acc_malloc(bytes) : NULL;
+}
 
 static void release(Buffer buffer) { device_is_gpu ? acc_free(buffer) : free(buffer); }
 

@@ -6,7 +6,7 @@
 
 /* Every item of the group calls this. Only item 0 gets the total. */
 CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums) {
-  const int item = get_local_id(0);
+  const int item = (int)get_local_id(0);
   for (int width = ITEMS / 2; width > 0 && sum_count > 0; width /= 2) {
     for (int m = 0; m < MOST_SUMS; m++)
       if (m < sum_count && item >= width && item < 2 * width)
@@ -29,10 +29,10 @@ CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums)
                           GLOBAL void *f6) {                                                       \
     __local double shared[MOST_SUMS * ITEMS];                                                      \
     const Work work = {parameters, strips, {f0, f1, f2, f3, f4, f5, f6}};                          \
-    Sums sums = strip_##name(&work, scalars, ON_GPU, get_global_id(0));                            \
+    Sums sums = strip_##name(&work, scalars, ON_GPU, (Index)get_global_id(0));                     \
     sums = group_total(shared, sum_count, sums);                                                   \
     if (get_local_id(0) == 0)                                                                      \
-      store_partial(partial, get_num_groups(0), sum_count, get_group_id(0), sums);                 \
+      store_partial(partial, (Index)get_num_groups(0), sum_count, (Index)get_group_id(0), sums);   \
   }
 KERNELS(OPENCL_KERNEL)
 
@@ -40,7 +40,7 @@ KERNELS(OPENCL_KERNEL)
 GROUP_KERNEL finish_groups(GLOBAL const double *partial, Index groups, int sum_count, int flags,
                            GLOBAL Scalars *scalars) {
   __local double shared[MOST_SUMS * ITEMS];
-  Sums sums = partial_total(partial, groups, sum_count, get_local_id(0), ITEMS, groups);
+  Sums sums = partial_total(partial, groups, sum_count, (int)get_local_id(0), ITEMS, groups);
   sums = group_total(shared, sum_count, sums);
   if (get_local_id(0) == 0)
     finish_if_running(flags, scalars, sums);

@@ -24,7 +24,6 @@ using Resource = RAJA::resources::get_resource<Policy>::type;
 static std::optional<Resource> resource;
 
 #define ON_GPU BACKEND_IS_GPU
-#define FAN_IN 32
 #define FOR_EACH(count, ...)                                                                       \
   RAJA::forall<Policy>(*resource, RAJA::TypedRangeSegment<Index>(0, count),                        \
                        [=] RAJA_DEVICE(Index n) { __VA_ARGS__ });

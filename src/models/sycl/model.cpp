@@ -23,7 +23,6 @@ template <typename Body> void for_each(Index count, Body body) {
 }
 
 #define ON_GPU device_is_gpu
-#define FAN_IN 32
 #define FOR_EACH(count, ...) for_each(count, [=](Index n) { __VA_ARGS__ });
 #include "src/models/common/flat_launch.h"
 
@@ -43,13 +42,14 @@ template <int SUMS, typename Strip> void launch_in_groups(const Launch *launch, 
   auto *partial = static_cast<double *>(reserve_partial_sums(SUMS * groups));
   auto *scalars = static_cast<Scalars *>(launch->scalars);
   queue->parallel_for(sycl::nd_range<1>(groups * size, size), [=](sycl::nd_item<1> item) {
-    Sums total = group_total<SUMS>(item, strip(&work, scalars, on_gpu, item.get_global_id(0)));
+    Sums total =
+        group_total<SUMS>(item, strip(&work, scalars, on_gpu, Index(item.get_global_id(0))));
     if (item.get_local_id(0) == 0)
-      store_partial(partial, groups, SUMS, item.get_group(0), total);
+      store_partial(partial, groups, SUMS, Index(item.get_group(0)), total);
   });
   if constexpr (SUMS > 0)
     queue->parallel_for(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
-      const Index lane = item.get_local_id(0);
+      const auto lane = Index(item.get_local_id(0));
       Sums total =
           group_total<SUMS>(item, partial_total(partial, groups, SUMS, lane, size, groups));
       if (lane == 0)
