@@ -10,6 +10,7 @@ import shutil
 import subprocess
 
 import pytest
+
 import support
 
 HOST_MODELS = ["serial", "omp"]
@@ -118,7 +119,7 @@ def test_a_mesh_too_large_for_the_device_is_refused_with_its_size(model, deck, t
 
 @pytest.mark.parametrize("model", DEVICE_MODELS)
 def test_sums_over_many_strips_repeat_and_match_the_serial_model(model, deck, tealeaf):
-    """The mesh is wider than a CPU's strip, and has more cells than a GPU's shortest strips take."""
+    """The mesh is wider than a CPU's strip, and large enough to lengthen a GPU's."""
     deck(x_cells=1031, y_cells=271, end_step=1)
     options = ("--fixed-iterations", 8, "--cg-form", "one-pass")
     expected = tealeaf("--model", "serial", *options)
