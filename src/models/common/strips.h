@@ -31,6 +31,13 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
   return strip;
 }
 
+/* A build for the host alone lets the compiler split a row's sums among vector lanes. */
+#ifdef TEALEAF_HOST_SIMD
+#define ALONG_ROW _Pragma("omp simd reduction(+ : first, second, third)")
+#else
+#define ALONG_ROW
+#endif
+
 /* Defines strip_NAME(), which runs kernel NAME on strip n and returns its sums. */
 #define FIELD(n) copy.fields[n]
 #define STRIP_FUNCTION(name, sum_count, bytes, call)                                               \
@@ -43,13 +50,21 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
     Sums sums = no_sums();                                                                         \
     if (s->progress != RUNNING || strip.x0 >= strip.x1 || strip.y0 >= strip.y1)                    \
       return sums;                                                                                 \
-    if (on_gpu)                                                                                    \
+    if (on_gpu) {                                                                                  \
       for (int i = strip.x0, j = strip.y0; j < strip.y1; j++)                                      \
         sums = sums_added(sums, call);                                                             \
-    else                                                                                           \
-      for (int i = strip.x0, j = strip.y0; i < strip.x1; i++)                                      \
-        sums = sums_added(sums, call);                                                             \
-    return sums;                                                                                   \
+      return sums;                                                                                 \
+    }                                                                                              \
+    const int j = strip.y0;                                                                        \
+    double first = 0, second = 0, third = 0;                                                       \
+    ALONG_ROW                                                                                      \
+    for (int i = strip.x0; i < strip.x1; i++) {                                                    \
+      const Sums cell = call;                                                                      \
+      first += cell.of[0];                                                                         \
+      second += cell.of[1];                                                                        \
+      third += cell.of[2];                                                                         \
+    }                                                                                              \
+    return sums_of(first, second, third);                                                          \
   }
 KERNELS(STRIP_FUNCTION)
 
