@@ -9,6 +9,10 @@ enum { LEAST_TILE_SIDE = 32 };
 /* Where a level's faces add up to no more than its identity term, the sweeps alone solve it. */
 static const double COARSEST_FACE_RATIO = 1;
 
+/* A level of one cell corrects the mean, and magnifies r's rounding errors by the operator's
+ * condition in doing so. Beyond this, they would swamp the answer. */
+static const double MOST_CONDITION_FOR_ONE_CELL = 1e19;
+
 typedef struct {
   Layout arrival, working;
   bool is_gathered;
@@ -44,6 +48,10 @@ static void shape_destroy(Shape *shape) {
 /* Replaces a shape by the next, or returns false if it is the coarsest. Until the system is
  * loaded, that is a single cell. */
 static bool coarsen(const System *system, Shape *shape) {
+  Box next_mesh = box_coarsened(layout_mesh(&shape->arrival), shape->x_shift, shape->y_shift);
+  if (box_cells(next_mesh) == 1 &&
+      system_certain_spectrum(system).highest > MOST_CONDITION_FOR_ONE_CELL)
+    return false;
   if (shape->face_ratio == 0 ||
       (system->most_c > 0 && shape->face_ratio * system->most_c <= COARSEST_FACE_RATIO))
     return false;

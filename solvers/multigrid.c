@@ -3,8 +3,12 @@
 #include "solvers/pcg.h"
 #include "src/memory.h"
 
-/* Rounding z to single precision spoils it, in A's norm, by 6e-8 times the root of this. */
-static const double MOST_CONDITION_FOR_FLOATS = 1e9;
+/* Single precision costs iterations in proportion to the operator's condition and to the contrast
+ * between materials. On random problems, it began to do so where their product passed this. */
+static const double MOST_STIFFNESS_FOR_FLOATS = 1e11;
+
+/* Beyond this, r's rounding errors shift the mean temperature by more than 1e-12 or so. */
+static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;
 
 typedef struct {
   Pcg pcg;
@@ -35,7 +39,8 @@ static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, fla
 
 static void set_up(Multigrid *multigrid, System *system) {
   if (system->settings.cycle_precision == PRECISION_AUTO) {
-    bool fits = system_certain_spectrum(system).highest <= MOST_CONDITION_FOR_FLOATS;
+    double condition = system_certain_spectrum(system).highest;
+    bool fits = condition * system->most_c / system->least_c <= MOST_STIFFNESS_FOR_FLOATS;
     system->settings.cycle_precision = fits ? PRECISION_SINGLE : PRECISION_DOUBLE;
     if (!fits)
       system_require_memory(memory_taken() + extra_bytes(system));
@@ -55,12 +60,32 @@ static void set_up(Multigrid *multigrid, System *system) {
             .self = multigrid->hierarchy};
 }
 
+static double total_of(const System *system, Buffer u) {
+  return global_sums(LAUNCH_ON(&system->grid, KERNEL_summary, system->c, u)).of[1];
+}
+
+/* A uniform field is A's eigenvector for its least eigenvalue, so the stopping rule hardly sees an
+ * error in the mean. Conservation gives the right one, and using it can only reduce the residual.
+ */
+static void conserve_energy(const System *system) {
+  Scalars verdict = device_scalars();
+  device_set_scalars((Scalars){.progress = RUNNING});
+  double before = total_of(system, system->u0), after = total_of(system, system->u);
+  Launch shift = LAUNCH_ON(&system->grid, KERNEL_rescale, system->u);
+  shift.parameters.a[0] = 1;
+  shift.parameters.b[0] = (before - after) / (double)box_cells(system->grid.mesh);
+  device_launch(shift);
+  device_set_scalars(verdict);
+}
+
 static void solve(void *self, Step *step) {
   Multigrid *multigrid = self;
   if (!multigrid->hierarchy)
     set_up(multigrid, step->system);
   pcg_start(&multigrid->pcg, step_fresh_scalars(step, 0));
   pcg_end(&multigrid->pcg, step_iterate(step, pcg_iteration, &multigrid->pcg));
+  if (system_certain_spectrum(step->system).highest > MOST_CONDITION_FOR_THE_MEAN)
+    conserve_energy(step->system);
 }
 
 const Method MULTIGRID = {

@@ -10,24 +10,25 @@
 /* The host holds only this many cells of the first state at a time. */
 enum { BAND_CELLS = 1 << 18 };
 
-typedef struct {
-  double c, u;
-} Largest;
+enum { MOST_C, MINUS_LEAST_C, MOST_U, EXTREMES };
 
-static Largest load_band(System *system, CellSource source, Conductivity conductivity, Box band) {
-  Largest largest = {0, 0};
+/* Unlike fmax, this is inlined. */
+static double larger(double a, double b) { return a > b ? a : b; }
+
+static void load_band(System *system, CellSource source, Conductivity conductivity, Box band,
+                      double *restrict largest) {
   int64_t cells = box_cells(band);
   double *c = allocate_zeroed(2 * cells, sizeof *c), *u = c + cells;
   source.read(source.self, band, c, u);
   for (int64_t n = 0; n < cells; n++) {
     c[n] = conductivity == CONDUCTIVITY_DENSITY ? c[n] : 1 / c[n];
-    largest.c = c[n] > largest.c ? c[n] : largest.c;
-    largest.u = fabs(u[n]) > largest.u ? fabs(u[n]) : largest.u;
+    largest[MOST_C] = larger(largest[MOST_C], c[n]);
+    largest[MINUS_LEAST_C] = larger(largest[MINUS_LEAST_C], -c[n]);
+    largest[MOST_U] = larger(largest[MOST_U], fabs(u[n]));
   }
   field_write(&system->grid, system->c, band, c);
   field_write(&system->grid, system->u, band, u);
   free(c);
-  return largest;
 }
 
 static void close_boundary(const System *system, int depth) {
@@ -50,22 +51,20 @@ static void close_boundary(const System *system, int depth) {
 void system_load(System *system, CellSource source, Conductivity conductivity, int depth) {
   Box tile = system->grid.tile;
   int rows = (int)fmax(1, BAND_CELLS / (double)system->grid.parameters.frame.pitch);
-  double largest[2] = {0, 0};
-  for (int y = tile.y0; y < tile.y1; y += rows) {
-    Box band = {tile.x0, y, tile.x1, min_int(y + rows, tile.y1)};
-    Largest found = load_band(system, source, conductivity, band);
-    largest[0] = fmax(largest[0], found.c);
-    largest[1] = fmax(largest[1], found.u);
-  }
-  world_max(largest, 2);
-  if (!isfinite(largest[0]) || !isfinite(largest[1]))
+  double largest[EXTREMES] = {[MINUS_LEAST_C] = -HUGE_VAL};
+  for (int y = tile.y0; y < tile.y1; y += rows)
+    load_band(system, source, conductivity, (Box){tile.x0, y, tile.x1, min_int(y + rows, tile.y1)},
+              largest);
+  world_max(largest, EXTREMES);
+  if (!isfinite(largest[MOST_C]) || !isfinite(largest[MOST_U]))
     fail(STATUS_BAD_INPUT, "%s is too large for double precision",
-         isfinite(largest[0]) ? "a temperature (density * energy)"
-                              : "a conductivity (1 / density)");
-  system->most_c = largest[0];
-  system->unit = isnormal(largest[1]) ? ldexp(1, ilogb(largest[1])) : 1;
+         isfinite(largest[MOST_C]) ? "a temperature (density * energy)"
+                                   : "a conductivity (1 / density)");
+  system->least_c = -largest[MINUS_LEAST_C];
+  system->most_c = largest[MOST_C];
+  system->unit = isnormal(largest[MOST_U]) ? ldexp(1, ilogb(largest[MOST_U])) : 1;
 
-  Launch rescale = LAUNCH_ON(&system->grid, KERNEL_multiply, system->u);
+  Launch rescale = LAUNCH_ON(&system->grid, KERNEL_rescale, system->u);
   rescale.parameters.a[0] = 1 / system->unit;
   device_launch(rescale);
   halo_exchange(halo_create(system->layout, &system->grid, depth, WITH_CORNERS),

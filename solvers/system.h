@@ -15,8 +15,8 @@ typedef struct {
   Buffer c, u, u0;
   Buffer work[MOST_WORK_FIELDS]; /* as many as the solver asks for; a step starts with r in the
                                     first */
-  double unit;   /* u holds temperature / unit, a power of two, so that its squares stay in range */
-  double most_c; /* over the whole mesh */
+  double unit; /* u holds temperature / unit, a power of two, so that its squares stay in range */
+  double least_c, most_c; /* over the whole mesh */
   Spectrum spectrum;
 } System;
 

@@ -50,7 +50,7 @@
 
 #define KERNELS(K) \
   K(close_boundary,       0, 16,  close_boundary(CELL, FIELDS_1(double))) \
-  K(multiply,             0, 16,  multiply(CELL, FIELDS_1(double))) \
+  K(rescale,              0, 16,  rescale(CELL, FIELDS_1(double))) \
   K(start_step,           1, 32,  start_step(CELL, FIELDS_4(double))) \
   K(true_residual,        1, 32,  true_residual(CELL, FIELDS_4(double))) \
   K(summary,              3, 16,  summary(CELL, true, FIELDS_2(double))) \

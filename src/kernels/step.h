@@ -51,8 +51,10 @@ CELL_FUNCTION Sums summary(CELL_ARGUMENTS, bool reciprocal, READS(double) c, REA
   return sums_of(density, u[k], density * u[k]);
 }
 
-CELL_FUNCTION Sums multiply(CELL_ARGUMENTS, WRITES(double) v) {
-  v[cell_index(CELL)] *= p->a[0];
+/* v = a[0] v + b[0] */
+CELL_FUNCTION Sums rescale(CELL_ARGUMENTS, WRITES(double) v) {
+  Index k = cell_index(CELL);
+  v[k] = p->a[0] * v[k] + p->b[0];
   return no_sums();
 }
 

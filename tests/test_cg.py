@@ -1,0 +1,93 @@
+"""CG and Jacobi, iterate by iterate against the textbook methods, and their stopping rules."""
+
+import numpy as np
+import pytest
+from scipy.sparse.linalg import splu
+
+from heat import assert_close, rough_problem
+
+PROBLEM = rough_problem(45, 38, dt=2)
+PRECONDITIONERS = ["none", "jac_diag", "jac_block"]
+
+
+def textbook_cg(problem, preconditioner):
+    """Yields u and r.z, first for the start and then after each iteration."""
+    solve = splu(problem.preconditioner(preconditioner)).solve
+    u = problem.temperature.ravel()
+    r = u - problem.matrix @ u
+    p = z = solve(r)
+    while True:
+        rz = r @ z
+        yield u.reshape(problem.density.shape), rz
+        image = problem.matrix @ p
+        alpha = rz / (p @ image)
+        u, r = u + alpha * p, r - alpha * image
+        z = solve(r)
+        p = z + (r @ z) / rz * p
+
+
+def first_residual(problem):
+    return np.sqrt(next(textbook_cg(problem, "none"))[1])
+
+
+@pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
+@pytest.mark.parametrize(
+    ("form", "kernels", "ranks", "iterations"),
+    [
+        ("classic", "portable", 3, 5),
+        ("one-pass", "portable", 3, 7),
+        ("one-pass", "tuned", 1, 6),
+        ("one-pass", "tuned", 2, 7),
+        ("one-pass", "tuned", 4, 8),
+    ],
+)
+def test_iterates_are_the_textbooks(tmp_path, preconditioner, form, kernels, ranks, iterations):
+    arguments = "--cg-form", form, "--kernels", kernels, "--fixed-iterations", iterations
+    _, found = PROBLEM.run(tmp_path, *arguments, ranks=ranks, tl_preconditioner_type=preconditioner)
+    iterates = textbook_cg(PROBLEM, preconditioner)
+    assert_close(found, [next(iterates) for _ in range(iterations + 1)][-1][0], 1e-13)
+
+
+@pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
+@pytest.mark.parametrize("rule", ["relative", "absolute"])
+def test_cg_stops_at_the_first_iterate_that_meets_its_rule(tmp_path, preconditioner, rule):
+    run, _ = PROBLEM.run(tmp_path, tl_preconditioner_type=preconditioner, tl_stop=rule, tl_eps=1e-7)
+    scale = first_residual(PROBLEM) if rule == "relative" else 1
+    errors = (np.sqrt(rz) / scale for _, rz in textbook_cg(PROBLEM, preconditioner))
+    iterations, error = next((n, error) for n, error in enumerate(errors) if error < 1e-7)
+    assert run.iterations == [iterations]
+    assert run.report["steps"][0]["residual"] == pytest.approx(error, rel=1e-2)
+
+
+@pytest.mark.parametrize("rule", ["relative", "absolute"])
+def test_jacobi_stops_at_the_first_sweep_that_meets_its_rule(tmp_path, rule):
+    problem = rough_problem(21, 16, dt=0.2)
+    problem.temperature *= 1000
+    run, found = problem.run(tmp_path, "--solver", "jacobi", ranks=3, tl_stop=rule, tl_eps=1e-6)
+    old = u = problem.temperature.ravel()
+    sweeps, error = 0, np.inf
+    while error >= 1e-6:
+        change = (old - problem.matrix @ u) / problem.matrix.diagonal()
+        u, sweeps, error = u + change, sweeps + 1, abs(change).sum()
+        error = np.sqrt(error) / first_residual(problem) if rule == "relative" else error
+    assert run.iterations == [sweeps]
+    assert_close(found.ravel(), u, 1e-13)
+
+
+@pytest.mark.parametrize(("form", "sums"), [("classic", 2), ("one-pass", 1)])
+def test_each_form_makes_its_number_of_global_sums(tmp_path, form, sums):
+    short, long = (
+        PROBLEM.run(tmp_path, "--cg-form", form, "--fixed-iterations", n, ranks=2)[0].report["work"]
+        for n in (10, 30)
+    )
+    assert long["global_sums"] - short["global_sums"] == 20 * sums
+    assert long["halo_exchanges"] - short["halo_exchanges"] == 20
+    assert long["operator_applications"] - short["operator_applications"] == 20
+
+
+@pytest.mark.parametrize("solver", ["cg", "cheby", "ppcg", "mg"])
+def test_fixed_iterations_go_on_harmlessly_long_after_convergence(tmp_path, solver):
+    problem = rough_problem(13, 8, dt=0.05)
+    run, found = problem.run(tmp_path, "--solver", solver, "--fixed-iterations", 1500)
+    assert run.iterations == [1500]
+    assert_close(found, problem.exact(), 1e-13)

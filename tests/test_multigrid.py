@@ -1,0 +1,110 @@
+"""The V-cycle as a matrix, and the solver on hard problems."""
+
+import numpy as np
+import pytest
+
+import support
+from built_models import tuned_models
+from heat import assert_close, patchy_problem, rough_problem
+
+
+def apply_cycle(folder, problem, vectors, model="serial", kernels="portable", real="double", **how):
+    """Returns the cycle's result for each row of `vectors`, and its two sums for each."""
+    rows, columns = problem.density.shape
+    np.vstack([problem.density.ravel(), vectors]).tofile(folder / "given")
+    kx, ky = (problem.dt / h**2 / 2 for h in (problem.dx, problem.dy))
+    arguments = model, kernels, real, columns, rows, kx, ky, "given", "found"
+    program = support.EXECUTABLE.with_name("apply_cycle")
+    if not program.exists():
+        pytest.skip(f"{program} is built by `make test`")
+    support.run(folder, *arguments, executable=program, report=False, **how)
+    found = np.fromfile(folder / "found").reshape(len(vectors), -1)
+    return found[:, :-2], found[:, -2:]
+
+
+@pytest.mark.parametrize(("kernels", "real"), [("portable", "double"), ("tuned", "float")])
+@pytest.mark.parametrize(("columns", "rows", "dy"), [(23, 13, 1), (31, 9, 5), (1, 19, 1)])
+def test_the_cycle_is_symmetric_and_positive_definite(tmp_path, kernels, real, columns, rows, dy):
+    problem = patchy_problem(columns, rows, contrast=100, seed=5, dy=dy, dt=10)
+    cycle, _ = apply_cycle(tmp_path, problem, np.eye(columns * rows), kernels=kernels, real=real)
+    assert_close(cycle, cycle.T, 1e-13 if real == "double" else 1e-5)
+    assert np.linalg.eigvalsh(cycle).min() > 0
+    spectrum = np.linalg.eigvals(cycle @ problem.matrix.toarray()).real
+    assert spectrum.max() / spectrum.min() < 4
+
+
+@pytest.mark.parametrize("ranks", [2, 6, 7])
+def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, ranks):
+    problem = rough_problem(301, 157, dt=1e4)
+    vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
+    expected, _ = apply_cycle(tmp_path, problem, vectors)
+    found, sums = apply_cycle(tmp_path, problem, vectors, ranks=ranks)
+    assert_close(found, expected, 1e-12)
+    for rhs, z, (rz, energy) in zip(vectors, found, sums, strict=True):
+        assert (rz, energy) == pytest.approx((rhs @ z, z @ (problem.matrix @ z)), rel=1e-9)
+
+
+@pytest.mark.parametrize("model", tuned_models())
+@pytest.mark.parametrize(
+    ("columns", "rows", "dx", "ranks"),
+    [(2231, 71, 0.6, 1), (203, 131, 0.1, 3), (67, 259, 4, 2), (3, 2, 0.5, 1), (135, 133, 0.5, 4)],
+)
+def test_the_tuned_cycle_is_the_portable_one(tmp_path, model, columns, rows, dx, ranks):
+    problem = rough_problem(columns, rows, dx=dx, dt=100)
+    vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
+    expected, expected_sums = apply_cycle(tmp_path, problem, vectors)
+    threads = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+    found, sums = apply_cycle(
+        tmp_path, problem, vectors, model[1], "tuned", "float", ranks=ranks, env=threads
+    )
+    assert_close(found, expected, 1e-4)
+    np.testing.assert_allclose(sums, expected_sums, rtol=1e-4)
+
+
+def test_the_count_stays_flat_under_refinement(deck, tealeaf):
+    counts = []
+    for cells in 100, 200, 400, 800:
+        deck(x_cells=cells + 10, y_cells=cells, end_step=1, initial_timestep=0.1)
+        counts += tealeaf("--solver", "mg").iterations
+    assert max(counts) <= 18
+    assert max(counts) - min(counts) <= 3
+
+
+def test_the_count_does_not_depend_on_the_ranks(deck, tealeaf):
+    deck(x_cells=331, y_cells=211)
+    counts = np.array([tealeaf("--solver", "mg", ranks=n).iterations for n in (1, 2, 5, 7)])
+    assert np.ptp(counts, axis=0).max() <= 1
+
+
+@pytest.mark.parametrize(("dx", "dy"), [(1, 16), (16, 1)])
+def test_stretched_cells_take_no_longer(tmp_path, dx, dy):
+    problem = patchy_problem(640 // dx, 640 // dy, contrast=1e3, seed=4, dx=dx, dy=dy, dt=100)
+    run, found = problem.run(tmp_path, "--solver", "mg", ranks=3)
+    assert run.iterations[0] <= 25
+    assert_close(found, problem.exact(), 1e-10)
+
+
+@pytest.mark.parametrize(
+    ("contrast", "dt", "precision"),
+    [(1e2, 1e4, "single"), (1e8, 1, "double"), (1e2, 1e14, "double"), (1e2, 1e40, "double")],
+)
+def test_the_cycle_is_in_double_where_single_would_not_do(tmp_path, contrast, dt, precision):
+    problem = patchy_problem(83, 59, contrast, seed=6, dt=dt)
+    run, found = problem.run(tmp_path, "--solver", "mg", ranks=2)
+    assert run.report["solver"]["multigrid_precision"] == precision
+    assert run.iterations[0] <= 30
+    # The longest steps leave only the mean, and a matrix that LU finds singular.
+    assert_close(found, problem.exact() if dt < 1e9 else problem.temperature.mean(), 1e-8)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_random_problems_agree_with_a_direct_solve(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    columns, rows = np.rint(200 ** random.uniform(0, 1, 2) ** 0.5).astype(int)
+    dx, dy = 4 ** random.uniform(-1, 1, 2)
+    contrast, dt = 10 ** random.uniform(0, 8), 10 ** random.uniform(-3, 3)
+    problem = patchy_problem(columns, rows, contrast, seed, dx=dx, dy=dy, dt=dt)
+    ranks = int(random.choice([1, 2, 3, 5, 7]))
+    run, found = problem.run(tmp_path, "--solver", "mg", ranks=ranks, end_step=2)
+    assert max(run.iterations) <= 100  # islands of high contrast each cost some
+    assert_close(found, problem.exact(2), 1e-8)
