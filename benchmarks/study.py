@@ -26,7 +26,7 @@ from harness.verify import cross_checked
 SOLVER_SPELLINGS = {"cheby": "chebyshev", "mg": "multigrid"}
 
 # With more, these would run on long after reaching the rounding error.
-USUAL_FIXED_ITERATIONS = {"multigrid": 10, "ppcg": 30}
+USUAL_FIXED_ITERATIONS = {"multigrid": 10, "ppcg": 100}
 
 
 @dataclass(frozen=True)
@@ -221,7 +221,11 @@ def conclude(results: list[Result], options: argparse.Namespace) -> int:
 
 
 def report(options: argparse.Namespace) -> int:
-    merged = [result for path in options.csv for result in read_results(path)]
+    # One job of a sweep may have died before its first result.
+    missing = [path for path in options.csv if not path.exists()]
+    for path in missing:
+        print(f"{path} is missing, and is left out", file=sys.stderr)
+    merged = [r for path in options.csv if path not in missing for r in read_results(path)]
     for name in {result.study for result in merged} - set(STUDIES):
         raise UsageError(f"these files hold results of '{name}', which is not a study")
     if not merged:
@@ -233,7 +237,7 @@ def report(options: argparse.Namespace) -> int:
     options.out.mkdir(parents=True, exist_ok=True)
     for name, path in targets.items():
         write_results(path, (result for result in results if result.study == name))
-    return conclude(results, options)
+    return max(conclude(results, options), cli.FAILED_RUNS if missing else 0)
 
 
 def write_slurm_scripts(options: argparse.Namespace) -> int:

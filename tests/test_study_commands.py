@@ -69,7 +69,8 @@ def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
     assert (kept, failed.ok, mended.ok, mended.ranks) == (first, False, True, 3)
     assert mended.messages > 0 == kept.messages
 
-    tool("study.py", "report", "out/strong.csv", out="elsewhere")
+    merged = tool("study.py", "report", "out/strong.csv", "lost.csv", out="elsewhere", status=1)
+    assert "lost.csv is missing" in merged.stderr
     for name in ("strong.csv", "strong.md", "strong.png"):
         assert (tmp_path / "elsewhere" / name).read_bytes() == (
             tmp_path / "out" / name

@@ -86,15 +86,19 @@ def test_weak_efficiency_is_by_the_iteration(tmp_path):
     assert four[header.index("Efficiency") :] == ["80%", "48.0 MB", "energy"]
 
 
-def test_projection_by_hand():
+def test_projection_by_hand(tmp_path):
     machine = projection.Machine(network_latency=3e-6, network_bandwidth=4e9)
-    alone = replace(RUN, seconds=1.0)
+    alone = replace(RUN, seconds=1.0, bandwidth=40e9)
     counts = {"messages": 2000, "global_sums": 1000, "message_bytes": 10**8, "bandwidth": 160e9}
     # At 1 µs, 2000 messages and 1000 sums of two rounds take 4 ms; the bytes at 10 GB/s, 10 ms.
     node = replace(alone, ranks=4, copies=4, seconds=1.014, **counts)
     assert projection.fit_latency([(alone, node)], machine) == pytest.approx(1e-6)
     # Four neighbours for two, 12 rounds, 4 µs, and 1 GB/s for each rank.
     assert projection.projected(node, 4096, 1e-6, machine) == pytest.approx((1, 0.064 + 0.2))
+
+    rows = rows_of(projection.present_projection([alone, node], tmp_path, machine))
+    assert rows[4] == ["cg, 100²", "4096", "16,000", "1.26 s", "21%", "80%"]
+    assert rows[6][1:4] == ["4", "1.01 s", "1.01 s"]
 
     cycle = replace(node, solver="multigrid", cells=128, global_sums=0)
     assert projection.traffic(cycle, 4096).latencies == pytest.approx(4000 * 13 / 8)
@@ -120,7 +124,6 @@ def test_total_energy_of_the_pipe():
         ({"energy": 3.48}, "total energy"),
         ({"true_residual": 1e-3}, "true residual"),
         ({"steps": 9}, "9 steps"),
-        ({"iterations": 10**6}, "iteration limit"),
     ],
 )
 def test_wrong_answers_are_caught(change, reason):
@@ -151,6 +154,8 @@ def test_reference_output_counts_one_iteration_too_few():
     )
     reading = outputs.read_reference(text, Case("cg", 100, 2, fixed_iterations=100))
     assert reading == Reading(5.3470134735107422e-3, 2, 193, 119, 3.49)
+    with pytest.raises(outputs.Unreadable, match="did not converge"):
+        outputs.read_reference(text.replace("     100", "   10000"), Case("cg", 100, 2))
 
 
 def test_text_stays_text(tmp_path):
@@ -161,7 +166,11 @@ def test_text_stays_text(tmp_path):
     assert list(map(duration, (662e-6, 0.9999e-3, 20.94))) == ["662 µs", "1.00 ms", "20.9 s"]
 
 
-def test_foreign_csv_is_refused(tmp_path):
-    (tmp_path / "a.csv").write_text("x,y\n1,2\n")
-    with pytest.raises(UsageError, match="a.csv:2: not a row of results"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("x,y\n1,2\n", "not a study's file"), ("study,u\nweak\n", "a.csv:2: not a row")],
+)
+def test_foreign_or_cut_csv_is_refused(tmp_path, text, message):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(UsageError, match=message):
         read_results(tmp_path / "a.csv")

@@ -17,6 +17,7 @@ from harness.tables import MISSING, duration, figure, percent
 HEADER = ("Target", "Ours", "Ran on", "Against", "Ratio", "Goal", "Outcome", "Check")
 CPU_CG_ITERATIONS = 200
 LEAST_SIDE = 20
+SECONDS_TO_SETTLE = 4
 
 # Each model's time per iteration, at most, as a multiple of that of the model beside it.
 MODEL_GOALS = {
@@ -47,6 +48,10 @@ class Value:
 
     def __str__(self) -> str:
         return self.text if self.ok else "FAILED"
+
+
+def _on(ranks: int) -> str:
+    return f"{ranks} rank{'s' * (ranks > 1)}"
 
 
 def _row(target: str, ours: Value, against: str, found: str, goal: str, met: bool | None) -> Row:
@@ -128,6 +133,8 @@ class Goals:
         )
         seconds = ratio(long.seconds - short.seconds, long.iterations - short.iterations)
         text = f"{duration(seconds)} (iterations {short.iterations:,} to {long.iterations:,})"
+        if short.ok and long.ok and not seconds > 0:
+            long = replace(long, status="failed", check="the longer run took no more time")
         return Value(program.name, seconds, text, long if short.ok else short)
 
     def _tealeaf_peers(self, peers: list[Program]) -> list[Program]:
@@ -176,7 +183,7 @@ class Goals:
         yield faster(f"GPU, PPCG, {case.cells}², whole run", ours, peers, 4)
 
     def gpu_chebyshev(self) -> Iterator[Row]:
-        case = self._case("chebyshev", 4000, iterations=1200)
+        case = self._case("chebyshev", 4000, iterations=1500)
         ours = self._late_iteration(self._ours("cuda"), case)
         peers = [self._late_iteration(peer, case) for peer in self.gpu_peers]
         yield faster(f"GPU, Chebyshev, {case.cells}², an iteration", ours, peers, 4)
@@ -204,12 +211,12 @@ class Goals:
         for ranks in self.ranks:
             ours = self._iteration(Run(self._ours("omp"), case, ranks))
             peers = self._cg_iterations(self.cpu_peers, case, ranks)
-            yield faster(f"CPU, {ranks} ranks, CG, {case.cells}², an iteration", ours, peers, 1.8)
+            yield faster(f"CPU, {_on(ranks)}, CG, {case.cells}², an iteration", ours, peers, 1.8)
 
     def _cpu_whole_run(self, name: str, case: Case, ranks: int, times: float) -> Row:
         ours = self._whole(Run(self._ours("omp"), case, ranks))
         peers = self._whole_runs(self.cpu_peers, [case], ranks)
-        return faster(f"CPU, {ranks} ranks, {name}, {case.cells}², whole run", ours, peers, times)
+        return faster(f"CPU, {_on(ranks)}, {name}, {case.cells}², whole run", ours, peers, times)
 
     def cpu_ppcg(self) -> Iterator[Row]:
         for ranks in self.ranks:
@@ -244,6 +251,9 @@ class Goals:
             yield _row(target, ours, against, MISSING, f"at most {most} bytes", ours.amount <= most)
 
     def _plain_write(self, size: int) -> float:
+        # On a virtual machine, pages that a run has just freed are several times quicker to fill
+        # than those that its own dump got.
+        time.sleep(SECONDS_TO_SETTLE / self.shrink)
         folder = self.bench.new_folder()
         block = memoryview(os.urandom(4 << 20))
         began = time.perf_counter()
@@ -266,14 +276,14 @@ class Goals:
         for ranks in self.ranks:
             without = self._measure(Run(program, case, ranks))
             dumps, writes = [], []
-            for repeat in range(1, max(self.repeats, 5) + 1):
+            for repeat in range(1, max(self.repeats, 3) + 1):
                 dumps.append(self._record(self.bench.measure(Run(dumper, case, ranks), repeat)))
                 writes.append(self._plain_write(size))
             seconds = statistics.median(d.output_seconds for d in dumps) - without.output_seconds
             run, plain = Point(dumps).run, statistics.median(writes)
             text = f"{duration(plain)} ({duration(min(writes))} to {duration(max(writes))})"
             yield within(
-                f"Dump, {ranks} ranks, {case.cells}², {figure(size / 1e6)} MB",
+                f"Dump, {_on(ranks)}, {case.cells}², {figure(size / 1e6)} MB",
                 Value("omp", seconds, duration(seconds), run),
                 Value("write and fsync", plain, text, without),
                 1.5,

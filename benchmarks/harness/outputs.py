@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from harness.pipe import MOST_ITERATIONS, Case
+from harness.pipe import Case
 
 REAL = r"([-+]?(?:[\d.]+(?:[Ee][-+]?\d+)?|NaN|nan|Infinity|inf))"
 WORK_COUNTS = (
@@ -42,7 +42,9 @@ def _last(pattern: str, text: str, name: str) -> Any:
 
 def _iterations_done(counts: list[int], case: Case) -> int:
     """Both families print one less than they did, unless they stop at the limit."""
-    return sum(min(count + 1, case.fixed_iterations or MOST_ITERATIONS) for count in counts)
+    if not case.fixed_iterations and max(counts, default=0) >= case.most_iterations:
+        raise Unreadable("a step did not converge")
+    return sum(min(count + 1, case.most_iterations) for count in counts)
 
 
 def read_reference(tea_out: str, case: Case) -> Reading:

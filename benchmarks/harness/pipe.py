@@ -9,7 +9,6 @@ SOLVERS = ("jacobi", "cg", "chebyshev", "ppcg", "multigrid")
 RELATIVE, ABSOLUTE = "relative", "absolute"
 
 SIDE = 10
-MOST_ITERATIONS = 1_000_000
 BLOCK_DENSITY, BLOCK_ENERGY = "100.0", "0.0001"
 PIPE_DENSITY = "0.1"
 
@@ -71,6 +70,12 @@ class Case:
     def total_cells(self) -> int:
         return self.cells**2 * self.copies
 
+    @property
+    def most_iterations(self) -> int:
+        """In a step. CG takes about as many as there are cells on a side, and some peers stall."""
+        limit = 1_000_000 if self.solver == "jacobi" else max(10_000, 5 * self.cells)
+        return self.fixed_iterations or limit
+
     def describe(self) -> str:
         mesh = f"{self.cells}²" if self.copies == 1 else f"{self.copies} × {self.cells}²"
         steps = f"{self.steps} step{'s' * (self.steps > 1)}"
@@ -124,14 +129,14 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
         f"{prefix}use_{case.solver}",
         # A peer has no fixed-iteration mode, so it gets a tolerance that it cannot reach.
         f"{prefix}eps={'1.0e-99' if case.fixed_iterations else '1.0e-15'}",
-        f"{prefix}max_iters={case.fixed_iterations or MOST_ITERATIONS}",
+        f"{prefix}max_iters={case.most_iterations}",
     ]
-    if case.stop == RELATIVE and case.copies > 1:
+    if case.stop == RELATIVE and case.fixed_iterations:
+        # Leave CG after the presteps. TeaLeaf_ref crashes if inner steps outnumber the iterations.
+        lines += ["tl_ch_cg_epslim=1.0e30", "tl_ppcg_inner_steps=10"]
+    elif case.stop == RELATIVE and case.copies > 1:
         # The default would grow with the copies.
         lines.append(f"tl_ppcg_inner_steps={4 * math.isqrt(case.cells)}")
-    if case.stop == RELATIVE and case.fixed_iterations:
-        # Otherwise Chebyshev and PPCG could spend every iteration in CG.
-        lines.append("tl_ch_cg_epslim=1.0e30")
     return "\n".join([*lines, *extra_lines, "*endtea", ""])
 
 

@@ -77,17 +77,17 @@ def _cascade_plot(path: Path, title: str, matrix: Efficiencies) -> str:
         efficiencies, means = zip(*metrics.cascade(list(by_platform.values())), strict=True)
         order = sorted(filter(by_platform.get, by_platform), key=lambda p: -by_platform[p])
         counts = range(1, len(efficiencies) + 1)
-        lines.plot(counts, efficiencies, label=f"{name}: {', '.join(order)}", **style)
+        lines.plot(counts, efficiencies, label=f"{name}: {', '.join(order) or 'none'}", **style)
         lines.plot(counts, means, color=style["color"], linestyle=":")
         lines.set_xticks(counts)
         bars.bar(name, means[-1], color=style["color"])
     lines.set(
         xlabel="Platforms, best first",
-        ylabel="Application efficiency (dotted: harmonic mean)",
+        ylabel="Efficiency (dotted: harmonic mean)",
         ylim=(0, 1.05),
     )
     bars.set(ylabel="Pennycook's metric", ylim=(0, 1.05))
-    bars.tick_params(axis="x", labelrotation=60)
+    bars.tick_params(axis="x", labelrotation=40)
     return plots.save(figure_, path, title)
 
 

@@ -136,6 +136,8 @@ def read_results(path: Path) -> list[Result]:
     columns = {f.name: f.type for f in fields(Result) if callable(f.type)}
     with path.open(newline="", encoding="utf-8-sig") as stream:
         reader = csv.DictReader(stream, restval="")
+        if "study" not in (reader.fieldnames or ()):
+            raise UsageError(f"{path} is not a study's file of results")
         try:
             return [
                 Result(**{name: kind(row[name]) for name, kind in columns.items() if name in row})
