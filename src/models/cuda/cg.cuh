@@ -36,6 +36,11 @@ template <int FORM> __global__ void __launch_bounds__(STRIP_THREADS) cg_lean(Arg
     Row row = coming;
     if (j < strip.y1 + 2)
       coming = load_row(j + 1);
+    strip.prefetch(field[C], j + 2);
+    strip.prefetch(field[D], j + 2);
+    strip.prefetch(field[OLDER_D], j + 1);
+    if (FORM & CG_SOLUTION)
+      strip.prefetch(field[U], j + 1);
     operators.add_row(p, row.c);
     Pair d = old_image.held;
     Pair z = (d - s.previous_beta * row.older_d_below) -

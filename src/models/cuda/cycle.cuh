@@ -30,9 +30,9 @@ struct Patch {
       : p(arguments.parameters), across((int)threadIdx.x % PATCHES_ACROSS),
         up((int)threadIdx.x / PATCHES_ACROSS), z() {
     unsigned squares = squares_along(p.box.x0, p.box.x1);
-    unsigned square = arguments.is_reversed ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-    i = (p.box.x0 & -PATCH) + (int)(square % squares) * SQUARE_CELLS + (across - 1) * PATCH;
-    j = (p.box.y0 & -PATCH) + (int)(square / squares) * SQUARE_CELLS + (up - 1) * PATCH;
+
+    i = (p.box.x0 & -PATCH) + (int)(blockIdx.x % squares) * SQUARE_CELLS + (across - 1) * PATCH;
+    j = (p.box.y0 & -PATCH) + (int)(blockIdx.x / squares) * SQUARE_CELLS + (up - 1) * PATCH;
     await_earlier_kernels();
     load_row(ky[0], arguments.fields[KY], -1);
     EACH_OF_PATCH(row) {

@@ -50,10 +50,9 @@ void (*const PORTABLE[])(Arguments) = {KERNELS(PORTABLE_ENTRY)};
 
 void launch(const Launch *launch) {
   Box box = launch->parameters.box;
-  int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1,
-                                      getenv("P_ROWS") ? atoi(getenv("P_ROWS")) : MOST_ROWS);
+  int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1, MOST_ROWS);
   int64_t blocks = (int64_t)divide_up(box_width(box), THREADS) * divide_up(box_height(box), rows);
-  enqueue(PORTABLE[launch->kernel], *launch, {blocks, THREADS, rows, false});
+  enqueue(PORTABLE[launch->kernel], *launch, {blocks, THREADS, rows});
 }
 
 void make_room_for_sums(int64_t blocks) {
@@ -92,7 +91,7 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
 
   snprintf(info->name, sizeof info->name, "%s", properties.name);
 #ifdef __NVCC__
-  kernels_await_earlier = attributes.ptxVersion >= 90 && !getenv("NO_PDL");
+  kernels_await_earlier = attributes.ptxVersion >= 90;
   snprintf(info->compiler, sizeof info->compiler, "nvcc %d.%d.%d", __CUDACC_VER_MAJOR__,
            __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
 #else
@@ -142,8 +141,7 @@ void pin(void *memory, size_t bytes) {
 void enqueue(void (*kernel)(Arguments), const Launch &launch, GridShape shape) {
   make_room_for_sums(shape.blocks);
   Arguments arguments = {launch.parameters, {},          (Scalars *)launch.scalars,
-                         block_sums,        blocks_done, shape.block_rows,
-                         shape.is_reversed};
+                         block_sums,        blocks_done, shape.block_rows};
   std::copy_n(launch.fields, MOST_FIELDS, arguments.fields);
   void *pointers[] = {&arguments};
   dim3 grid((unsigned)shape.blocks), block(shape.threads);

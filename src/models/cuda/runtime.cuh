@@ -42,13 +42,11 @@ struct Arguments {
   Sums *block_sums;
   unsigned *blocks_done;
   int block_rows;
-  bool is_reversed; /* blocks take their cells in the opposite order */
 };
 
 struct GridShape {
   int64_t blocks;
   int threads, block_rows;
-  bool is_reversed;
 };
 
 /* Every thread calls this before it touches memory. From Hopper on, a kernel is started while the

@@ -123,6 +123,15 @@ template <int MARGIN> struct Strip {
     return {two.x, two.y};
   }
 
+  /* Asks the second-level cache for a row that will be loaded soon. It takes no registers. */
+  __device__ __forceinline__ void prefetch(void *field, int j) const {
+#ifndef __HIP_PLATFORM_AMD__
+    if (owns(j))
+      asm volatile(
+          "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&at<double2>(field, j))));
+#endif
+  }
+
   /* For a field that is updated in place, and so is read only where it is stored. */
   __device__ __forceinline__ Pair load_own(void *field, int j) const {
     return owns(j) && (stores_left || stores_right) ? load(field, j) : Pair{0, 0};
@@ -156,7 +165,7 @@ template <int MARGIN, void (*KERNEL)(Arguments)> void march(const Launch *launch
   int64_t waves = (across * divide_up((int)height, most_rows) + wave - 1) / wave;
   int64_t bands = waves * wave / across;
   int rows = max_int(2, (int)((height + bands - 1) / bands));
-  enqueue(KERNEL, *launch, {across * divide_up((int)height, rows), STRIP_THREADS, rows, false});
+  enqueue(KERNEL, *launch, {across * divide_up((int)height, rows), STRIP_THREADS, rows});
 }
 
 #endif

@@ -5,31 +5,28 @@
 
 namespace {
 
-#define KNOB(name, value)                                                                          \
-  ([] {                                                                                            \
-    static int v = getenv(name) ? atoi(getenv(name)) : value;                                      \
-    return v;                                                                                      \
-  }())
+/* The most rows that a block marches over. The taller, the fewer are read twice. */
+constexpr int CG_ROWS = 256, ADVANCE_ROWS = 32, POLYNOMIAL_ROWS = 512;
 
 template <int FORM> void launch_cg_lean(const Launch *launch) {
-  march<CG_MARGIN, cg_lean<FORM>>(launch, KNOB("CG_ROWS", 256));
+  march<CG_MARGIN, cg_lean<FORM>>(launch, CG_ROWS);
 }
 
 template <int FORM> void launch_mg_advance(const Launch *launch) {
-  march<ADVANCE_MARGIN, mg_advance<FORM>>(launch, KNOB("ADV_ROWS", 256));
+  march<ADVANCE_MARGIN, mg_advance<FORM>>(launch, ADVANCE_ROWS);
 }
 
 template <bool SCALED, int STEPS = MOST_FUSED_STEPS> void launch_cheby_steps(const Launch *launch) {
   if (launch->parameters.steps == STEPS)
-    march<POLYNOMIAL_MARGIN<STEPS>, cheby_steps<STEPS, SCALED>>(launch, KNOB("CH_ROWS", 512));
+    march<POLYNOMIAL_MARGIN<STEPS>, cheby_steps<STEPS, SCALED>>(launch, POLYNOMIAL_ROWS);
   else if constexpr (STEPS > 1)
     launch_cheby_steps<SCALED, STEPS - 1>(launch);
 }
 
-template <void (*KERNEL)(Arguments), bool IS_REVERSED> void launch_squares(const Launch *launch) {
+template <void (*KERNEL)(Arguments)> void launch_squares(const Launch *launch) {
   Box box = launch->parameters.box;
   int64_t squares = (int64_t)squares_along(box.x0, box.x1) * squares_along(box.y0, box.y1);
-  enqueue(KERNEL, *launch, {squares, SQUARE_THREADS, 0, IS_REVERSED && KNOB("REV", 1)});
+  enqueue(KERNEL, *launch, {squares, SQUARE_THREADS, 0});
 }
 
 } // namespace
@@ -53,11 +50,11 @@ Launcher tuned_launcher(KernelId kernel) {
   case KERNEL_cheby_steps_diag:
     return launch_cheby_steps<true>;
   case KERNEL_cycle_down:
-    return launch_squares<cycle_down, true>;
+    return launch_squares<cycle_down>;
   case KERNEL_cycle_up:
-    return launch_squares<cycle_up<0>, false>;
+    return launch_squares<cycle_up<0>>;
   case KERNEL_cycle_top:
-    return launch_squares<cycle_up<2>, true>;
+    return launch_squares<cycle_up<2>>;
   default:
     return nullptr;
   }
