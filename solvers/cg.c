@@ -8,7 +8,7 @@
 
 /* The one-pass form finds the new z one cell ahead, which takes the old one two cells ahead. The
  * lean kernel applies the operator once more to recover that. */
-enum { ONE_PASS_REACH = 2, LEAN_REACH = 3 };
+enum { ONE_PASS_REACH = 2, LEAN_REACH = 3, LEAN_DIRECTIONS = 3 };
 
 struct Cg {
   System *system;
@@ -18,7 +18,7 @@ struct Cg {
   Transfer *wide_halo;
   Buffer z[2], d[2];
   bool is_lean;
-  Buffer lean_d[3]; /* iteration n writes number n % 3 */
+  Buffer lean_d[LEAN_DIRECTIONS]; /* iteration n writes number n % 3 */
 };
 
 /* Ranks on different devices must still agree. */
@@ -158,6 +158,7 @@ void cg_end(const Cg *cg, int iterations) {
 
 static int plan(System *system) {
   int halo = cg_plan(system);
+  system->work_fields = halo == LEAN_REACH ? LEAN_DIRECTIONS : CG_WORK_FIELDS;
   system->settings.halo_depth = system->settings.preconditioner == PRECONDITIONER_BLOCK ? 1 : halo;
   return halo;
 }
@@ -169,5 +170,4 @@ static void solve(void *cg, Step *step) {
   cg_end(cg, step_iterate(step, cg_iteration, cg));
 }
 
-const Method CONJUGATE_GRADIENTS = {
-    .work_fields = CG_WORK_FIELDS, .plan = plan, .create = create, .solve = solve};
+const Method CONJUGATE_GRADIENTS = {.plan = plan, .create = create, .solve = solve};

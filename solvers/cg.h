@@ -1,4 +1,4 @@
-/* Conjugate gradients with any of the deck's preconditioners. It uses four work fields. */
+/* Conjugate gradients with any of the deck's preconditioners. It uses up to four work fields. */
 #ifndef TEALEAF_SOLVERS_CG_H
 #define TEALEAF_SOLVERS_CG_H
 

@@ -91,7 +91,7 @@ static void iterate(Polynomial *polynomial, Step *step) {
     double norm = sqrt(above_noise(norms.of[1]));
     history.steps += steps;
     if (now.progress != CONVERGED && has_grown(polynomial, history, norm)) {
-      presteps_recover(step, POLYNOMIAL_FIELDS);
+      presteps_recover(step);
       now = device_scalars();
       history = now.progress == RUNNING ? start(polynomial) : history;
     } else if (now.progress == RUNNING && lower_bound_if_slow(polynomial, history, norm)) {
@@ -102,6 +102,11 @@ static void iterate(Polynomial *polynomial, Step *step) {
     }
     step_report(step, now);
   }
+}
+
+static int plan(System *system) {
+  system->work_fields = max_int(CG_WORK_FIELDS, POLYNOMIAL_FIELDS);
+  return presteps_plan(system);
 }
 
 static void *create(System *system) {
@@ -119,5 +124,4 @@ static void solve(void *self, Step *step) {
   step->result.seconds_after_switch = seconds_now() - start_time;
 }
 
-const Method CHEBYSHEV = {
-    .work_fields = POLYNOMIAL_FIELDS, .plan = presteps_plan, .create = create, .solve = solve};
+const Method CHEBYSHEV = {.plan = plan, .create = create, .solve = solve};

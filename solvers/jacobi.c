@@ -3,6 +3,7 @@
 #include "src/profile.h"
 
 static int plan(System *system) {
+  system->work_fields = 1;
   system->settings.preconditioner = PRECONDITIONER_NONE;
   return system->settings.halo_depth = 1;
 }
@@ -29,4 +30,4 @@ static void solve(void *self, Step *step) {
   }
 }
 
-const Method JACOBI = {.work_fields = 1, .plan = plan, .create = create, .solve = solve};
+const Method JACOBI = {.plan = plan, .create = create, .solve = solve};

@@ -16,6 +16,7 @@ typedef struct {
 } Multigrid;
 
 static int plan(System *system) {
+  system->work_fields = 1;
   system->settings.preconditioner = PRECONDITIONER_NONE;
   return system->settings.halo_depth = LEVEL_HALO;
 }
@@ -89,4 +90,4 @@ static void solve(void *self, Step *step) {
 }
 
 const Method MULTIGRID = {
-    .work_fields = 1, .plan = plan, .extra_bytes = extra_bytes, .create = create, .solve = solve};
+    .plan = plan, .extra_bytes = extra_bytes, .create = create, .solve = solve};

@@ -5,8 +5,6 @@
 #include "src/memory.h"
 #include "src/profile.h"
 
-enum { WORK_FIELDS = CG_WORK_FIELDS + POLYNOMIAL_FIELDS };
-
 /* With true bounds, the preconditioned operator's eigenvalues lie between 0 and 2, and 1 / alpha
  * lies among them. */
 static const double LEAST_SOUND_ALPHA = 0.45;
@@ -26,6 +24,11 @@ static void apply_polynomial(void *self, int flags) {
   polynomial_advance(&ppcg->polynomial, system->settings.inner_steps, ppcg->outer.z);
   launch_summed(polynomial_last_step(&ppcg->polynomial, ppcg->outer.z), flags);
   ppcg->inner_iterations += system->settings.inner_steps;
+}
+
+static int plan(System *system) {
+  system->work_fields = CG_WORK_FIELDS + POLYNOMIAL_FIELDS;
+  return presteps_plan(system);
 }
 
 static void *create(System *system) {
@@ -67,7 +70,7 @@ static void solve(void *self, Step *step) {
   double start_time = seconds_now();
   ppcg->inner_iterations = 0;
   while (!iterate(ppcg, step)) {
-    presteps_recover(step, WORK_FIELDS);
+    presteps_recover(step);
     if (device_scalars().progress != RUNNING)
       break;
   }
@@ -75,5 +78,4 @@ static void solve(void *self, Step *step) {
   step->result.seconds_after_switch = seconds_now() - start_time;
 }
 
-const Method PPCG = {
-    .work_fields = WORK_FIELDS, .plan = presteps_plan, .create = create, .solve = solve};
+const Method PPCG = {.plan = plan, .create = create, .solve = solve};

@@ -65,7 +65,7 @@ bool presteps_run(Cg *cg, Step *step, bool tests_rr, bool is_brief) {
   return device_scalars().progress == RUNNING;
 }
 
-void presteps_recover(Step *step, int work_fields) {
+void presteps_recover(Step *step) {
   System *system = step->system;
   Scalars last = device_scalars();
   double certain = system_certain_spectrum(system).highest;
@@ -82,7 +82,7 @@ void presteps_recover(Step *step, int work_fields) {
 
   device_set_scalars(step_fresh_scalars(step, 0));
   /* Whatever overflowed has left NaNs, which a coefficient of 0 would not remove. */
-  for (int n = 0; n < work_fields; n++)
+  for (int n = 0; n < system->work_fields; n++)
     field_clear(&system->grid, DOUBLES, system->work[n]);
   field_clear(&system->grid, DOUBLES, system->u);
   field_copy(&system->grid, DOUBLES, system->u, 1, system->u0);

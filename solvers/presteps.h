@@ -4,7 +4,7 @@
 
 #include "solvers/cg.h"
 
-/* The Method's plan. */
+/* The Method's plan, but for its work fields. */
 int presteps_plan(System *system);
 
 /* Runs CG, and estimates the spectrum if it is not yet known. With `is_brief`, one iteration is
@@ -16,6 +16,6 @@ bool presteps_run(Cg *cg, Step *step, bool tests_rr, bool is_brief);
 /* For when the residual grows. Raises the upper bound to one that is certain, says so, and puts the
  * step back to its start, leaving things as presteps_run() does. Fails the run if the bound was
  * certain already. */
-void presteps_recover(Step *step, int work_fields);
+void presteps_recover(Step *step);
 
 #endif

@@ -48,13 +48,13 @@ Simulation *simulation_create(const Mesh *mesh, const SolverSettings *settings,
   *grid = grid_create(layout_mesh(layout), layout_tile(layout, world_rank()), simulation->halo);
   grid->parameters.kx = face_factor(mesh->timestep, mesh_dx(mesh));
   grid->parameters.ky = face_factor(mesh->timestep, mesh_dy(mesh));
-  system_require_memory((3 + method->work_fields) * field_bytes(grid, DOUBLES) +
+  system_require_memory((3 + system->work_fields) * field_bytes(grid, DOUBLES) +
                         (method->extra_bytes ? method->extra_bytes(system) : 0));
 
   system->c = field_create(grid, DOUBLES);
   system->u = field_create(grid, DOUBLES);
   system->u0 = field_create(grid, DOUBLES);
-  for (int n = 0; n < method->work_fields; n++)
+  for (int n = 0; n < system->work_fields; n++)
     system->work[n] = field_create(grid, DOUBLES);
   system->halo = halo_create(layout, grid, 1, WITHOUT_CORNERS);
   simulation->solver = method->create(system);
@@ -62,10 +62,10 @@ Simulation *simulation_create(const Mesh *mesh, const SolverSettings *settings,
 }
 
 void simulation_load(Simulation *simulation, CellSource source) {
-  WorkCounts before = work_done;
+  profile_pause();
   system_load(&simulation->system, source, simulation->mesh.conductivity, simulation->halo);
   device_model()->wait();
-  work_done = before; /* the counts are the solver's alone */
+  profile_resume();
 }
 
 void simulation_destroy(Simulation *simulation) {
@@ -83,9 +83,9 @@ StepResult simulation_step(Simulation *simulation, StepObserver observer) {
 double simulation_true_residual(Simulation *simulation) {
   if (simulation->initial_residual == 0)
     return 0;
-  WorkCounts before = work_done;
+  profile_pause();
   double norm = sqrt(system_residual(&simulation->system));
-  work_done = before;
+  profile_resume();
   return norm / (simulation->initial_residual / simulation->system.unit);
 }
 
@@ -94,9 +94,9 @@ Summary simulation_summary(Simulation *simulation) {
   const System *system = &simulation->system;
   KernelId kernel =
       mesh->conductivity == CONDUCTIVITY_DENSITY ? KERNEL_summary_inverse : KERNEL_summary;
-  WorkCounts before = work_done;
+  profile_pause();
   Sums sums = global_sums(LAUNCH_ON(&system->grid, kernel, system->c, system->u));
-  work_done = before;
+  profile_resume();
   double area = mesh_dx(mesh) * mesh_dy(mesh);
   return (Summary){.volume = area * (double)box_cells(system->grid.mesh),
                    .mass = area * sums.of[0],

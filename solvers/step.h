@@ -17,8 +17,8 @@ typedef struct {
 
 /* A solver. */
 typedef struct {
-  int work_fields;
-  /* Decides what the settings leave open, and returns the depth of halo that the grid needs. */
+  /* Sets work_fields and what the settings leave open, and returns the depth of halo that the grid
+   * needs. */
   int (*plan)(System *system);
   /* Optional: what it will take beyond its work fields. */
   double (*extra_bytes)(const System *system);

@@ -13,7 +13,8 @@ typedef struct {
   Grid grid;
   Transfer *halo; /* one cell deep */
   Buffer c, u, u0;
-  Buffer work[MOST_WORK_FIELDS]; /* as many as the solver asks for; a step starts with r in the
+  int work_fields;
+  Buffer work[MOST_WORK_FIELDS]; /* a step starts with r in the
                                     first */
   double unit; /* u holds temperature / unit, a power of two, so that its squares stay in range */
   double least_c, most_c; /* over the whole mesh */

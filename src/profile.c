@@ -4,7 +4,8 @@
 
 WorkCounts work_done;
 
-static bool enabled;
+static bool enabled, paused;
+static WorkCounts work_at_pause;
 static int current_level = NO_LEVEL;
 static ProfileEntry entries[MOST_LEVELS + 1][ACTIVITY_COUNT];
 
@@ -16,7 +17,17 @@ double seconds_now(void) {
 
 void profile_enable(void) { enabled = true; }
 
-bool profile_is_enabled(void) { return enabled; }
+bool profile_is_enabled(void) { return enabled && !paused; }
+
+void profile_pause(void) {
+  paused = true;
+  work_at_pause = work_done;
+}
+
+void profile_resume(void) {
+  paused = false;
+  work_done = work_at_pause;
+}
 
 void profile_set_level(int level) { current_level = level; }
 
@@ -32,6 +43,8 @@ double profile_seconds(const ProfileEntry *entry) {
 }
 
 void profile_add(int activity, int calls, double bytes, double seconds) {
+  if (!profile_is_enabled())
+    return;
   ProfileEntry *entry = profile_entry(activity);
   entry->calls += calls;
   entry->bytes += bytes;

@@ -22,6 +22,10 @@ double seconds_now(void);
 void profile_enable(void);
 bool profile_is_enabled(void);
 
+/* What is done between these two is left out of the profile and of the counts of work. */
+void profile_pause(void);
+void profile_resume(void);
+
 /* An activity is a kernel's number or one of these. */
 enum { ACTIVITY_HALO = KERNEL_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
 enum { NO_LEVEL = -1, MOST_LEVELS = 63 };

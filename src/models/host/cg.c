@@ -8,6 +8,7 @@ enum { MARGIN = 2, MOST_COLUMNS = 2048 };
 
 typedef struct {
   double kx, ky, alpha, previous_alpha, older_alpha, beta, previous_beta;
+  Index pitch;
   bool streams, owns[3];             /* rows j, j - 1 and j - 2 */
   const double *c[4], *d[3];         /* row j + 1 and those below it */
   const double *older_d;             /* row j */
@@ -23,6 +24,11 @@ INLINE Doubles preconditioned(int form, VectorFaces f, Doubles v) {
 }
 
 INLINE void visit(Turn *t, Piece piece, int i, bool is_edge, int form, bool owns_all) {
+  prefetch_row_above(t->c[0] + i, t->pitch);
+  prefetch_row_above(t->d[0] + i, t->pitch);
+  prefetch_row_above(t->older_d + i, t->pitch);
+  if (form & CG_SOLUTION)
+    prefetch_row_above(t->u + i, t->pitch);
   Doubles d = DOUBLES_AT(t->d[1] + i), older_d = DOUBLES_AT(t->older_d + i);
   VectorFaces f =
       vector_faces(t->kx, t->ky, t->c[1] + i, DOUBLES_AT(t->c[2] + i), DOUBLES_AT(t->c[0] + i));
@@ -60,6 +66,7 @@ INLINE void visit(Turn *t, Piece piece, int i, bool is_edge, int form, bool owns
 
 INLINE Sums pass_over(const Launch *launch, Piece piece, bool streams, int form) {
   const Scalars *s = launch->scalars;
+
   ScratchRows scratch = scratch_rows(piece, 4, sizeof(double));
   Sums sums = no_sums();
   for (int j = piece.box.y0 - 1; j <= piece.box.y1 + 1; j++) {
@@ -70,6 +77,7 @@ INLINE Sums pass_over(const Launch *launch, Piece piece, bool streams, int form)
                  .older_alpha = s->older_alpha,
                  .beta = s->beta,
                  .previous_beta = s->previous_beta,
+                 .pitch = launch->parameters.frame.pitch,
                  .streams = streams,
                  .older_d = ROW(double, launch, OLDER_D, piece, j),
                  .next_d = ROW(double, launch, NEXT_D, piece, j),
@@ -98,9 +106,7 @@ Sums host_cg_lean(const Launch *launch, Box band) {
   int form = (int)launch->kernel - KERNEL_cg_lean;
   bool streams = outgrows_cache(band);
   Sums sums = no_sums();
-  for (Piece piece = {0};
-       next_piece(&piece, band, getenv("COLS") ? atoi(getenv("COLS")) : MOST_COLUMNS, MARGIN,
-                  DOUBLE_LANES);)
+  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, MARGIN, DOUBLE_LANES);)
     sums = sums_added(sums, form == 0           ? pass_over(launch, piece, streams, 0)
                             : form == CG_SCALED ? pass_over(launch, piece, streams, CG_SCALED)
                             : form == CG_SOLUTION

@@ -10,6 +10,7 @@ enum { HELD_Z, HELD_X, HELD_D, HELD_ROWS = HELD_D + 2 };
 
 typedef struct {
   double kx, ky, a[MOST_FUSED_STEPS], b[MOST_FUSED_STEPS];
+  Index pitch;
   bool streams, owns_first, owns_last;
   const double *c[MOST_FUSED_STEPS + 2]; /* row j and those below it */
   const double *z, *d, *x;               /* row j */
@@ -19,6 +20,10 @@ typedef struct {
 } Turn;
 
 INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bool scaled) {
+  prefetch_row_above(t->c[0] + i, t->pitch);
+  prefetch_row_above(t->z + i, t->pitch);
+  prefetch_row_above(t->d + i, t->pitch);
+  prefetch_row_above(t->x + i, t->pitch);
   Doubles z = DOUBLES_AT(t->z + i), d = DOUBLES_AT(t->d + i);
   Doubles x = t->owns_first ? DOUBLES_AT(t->x + i) : (Doubles){0};
   Doubles c_north = DOUBLES_AT(t->c[0] + i);
@@ -54,6 +59,7 @@ INLINE void pass_over(const Launch *launch, Piece piece, bool streams, int steps
   const Parameters *p = &launch->parameters;
   Turn turn = {.kx = p->kx,
                .ky = p->ky,
+               .pitch = p->frame.pitch,
                .streams = streams,
                .held = scratch_rows(piece, steps * HELD_ROWS, sizeof(double))};
   memcpy(turn.a, p->a, sizeof turn.a);
@@ -89,9 +95,7 @@ Sums host_cheby_steps(const Launch *launch, Box band) {
   _Static_assert(MOST_FUSED_STEPS == 6, "each number of steps needs its case");
   int steps = launch->parameters.steps;
   bool streams = outgrows_cache(band);
-  for (Piece piece = {0};
-       next_piece(&piece, band, getenv("COLS") ? atoi(getenv("COLS")) : MOST_COLUMNS, steps,
-                  DOUBLE_LANES);)
+  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, steps, DOUBLE_LANES);)
     switch (steps) { PASS_OF(1) PASS_OF(2) PASS_OF(3) PASS_OF(4) PASS_OF(5) PASS_OF(6) }
   return no_sums();
 }

@@ -2,7 +2,6 @@
 #ifndef TEALEAF_SRC_MODELS_HOST_VECTOR_H
 #define TEALEAF_SRC_MODELS_HOST_VECTOR_H
 
-#include <stdlib.h>
 #include <string.h>
 
 #ifdef __SSE2__
@@ -88,11 +87,16 @@ INLINE void *scratch_row(ScratchRows rows, int number) { return rows.first + num
 #define ROW(type, launch, field, piece, j)                                                         \
   ((type *)(launch)->fields[field] + index_in((launch)->parameters.frame, (piece).first, j))
 
+/* One core's hardware prefetcher keeps too few lines in flight, and starts afresh on every row. */
+INLINE void prefetch_row_above(const double *cell, Index pitch) {
+  __builtin_prefetch(cell + pitch, 0, 2);
+}
+
 /* Output that will not be read again before the cache has turned over is best written past it,
  * which saves reading each line first. */
 INLINE bool outgrows_cache(Box band) {
-  enum { MOST_CACHED_CELLS = 1 << 18 };
-  return box_cells(band) > (getenv("NT") ? atoi(getenv("NT")) : MOST_CACHED_CELLS);
+  enum { MOST_CACHED_CELLS = 1 << 17 };
+  return box_cells(band) > MOST_CACHED_CELLS;
 }
 
 INLINE void store_doubles(double *row, Piece piece, int i, bool is_edge, bool streams, Doubles v) {
