@@ -14,7 +14,7 @@ Cg *cg_create(System *system);
 
 /* r is in work[0], `scalars` are fresh, and their measure is r.r. The test is on r.z. */
 void cg_start(Cg *cg, Scalars scalars);
-void cg_iteration(void *cg, int index);
+void cg_iteration(void *self, int index);
 
 /* Brings u up to date. */
 void cg_end(const Cg *cg, int iterations);

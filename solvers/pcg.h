@@ -23,7 +23,7 @@ typedef struct {
 
 /* `scalars` are fresh, and their measure is r.r. */
 void pcg_start(const Pcg *pcg, Scalars scalars);
-void pcg_iteration(void *pcg, int index);
+void pcg_iteration(void *self, int index);
 
 /* u takes its steps in groups. This adds one that is left over, even if the device has stopped. */
 void add_step_to_u(const System *system, Element element, Buffer d, double alpha);

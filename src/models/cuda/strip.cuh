@@ -125,7 +125,9 @@ template <int MARGIN> struct Strip {
 
   /* Asks the second-level cache for a row that will be loaded soon. It takes no registers. */
   __device__ __forceinline__ void prefetch(void *field, int j) const {
-#ifndef __HIP_PLATFORM_AMD__
+#ifdef __HIP_PLATFORM_AMD__
+    (void)field, (void)j;
+#else
     if (owns(j))
       asm volatile(
           "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&at<double2>(field, j))));
