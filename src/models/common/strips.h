@@ -32,7 +32,7 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
 }
 
 /* A build for the host alone lets the compiler split a row's sums among vector lanes. */
-#ifdef TEALEAF_HOST_SIMD
+#ifdef TEALEAF_HOST_ONLY
 #define ALONG_ROW _Pragma("omp simd reduction(+ : first, second, third)")
 #else
 #define ALONG_ROW
@@ -71,26 +71,41 @@ KERNELS(STRIP_FUNCTION)
 /* Partial sums lie in `sum_count` rows of `pitch` numbers. */
 CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_count, Index n,
                                  Sums sums) {
-  for (int m = 0; m < MOST_SUMS; m++)
-    if (m < sum_count)
-      partial[m * pitch + n] = sums.of[m];
+  if (sum_count > 0)
+    partial[n] = sums.of[0];
+  if (sum_count > 1)
+    partial[pitch + n] = sums.of[1];
+  if (sum_count > 2)
+    partial[2 * pitch + n] = sums.of[2];
 }
 
-/* The total of partial sums first, first + stride, and so on below `count`. Taking them in batches,
- * with no branch around a load, lets a GPU have several in flight. */
+/* 0 past the end. A product rather than a choice, which compilers would turn into a branch around
+ * the load, lets a GPU have many loads in flight at once. */
+CELL_FUNCTION double element_or_zero(GLOBAL const double *row, Index n, Index count) {
+  const Index last = count - 1;
+  return row[n < last ? n : last] * (int)(n < count);
+}
+
+/* Written out, because not every compiler unrolls it. */
+CELL_FUNCTION double total_of_eight(GLOBAL const double *row, Index n, Index stride, Index count) {
+#define ELEMENT(k) element_or_zero(row, n + k * stride, count)
+  return ELEMENT(0) + ELEMENT(1) + ELEMENT(2) + ELEMENT(3) + ELEMENT(4) + ELEMENT(5) + ELEMENT(6) +
+         ELEMENT(7);
+#undef ELEMENT
+}
+
+/* The total of partial sums first, first + stride, and so on below `count`. */
 CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int sum_count,
                                  Index first, Index stride, Index count) {
-  enum { BATCH = 8 };
+  GLOBAL const double *second_row = partial + (sum_count > 1) * pitch;
+  GLOBAL const double *third_row = second_row + (sum_count > 2) * pitch;
   Sums total = no_sums();
-  for (; first < count; first += BATCH * stride)
-    for (int k = 0; k < BATCH; k++)
-      for (int m = 0; m < MOST_SUMS; m++) {
-        Index n = first + k * stride;
-        bool is_wanted = m < sum_count && n < count;
-        double value = partial[is_wanted ? m * pitch + n : first];
-        total.of[m] += is_wanted ? value : 0;
-      }
-  return total;
+  for (Index n = first; n < count; n += 8 * stride)
+    total = sums_added(total, sums_of(total_of_eight(partial, n, stride, count),
+                                      total_of_eight(second_row, n, stride, count),
+                                      total_of_eight(third_row, n, stride, count)));
+  return sums_of(sum_count > 0 ? total.of[0] : 0, sum_count > 1 ? total.of[1] : 0,
+                 sum_count > 2 ? total.of[2] : 0);
 }
 
 CELL_FUNCTION void finish_if_running(int flags, GLOBAL Scalars *scalars, Sums sums) {

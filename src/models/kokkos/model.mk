@@ -10,12 +10,12 @@ KOKKOS_CONFIG := $(call first_file,/usr/include/KokkosCore_config.h \
   /usr/include/trilinos/KokkosCore_config.h)
 KOKKOS_LIBS ?= -l$(if $(findstring trilinos,$(KOKKOS_CONFIG)),trilinos_)kokkoscore
 endif
-KOKKOS_BACKEND := $(call backend_of,$(KOKKOS_CONFIG),KOKKOS)
+KOKKOS_BACKENDS := $(call backends,$(KOKKOS_CONFIG),KOKKOS)
 
 MODELS += kokkos
 kokkos_MISSING := $(if $(KOKKOS_CONFIG),$(call unless_found,$(CXX)), \
   Kokkos was not found; KOKKOS_DIR names its prefix)
 kokkos_INPUTS = src/models/kokkos/model.cpp $(COMMON_INPUTS) src/models/cuda/runtime.cuh
-kokkos_COMMAND = $(BACKEND_COMMAND_$(KOKKOS_BACKEND)) \
+kokkos_COMMAND = $(call backend_command,$(KOKKOS_BACKENDS)) \
   $(addprefix -isystem ,$(filter-out /usr/include/,$(dir $(KOKKOS_CONFIG)))) $(KOKKOS_FLAGS) \
-  src/models/kokkos/model.cpp $(KOKKOS_LIBS) $(if $(filter CUDA,$(KOKKOS_BACKEND)),-lcuda) -ldl
+  src/models/kokkos/model.cpp $(KOKKOS_LIBS) $(if $(filter CUDA,$(KOKKOS_BACKENDS)),-lcuda) -ldl

@@ -8,26 +8,17 @@
 static int device, host_threads;
 static bool device_is_gpu;
 
-/* gcc gives a GPU's lanes only to simd loops, and counts a whole warp as one thread. */
-#if defined(__clang__) || defined(__NVCOMPILER)
-#define LANES
-#define GPU_THREADS GROUP_SIZE
-#else
-#define LANES simd
-#define GPU_THREADS (GROUP_SIZE / 32)
-#endif
-
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define DIRECTIVE(...) PRAGMA(omp __VA_ARGS__)
 
 static int teams_for(int groups) { return device_is_gpu ? groups : 1; }
-static int team_threads(void) { return device_is_gpu ? GPU_THREADS : host_threads; }
+static int team_threads(void) { return device_is_gpu ? GROUP_SIZE : host_threads; }
 
 #define ACROSS_GROUPS(count, input)                                                                \
   DIRECTIVE(target teams distribute device(device) num_teams(teams_for(count)) thread_limit(       \
       team_threads()) is_device_ptr(partial, scalars) defaultmap(to                                \
                                                                  : aggregate))
-#define ACROSS_LANES DIRECTIVE(parallel for LANES)
+#define ACROSS_LANES DIRECTIVE(parallel for)
 #include "src/models/common/directive_launch.h"
 
 #pragma omp declare target

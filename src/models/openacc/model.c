@@ -29,6 +29,9 @@ static size_t free_gpu_bytes(void) {
 }
 
 static const char *open_gpu(DeviceRequest request, DeviceInfo *info) {
+#ifdef TEALEAF_HOST_ONLY
+  return "it was built for no GPU (see OPENACC_ARCH); --device cpu runs it on the host";
+#endif
   info->device_count = acc_get_num_devices(acc_device_not_host);
   if (info->device_count < 1)
     return NO_GPU_MESSAGE;

@@ -4,9 +4,10 @@ ifndef OPENACC_CC
 OPENACC_CC := $(or $(call first_found,nvc),gcc)
 endif
 OPENACC_ARCH ?= $(DEFAULT_OFFLOAD_ARCH)
-OPENACC_OPTIONS := $(if $(filter nvidia,$(call compiler_family,$(OPENACC_CC))), \
+OPENACC_FAMILY := $(call compiler_family,$(OPENACC_CC))
+OPENACC_OPTIONS := $(if $(filter nvidia,$(OPENACC_FAMILY)), \
     -acc=$(if $(filter host,$(OPENACC_ARCH)),host,gpu),-fopenacc) \
-  $(call offload_flags,$(OPENACC_CC),$(OPENACC_ARCH)) $(OPENACC_FLAGS)
+  $(call offload_$(OPENACC_FAMILY),$(OPENACC_ARCH),$(OPENACC_CC)) $(OPENACC_FLAGS)
 
 MODELS += openacc
 openacc_MISSING := $(call unless_links,$(OPENACC_CC) $(OPENACC_OPTIONS) -x c,openacc.h, \

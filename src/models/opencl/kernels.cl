@@ -5,16 +5,14 @@
 #include "src/models/common/strips.h"
 
 /* Every item of the group calls this. Only item 0 gets the total. */
-CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums) {
+CELL_FUNCTION Sums group_total(__local Sums *shared, Sums sums) {
   const int item = (int)get_local_id(0);
-  for (int width = ITEMS / 2; width > 0 && sum_count > 0; width /= 2) {
-    for (int m = 0; m < MOST_SUMS; m++)
-      if (m < sum_count && item >= width && item < 2 * width)
-        shared[m * ITEMS + item] = sums.of[m];
+  for (int width = ITEMS / 2; width > 0; width /= 2) {
+    if (item >= width && item < 2 * width)
+      shared[item] = sums;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int m = 0; m < MOST_SUMS; m++)
-      if (m < sum_count && item < width)
-        sums.of[m] += shared[m * ITEMS + item + width];
+    if (item < width)
+      sums = sums_added(sums, shared[item + width]);
   }
   return sums;
 }
@@ -27,10 +25,11 @@ CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums)
                           GLOBAL double *partial, GLOBAL void *f0, GLOBAL void *f1,                \
                           GLOBAL void *f2, GLOBAL void *f3, GLOBAL void *f4, GLOBAL void *f5,      \
                           GLOBAL void *f6) {                                                       \
-    __local double shared[MOST_SUMS * ITEMS];                                                      \
+    __local Sums shared[ITEMS];                                                                    \
     const Work work = {parameters, strips, {f0, f1, f2, f3, f4, f5, f6}};                          \
     Sums sums = strip_##name(&work, scalars, ON_GPU, (Index)get_global_id(0));                     \
-    sums = group_total(shared, sum_count, sums);                                                   \
+    if (sum_count > 0)                                                                             \
+      sums = group_total(shared, sums);                                                            \
     if (get_local_id(0) == 0)                                                                      \
       store_partial(partial, (Index)get_num_groups(0), sum_count, (Index)get_group_id(0), sums);   \
   }
@@ -39,9 +38,9 @@ KERNELS(OPENCL_KERNEL)
 /* One group adds up the sums of all. */
 GROUP_KERNEL finish_groups(GLOBAL const double *partial, Index groups, int sum_count, int flags,
                            GLOBAL Scalars *scalars) {
-  __local double shared[MOST_SUMS * ITEMS];
+  __local Sums shared[ITEMS];
   Sums sums = partial_total(partial, groups, sum_count, (int)get_local_id(0), ITEMS, groups);
-  sums = group_total(shared, sum_count, sums);
+  sums = group_total(shared, sums);
   if (get_local_id(0) == 0)
     finish_if_running(flags, scalars, sums);
 }

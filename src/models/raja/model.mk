@@ -6,12 +6,12 @@ CAMP_DIR ?= $(RAJA_DIR)
 RAJA_CONFIG := $(call first_file,$(RAJA_DIR)/include/RAJA/config.hpp)
 RAJA_LIB_DIRS := $(sort $(dir $(wildcard $(RAJA_DIR)/lib*/libRAJA.* $(CAMP_DIR)/lib*/libcamp.*)))
 RAJA_LIBS ?= $(foreach folder,$(RAJA_LIB_DIRS),-L$(folder) $(call rpath,$(folder))) -lRAJA -lcamp
-RAJA_BACKEND := $(call backend_of,$(RAJA_CONFIG),RAJA)
+RAJA_BACKENDS := $(call backends,$(RAJA_CONFIG),RAJA)
 
 MODELS += raja
 raja_MISSING := $(if $(RAJA_CONFIG),$(call unless_found,$(CXX)), \
   RAJA was not found; RAJA_DIR names its prefix)
 raja_INPUTS = src/models/raja/model.cpp $(COMMON_INPUTS) src/models/cuda/runtime.cuh
-raja_COMMAND = $(BACKEND_COMMAND_$(RAJA_BACKEND)) \
+raja_COMMAND = $(call backend_command,$(RAJA_BACKENDS)) \
   $(addprefix -isystem ,$(sort $(RAJA_DIR)/include $(CAMP_DIR)/include)) $(RAJA_FLAGS) \
   src/models/raja/model.cpp $(RAJA_LIBS) -ldl
