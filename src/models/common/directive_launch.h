@@ -9,7 +9,7 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_DIRECTIVE_LAUNCH_H
 #define TEALEAF_SRC_MODELS_COMMON_DIRECTIVE_LAUNCH_H
 
-#include "src/models/common/plan.h"
+#include "src/models/common/work.h"
 
 /* Declares `total`, the sum of an expression over a group's lanes, added first into a few of them.
  * They meet in device memory, after the groups' own sums: gcc 12 would give every kernel the

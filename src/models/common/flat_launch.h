@@ -8,7 +8,7 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_FLAT_LAUNCH_H
 #define TEALEAF_SRC_MODELS_COMMON_FLAT_LAUNCH_H
 
-#include "src/models/common/plan.h"
+#include "src/models/common/work.h"
 
 /* In place: item n reads only what no other item writes. */
 static void fold_sums(double *partial, Index pitch, int sum_count, int flags, Scalars *scalars) {

@@ -26,14 +26,6 @@ static inline Strips strips_of(Box box, bool on_gpu) {
   return strips;
 }
 
-static inline Work work_of(const Launch *launch, bool on_gpu) {
-  Work work = {launch->parameters, strips_of(launch->parameters.box, on_gpu), {NULL}};
-  for (int n = 0; n < MOST_FIELDS; n++)
-    if (launch->fields[n])
-      work.fields[n] = tealeaf_model.address(launch->fields[n]);
-  return work;
-}
-
 static inline void release_partial_sums(void) {
   tealeaf_model.wait();
   if (partial_sums)

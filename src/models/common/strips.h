@@ -15,12 +15,6 @@ typedef struct {
   int length; /* cells in each */
 } Strips;
 
-typedef struct {
-  Parameters parameters;
-  Strips strips;
-  GLOBAL void *fields[MOST_FIELDS];
-} Work;
-
 /* Empty if n is past the last strip. */
 CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
   int width = on_gpu ? 1 : strips.length, height = on_gpu ? strips.length : 1;
@@ -38,15 +32,13 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
 #define ALONG_ROW
 #endif
 
-/* Defines strip_NAME(), which runs kernel NAME on strip n and returns its sums. */
-#define FIELD(n) copy.fields[n]
-#define STRIP_FUNCTION(name, sum_count, bytes, call)                                               \
-  CELL_FUNCTION Sums strip_##name(const Work *work, GLOBAL const Scalars *scalars, bool on_gpu,    \
-                                  Index n) {                                                       \
-    const Work copy = *work;                                                                       \
+/* Defines visit_NAME(), which runs kernel NAME on strip n and returns its sums. */
+#define FIELD(n) fields[n]
+#define VISIT_FUNCTION(name, sum_count, bytes, call)                                               \
+  CELL_FUNCTION Sums visit_##name(const Parameters *p, Strips strips, GLOBAL void *const *fields,  \
+                                  GLOBAL const Scalars *scalars, bool on_gpu, Index n) {           \
     const Scalars state = *scalars, *s = &state;                                                   \
-    const Parameters *p = &copy.parameters;                                                        \
-    const Box strip = strip_at(p->box, copy.strips, on_gpu, n);                                    \
+    const Box strip = strip_at(p->box, strips, on_gpu, n);                                         \
     Sums sums = no_sums();                                                                         \
     if (s->progress != RUNNING || strip.x0 >= strip.x1 || strip.y0 >= strip.y1)                    \
       return sums;                                                                                 \
@@ -66,7 +58,7 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
     }                                                                                              \
     return sums_of(first, second, third);                                                          \
   }
-KERNELS(STRIP_FUNCTION)
+KERNELS(VISIT_FUNCTION)
 
 /* Partial sums lie in `sum_count` rows of `pitch` numbers. */
 CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_count, Index n,
