@@ -131,6 +131,8 @@ template <int MARGIN> struct Strip {
     if (owns(j))
       asm volatile(
           "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&at<double2>(field, j))));
+#else
+    (void)field, (void)j;
 #endif
   }
 
