@@ -4,7 +4,7 @@
 
 #include "io/keywords.h"
 
-enum { MOST_STATES = 10000 };
+enum { MOST_STATES = 100000 };
 
 typedef struct {
   State state;

@@ -192,7 +192,7 @@ def merge_bomb():
     return "\n".join([*lines, "states: [*a12]"])
 
 
-MANY_STATES = "\n".join(f"state {n} density=1 energy=1" for n in range(2, 10002))
+MANY_STATES = "\n".join(f"state {n} density=1 energy=1" for n in range(2, 100002))
 
 REFUSED = {
     "not a number": (changed("x_cells=23", "x_cells=2e"), "line 7: x_cells must be a finite"),
@@ -222,7 +222,7 @@ REFUSED = {
     "empty": ("", "the deck is empty"),
     "no block": (changed("*tea", ""), r"no line starts with \*tea"),
     "too large": (CLEAN + " " * 2**23, "limit of 8 MiB"),
-    "too many states": (ONE_STATE.format(MANY_STATES), "line 10002: .*at most 10000 states"),
+    "too many states": (ONE_STATE.format(MANY_STATES), "line 100002: .*at most 100000 states"),
     "yaml syntax": (YAML_DECK.replace("end_step: 3", "end_step: 3: 4"), "line 6: not valid YAML"),
     "yaml latin-1": (("x_cells: 3\n# café\n" + YAML_DECK).encode("latin-1"), "line 2: .*UTF-8"),
     "yaml no-break space": (YAML_DECK.replace(": ", ":\xa0", 1), "no-break space"),

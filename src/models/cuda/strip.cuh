@@ -131,8 +131,6 @@ template <int MARGIN> struct Strip {
     if (owns(j))
       asm volatile(
           "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&at<double2>(field, j))));
-#else
-    (void)field, (void)j;
 #endif
   }
 
