@@ -61,11 +61,17 @@ def _row(target: str, ours: Value, against: str, found: str, goal: str, met: boo
     return [target, str(ours), ran_on(ours.run), against, found, goal, outcome, ours.run.check]
 
 
-def faster(target: str, ours: Value, peers: list[Value], times: float) -> Row:
+def _beside(ours: Value, peers: list[Value]) -> tuple[float, str, str]:
+    """The gain over the fastest peer, then the peers and the gain as text."""
     gain = min((peer.amount for peer in peers if peer.ok), default=math.nan) / ours.amount
     against = "; ".join(f"{peer.name}: {peer}" for peer in peers) or MISSING
+    return gain, against, figure(gain, "× faster")
+
+
+def faster(target: str, ours: Value, peers: list[Value], times: float) -> Row:
+    gain, against, found = _beside(ours, peers)
     met = None if math.isnan(gain) else gain >= times
-    return _row(target, ours, against, figure(gain, "× faster"), f"{times:g}× faster", met)
+    return _row(target, ours, against, found, f"{times:g}× faster", met)
 
 
 def within(target: str, ours: Value, other: Value, times: float) -> Row:
@@ -189,11 +195,12 @@ class Goals:
         yield faster(f"GPU, Chebyshev, {case.cells}², an iteration", ours, peers, 4)
 
     def gpu_multigrid(self) -> Iterator[Row]:
-        for cells, solvers, times in ((4000, ["ppcg"], 150), (1000, ["cg", "ppcg"], 35)):
+        for cells, solvers, most in ((4000, ["ppcg"], 0.14), (1000, ["cg", "ppcg"], 0.02)):
             case = self._case("multigrid", cells)
             ours = self._whole(Run(self._ours("cuda"), case), least_repeats=3)
             peers = self._whole_runs(self.gpu_peers, [replace(case, solver=s) for s in solvers])
-            yield faster(f"GPU, multigrid, {case.cells}², whole run", ours, peers, times)
+            target, goal = f"GPU, multigrid, {case.cells}², whole run", f"at most {duration(most)}"
+            yield _row(target, ours, *_beside(ours, peers)[1:], goal, ours.amount <= most)
 
     def gpu_large(self) -> Iterator[Row]:
         def per_cell(cells: int) -> Value:
