@@ -4,7 +4,7 @@
 
 static int plan(System *system) {
   system->work_fields = 1;
-  system->settings.preconditioner = PRECONDITIONER_NONE;
+
   return system->settings.halo_depth = 1;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 static int plan(System *system) {
   system->work_fields = 1;
-  system->settings.preconditioner = PRECONDITIONER_NONE;
+
   return system->settings.halo_depth = LEVEL_HALO;
 }
 

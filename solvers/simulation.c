@@ -22,10 +22,13 @@ static const Method *const METHODS[] = {[SOLVER_JACOBI] = &JACOBI,
                                         [SOLVER_PPCG] = &PPCG,
                                         [SOLVER_MULTIGRID] = &MULTIGRID};
 
+static Preconditioner preconditioner_used(const SolverSettings *settings) {
+  bool takes_one = settings->solver != SOLVER_JACOBI && settings->solver != SOLVER_MULTIGRID;
+  return takes_one ? settings->preconditioner : PRECONDITIONER_NONE;
+}
+
 int simulation_row_group(const SolverSettings *settings) {
-  bool takes_preconditioner =
-      settings->solver != SOLVER_JACOBI && settings->solver != SOLVER_MULTIGRID;
-  return takes_preconditioner && settings->preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
+  return preconditioner_used(settings) == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
 }
 
 static double face_factor(double timestep, double cell_size) {
@@ -44,6 +47,9 @@ Simulation *simulation_create(const Mesh *mesh, const SolverSettings *settings,
 
   System *system = &simulation->system;
   Grid *grid = &system->grid;
+  system->settings.preconditioner = preconditioner_used(settings);
+  if (system->settings.preconditioner != settings->preconditioner)
+    note("the preconditioner has no effect: only CG, Chebyshev and PPCG take one");
   simulation->halo = method->plan(system);
   *grid = grid_create(layout_mesh(layout), layout_tile(layout, world_rank()), simulation->halo);
   grid->parameters.kx = face_factor(mesh->timestep, mesh_dx(mesh));

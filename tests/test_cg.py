@@ -91,3 +91,11 @@ def test_fixed_iterations_go_on_harmlessly_long_after_convergence(tmp_path, solv
     run, found = problem.run(tmp_path, "--solver", solver, "--fixed-iterations", 1500)
     assert run.iterations == [1500]
     assert_close(found, problem.exact(), 1e-13)
+
+
+@pytest.mark.parametrize("solver", ["jacobi", "mg"])
+def test_a_solver_that_takes_no_preconditioner_says_so(deck, tealeaf, solver):
+    deck(tl_preconditioner_type="jac_block", tl_eps=1e-6)
+    report = tealeaf("--solver", solver).report
+    assert report["solver"]["preconditioner"] == "none"
+    assert any("preconditioner has no effect" in note for note in report["notes"])
