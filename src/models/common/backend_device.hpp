@@ -46,7 +46,7 @@ static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info
   name_processor(info->name, sizeof info->name);
   info->device_count = 1;
   info->threads = request.threads;
-  info->shares_host_memory = info->prefers_classic_cg = true;
+  info->shares_host_memory = true;
   return nullptr;
 }
 

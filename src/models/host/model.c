@@ -130,7 +130,6 @@ static const char *open_host(DeviceRequest request, DeviceInfo *info, ModelFailu
   info->device_count = 1;
   info->threads = thread_count;
   info->shares_host_memory = true;
-  info->prefers_classic_cg = !request.tuned;
   return NULL;
 }
 

@@ -66,7 +66,6 @@ static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFai
   info->device_count = device_is_gpu ? gpus : 1;
   info->threads = device_is_gpu ? 1 : host_threads;
   info->is_gpu = device_is_gpu;
-  info->prefers_classic_cg = !device_is_gpu;
   return NULL;
 }
 

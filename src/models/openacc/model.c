@@ -55,7 +55,7 @@ static const char *open_host(DeviceInfo *info) {
     return "it was built to run only on a GPU";
   name_processor(info->name, sizeof info->name);
   info->device_count = 1;
-  info->shares_host_memory = info->prefers_classic_cg = true;
+  info->shares_host_memory = true;
   return NULL;
 }
 
