@@ -30,12 +30,13 @@ DEPENDENCY_CFLAGS := $(HDF5_CFLAGS) $(YAML_CFLAGS)
 DEPENDENCY_LIBS := $(HDF5_LIBS) $(YAML_LIBS)
 
 HDF5_DEBIAN := $(if $(filter serial,$(HDF5)),libhdf5-dev,libhdf5-$(MPI_FAMILY)-dev)
-MISSING_MPI := $(call unless_links,$(MPI_CC) -x c,mpi.h,gcc libopenmpi-dev openmpi-bin)
+MISSING_CC := $(call unless_links,$(HOST_CC) -x c,stdio.h,gcc libc6-dev)
+MISSING_MPI := $(call unless_links,$(MPI_CC) -x c,mpi.h,libopenmpi-dev openmpi-bin)
 ifneq ($(MISSING_MPI),)
 HDF5_DEBIAN := $(HDF5_DEBIAN:libhdf5-mpich-dev=libhdf5-openmpi-dev)
 endif
 PROBE_CC := $(if $(MISSING_MPI),$(HOST_CC),$(MPI_CC)) $(CPPFLAGS) $(LDFLAGS) $(DEPENDENCY_CFLAGS) -x c
-MISSING_PACKAGES := $(strip $(MISSING_MPI) \
+MISSING_PACKAGES := $(strip $(MISSING_CC) $(MISSING_MPI) \
   $(call unless_links,$(PROBE_CC),hdf5.h,pkg-config $(HDF5_DEBIAN),$(HDF5_LIBS)) \
   $(call unless_links,$(PROBE_CC),yaml.h,libyaml-dev,$(YAML_LIBS)))
 
