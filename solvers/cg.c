@@ -97,16 +97,14 @@ static void iterate_lean(const Cg *cg, int index, int solution) {
 static void iterate_fields(const Cg *cg, int now, int form) {
   const System *system = cg->system;
   const Grid *grid = &system->grid;
-  Cargo cargo = {DOUBLES, cg->z[now], cg->d[now]};
+
   Launch update = LAUNCH_ON(grid, KERNEL_cg_update + form, system->c, cg->z[now], cg->d[now],
                             cg->z[!now], cg->d[!now], system->u);
   if (form & CG_LOOK_AHEAD) {
-    launch_overlapped(grid, cg->wide_halo, cargo, ONE_PASS_REACH, update,
-                      FINISH_TEST | FINISH_BETA | FINISH_RECURRENCE);
+    launch_overlapped(grid, cg->wide_halo, (Cargo){DOUBLES, cg->z[now], cg->d[now]}, ONE_PASS_REACH,
+                      update, FINISH_TEST | FINISH_BETA | FINISH_RECURRENCE);
   } else {
-    Launch curvature = LAUNCH_ON(grid, KERNEL_cg_curvature, system->c, cg->z[now], cg->d[now]);
-    curvature.parameters.a[0] = 1;
-    launch_overlapped(grid, system->halo, cargo, 1, curvature, FINISH_ALPHA);
+    sum_curvature(system, cg->z[now], cg->d[now], 1, FINISH_ALPHA);
     launch_summed(update, FINISH_TEST | FINISH_BETA);
   }
   work_done.operator_applications += 1;

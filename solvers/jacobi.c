@@ -4,7 +4,6 @@
 
 static int plan(System *system) {
   system->work_fields = 1;
-
   return system->settings.halo_depth = 1;
 }
 

@@ -17,7 +17,6 @@ typedef struct {
 
 static int plan(System *system) {
   system->work_fields = 1;
-
   return system->settings.halo_depth = LEVEL_HALO;
 }
 
@@ -30,10 +29,10 @@ static double extra_bytes(const System *system) {
   return 2 * field_bytes(&system->grid, element) + hierarchy_bytes(system, element);
 }
 
+/* The rest waits for the first step, so that it is inside the wall clock. */
 static void *create(System *system) {
-  Multigrid *multigrid = memory_on_host(1, sizeof *multigrid);
-  multigrid->pcg.system = system;
-  return multigrid;
+  (void)system;
+  return memory_on_host(1, sizeof(Multigrid));
 }
 
 static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, flags); }

@@ -2,11 +2,10 @@
 
 #include "src/profile.h"
 
-static void sum_curvature(const Pcg *pcg, Buffer d, double share_of_d, int flags) {
-  const System *system = pcg->system;
-  Launch launch = LAUNCH_ON(&system->grid, KERNEL_cg_curvature, system->c, pcg->z, d);
+void sum_curvature(const System *system, Buffer z, Buffer d, double share_of_d, int flags) {
+  Launch launch = LAUNCH_ON(&system->grid, KERNEL_cg_curvature, system->c, z, d);
   launch.parameters.a[0] = share_of_d;
-  launch_overlapped(&system->grid, system->halo, (Cargo){DOUBLES, pcg->z, d}, 1, launch, flags);
+  launch_overlapped(&system->grid, system->halo, (Cargo){DOUBLES, z, d}, 1, launch, flags);
 }
 
 /* Finds z and beta, and in the forms with one sum, alpha too. */
@@ -18,7 +17,7 @@ static void precondition(const Pcg *pcg, Buffer d) {
     pcg->precondition(pcg->self, flags | FINISH_RECURRENCE | FINISH_RESCALE);
   } else {
     pcg->precondition(pcg->self, NO_GLOBAL_SUM);
-    sum_curvature(pcg, d, 0, flags | FINISH_ADD | FINISH_RECURRENCE);
+    sum_curvature(pcg->system, pcg->z, d, 0, flags | FINISH_ADD | FINISH_RECURRENCE);
   }
 }
 
@@ -50,7 +49,7 @@ void pcg_iteration(void *self, int index) {
   if (pcg->tests_rr)
     precondition(pcg, d);
   if (pcg->form == PCG_CLASSIC)
-    sum_curvature(pcg, d, 1, FINISH_ALPHA);
+    sum_curvature(pcg->system, pcg->z, d, 1, FINISH_ALPHA);
 
   Launch advance = LAUNCH_ON(&system->grid, advance_kernel(pcg, index & 1), system->c, pcg->z, d,
                              system->work[0], next_d, system->u, pcg->rhs);

@@ -25,6 +25,9 @@ typedef struct {
 void pcg_start(const Pcg *pcg, Scalars scalars);
 void pcg_iteration(void *self, int index);
 
+/* Exchanges the halos of z and d, and sums v.Av for v = z + share_of_d * beta * d. */
+void sum_curvature(const System *system, Buffer z, Buffer d, double share_of_d, int flags);
+
 /* u takes its steps in groups. This adds one that is left over, even if the device has stopped. */
 void add_step_to_u(const System *system, Element element, Buffer d, double alpha);
 

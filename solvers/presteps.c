@@ -75,8 +75,7 @@ void presteps_recover(Step *step) {
          "exceed %g. Try CG or multigrid",
          last.iterations, certain);
   note("the residual grew, so the eigenvalue bounds were too narrow. The step starts again, with "
-       "the "
-       "upper bound estimated afresh as %g in place of %g",
+       "the upper bound estimated afresh as %g in place of %g",
        certain, system->spectrum.highest);
   system->spectrum.highest = certain;
 

@@ -3,9 +3,9 @@
  * A reduction clause would promise no order.
  *
  * Before including this, a model defines `device_is_gpu` and these directives:
- *   ACROSS_GROUPS(count, input)  for a loop on the device, which reads the variable `input` and
- * uses the device pointers `partial` and `scalars` ACROSS_LANES                 for a loop of
- * GROUP_SIZE turns inside that */
+ *   ACROSS_GROUPS(count, input)  for a loop on the device, which reads the variable `input`
+ *                                and uses the device pointers `partial` and `scalars`
+ *   ACROSS_LANES                 for a loop of GROUP_SIZE turns inside that */
 #ifndef TEALEAF_SRC_MODELS_COMMON_DIRECTIVE_LAUNCH_H
 #define TEALEAF_SRC_MODELS_COMMON_DIRECTIVE_LAUNCH_H
 
