@@ -7,7 +7,7 @@
 #include "src/models/processor.h"
 
 #if defined(TEALEAF_CUDA) || defined(TEALEAF_HIP)
-#include "src/models/cuda/runtime.cuh"
+#include "src/models/cuda/choose_gpu.cuh"
 
 constexpr bool BACKEND_IS_GPU = true;
 
@@ -15,22 +15,7 @@ constexpr bool BACKEND_IS_GPU = true;
 static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info) {
   if (request.device == DEVICE_CPU)
     return "it was built for a GPU, and cannot run on the CPU";
-  GPU(Error_t) error = GPU(GetDeviceCount)(&info->device_count);
-  if (error != GPU(Success))
-    return GPU(GetErrorString)(error);
-  info->number = requested_device(request, info->device_count);
-  if (info->number < 0)
-    return "there is no such GPU";
-  DeviceProperties properties;
-  size_t total_bytes;
-  if ((error = GPU(SetDevice)(info->number)) != GPU(Success) ||
-      (error = GPU(GetDeviceProperties)(&properties, info->number)) != GPU(Success) ||
-      (error = GPU(MemGetInfo)(&info->free_bytes, &total_bytes)) != GPU(Success))
-    return GPU(GetErrorString)(error);
-  snprintf(info->name, sizeof info->name, "%s", properties.name);
-  info->threads = 1;
-  info->is_gpu = info->is_asynchronous = true;
-  return nullptr;
+  return choose_gpu(request, info);
 }
 
 /* A refused allocation would otherwise be reported again by the next launch. */

@@ -1,5 +1,6 @@
 # What the fragments of several models share.
 COMMON_INPUTS := $(wildcard src/models/common/*.h*)
+GPU_RUNTIME_INPUTS := src/models/cuda/runtime.cuh src/models/cuda/choose_gpu.cuh
 first_found = $(firstword $(foreach name,$(1),$(if $(call unless_found,$(name)),,$(name))))
 first_file = $(firstword $(wildcard $(1)))
 rpath = -Xlinker -rpath -Xlinker $(abspath $(1))

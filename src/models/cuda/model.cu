@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "src/box.h"
+#include "src/models/cuda/choose_gpu.cuh"
 #include "src/models/cuda/reduce.cuh"
 
 namespace {
@@ -69,15 +70,12 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
     return "it cannot run on the CPU";
   /* Otherwise each kernel is loaded at its first launch, inside the wall clock. */
   setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-  GPU(Error_t) error = GPU(GetDeviceCount)(&info->device_count);
-  if (error != GPU(Success))
-    return GPU(GetErrorString)(error);
-  info->number = requested_device(request, info->device_count);
-  if (info->number < 0)
-    return "there is no such GPU";
+  if (const char *refusal = choose_gpu(request, info))
+    return refusal;
+  /* This fails if the model holds no code for the GPU. */
   GPU(FuncAttributes) attributes;
-  if ((error = GPU(SetDevice)(info->number)) != GPU(Success) ||
-      (error = GPU(FuncGetAttributes)(&attributes, (const void *)PORTABLE[0])) != GPU(Success))
+  GPU(Error_t) error = GPU(FuncGetAttributes)(&attributes, (const void *)PORTABLE[0]);
+  if (error != GPU(Success))
     return GPU(GetErrorString)(error);
 
   DeviceProperties properties;
@@ -86,10 +84,7 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
   make_room_for_sums(1 << 16);
   check(GPU(Malloc)((void **)&blocks_done, sizeof *blocks_done));
   check(GPU(Memset)(blocks_done, 0, sizeof *blocks_done));
-  size_t total_bytes;
-  check(GPU(MemGetInfo)(&info->free_bytes, &total_bytes));
 
-  snprintf(info->name, sizeof info->name, "%s", properties.name);
 #ifdef __NVCC__
   kernels_await_earlier = attributes.ptxVersion >= 90;
   snprintf(info->compiler, sizeof info->compiler, "nvcc %d.%d.%d", __CUDACC_VER_MAJOR__,
@@ -97,8 +92,6 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
 #else
   snprintf(info->compiler, sizeof info->compiler, "%s", __VERSION__);
 #endif
-  info->threads = 1;
-  info->is_gpu = info->is_asynchronous = true;
   return nullptr;
 }
 

@@ -15,7 +15,7 @@ KOKKOS_BACKENDS := $(call backends,$(KOKKOS_CONFIG),KOKKOS)
 MODELS += kokkos
 kokkos_MISSING := $(if $(KOKKOS_CONFIG),$(call unless_found,$(CXX)), \
   Kokkos was not found; KOKKOS_DIR names its prefix)
-kokkos_INPUTS = src/models/kokkos/model.cpp $(COMMON_INPUTS) src/models/cuda/runtime.cuh
+kokkos_INPUTS = src/models/kokkos/model.cpp $(COMMON_INPUTS) $(GPU_RUNTIME_INPUTS)
 kokkos_COMMAND = $(call backend_command,$(KOKKOS_BACKENDS)) \
   $(addprefix -isystem ,$(filter-out /usr/include/,$(dir $(KOKKOS_CONFIG)))) $(KOKKOS_FLAGS) \
   src/models/kokkos/model.cpp $(KOKKOS_LIBS) $(if $(filter CUDA,$(KOKKOS_BACKENDS)),-lcuda) -ldl

@@ -11,7 +11,7 @@ RAJA_BACKENDS := $(call backends,$(RAJA_CONFIG),RAJA)
 MODELS += raja
 raja_MISSING := $(if $(RAJA_CONFIG),$(call unless_found,$(CXX)), \
   RAJA was not found; RAJA_DIR names its prefix)
-raja_INPUTS = src/models/raja/model.cpp $(COMMON_INPUTS) src/models/cuda/runtime.cuh
+raja_INPUTS = src/models/raja/model.cpp $(COMMON_INPUTS) $(GPU_RUNTIME_INPUTS)
 raja_COMMAND = $(call backend_command,$(RAJA_BACKENDS)) \
   $(addprefix -isystem ,$(sort $(RAJA_DIR)/include $(CAMP_DIR)/include)) $(RAJA_FLAGS) \
   src/models/raja/model.cpp $(RAJA_LIBS) -ldl
