@@ -13,8 +13,9 @@ from harness.results import read_results
 
 ONCE = ("--repeats", 1, "--warmups", 0, "--models", "serial")
 
-# Prints what the Bristol family does for 64 x 64 cells and one step, whatever its deck says.
-BRISTOL_OUTPUT = """cat <<END
+# Prints what the Bristol family does for 64 x 64 cells and one step, if its deck names its kernels.
+BRISTOL_OUTPUT = """grep -qx use_c_kernels tea.in || exit 139
+cat <<END
  Timestep 1
  CG: \t\t\t65 iterations
  Wallclock: \t\t0.250s

@@ -96,7 +96,9 @@ class BristolPeer(Program):
     stop = ABSOLUTE
 
     def prepare(self, case: Case, folder: Path) -> list[str]:
-        (folder / "tea.in").write_text(pipe.deck(replace(case, stop=ABSOLUTE)))
+        # Without this line its choice of kernels is uninitialised, and it crashes now and then.
+        deck = pipe.deck(replace(case, stop=ABSOLUTE), ("use_c_kernels",))
+        (folder / "tea.in").write_text(deck)
         return [self.path]
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
