@@ -23,8 +23,9 @@ static hid_t checked(const FieldSink *sink, hid_t result) {
   return result;
 }
 
-FieldSink *field_sink_open(const Replacement *file, FieldPlaces places) {
+FieldSink *field_sink_open(const Replacement *file, FieldPlaces places, Box tile) {
   (void)places;
+  (void)tile;
   FieldSink *sink = allocate_zeroed(1, sizeof *sink);
   sink->replacement = file;
 
@@ -47,8 +48,8 @@ FieldSink *field_sink_open(const Replacement *file, FieldPlaces places) {
   return sink;
 }
 
-void field_sink_write(FieldSink *sink, CellField field, Box box, const double *values) {
-  const Selection selection = selection_create(sink->datasets[field], box);
+void field_sink_write(FieldSink *sink, CellField field, Box band, const double *values) {
+  const Selection selection = selection_create(sink->datasets[field], band);
   checked(sink, H5Dwrite(sink->datasets[field], H5T_NATIVE_DOUBLE, selection.in_memory,
                          selection.in_file, sink->transfer, values));
   selection_destroy(selection);

@@ -9,46 +9,43 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/regroup.h"
 #include "src/error.h"
 
 struct FieldSink {
   const Replacement *replacement;
   FieldPlaces places;
+  Regrouper *regrouper;
   int descriptor;
 };
 
-FieldSink *field_sink_open(const Replacement *file, FieldPlaces places) {
+FieldSink *field_sink_open(const Replacement *file, FieldPlaces places, Box tile) {
   FieldSink *sink = allocate_zeroed(1, sizeof *sink);
-  *sink = (FieldSink){file, places, open(file->partial, O_WRONLY)};
+  *sink = (FieldSink){file, places, regrouper_create(tile), open(file->partial, O_WRONLY)};
   if (sink->descriptor < 0)
     replacement_fail(file, errno == ENOENT ? "not every rank sees its folder" : strerror(errno));
   return sink;
 }
 
-static void write_run(const FieldSink *sink, int64_t first_byte, const double *values,
-                      int64_t count) {
-  const int64_t bytes = count * (int64_t)sizeof *values;
+void field_sink_write(FieldSink *sink, CellField field, Box band, const double *values) {
+  const CellRun run = regrouped(sink->regrouper, band, values);
+  const int64_t first_byte = sink->places.first_byte[field] + run.first * (int64_t)sizeof *values;
+  const int64_t bytes = run.count * (int64_t)sizeof *values;
   for (int64_t done = 0; done < bytes;) {
     const ssize_t written =
-        pwrite(sink->descriptor, (const char *)values + done, bytes - done, first_byte + done);
+        pwrite(sink->descriptor, (const char *)run.values + done, bytes - done, first_byte + done);
     if (written < 0)
       replacement_fail(sink->replacement, strerror(errno));
+    /* A hint, so that the disk works while later bands are made. fsync reports any failure. */
+    sync_file_range(sink->descriptor, first_byte + done, written, SYNC_FILE_RANGE_WRITE);
     done += written;
   }
-}
-
-void field_sink_write(FieldSink *sink, CellField field, Box box, const double *values) {
-  const int64_t width = box_width(box), x_cells = sink->places.x_cells;
-  const int rows_at_once = width == x_cells ? box_height(box) : 1;
-  for (int j = box.y0; j < box.y1; j += rows_at_once)
-    write_run(sink,
-              sink->places.first_byte[field] + (j * x_cells + box.x0) * (int64_t)sizeof *values,
-              values + (j - box.y0) * width, rows_at_once * width);
 }
 
 void field_sink_close(FieldSink *sink) {
   if (fsync(sink->descriptor) != 0 || close(sink->descriptor) != 0)
     replacement_fail(sink->replacement, strerror(errno));
+  regrouper_destroy(sink->regrouper);
   free(sink);
 }
 

@@ -70,7 +70,7 @@ static void write_edges(const Replacement *file, hid_t root, const char *name, i
 static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Mesh *mesh) {
   write_edges(file, root, "x_edges", mesh->x_cells, mesh->xmin, mesh_dx(mesh));
   write_edges(file, root, "y_edges", mesh->y_cells, mesh->ymin, mesh_dy(mesh));
-  FieldPlaces places = {.x_cells = mesh->x_cells};
+  FieldPlaces places = {0};
   for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
     const hid_t dataset = create_dataset(file, root, cell_field_name(field), 2,
                                          (hsize_t[]){mesh->y_cells, mesh->x_cells});
@@ -104,12 +104,16 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
 }
 
 static void write_bands(FieldSink *sink, Box tile, CellSource cells) {
-  double most_bands = band_count(tile);
+  /* Cut as the widest tile would be, so that tiles beside one another agree. */
+  double most_columns = box_width(tile);
+  world_max(&most_columns, 1);
+  const Box widest = {0, tile.y0, (int)most_columns, tile.y1};
+  double most_bands = band_count(widest);
   world_max(&most_bands, 1);
-  double *values = allocate_zeroed(box_cells(band_of(tile, 0)), sizeof *values);
-  double *temperature = allocate_zeroed(box_cells(band_of(tile, 0)), sizeof *temperature);
+  double *values = allocate_zeroed(box_cells(band_of(widest, 0)), sizeof *values);
+  double *temperature = allocate_zeroed(box_cells(band_of(widest, 0)), sizeof *temperature);
   for (int number = 0; number < (int)most_bands; number++) {
-    const Box band = band_of(tile, number);
+    const Box rows = band_of(widest, number), band = {tile.x0, rows.y0, tile.x1, rows.y1};
     const int64_t count = box_cells(band);
     if (count > 0)
       cells.read(cells.self, band, values, temperature);
@@ -130,7 +134,7 @@ void field_file_write(const char *path, FieldHeader header, Box tile, CellSource
     places = lay_out(&file, header);
   MPI_Bcast(&places, sizeof places, MPI_BYTE, 0, world_comm());
 
-  FieldSink *sink = field_sink_open(&file, places);
+  FieldSink *sink = field_sink_open(&file, places, tile);
   write_bands(sink, tile, cells);
   field_sink_close(sink);
 

@@ -28,8 +28,12 @@ def test_dump_holds_the_solution(tealeaf, deck, tmp_path, ranks, split):
 
 @pytest.mark.parametrize(
     ("shape", "split"),
-    [((1025, 1024), "1x2"), ((3, 2 * 2**19 + 3), "2x1")],
-    ids=["ranks with unequal numbers of bands", "rows longer than a band"],
+    [
+        pytest.param((1025, 1024), (1, 2), id="ranks with unequal numbers of bands"),
+        pytest.param((3, 2 * 2**19 + 3), (2, 1), id="rows longer than a band"),
+        pytest.param((1031, 1535), (3, 1), id="tiles whose own bands would differ in height"),
+        pytest.param((1025, 2047), (2, 2), id="a row of tiles that ends before the other"),
+    ],
 )
 def test_every_cell_of_a_mesh_of_several_bands_lands_in_place(
     tealeaf, deck, tmp_path, shape, split
@@ -38,7 +42,8 @@ def test_every_cell_of_a_mesh_of_several_bands_lands_in_place(
     density = 1.0 + np.arange(np.prod(shape)).reshape(shape)
     write(tmp_path / "start.h5", density=density, temperature=np.full(shape, 3.0))
     deck(y_cells=shape[0], x_cells=shape[1], end_step=1)
-    tealeaf("--initial", "start.h5", "--dump", "end.h5", "--decomposition", split, ranks=2)
+    options = ("--initial", "start.h5", "--dump", "end.h5", "--decomposition")
+    tealeaf(*options, "{}x{}".format(*split), ranks=split[0] * split[1])
     dump = read(tmp_path / "end.h5")
     assert np.array_equal(dump["density"], density)
     assert np.array_equal(dump["energy"], 3 / density)
