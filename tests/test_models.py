@@ -153,6 +153,15 @@ def test_opencl_refuses_a_device_without_double_precision(deck, tealeaf, tmp_pat
     assert "FP64" in tealeaf("--model", "opencl", "--device", device, env=preload, status=3).error
 
 
+def test_opencl_without_a_platform_shows_where_it_was_told_to_look(deck, tealeaf, tmp_path):
+    require_built("opencl")
+    deck()
+    (tmp_path / "vendors").mkdir()
+    nowhere = {"OCL_ICD_VENDORS": f"{tmp_path}/vendors/", "OCL_ICD_FILENAMES": "libabsent.so"}
+    error = tealeaf("--model", "opencl", env=nowhere, status=3).error
+    assert "OpenCL platforms: 0, with OCL_ICD_FILENAMES=libabsent.so" in error
+
+
 def test_a_damaged_model_is_refused_with_the_loaders_reason(deck, tealeaf, tmp_path):
     deck()
     (tmp_path / "kokkos.so").write_text("not a library")

@@ -126,7 +126,7 @@ class HyprePeer(Program):
 
 def identify_peer(name: str, path: str, launcher: Launcher, folder: Path) -> Program:
     """Tells the family from a tiny run, so that `path` may be a script around the program."""
-    case = Case("cg", 128, steps=1)  # Bristol's CUDA port crashes on a much smaller mesh
+    case = Case("cg", 128, steps=1)
     for peer in (ReferencePeer(name, path), BristolPeer(name, path)):
         finished = launcher.run(peer.prepare(case, folder), 1, 1, folder)
         try:

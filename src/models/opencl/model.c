@@ -35,18 +35,33 @@ static void query(cl_device_info property, size_t size, void *value) {
   check(clGetDeviceInfo(device, property, size, value, NULL), "asking about the device");
 }
 
+static int find_platforms(cl_platform_id platforms[MOST_PLATFORMS]) {
+  cl_uint count = 0;
+  cl_int error = clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
+  return error == CL_SUCCESS ? min_int((int)count, MOST_PLATFORMS) : 0;
+}
+
 /* Those of every platform, in one list. */
 static int find_devices(cl_device_type type, cl_device_id devices[MOST_DEVICES]) {
   cl_platform_id platforms[MOST_PLATFORMS];
-  cl_uint platform_count = 0, found;
-  if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
-    return 0;
-  int count = 0;
-  for (int n = 0; n < min_int((int)platform_count, MOST_PLATFORMS) && count < MOST_DEVICES; n++)
+  int platform_count = find_platforms(platforms), count = 0;
+  cl_uint found;
+  for (int n = 0; n < platform_count && count < MOST_DEVICES; n++)
     if (clGetDeviceIDs(platforms[n], type, MOST_DEVICES - count, devices + count, &found) ==
         CL_SUCCESS)
       count = min_int(count + (int)found, MOST_DEVICES);
   return count;
+}
+
+/* A missing device is mostly a missing platform, and mpirun may have cut their list short. */
+static const char *explain_no_device(const char *reason) {
+  cl_platform_id platforms[MOST_PLATFORMS];
+  int count = find_platforms(platforms);
+  const char *files = getenv("OCL_ICD_FILENAMES");
+  static char text[1024];
+  snprintf(text, sizeof text, "%s (OpenCL platforms: %d%s%.800s)", reason, count,
+           files ? ", with OCL_ICD_FILENAMES=" : "", files ? files : "");
+  return text;
 }
 
 static void build_program(void) {
@@ -110,7 +125,7 @@ static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFai
                                          : CL_DEVICE_TYPE_CPU,
                            devices);
   if (count == 0)
-    return device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device";
+    return explain_no_device(device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device");
   /* Several CPU devices are the same cores under different runtimes. */
   info->device_count = device_is_gpu ? count : 1;
   info->number = requested_device(request, info->device_count);
