@@ -7,6 +7,16 @@
 /* Side strips are at least this wide, because narrow ones waste cache lines and vector lanes. */
 enum { LEAST_STRIP_COLUMNS = 8 };
 
+static Overlap overlap = OVERLAP_ALWAYS;
+
+/* Within a node the cores copy the messages themselves, so there is no wait for work to fill, and
+ * the strips around the interior would only add to it. */
+Overlap overlap_choose(Overlap wish) {
+  bool can_gain = device_info()->is_gpu || !world_is_one_node();
+  overlap = wish != OVERLAP_AUTO ? wish : can_gain ? OVERLAP_ALWAYS : OVERLAP_NEVER;
+  return overlap;
+}
+
 void finish_on_host(int flags, Sums sums) {
   Scalars scalars = device_scalars();
   finish(flags, &scalars, sums);
@@ -62,7 +72,7 @@ static Box interior_of(const Grid *grid, int reach) {
 void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
                        int flags) {
   Box all = launch.parameters.box, inside = interior_of(grid, reach);
-  if (world_size() == 1 || box_is_empty(inside)) {
+  if (overlap == OVERLAP_NEVER || world_size() == 1 || box_is_empty(inside)) {
     halo_exchange(halo, cargo);
     launch_summed(launch, flags);
     return;

@@ -4,6 +4,7 @@
 
 #include "comms/transfer.h"
 #include "src/kernels/finish.h"
+#include "src/settings.h"
 
 /* In place of FINISH_ flags: the kernel has no sums, or they are not wanted. */
 enum { NO_GLOBAL_SUM = -1 };
@@ -15,8 +16,11 @@ void launch_summed(Launch launch, int flags);
 /* The kernel's sums over all ranks. */
 Sums global_sums(Launch launch);
 
-/* The same, but with an exchange of `cargo` first. Cells further than `reach` from another rank's
- * are visited while the messages travel. */
+/* Decides `auto` for the open model and the job's nodes, and returns what is now in force. */
+Overlap overlap_choose(Overlap wish);
+
+/* launch_summed(), with an exchange of `cargo` first. With overlap, cells further than `reach` from
+ * another rank's are visited while the messages travel. */
 void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
                        int flags);
 

@@ -117,6 +117,12 @@ int world_rank(void) { return rank; }
 int world_size(void) { return size; }
 int world_node_rank(void) { return node_rank; }
 
+bool world_is_one_node(void) {
+  int ranks;
+  MPI_Comm_size(node, &ranks);
+  return ranks == size;
+}
+
 int world_threads(void) {
   enum { MOST_THREADS = 4096 };
   const char *text = getenv("OMP_NUM_THREADS");

@@ -3,6 +3,7 @@
 #define TEALEAF_COMMS_WORLD_H
 
 #include <mpi.h>
+#include <stdbool.h>
 
 #include "src/error.h"
 
@@ -19,6 +20,7 @@ MPI_Comm world_comm(void);
 int world_rank(void);
 int world_size(void);
 int world_node_rank(void);
+bool world_is_one_node(void);
 
 /* OMP_NUM_THREADS if it is set; otherwise this rank's share of the cores that it may run on. */
 int world_threads(void);

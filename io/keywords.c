@@ -22,6 +22,8 @@ static const Choice CG_FORMS[] = {
     {"auto", CG_FORM_AUTO}, {"classic", CG_FORM_CLASSIC}, {"one-pass", CG_FORM_ONE_PASS}, {0}};
 static const Choice PRECISIONS[] = {
     {"auto", PRECISION_AUTO}, {"single", PRECISION_SINGLE}, {"double", PRECISION_DOUBLE}, {0}};
+static const Choice OVERLAPS[] = {
+    {"auto", OVERLAP_AUTO}, {"always", OVERLAP_ALWAYS}, {"never", OVERLAP_NEVER}, {0}};
 static const Choice GEOMETRIES[] = {
     {"rectangle", GEOMETRY_RECTANGLE}, {"rectangular", GEOMETRY_RECTANGLE},
     {"circle", GEOMETRY_CIRCLE}, {"circular", GEOMETRY_CIRCLE}, {"point", GEOMETRY_POINT}, {0}};
@@ -69,6 +71,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
           .sign = POSITIVE, .most = 1000000, .choices = OR_AUTO),
   SETTING("tl_multigrid_precision", CHOICE, problem.solver.cycle_precision, "auto", .choices = PRECISIONS, .is_ours = true),
   SETTING("halo_depth", INTEGER, problem.solver.halo_depth, "auto", .sign = POSITIVE, .most = 1000, .choices = OR_AUTO),
+  SETTING("tl_overlap", CHOICE, problem.solver.overlap, "auto", .choices = OVERLAPS, .is_ours = true),
   SETTING("tl_check_result", SWITCH, problem.check_result, "off", "on", "check_result"),
   SETTING("summary_frequency", INTEGER, problem.summary_frequency, "10"),
   SETTING("visit_frequency", INTEGER, problem.visit_frequency, "0"),

@@ -79,6 +79,7 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   put_text(out, "stopping_formula", record->stop_formula);
   put_real(out, "eps", solver->eps);
   put_integer(out, "halo_depth", solver->halo_depth);
+  put_word(out, "overlap", choice_word("tl_overlap", (int)solver->overlap));
   if (solver->solver == SOLVER_MULTIGRID)
     put_word(out, "multigrid_precision",
              choice_word("tl_multigrid_precision", (int)solver->cycle_precision));

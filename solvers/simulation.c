@@ -1,5 +1,6 @@
 #include "solvers/simulation.h"
 
+#include "comms/collective.h"
 #include "comms/world.h"
 #include "solvers/step.h"
 #include "src/kernels/operator.h"
@@ -50,6 +51,7 @@ Simulation *simulation_create(const Mesh *mesh, const SolverSettings *settings,
   system->settings.preconditioner = preconditioner_used(settings);
   if (system->settings.preconditioner != settings->preconditioner)
     note("the preconditioner has no effect: only CG, Chebyshev and PPCG take one");
+  system->settings.overlap = overlap_choose(settings->overlap);
   simulation->halo = method->plan(system);
   *grid = grid_create(layout_mesh(layout), layout_tile(layout, world_rank()), simulation->halo);
   grid->parameters.kx = face_factor(mesh->timestep, mesh_dx(mesh));

@@ -24,6 +24,7 @@ typedef enum { PRECONDITIONER_NONE, PRECONDITIONER_DIAGONAL, PRECONDITIONER_BLOC
 typedef enum { STOP_RELATIVE, STOP_ABSOLUTE } StopRule;
 typedef enum { CG_FORM_AUTO, CG_FORM_CLASSIC, CG_FORM_ONE_PASS } CgForm;
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
+typedef enum { OVERLAP_AUTO, OVERLAP_ALWAYS, OVERLAP_NEVER } Overlap;
 
 typedef struct {
   Solver solver;
@@ -38,6 +39,7 @@ typedef struct {
   bool errswitch;
   int inner_steps;
   int halo_depth; /* 0 leaves it to the solver */
+  Overlap overlap;
   Precision cycle_precision;
 } SolverSettings;
 

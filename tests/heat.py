@@ -66,7 +66,9 @@ class Problem:
         rows, columns = self.density.shape
         mesh = {"x_cells": columns, "y_cells": rows, "xmax": columns * self.dx}
         mesh |= {"ymax": rows * self.dy, "initial_timestep": self.dt, "end_step": 1}
-        support.write_deck(folder, **mesh | {"end_time": 1e300} | settings)
+        # A cluster's way, which has more seams to get wrong than the one that a single node takes.
+        defaults = {"end_time": 1e300, "tl_overlap": "always"}
+        support.write_deck(folder, **mesh | defaults | settings)
         energy = self.temperature / self.density
         field_files.write(folder / "start.h5", density=self.density, energy=energy)
         arguments = ("--initial", "start.h5", "--dump", "end.h5", *arguments)

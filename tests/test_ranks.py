@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+import support
 from heat import assert_close, rough_problem
 
 
@@ -44,6 +45,32 @@ def test_staging_changes_nothing(tmp_path):
     assert staged[0].report["decomposition"]["staging_buffer"]
     assert not direct[0].report["decomposition"]["staging_buffer"]
     assert (direct[1] == staged[1]).all()
+
+
+@pytest.mark.parametrize("solver", ["cg", "cheby", "ppcg", "mg"])
+def test_the_cores_of_one_node_reach_the_answer_without_overlap(tmp_path, solver):
+    problem = rough_problem(131, 97, dt=3)
+    arguments = "--device", "cpu", "--solver", solver, "--decomposition", "3x2"
+    run, found = problem.run(tmp_path, *arguments, ranks=6, tl_overlap="auto")
+    assert run.report["solver"]["overlap"] == "never"
+    assert_close(found, problem.exact(), 1e-12)
+
+
+@pytest.mark.parametrize(("overlap", "launches"), [("never", 1), ("always", 2)])
+def test_overlap_adds_a_launch_for_the_edge(deck, tealeaf, overlap, launches):
+    deck(x_cells=61, y_cells=47, end_step=1, tl_overlap=overlap, profiler_on=True)
+    arguments = "--model", "serial", "--solver", "jacobi", "--fixed-iterations", 10
+    report = tealeaf(*arguments, ranks=2).report
+    assert report["solver"]["overlap"] == overlap
+    calls = {row["name"]: row["calls"] for row in report["profile"]["activities"]}
+    assert calls["jacobi"] == 10 * launches
+
+
+@pytest.mark.skipif("mpich" not in support.LAUNCHER[0], reason="only MPICH can feign several nodes")
+def test_ranks_on_several_nodes_overlap(deck, tealeaf):
+    deck()
+    run = tealeaf("--model", "serial", ranks=3, env={"MPIR_CVAR_NUM_CLIQUES": "2"})
+    assert run.report["solver"]["overlap"] == "always"
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3])
