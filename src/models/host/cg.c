@@ -24,11 +24,11 @@ INLINE Doubles preconditioned(int form, VectorFaces f, Doubles v) {
 }
 
 INLINE void visit(Turn *t, Piece piece, int i, bool is_edge, int form, bool owns_all) {
-  prefetch_row_above(t->c[0] + i, t->pitch);
-  prefetch_row_above(t->d[0] + i, t->pitch);
-  prefetch_row_above(t->older_d + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->c[0] + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->d[0] + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->older_d + i, t->pitch);
   if (form & CG_SOLUTION)
-    prefetch_row_above(t->u + i, t->pitch);
+    PREFETCH_ROW_ABOVE(t->u + i, t->pitch);
   Doubles d = DOUBLES_AT(t->d[1] + i), older_d = DOUBLES_AT(t->older_d + i);
   VectorFaces f =
       vector_faces(t->kx, t->ky, t->c[1] + i, DOUBLES_AT(t->c[2] + i), DOUBLES_AT(t->c[0] + i));
@@ -67,7 +67,7 @@ INLINE void visit(Turn *t, Piece piece, int i, bool is_edge, int form, bool owns
 INLINE Sums pass_over(const Launch *launch, Piece piece, bool streams, int form) {
   const Scalars *s = launch->scalars;
 
-  ScratchRows scratch = scratch_rows(piece, 4, sizeof(double));
+  ScratchRows scratch = scratch_rows(piece, MOST_COLUMNS, 4, sizeof(double));
   Sums sums = no_sums();
   for (int j = piece.box.y0 - 1; j <= piece.box.y1 + 1; j++) {
     Turn turn = {.kx = launch->parameters.kx,

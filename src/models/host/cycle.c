@@ -16,6 +16,7 @@ typedef struct {
   const float *kx[STAGES + 1], *ky[STAGES + 2], *rhs[STAGES + 1];
   float y_span[STAGES + 1];
   ScratchRows scratch;
+  Index pitch;
   int parity;
   const float *smoothed; /* row j */
   float *result;         /* row j - STAGES, or NULL if that is not the piece's */
@@ -57,8 +58,10 @@ INLINE Floats diagonal_of(Equation e) {
   return e.identity + e.faces.west + e.faces.east + e.faces.south + e.faces.north;
 }
 
+/* Only the north waits for the stage before, so it comes last, and the division does not wait. */
 INLINE Floats relaxed(Equation e, Around z) {
-  return (e.rhs + weighted(e.faces, z)) / diagonal_of(e);
+  Floats rest = e.rhs + e.faces.west * z.west + e.faces.east * z.east + e.faces.south * z.south;
+  return (rest + e.faces.north * z.north) * (1 / diagonal_of(e));
 }
 
 /* Gives a stage its newest row, and returns what lies around the row below that. */
@@ -90,8 +93,15 @@ INLINE void store_result(const Turn *t, Piece piece, int i, bool is_edge, Floats
       t->result[i + lane] = v[lane];
 }
 
+INLINE void prefetch_equation(const Turn *t, int i) {
+  PREFETCH_ROW_ABOVE(t->kx[0] + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->ky[0] + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->rhs[0] + i, t->pitch);
+}
+
 /* The first half sweep needs no neighbours, which leaves the last stage for the residual. */
 INLINE void visit_down(const Turn *t, Piece piece, int i, bool is_edge) {
+  prefetch_equation(t, i);
   Equation first = equation_at(t, 0, i);
   Given reds, blacks = run_stages(t, i, first.rhs / diagonal_of(first), &reds);
   if (!t->result)
@@ -104,6 +114,8 @@ INLINE void visit_down(const Turn *t, Piece piece, int i, bool is_edge) {
 }
 
 INLINE void visit_up(Turn *t, Piece piece, int i, bool is_edge, bool has_sums) {
+  prefetch_equation(t, i);
+  PREFETCH_ROW_ABOVE(t->smoothed + i, t->pitch);
   Floats corrected =
       FLOATS_AT(t->smoothed + i) + FLOATS_AT((float *)scratch_row(t->scratch, EXCHANGED) + i);
   Given reds, blacks = run_stages(t, i, corrected, &reds);
@@ -124,8 +136,8 @@ INLINE void visit_up(Turn *t, Piece piece, int i, bool is_edge, bool has_sums) {
   t->z_energy += z_energy;
 }
 
-static ScratchRows scratch_for(const Parameters *p, Piece piece) {
-  ScratchRows scratch = scratch_rows(piece, SCRATCH_ROWS, sizeof(float));
+INLINE ScratchRows scratch_for(const Parameters *p, Piece piece) {
+  ScratchRows scratch = scratch_rows(piece, MOST_COLUMNS, SCRATCH_ROWS, sizeof(float));
   float *spans = scratch_row(scratch, X_SPANS);
   for (int i = piece.first; i < piece.end; i++)
     spans[i - piece.first] = (float)span_at(p->x_span, i);
@@ -133,7 +145,7 @@ static ScratchRows scratch_for(const Parameters *p, Piece piece) {
 }
 
 INLINE Turn turn_at(const Launch *launch, Piece piece, ScratchRows scratch, int j, int result) {
-  Turn turn = {.scratch = scratch, .parity = j & 1};
+  Turn turn = {.scratch = scratch, .pitch = launch->parameters.frame.pitch, .parity = j & 1};
   int lowest = piece.box.y0 - STAGES;
   for (int lag = 0; lag <= STAGES + 1; lag++)
     turn.ky[lag] = ROW(float, launch, KY, piece, max_int(j - lag, lowest - 1));

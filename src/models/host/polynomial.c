@@ -6,52 +6,63 @@ enum { C, Z, D, NEXT_Z, NEXT_D, X };
 enum { MOST_COLUMNS = 1024 };
 
 /* What a stage holds of the rows that it has taken. */
-enum { HELD_Z, HELD_X, HELD_D, HELD_ROWS = HELD_D + 2 };
+enum { HELD_Z, HELD_D, HELD_ROWS = HELD_D + 2 };
 
 typedef struct {
   double kx, ky, a[MOST_FUSED_STEPS], b[MOST_FUSED_STEPS];
   Index pitch;
-  bool streams, owns_first, owns_last;
+  bool streams, owns_last;
   const double *c[MOST_FUSED_STEPS + 2]; /* row j and those below it */
-  const double *z, *d, *x;               /* row j */
-  double *next_z, *next_d, *next_x;      /* the row that the last stage completes */
+  double *x[MOST_FUSED_STEPS]; /* likewise, or a spare row for one that is not the piece's */
+  const double *z, *d;         /* row j */
+  double *next_z, *next_d;     /* the row that the last stage completes */
   ScratchRows held;
   int parity;
 } Turn;
 
+/* z - M^-1 A d. The north comes last, since it alone waits for the stage before. */
+INLINE Doubles reduced(Doubles z, VectorFaces f, const double *d, Doubles south, Doubles north,
+                       bool scaled) {
+  Doubles centre = DOUBLES_AT(d);
+  Doubles rest = centre + f.west * (centre - DOUBLES_AT(d - 1)) +
+                 f.east * (centre - DOUBLES_AT(d + 1)) + f.south * (centre - south);
+  if (scaled)
+    return z - (rest + f.north * (centre - north)) / vector_diagonal(f);
+  return (z - rest) - f.north * (centre - north);
+}
+
 INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bool scaled) {
-  prefetch_row_above(t->c[0] + i, t->pitch);
-  prefetch_row_above(t->z + i, t->pitch);
-  prefetch_row_above(t->d + i, t->pitch);
-  prefetch_row_above(t->x + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->c[0] + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->z + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->d + i, t->pitch);
+  PREFETCH_ROW_ABOVE(t->x[steps > 1] + i, t->pitch);
   Doubles z = DOUBLES_AT(t->z + i), d = DOUBLES_AT(t->d + i);
-  Doubles x = t->owns_first ? DOUBLES_AT(t->x + i) : (Doubles){0};
   Doubles c_north = DOUBLES_AT(t->c[0] + i);
 #pragma GCC unroll 8
   for (int n = 0; n < steps; n++) {
     double *held_z = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_Z) + i;
-    double *held_x = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_X) + i;
     double *d_below = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_D + t->parity) + i;
     double *d_oldest = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_D + !t->parity) + i;
     VectorFaces f =
         vector_faces(t->kx, t->ky, t->c[n + 1] + i, DOUBLES_AT(t->c[n + 2] + i), c_north);
     c_north = DOUBLES_AT(t->c[n + 1] + i);
 
-    Doubles direction = t->a[n] * d + t->b[n] * z;
-    Doubles image = vector_applied(f, d_below, DOUBLES_AT(d_oldest), direction);
-    Doubles z_below = DOUBLES_AT(held_z) - (scaled ? image / vector_diagonal(f) : image);
-    Doubles x_below = DOUBLES_AT(held_x);
+    Doubles direction = t->b[n] * z + t->a[n] * d;
+    Doubles z_below =
+        reduced(DOUBLES_AT(held_z), f, d_below, DOUBLES_AT(d_oldest), direction, scaled);
+    /* A stage has the direction of the one before at hand, so every second one adds both to x. */
+    if (n % 2 == 1)
+      store_doubles(t->x[n], piece, i, is_edge, false, DOUBLES_AT(t->x[n] + i) + d + direction);
+    else if (n == steps - 1)
+      store_doubles(t->x[n], piece, i, is_edge, false, DOUBLES_AT(t->x[n] + i) + direction);
     d = DOUBLES_AT(d_below);
     DOUBLES_AT(held_z) = z;
-    DOUBLES_AT(held_x) = x + direction;
     DOUBLES_AT(d_oldest) = direction;
     z = z_below;
-    x = x_below;
   }
   if (t->owns_last) {
     store_doubles(t->next_z, piece, i, is_edge, t->streams, z);
     store_doubles(t->next_d, piece, i, is_edge, t->streams, d);
-    store_doubles(t->next_x, piece, i, is_edge, false, x);
   }
 }
 
@@ -61,7 +72,8 @@ INLINE void pass_over(const Launch *launch, Piece piece, bool streams, int steps
                .ky = p->ky,
                .pitch = p->frame.pitch,
                .streams = streams,
-               .held = scratch_rows(piece, steps * HELD_ROWS, sizeof(double))};
+               .held = scratch_rows(piece, MOST_COLUMNS, steps * HELD_ROWS + 1, sizeof(double))};
+  double *spare = scratch_row(turn.held, steps * HELD_ROWS);
   memcpy(turn.a, p->a, sizeof turn.a);
   memcpy(turn.b, p->b, sizeof turn.b);
   int lowest = piece.box.y0 - steps;
@@ -69,13 +81,12 @@ INLINE void pass_over(const Launch *launch, Piece piece, bool streams, int steps
     int last = max_int(j - steps, lowest);
     for (int n = 0; n < steps + 2; n++)
       turn.c[n] = ROW(double, launch, C, piece, max_int(j - n, lowest));
+    for (int n = 0; n < steps; n++)
+      turn.x[n] = piece_owns_row(piece, j - n) ? ROW(double, launch, X, piece, j - n) : spare;
     turn.z = ROW(double, launch, Z, piece, j);
     turn.d = ROW(double, launch, D, piece, j);
-    turn.x = ROW(double, launch, X, piece, j);
     turn.next_z = ROW(double, launch, NEXT_Z, piece, last);
     turn.next_d = ROW(double, launch, NEXT_D, piece, last);
-    turn.next_x = ROW(double, launch, X, piece, last);
-    turn.owns_first = piece_owns_row(piece, j);
     turn.owns_last = piece_owns_row(piece, last);
     turn.parity = j & 1;
     FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, steps, scaled))

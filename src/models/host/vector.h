@@ -74,11 +74,16 @@ typedef struct {
   size_t stride;
 } ScratchRows;
 
-INLINE ScratchRows scratch_rows(Piece piece, int count, size_t element_bytes) {
-  /* An odd number of cache lines apart, so that rows fall in different sets. */
-  size_t stride = ((piece.end - piece.first) * element_bytes / 64 + 2) * 64 | 64;
-  char *memory = memset(band_scratch(64 + count * stride), 0, 64 + count * stride);
-  return (ScratchRows){memory + 64, stride};
+/* They lie as far apart as the widest piece needs, so that one register can address them all, and
+ * an odd number of cache lines apart, so that they fall in different sets. */
+INLINE ScratchRows scratch_rows(Piece piece, int most_columns, int count, size_t element_bytes) {
+  enum { LINE = 64, MOST_EXTRA_COLUMNS = 64 }; /* from rounding, and from two margins of up to 8 */
+  size_t stride = ((most_columns + MOST_EXTRA_COLUMNS) * element_bytes / LINE + 2) * LINE | LINE;
+  size_t used = LINE + (piece.end - piece.first) * element_bytes + LINE;
+  char *memory = band_scratch(count * stride);
+  for (int n = 0; n < count; n++)
+    memset(memory + n * stride, 0, used);
+  return (ScratchRows){memory + LINE, stride};
 }
 
 INLINE void *scratch_row(ScratchRows rows, int number) { return rows.first + number * rows.stride; }
@@ -88,9 +93,7 @@ INLINE void *scratch_row(ScratchRows rows, int number) { return rows.first + num
   ((type *)(launch)->fields[field] + index_in((launch)->parameters.frame, (piece).first, j))
 
 /* One core's hardware prefetcher keeps too few lines in flight, and starts afresh on every row. */
-INLINE void prefetch_row_above(const double *cell, Index pitch) {
-  __builtin_prefetch(cell + pitch, 0, 2);
-}
+#define PREFETCH_ROW_ABOVE(cell, pitch) __builtin_prefetch((cell) + (pitch), 0, 2)
 
 /* Output that will not be read again before the cache has turned over is best written past it,
  * which saves reading each line first. */
