@@ -87,7 +87,7 @@ def _cascade_plot(path: Path, title: str, matrix: Efficiencies) -> str:
         ylim=(0, 1.05),
     )
     bars.set(ylabel="Pennycook's metric", ylim=(0, 1.05))
-    bars.tick_params(axis="x", labelrotation=40)
+    bars.tick_params(axis="x", labelrotation=90)
     return plots.save(figure_, path, title)
 
 
