@@ -14,10 +14,10 @@ typedef struct {
 } CellRun;
 
 Regrouper *regrouper_create(Box tile);
-void regrouper_destroy(Regrouper *regrouper);
+void regrouper_destroy(Regrouper *self);
 
 /* `band` has the tile's width, and the same rows in every tile beside it. It is no larger than the
  * first that was given. The run lasts until the next call, or as long as `values`. */
-CellRun regrouped(Regrouper *regrouper, Box band, const double *values);
+CellRun regrouped(Regrouper *self, Box band, const double *values);
 
 #endif
