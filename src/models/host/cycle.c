@@ -58,10 +58,9 @@ INLINE Floats diagonal_of(Equation e) {
   return e.identity + e.faces.west + e.faces.east + e.faces.south + e.faces.north;
 }
 
-/* Only the north waits for the stage before, so it comes last, and the division does not wait. */
+/* With a reciprocal, the division need not wait for the stage before. */
 INLINE Floats relaxed(Equation e, Around z) {
-  Floats rest = e.rhs + e.faces.west * z.west + e.faces.east * z.east + e.faces.south * z.south;
-  return (rest + e.faces.north * z.north) * (1 / diagonal_of(e));
+  return (e.rhs + weighted(e.faces, z)) * (1 / diagonal_of(e));
 }
 
 /* Gives a stage its newest row, and returns what lies around the row below that. */

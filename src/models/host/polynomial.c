@@ -23,11 +23,11 @@ typedef struct {
 /* z - M^-1 A d. The north comes last, since it alone waits for the stage before. */
 INLINE Doubles reduced(Doubles z, VectorFaces f, const double *d, Doubles south, Doubles north,
                        bool scaled) {
+  if (scaled)
+    return z - vector_applied(f, d, south, north) / vector_diagonal(f);
   Doubles centre = DOUBLES_AT(d);
   Doubles rest = centre + f.west * (centre - DOUBLES_AT(d - 1)) +
                  f.east * (centre - DOUBLES_AT(d + 1)) + f.south * (centre - south);
-  if (scaled)
-    return z - (rest + f.north * (centre - north)) / vector_diagonal(f);
   return (z - rest) - f.north * (centre - north);
 }
 
@@ -47,6 +47,7 @@ INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bo
         vector_faces(t->kx, t->ky, t->c[n + 1] + i, DOUBLES_AT(t->c[n + 2] + i), c_north);
     c_north = DOUBLES_AT(t->c[n + 1] + i);
 
+    /* In this order the compiler fuses the product with z, which is the last to arrive. */
     Doubles direction = t->b[n] * z + t->a[n] * d;
     Doubles z_below =
         reduced(DOUBLES_AT(held_z), f, d_below, DOUBLES_AT(d_oldest), direction, scaled);
