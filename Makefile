@@ -19,6 +19,14 @@ unless_found = $(if $(shell command -v $(firstword $(1))),,$(firstword $(1)) was
 unless_links = $(if $(shell out=$$(mktemp) && echo 'int main(void) { return 0; }' | \
   $(1) -include $(2) - -o "$$out" $(4) >/dev/null 2>&1 && echo yes; rm -f "$$out"),,$(3))
 
+# $(call accepted,COMPILER,FLAGS) keeps the flags that it takes: nvc, for one, refuses some of gcc's.
+accepts = $(shell $(1) $(2) -Werror -E -x c /dev/null >/dev/null 2>&1 && echo $(2))
+accepted = $(or $(call accepts,$(1),$(2)),$(foreach flag,$(2),$(call accepts,$(1),$(flag))))
+# These follow the user's flags, and undo -Ofast's licence to reorder arithmetic and to assume that
+# numbers are finite. Sums are already free to use vectors.
+arithmetic_flags = $(call accepted,$(1),-fno-fast-math -fno-unsafe-math-optimizations \
+  -ffp-contract=fast -fno-math-errno -fopenmp-simd)
+
 .PHONY: all info install run test bench dist clean FORCE
 .DELETE_ON_ERROR:
 all:
@@ -26,8 +34,9 @@ all:
 include make/dependencies.mk
 
 WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
-ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -ffp-contract=fast -fno-math-errno \
-  -fopenmp-simd $(CPPFLAGS) $(CFLAGS)
+c_flags = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(call arithmetic_flags,$(1))
+ALL_CFLAGS := $(call c_flags,$(MPI_CC))
+HOST_CFLAGS := $(call c_flags,$(HOST_CC))
 SHARED_FLAGS = -shared -fPIC -fvisibility=hidden $(LDFLAGS)
 
 EXECUTABLE := $(BUILD)/bin/tealeaf
@@ -40,18 +49,16 @@ TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/bin/%,$(wildcard tests/*.c))
 
 include make/models.mk
 
-LINK_NAMES := tea_leaf $(addsuffix -tealeaf,serial $(BUILT_MODELS))
+OTHER_NAMES := tea_leaf $(addsuffix -tealeaf,serial $(BUILT_MODELS))
 
 all: $(EXECUTABLE) $(MODEL_LIBRARIES)
 ifeq ($(BUILD),build)
-all: tealeaf $(LINK_NAMES)
+all: tealeaf $(OTHER_NAMES)
 endif
 
-tealeaf: $(EXECUTABLE)
-	cp -f $< $@
-
-$(LINK_NAMES): | tealeaf
-	ln -sf tealeaf $@
+# Copies and not links, since job scripts move them elsewhere.
+tealeaf $(OTHER_NAMES): $(EXECUTABLE)
+	rm -f $@ && cp $< $@
 
 # $(call record,TEXT) rewrites the target only if TEXT is new, so that what depends on it is rebuilt
 # only then.
@@ -88,8 +95,9 @@ installed = $(call quote,$(DESTDIR)$(INSTALL_ROOT)/$(1))
 
 install: $(BUILD)/install/tealeaf $(MODEL_LIBRARIES)
 	install -D $< $(call installed,bin/tealeaf)
-	for name in $(LINK_NAMES); do ln -sf tealeaf $(call installed,bin/)$$name; done
-	$(if $(MODEL_LIBRARIES),install -D -t $(call installed,lib/tealeaf) $(MODEL_LIBRARIES))
+	for name in $(OTHER_NAMES); do install $< $(call installed,bin/)$$name; done
+	for model in $(MODEL_LIBRARIES); do \
+	  [ ! -e $$model ] || install -D -t $(call installed,lib/tealeaf) $$model || exit; done
 	install -D -m 644 docs/tealeaf.1 $(call installed,share/man/man1/tealeaf.1)
 
 info:

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "src/profile.h"
@@ -15,7 +16,13 @@ static MPI_Comm working, node;
 static MPI_Comm failing; /* the working ranks again, where no other call can be in progress */
 static int rank, size, node_rank, threads;
 
-static void nap(void) { nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL); }
+static void (*while_idle)(void);
+
+static void nap(void) {
+  nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+  if (while_idle)
+    while_idle();
+}
 
 /* Waits without spinning, since the cores may be needed by others. */
 static bool completes_within(MPI_Request *request, double seconds) {
@@ -93,6 +100,9 @@ void world_start(int *argc, char ***argv) {
   /* MPI's hwloc would start every OpenCL runtime and load the system's libstdc++, before a model
    * can configure the one or bring its own, newer copy of the other. */
   setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl,hwloc_xml_libxml", 0);
+  /* Open MPI's shared file pointers, which HDF5 never uses, need a temporary folder that another
+   * run may remove as it ends. */
+  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
   int provided;
   MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
   /* MPI_COMM_WORLD is kept for the exit status, which idle ranks wait for from the start. */
@@ -102,13 +112,15 @@ void world_start(int *argc, char ***argv) {
   set_failure_handler(end_job);
 }
 
-void world_keep(int ranks) {
+void world_keep(int ranks, void (*between_naps)(void)) {
   if (ranks >= size)
     return;
   MPI_Comm kept;
   MPI_Comm_split(working, rank < ranks ? 0 : MPI_UNDEFINED, rank, &kept);
-  if (kept == MPI_COMM_NULL)
+  if (kept == MPI_COMM_NULL) {
+    while_idle = between_naps;
     world_exit(STATUS_DONE);
+  }
   work_on(kept);
 }
 
@@ -138,6 +150,16 @@ void world_max(double *values, int count) {
   MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, working);
 }
 
-void world_node_sum(double *values, int count) {
-  MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, node);
+double world_node_sum_alike(double value, const void *key, int key_bytes) {
+  int ranks;
+  MPI_Comm_size(node, &ranks);
+  double *values = allocate_zeroed(ranks, sizeof *values), sum = 0;
+  char *keys = allocate_zeroed(ranks, key_bytes);
+  MPI_Allgather(&value, 1, MPI_DOUBLE, values, 1, MPI_DOUBLE, node);
+  MPI_Allgather(key, key_bytes, MPI_BYTE, keys, key_bytes, MPI_BYTE, node);
+  for (int n = 0; n < ranks; n++)
+    sum += memcmp(keys + (size_t)n * key_bytes, key, key_bytes) == 0 ? values[n] : 0;
+  free(values);
+  free(keys);
+  return sum;
 }

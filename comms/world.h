@@ -13,8 +13,9 @@ void world_start(int *argc, char ***argv);
 /* Collective over the working ranks. The whole job exits with rank 0's status. */
 _Noreturn void world_exit(ExitStatus status);
 
-/* Keeps the first `ranks` working. The rest never return: they sleep until the job ends. */
-void world_keep(int ranks);
+/* Keeps the first `ranks` working. The rest never return: they sleep until the job ends, and call
+ * `between_naps`. */
+void world_keep(int ranks, void (*between_naps)(void));
 
 MPI_Comm world_comm(void);
 int world_rank(void);
@@ -28,6 +29,8 @@ int world_threads(void);
 /* In place, over the working ranks. */
 void world_sum(double *values, int count);
 void world_max(double *values, int count);
-void world_node_sum(double *values, int count);
+
+/* The sum over the ranks on this node that pass the same key. */
+double world_node_sum_alike(double value, const void *key, int key_bytes);
 
 #endif

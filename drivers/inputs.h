@@ -9,7 +9,8 @@
 typedef struct {
   const char *deck; /* NULL if the built-in one is used */
   Problem problem;
-  AnswerTable answers; /* from --problems */
+  const char *answers_file; /* or NULL */
+  AnswerTable answers;
   Reference reference;
 } Inputs;
 

@@ -1,3 +1,4 @@
+#include <fenv.h>
 #include <math.h>
 
 #include "comms/world.h"
@@ -6,6 +7,7 @@
 #include "io/log.h"
 
 int main(int argc, char **argv) {
+  fesetenv(FE_DFL_ENV); /* linking with -Ofast turns subnormal numbers off */
   double began = seconds_now();
   if (options_answer_query(argc, argv))
     return STATUS_DONE;

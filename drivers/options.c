@@ -26,7 +26,8 @@ static const char USAGE[] =
     "  --model NAME               auto (a GPU, else omp), serial, omp, cuda, hip, opencl,\n"
     "                             omp-target, openacc, kokkos, raja or sycl\n"
     "  --kernels tuned|portable   whether the model's hand-tuned kernels are used\n"
-    "  -d, --device N|cpu         by default, the rank's place on its node\n"
+    "  -d, --device N|NAME|cpu    a number, or a part of a name; by default, the rank's place\n"
+    "                             on its node\n"
     "  --staging-buffer auto|true|false\n"
     "                             halos through the host, or straight to a GPU-aware MPI\n"
     "  --decomposition PXxPY      ranks along x and y; by default, the least halo\n"
@@ -38,6 +39,7 @@ static const char USAGE[] =
     "  --checkpoint FILE          where checkpoints go\n"
     "  --restart FILE             continue from a dump or a checkpoint\n"
     "  --initial FILE             take density and energy from an HDF5 file\n"
+    "  --profile true|false       add a table of where the time went\n"
     "  --quiet                    print only notes, warnings and errors\n"
     "\n"
     "Verifying\n"
@@ -70,6 +72,7 @@ enum {
   RESTART,
   INITIAL,
   QUIET,
+  PROFILE,
   REFERENCE,
   TOLERANCE,
   COMPARE,
@@ -101,6 +104,7 @@ static const struct option LONG_OPTIONS[] = {
     {"checkpoint", required_argument, NULL, CHECKPOINT},
     {"restart", required_argument, NULL, RESTART},
     {"initial", required_argument, NULL, INITIAL},
+    {"profile", required_argument, NULL, PROFILE},
     {"quiet", no_argument, NULL, QUIET},
     {"reference", required_argument, NULL, REFERENCE},
     {"tolerance", required_argument, NULL, TOLERANCE},
@@ -112,7 +116,13 @@ static const struct option LONG_OPTIONS[] = {
     {0}};
 
 static int next_option(int argc, char **argv) {
-  return getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+  int code = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+  /* Bristol's job scripts spell this one with a single dash. */
+  if (code != 's' || strcmp(argv[optind - 1], "-solver") != 0)
+    return code;
+  optarg = argv[optind];
+  optind += optarg != NULL;
+  return optarg ? code : ':';
 }
 
 bool options_answer_query(int argc, char **argv) {
@@ -163,6 +173,16 @@ static Split parse_split(const char *word) {
                  require_integer(option("--decomposition"), "PY", y, 1, INT_MAX)};
 }
 
+static void read_device(Options *options, const char *value) {
+  double number;
+  options->device_name = NULL;
+  options->device = is(value, "cpu") ? DEVICE_CPU : DEVICE_BY_RANK;
+  if (!*value || parse_real(value, &number))
+    options->device = require_integer(option("--device"), "a device's number", value, 0, INT_MAX);
+  else if (options->device != DEVICE_CPU)
+    options->device_name = value;
+}
+
 static void read_placement(Options *options, int code, const char *value) {
   switch (code) {
   case MODEL:
@@ -177,10 +197,7 @@ static void read_placement(Options *options, int code, const char *value) {
       fail_at(option("--kernels"), "expected tuned or portable, not '%s'", value);
     break;
   case 'd':
-    options->device =
-        is(value, "cpu")
-            ? DEVICE_CPU
-            : require_integer(option("--device"), "a device other than cpu", value, 0, INT_MAX);
+    read_device(options, value);
     break;
   case STAGING_BUFFER:
     if (is(value, "auto"))
@@ -204,10 +221,10 @@ static const char **path_for(Options *options, int code) {
                {'p', &options->problems},
                {REPORT, &options->report},
                {REFERENCE, &options->reference},
-               {DUMP, &options->snapshots.dump},
-               {CHECKPOINT, &options->snapshots.checkpoint},
-               {RESTART, &options->snapshots.restart},
-               {INITIAL, &options->snapshots.initial},
+               {DUMP, &options->dump},
+               {CHECKPOINT, &options->checkpoint},
+               {RESTART, &options->restart},
+               {INITIAL, &options->initial},
                {COMPARE, &options->compared[0]}};
   for (size_t n = 0; n < sizeof paths / sizeof *paths; n++)
     if (paths[n].code == code)
@@ -244,6 +261,9 @@ static void read_option(Options *options, int code, const char *value) {
     break;
   case FIXED_ITERATIONS:
     override(options, "--fixed-iterations", text_format("tl_fixed_iterations=%s", value));
+    break;
+  case PROFILE:
+    override(options, "--profile", text_format("profiler_on=%s", value));
     break;
   case TOLERANCE:
     options->tolerance = require_real(option("--tolerance"), "the tolerance", value);
@@ -298,7 +318,8 @@ Options options_parse(int argc, char **argv) {
     read_operand(&options, argv[optind]);
 
   check_combination(&options);
-  options.deck_options.cells_from_file = options.snapshots.initial || options.snapshots.restart;
+  options.deck_options.initial_file = options.initial;
+  options.deck_options.restart_file = options.restart;
   return options;
 }
 

@@ -4,7 +4,6 @@
 
 #include "comms/layout.h"
 #include "comms/staging.h"
-#include "drivers/snapshots.h"
 #include "io/deck.h"
 
 /* A path is NULL if it was not given. */
@@ -12,11 +11,12 @@ typedef struct {
   char **command;
   const char *deck, *out, *report;
   const char *problems, *reference;
-  SnapshotPaths snapshots;
+  const char *dump, *checkpoint, *restart, *initial;
   DeckOptions deck_options;
 
   char *model;
   int device;
+  const char *device_name; /* a part of it, or NULL */
   bool tuned;
   Staging staging;
   Split split; /* zeros leave it to the program */

@@ -83,9 +83,8 @@ static void update(void *self, int iterations, double error) {
 
 StepObserver progress_step_starts(Progress *progress, int step, double time) {
   const Problem *problem = progress->record->problem;
-  double steps_left = ceil((problem->end_time - time) / problem->mesh.timestep - 1e-6);
   progress->step = step;
-  progress->last_step = (int)fmax(step, fmin(problem->end_step, step - 1 + steps_left));
+  progress->last_step = problem_last_step(problem, step - 1, time);
   progress->first_error = 0;
   progress->step_began = seconds_now();
   progress->next_drawing = progress->step_began + SECONDS_BETWEEN_DRAWINGS;

@@ -5,10 +5,13 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "comms/model_choice.h"
 #include "comms/world.h"
 #include "drivers/shared_failure.h"
+#include "drivers/signals.h"
 #include "drivers/time_loop.h"
 #include "io/log.h"
+#include "io/replacement.h"
 #include "io/report.h"
 #include "io/tea_out.h"
 #include "src/models/loader.h"
@@ -19,8 +22,9 @@ static bool writes_report(const Options *options) { return options->report && wo
 static Platform open_platform(const Options *options, int idle_ranks) {
   if (options->report)
     require_replaceable(options->report, 0);
-  DeviceRequest request = {options->device, world_node_rank(), world_threads(), options->tuned};
-  return (Platform){options->command, model_open(options->model, request), world_size(),
+  DeviceRequest request = {options->device, world_node_rank(), world_threads(), options->tuned,
+                           options->device_name};
+  return (Platform){options->command, model_choose(options->model, request), world_size(),
                     idle_ranks};
 }
 
@@ -44,15 +48,26 @@ static Split choose_split(Split wish, const Mesh *mesh, int row_group) {
 
 static Snapshots *open_snapshots(const Options *options, const Inputs *inputs,
                                  const Layout *layout) {
-  const char *files[] = {options->out, options->report, inputs->deck, options->problems,
+  const char *files[] = {options->out, options->report, inputs->deck, inputs->answers_file,
                          options->reference};
   enum { FILE_COUNT = sizeof files / sizeof *files };
   const char *named[FILE_COUNT + 1] = {0};
   for (int n = 0, count = 0; n < FILE_COUNT; n++)
     if (files[n])
       named[count++] = files[n];
-  return snapshots_open(options->snapshots, named, &inputs->problem, layout,
-                        problem_cells(&inputs->problem));
+  const Problem *problem = &inputs->problem;
+  SnapshotPaths paths = {options->dump, options->checkpoint, problem->restart_file,
+                         problem->initial_file};
+  return snapshots_open(paths, named, problem, layout, problem_cells(problem));
+}
+
+/* The problem as tea.out and the report give it, to be repeated from any folder. A checkpoint of
+ * the deck's own states need not be named: the run from its start ends the same. */
+static Problem as_repeated(Problem problem, bool follows_deck) {
+  bool needs_restart = problem.restart_file && (!follows_deck || problem.initial_file);
+  problem.restart_file = needs_restart ? path_resolved(problem.restart_file) : NULL;
+  problem.initial_file = problem.initial_file ? path_resolved(problem.initial_file) : NULL;
+  return problem;
 }
 
 static void open_log(const char *path) {
@@ -83,6 +98,8 @@ static void simulate(const Options *options, const Inputs *inputs, const Layout 
   const Problem *problem = &inputs->problem;
   Snapshots *snapshots = open_snapshots(options, inputs, layout);
   Start start = snapshots_start(snapshots);
+  Problem repeated = as_repeated(*problem, start.follows_deck);
+  record->problem = &repeated;
   Simulation *simulation =
       simulation_create(&problem->mesh, &problem->solver, layout, options->staging);
   simulation_load(simulation, start.cells);
@@ -106,6 +123,9 @@ static void simulate(const Options *options, const Inputs *inputs, const Layout 
   record->notices = log_notices(&record->notice_count);
   if (writes_report(options))
     report_run(options->report, record);
+  record->problem = problem;
+  free(repeated.initial_file);
+  free(repeated.restart_file);
   snapshots_close(snapshots);
   simulation_destroy(simulation);
 }
@@ -116,8 +136,8 @@ ExitStatus run_deck(const Options *options, double began) {
   int row_group = simulation_row_group(&inputs.problem.solver);
   Split split = choose_split(options->split, mesh, row_group);
   int idle_ranks = world_size() - split.px * split.py;
-  snapshots_catch_signals();
-  world_keep(split.px * split.py);
+  signals_catch();
+  world_keep(split.px * split.py, signals_pass_on);
 
   Layout layout = layout_create(split, mesh->x_cells, mesh->y_cells, row_group);
   RunRecord record = {.platform = open_platform(options, idle_ranks),

@@ -1,13 +1,12 @@
 #include "drivers/snapshots.h"
 
 #include <math.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "comms/world.h"
 #include "drivers/shared_failure.h"
+#include "drivers/signals.h"
 #include "drivers/start_file.h"
 #include "io/field_writer.h"
 #include "io/replacement.h"
@@ -25,22 +24,11 @@ struct Snapshots {
   Start start;
   FieldHeader now;
   Simulation *simulation;
+  CheckpointName checkpoint;
   XdmfSeries dump_series;
   Frames visit_frames;
   bool was_stopped;
 };
-
-/* Atomic, since any of the process's threads may run the handler. */
-static atomic_int caught_signal;
-
-static void remember_signal(int number) { caught_signal = number; }
-
-void snapshots_catch_signals(void) {
-  const struct sigaction action = {.sa_handler = remember_signal, .sa_flags = SA_RESTART};
-  sigaction(SIGTERM, &action, NULL);
-  sigaction(SIGUSR1, &action, NULL);
-  signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error with a message */
-}
 
 /* Files hold these two hashes, so the text that is hashed must never change. */
 static uint64_t problem_id(const Problem *problem) {
@@ -78,8 +66,9 @@ static void open_restart(Snapshots *snapshots) {
          path, saved.step, saved.time);
   now->step = saved.step;
   now->time = saved.time;
-  if (saved.spectrum_id == now->spectrum_id && is_usable(saved.spectrum))
-    now->spectrum = saved.spectrum;
+  now->carried.errors = saved.carried.errors;
+  if (saved.spectrum_id == now->spectrum_id && is_usable(saved.carried.spectrum))
+    now->carried.spectrum = saved.carried.spectrum;
   if (saved.problem_id != now->problem_id) {
     if (saved.problem_id != 0)
       warn("%s was made with other states, or another time step or conductivity, than this deck's; "
@@ -130,6 +119,15 @@ static void check_for_collisions(const Snapshots *snapshots, const char *const *
   protect_from_series(snapshots, paths->dump, -1);
 }
 
+static void warn_unless_replaceable(const char *checkpoint, double bytes) {
+  Objection objection = replacement_objection(checkpoint, bytes);
+  if (objection.message)
+    warn("a signal could not leave a checkpoint, and the run would be lost: %s. --checkpoint names "
+         "another place",
+         objection.message);
+  free(objection.message);
+}
+
 static void check_writable(const Snapshots *snapshots, bool checkpoint_is_named) {
   const Problem *problem = snapshots->problem;
   const double bytes = field_file_bytes(&problem->mesh);
@@ -137,6 +135,8 @@ static void check_writable(const Snapshots *snapshots, bool checkpoint_is_named)
     require_replaceable(snapshots->paths.dump, bytes);
   if (checkpoint_is_named || problem->checkpoint_frequency)
     require_replaceable(snapshots->paths.checkpoint, bytes);
+  else if (world_rank() == 0)
+    warn_unless_replaceable(snapshots->paths.checkpoint, bytes);
   if (problem->dump_frequency)
     require_replaceable(snapshots->dump_series.index, bytes);
   if (problem->visit_frequency)
@@ -147,8 +147,9 @@ Snapshots *snapshots_open(SnapshotPaths paths, const char *const *other_files,
                           const Problem *problem, const Layout *layout, CellSource states) {
   Snapshots *snapshots = allocate_zeroed(1, sizeof *snapshots);
   snapshots->paths = paths;
-  if (!paths.checkpoint)
-    snapshots->paths.checkpoint = DEFAULT_CHECKPOINT;
+  snapshots->checkpoint = checkpoint_name_create(
+      paths.checkpoint ? paths.checkpoint : DEFAULT_CHECKPOINT, paths.restart);
+  snapshots->paths.checkpoint = snapshots->checkpoint.path;
   snapshots->problem = problem;
   snapshots->tile = layout_tile(layout, world_rank());
   FieldHeader *now = &snapshots->now;
@@ -179,6 +180,7 @@ void snapshots_close(Snapshots *snapshots) {
   if (snapshots->start_file)
     start_file_close(snapshots->start_file);
   xdmf_series_destroy(&snapshots->dump_series);
+  checkpoint_name_destroy(&snapshots->checkpoint);
   frames_destroy(&snapshots->visit_frames);
   free(snapshots);
 }
@@ -207,8 +209,7 @@ void snapshots_before_steps(Snapshots *snapshots, Simulation *simulation) {
   snapshots->simulation = simulation;
   if (snapshots->start_file)
     start_file_release(snapshots->start_file);
-  if (is_usable(snapshots->now.spectrum))
-    simulation_set_spectrum(simulation, snapshots->now.spectrum);
+  simulation_resume(simulation, snapshots->now.carried);
 
   struct {
     bool dump, visit;
@@ -243,22 +244,21 @@ bool snapshots_after_step(Snapshots *snapshots, int step, double time, bool is_l
   const Problem *problem = snapshots->problem;
   snapshots->now.step = step;
   snapshots->now.time = time;
-  snapshots->now.spectrum = simulation_spectrum(snapshots->simulation);
+  snapshots->now.carried = simulation_carried(snapshots->simulation);
 
-  double signal_number = caught_signal;
-  world_max(&signal_number, 1);
-  snapshots->was_stopped = signal_number > 0 && !is_last;
+  const char *signal = signal_caught();
+  snapshots->was_stopped = signal && !is_last;
 
   /* The frames go first, so that a run restarted from this checkpoint misses none. */
   write_frames(snapshots, is_due(problem->dump_frequency, step, is_last),
                is_due(problem->visit_frequency, step, is_last));
   if (snapshots->was_stopped || is_due(problem->checkpoint_frequency, step, false))
-    field_file_write(snapshots->paths.checkpoint, snapshots->now, snapshots->tile,
+    checkpoint_write(&snapshots->checkpoint, snapshots->now, snapshots->tile,
                      present_cells(snapshots));
   if (snapshots->was_stopped) {
-    char *checkpoint = quoted(snapshots->paths.checkpoint);
+    char *checkpoint = quoted(snapshots->checkpoint.path);
     note("%s stopped the run after step %d; to continue, repeat the command with --restart %s",
-         (int)signal_number == SIGTERM ? "SIGTERM" : "SIGUSR1", step, checkpoint);
+         signal, step, checkpoint);
     free(checkpoint);
   }
   return snapshots->was_stopped;

@@ -22,10 +22,6 @@ typedef struct {
   bool follows_deck; /* false if the deck's known answer does not apply, as with --initial */
 } Start;
 
-/* Not collective. From now on SIGTERM and SIGUSR1 ask for a checkpoint. Call it before
- * world_keep(), so that the signals do not kill the idle ranks. */
-void snapshots_catch_signals(void);
-
 /* Opens and checks the file that the run starts from, if any, and proves that every field file can
  * be written and is none of the run's other files. Call it before tea.out is opened.
  * `other_files` ends with NULL, and names the deck, tea.out, the report and so on. `states` paints

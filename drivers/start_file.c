@@ -5,15 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "comms/world.h"
 #include "io/bands.h"
+#include "io/checksum.h"
 #include "io/field_reader.h"
 #include "src/error.h"
 
 struct StartFile {
   const char *path;
   Box tile;
-  CellField heat; /* the energy or the temperature */
-  bool allows_negative_heat;
+  CellField heat;      /* the energy or the temperature */
   FieldReader *reader; /* until it is released */
   double *density;     /* afterwards */
 };
@@ -37,8 +38,6 @@ static void read_from_file(const StartFile *file, Box box, double *density, doub
     const double given = temperature[cell];
     if (!isfinite(given))
       refuse_cell(file, file->heat, box, cell, given, "it must be finite");
-    if (given < 0 && !file->allows_negative_heat)
-      refuse_cell(file, file->heat, box, cell, given, "it must not be negative");
     if (file->heat == CELL_ENERGY)
       temperature[cell] = density[cell] * given;
     if (!isfinite(temperature[cell]))
@@ -69,6 +68,24 @@ static void check_values(const StartFile *file) {
   free(temperature);
 }
 
+static bool matches_checksum(const StartFile *file) {
+  const uint64_t *expected = field_reader_checksum(file->reader);
+  if (!expected)
+    return true;
+  uint64_t sum = 0;
+  double *values = allocate_zeroed(box_cells(band_of(file->tile, 0)), sizeof *values);
+  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
+    for (int number = 0; number < band_count(file->tile) && field_reader_has(file->reader, field);
+         number++) {
+      const Box band = band_of(file->tile, number);
+      field_reader_read(file->reader, field, band, values);
+      sum += checksum_of(field, field_reader_cells(file->reader).x1, band, values);
+    }
+  free(values);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, world_comm());
+  return sum == *expected;
+}
+
 static StartFile *open_for_mesh(const char *path, const Mesh *mesh, Box tile) {
   StartFile *file = allocate_zeroed(1, sizeof *file);
   *file = (StartFile){.path = path, .tile = tile, .reader = field_reader_open(path)};
@@ -86,6 +103,9 @@ StartFile *start_file_open_initial(const char *path, const Mesh *mesh, Box tile)
                                     !field_reader_has(file->reader, CELL_ENERGY);
   file->heat = has_only_temperature ? CELL_TEMPERATURE : CELL_ENERGY;
   check_values(file);
+  if (!matches_checksum(file))
+    warn("the cells of %s no longer match its checksum; unless you edited them, it is damaged",
+         path);
   return file;
 }
 
@@ -107,7 +127,12 @@ StartFile *start_file_open_restart(const char *path, const Mesh *mesh, Box tile,
          mesh->ymin, mesh->ymax);
 
   file->heat = CELL_TEMPERATURE;
-  file->allows_negative_heat = true; /* a solve that stops early leaves some, where it is cold */
+  if (!matches_checksum(file))
+    fail(STATUS_BAD_INPUT,
+         "%s is damaged or was edited: its cells do not match its checksum. To accept a deliberate "
+         "edit, delete that attribute; in Python: del h5py.File(path, "
+         "'r+').attrs['" CHECKSUM_ATTRIBUTE "']",
+         path);
   check_values(file);
   return file;
 }

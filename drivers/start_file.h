@@ -1,4 +1,4 @@
-/* The file that --restart or --initial names, held against the deck. No call is collective. */
+/* The file that --restart or --initial names, held against the deck. Opening is collective. */
 #ifndef TEALEAF_DRIVERS_START_FILE_H
 #define TEALEAF_DRIVERS_START_FILE_H
 

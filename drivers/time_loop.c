@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "drivers/cautions.h"
 #include "drivers/progress.h"
 #include "io/log.h"
 #include "io/tea_out.h"
@@ -18,7 +19,7 @@ static void summarise(const TimeLoop *loop, int step, double time) {
 static StepRecord solve(const TimeLoop *loop, StepObserver observer) {
   work_done = loop->record->work;
   double began = seconds_now();
-  StepRecord step = {.result = simulation_step(loop->simulation, observer), .true_residual = NAN};
+  StepRecord step = {.result = simulation_step(loop->simulation, observer)};
   step.seconds = seconds_now() - began;
   loop->record->work = work_done;
   return step;
@@ -32,6 +33,9 @@ static void enter_step(const TimeLoop *loop, StepRecord step) {
   record->solve_seconds += step.seconds;
   record->iterations += step.result.iterations;
   record->inner_iterations += step.result.inner_iterations;
+  record->cg_iterations += step.result.cg_iterations;
+  record->largest_initial_residual =
+      fmax(record->largest_initial_residual, step.result.initial_residual);
   record->unconverged_steps += !step.result.converged;
   if (loop->keeps_history)
     LIST_APPEND(record->steps, record->step_count, step);
@@ -44,8 +48,8 @@ static void take_step(const TimeLoop *loop, Progress *progress, int number, doub
   StepRecord step = solve(loop, progress_step_starts(progress, number, time));
   step.step = number;
   step.time = time + problem->mesh.timestep;
-  if (problem->check_result)
-    step.true_residual = simulation_true_residual(loop->simulation);
+  record->accuracy = simulation_check_step(loop->simulation, harmless_step_error(problem));
+  step.true_residual = record->accuracy.true_residual;
   enter_step(loop, step);
   progress_step_ends(progress);
   tea_out_step_solved(record);
@@ -65,16 +69,11 @@ static void take_step(const TimeLoop *loop, Progress *progress, int number, doub
 static void conclude(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   const StepRecord *last = &record->last_step;
-  if (record->unconverged_steps > 1 && !record->solver->fixed_iterations)
-    warn("%d of the %d steps stopped at the iteration limit", record->unconverged_steps,
-         record->steps_taken);
+  give_cautions(record);
   if (record->last_summary.step != last->step)
     summarise(loop, last->step, last->time);
   tea_out_summary(record);
 
-  record->true_residual = record->problem->check_result
-                              ? last->true_residual
-                              : simulation_true_residual(loop->simulation);
   double before = record->first_summary.sums.energy, after = record->last_summary.sums.energy;
   record->energy_drift = (after - before) / (before != 0 ? fabs(before) : 1);
 }
@@ -87,6 +86,7 @@ void time_loop_run(const TimeLoop *loop) {
 
   /* The summary's global sum also lines the ranks up before the clock starts. */
   snapshots_before_steps(loop->snapshots, loop->simulation);
+  double inherited = simulation_carried(loop->simulation).errors.in_doubt;
   summarise(loop, step, time);
   record->first_summary = record->last_summary;
   judge_watch(loop->judge, record);
@@ -104,6 +104,7 @@ void time_loop_run(const TimeLoop *loop) {
     record->was_stopped = snapshots_after_step(loop->snapshots, step, time, is_last);
   }
   progress_close(&progress);
+  record->inherits_error = inherited > simulation_carried(loop->simulation).errors.in_doubt / 2;
   conclude(loop);
   snapshots_after_steps(loop->snapshots);
 }

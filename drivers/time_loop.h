@@ -2,6 +2,7 @@
 #ifndef TEALEAF_DRIVERS_TIME_LOOP_H
 #define TEALEAF_DRIVERS_TIME_LOOP_H
 
+#include "drivers/snapshots.h"
 #include "drivers/verdict.h"
 
 typedef struct {

@@ -21,13 +21,16 @@ bool judge_wants_summary(const Judge *judge, int step) {
 
 void judge_watch(Judge *judge, const RunRecord *record) {
   int step = record->steps_taken ? record->last_step.step : record->last_summary.step;
-  if (!reference_find(judge->inputs->reference, step))
+  const ReferenceStep *theirs = reference_find(judge->inputs->reference, step);
+  if (!theirs)
     return;
   const Summary *sums = &record->last_summary.sums;
+  const StepResult *result = &record->last_step.result;
+  int iterations = theirs->counts_all ? result->iterations : printed_iterations(result);
   ReferenceStep own = {step,
-                       record->steps_taken ? printed_iterations(&record->last_step.result)
-                                           : NO_ITERATIONS,
-                       {sums->volume, sums->mass, sums->energy, sums->u}};
+                       record->steps_taken ? iterations : NO_ITERATIONS,
+                       {sums->volume, sums->mass, sums->energy, sums->u},
+                       theirs->counts_all};
   LIST_APPEND(judge->own, judge->count, own);
 }
 
@@ -84,11 +87,13 @@ static Check check_reference(const Judge *judge, int last_step) {
   return check;
 }
 
-/* The user's own answers come first, and are taken to be for whatever the user runs. */
+/* The user's own answers come first. Those named by an option are for whatever the user runs. */
 static Check check_known_answer(const Judge *judge, const SummaryRecord *last, bool follows_deck) {
   const Problem *problem = &judge->inputs->problem;
-  const char *source = judge->options->problems;
-  const KnownAnswer *answer = answers_find(judge->inputs->answers, &problem->mesh, last->step);
+  const char *source = judge->inputs->answers_file;
+  const KnownAnswer *answer = NULL;
+  if (judge->options->problems || follows_deck)
+    answer = answers_find(judge->inputs->answers, &problem->mesh, last->step);
   if (!answer && follows_deck) {
     source = "published";
     answer = answers_find(published_answers(problem), &problem->mesh, last->step);

@@ -5,7 +5,8 @@
 #include "io/input_text.h"
 #include "src/problem.h"
 
-enum { MOST_DECK_MEBIBYTES = 8 };
+/* A report or a tea.out may be of any size, so long as the deck in it ends within the second. */
+enum { MOST_DECK_MEBIBYTES = 8, MOST_ECHOED_DECK_MEBIBYTES = 64 };
 
 /* A setting from the command line. */
 typedef struct {
@@ -17,8 +18,8 @@ typedef struct {
 typedef struct {
   Override *overrides;
   int override_count;
-  bool strict;          /* an unknown word is an error */
-  bool cells_from_file; /* so the deck needs no states */
+  bool strict;                             /* an unknown word is an error */
+  const char *initial_file, *restart_file; /* NULL, or in place of the deck's */
 } DeckOptions;
 
 /* Fails the run if the deck is bad. */

@@ -8,6 +8,6 @@
 bool read_tea_block(Text text, Draft *draft);
 
 /* Reads a YAML deck, or the `problem` section of a report. */
-void read_yaml_deck(Text text, Draft *draft);
+void read_yaml_deck(Text text, bool is_report, Draft *draft);
 
 #endif

@@ -1,8 +1,11 @@
 /* The syntax of tea.in: words between *tea and *endtea. */
 #include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/deck_syntax.h"
+#include "src/text.h"
 
 static const char SEPARATORS[] = " =,";
 
@@ -62,6 +65,8 @@ static const char *take(Scanner *scanner) {
   return word;
 }
 
+static bool starts_a_number(const char *word) { return strchr("0123456789+-.", *word); }
+
 static bool next_is(const Scanner *scanner, const char *word) {
   return scanner->word && strcmp(scanner->word, word) == 0;
 }
@@ -72,7 +77,7 @@ static bool value_follows(const Scanner *scanner, const Keyword *keyword) {
   if (!next || next_is(scanner, "*endtea"))
     return false;
   if (!keyword)
-    return scanner->word_is_assigned || strchr("0123456789+-.", *next);
+    return scanner->word_is_assigned || starts_a_number(next);
   if (keyword->kind == KEYWORD_NO_EFFECT)
     return !keyword_find(DECK_KEYWORDS, next) && !next_is(scanner, "state");
   return keyword->kind < KEYWORD_SWITCH || scanner->word_is_assigned || is_switch_value(next);
@@ -80,10 +85,58 @@ static bool value_follows(const Scanner *scanner, const Keyword *keyword) {
 
 typedef void (*Setter)(Draft *draft, Place place, const char *word, const char *value);
 
-static void read_setting(Scanner *scanner, Draft *draft, const Keyword *table, Setter set) {
+/* Replaces each \xHH by its byte. */
+static void unescape(char *text) {
+  for (const char *from = text; (*text = *from); text++, from++)
+    if (from[0] == '\\' && from[1] == 'x' && isxdigit((unsigned char)from[2]) &&
+        isxdigit((unsigned char)from[3])) {
+      *text = (char)strtol((char[]){from[2], from[3], '\0'}, NULL, 16);
+      from += 3;
+    }
+}
+
+/* A path is taken as it was typed. In quotes, it may hold anything, and ends its line. */
+static void read_path(Scanner *scanner, Draft *draft) {
   Place place = scanner->lines.place;
-  const char *word = take(scanner);
-  set(draft, place, word, value_follows(scanner, keyword_find(table, word)) ? take(scanner) : NULL);
+  const char *keyword = take(scanner), *word = scanner->word;
+  if (!word)
+    fail_at(place, "%s needs a value", keyword);
+  const char *typed = scanner->lines.original + (word - scanner->lines.copy);
+  bool is_quoted = *typed == '"';
+  int length = (int)(is_quoted ? strcspn(++typed, "\"\r\n") : strlen(word));
+  if (is_quoted) {
+    if (typed[length] != '"' ||
+        !strchr("!;#\r\n", typed[length + 1 + strspn(typed + length + 1, " \t")]))
+      fail_at(place, "the path after %s needs a closing quote, which ends its line", keyword);
+    scanner->rest += strlen(scanner->rest);
+    scanner->continues = false;
+  }
+  advance(scanner);
+  char *path = text_format("%.*s", length, typed);
+  if (is_quoted)
+    unescape(path);
+  draft_set(draft, place, keyword, path);
+  free(path);
+}
+
+/* A list holds numbers or plain words, and nothing that looks like a misspelt keyword. */
+static bool list_goes_on(const Scanner *scanner, const Keyword *keyword, const char *first) {
+  return value_follows(scanner, keyword) && !scanner->after_equals_sign &&
+         !strchr(scanner->word, '_') && starts_a_number(scanner->word) == starts_a_number(first);
+}
+
+static void read_setting(Scanner *scanner, Draft *draft, const Keyword *table, Setter set) {
+  const Keyword *keyword = keyword_find(table, scanner->word);
+  if (keyword && keyword->kind == KEYWORD_FILE) {
+    read_path(scanner, draft);
+    return;
+  }
+  Place place = scanner->lines.place;
+  const char *word = take(scanner), *value = value_follows(scanner, keyword) ? take(scanner) : NULL;
+  while (value && keyword && keyword->kind == KEYWORD_NO_EFFECT &&
+         list_goes_on(scanner, keyword, value))
+    advance(scanner);
+  set(draft, place, word, value);
 }
 
 static void read_state(Scanner *scanner, Draft *draft) {

@@ -6,6 +6,9 @@
 
 enum { MOST_NESTING = 16, MOST_ALIASES = 10000, MOST_NODES = 500000 };
 
+/* Enough for a report to spell out the most states that a deck may have. */
+enum { MOST_REPORT_NODES = 20 * MOST_STATES };
+
 typedef struct {
   Text text;
   Draft *draft;
@@ -42,7 +45,7 @@ static bool names_an_anchor(const yaml_event_t *event) {
 }
 
 /* libyaml's loader has no limits of its own, so the events are counted before it runs. */
-static void check_limits(Text text) {
+static void check_limits(Text text, int most_nodes) {
   yaml_parser_t parser;
   start_parser(&parser, text);
   int depth = 0, aliases = 0, nodes = 0, documents = 0;
@@ -63,8 +66,8 @@ static void check_limits(Text text) {
       fail_at(place, "YAML may be nested at most %d deep", MOST_NESTING);
     if (aliases > MOST_ALIASES)
       fail_at(place, "a deck may have at most %d anchors and aliases", MOST_ALIASES);
-    if (nodes > MOST_NODES)
-      fail_at(place, "a deck may have at most %d keys and values", MOST_NODES);
+    if (nodes > most_nodes)
+      fail_at(place, "a deck may have at most %d keys and values", most_nodes);
     if (documents > 1)
       fail_at(place, "a second YAML document starts here; a deck is one document");
   }
@@ -77,7 +80,7 @@ static Place place_of(const Reader *reader, const yaml_node_t *node) {
 
 static yaml_node_t *visit(Reader *reader, int index) {
   yaml_node_t *node = yaml_document_get_node(&reader->document, index);
-  if (++reader->visits > 4 * MOST_NODES)
+  if (++reader->visits > MOST_REPORT_NODES)
     fail_at(place_of(reader, node), "the aliases expand to too many keys and values");
   return node;
 }
@@ -86,7 +89,7 @@ static const char *text_of(const Reader *reader, const yaml_node_t *node, const 
   if (node->type != YAML_SCALAR_NODE)
     fail_at(place_of(reader, node), "%.60s must be one word or number", what);
   const char *text = (const char *)node->data.scalar.value;
-  if (node->data.scalar.length > 1000 || strlen(text) != node->data.scalar.length)
+  if (node->data.scalar.length > PATH_MAX || strlen(text) != node->data.scalar.length)
     fail_at(place_of(reader, node), "%.60s is too long, or holds a NUL", what);
   return text;
 }
@@ -150,22 +153,38 @@ static void read_deck_pair(Reader *reader, Place place, const char *key, yaml_no
   }
 }
 
-/* The `problem` section if the document has one, and otherwise all of it. */
-static yaml_node_t *deck_within(Reader *reader, yaml_node_t *root) {
+/* NULL unless the document has this key, with a value of this type. */
+static yaml_node_t *section(Reader *reader, yaml_node_t *root, const char *name,
+                            yaml_node_type_t type) {
   if (root->type == YAML_MAPPING_NODE)
     for (yaml_node_pair_t *pair = root->data.mapping.pairs.start;
          pair < root->data.mapping.pairs.top; pair++) {
       yaml_node_t *key = visit(reader, pair->key), *value = visit(reader, pair->value);
-      if (strcmp(text_of(reader, key, "a keyword"), "problem") == 0 &&
-          value->type == YAML_MAPPING_NODE)
+      if (strcmp(text_of(reader, key, "a keyword"), name) == 0 && value->type == type)
         return value;
     }
-  return root;
+  return NULL;
 }
 
-void read_yaml_deck(Text text, Draft *draft) {
+/* A report from version 1.0.0 names its initial file only in its command. */
+static void read_initial_file(Reader *reader, yaml_node_t *command) {
+  bool path_follows = false;
+  for (yaml_node_item_t *item = command->data.sequence.items.start;
+       item < command->data.sequence.items.top; item++) {
+    yaml_node_t *node = visit(reader, *item);
+    const char *word = text_of(reader, node, "a word of the command");
+    size_t length = strcspn(word, "=");
+    bool is_option = length >= strlen("--ini") && strncmp(word, "--initial", length) == 0;
+    if (path_follows || (is_option && word[length]))
+      draft_set(reader->draft, place_of(reader, node), "initial_file",
+                path_follows ? word : word + length + 1);
+    path_follows = is_option && !word[length];
+  }
+}
+
+void read_yaml_deck(Text text, bool is_report, Draft *draft) {
   text_require_plain(text);
-  check_limits(text);
+  check_limits(text, is_report ? MOST_REPORT_NODES : MOST_NODES);
 
   Reader reader = {.text = text, .draft = draft};
   yaml_parser_t parser;
@@ -177,6 +196,10 @@ void read_yaml_deck(Text text, Draft *draft) {
   yaml_node_t *root = yaml_document_get_root_node(&reader.document);
   if (!root)
     fail_at((Place){text.name, 0}, "the deck is empty");
-  read_mapping(&reader, deck_within(&reader, root), read_deck_pair, 0);
+  yaml_node_t *problem = section(&reader, root, "problem", YAML_MAPPING_NODE);
+  yaml_node_t *command = section(&reader, root, "command", YAML_SEQUENCE_NODE);
+  if (problem && command)
+    read_initial_file(&reader, command);
+  read_mapping(&reader, problem ? problem : root, read_deck_pair, 0);
   yaml_document_delete(&reader.document);
 }

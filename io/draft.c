@@ -59,7 +59,7 @@ static void list_without_effect(Draft *draft, const char *word) {
 static void apply(Draft *draft, const Keyword *keyword, Place place, const char *word,
                   const char *value) {
   refuse_other_problem(keyword, place);
-  if (keyword_is_setting(keyword)) {
+  if (keyword_is_setting(keyword) || keyword->kind == KEYWORD_FILE) {
     keyword_store(keyword, &draft->values, place, word, value);
     draft->given[keyword - DECK_KEYWORDS] = place;
   } else if (keyword->kind == KEYWORD_NO_EFFECT) {
@@ -131,6 +131,8 @@ static void fill_defaults(Draft *draft) {
 
   if (is_bristol && problem->end_step != NO_END_STEP && !place_of(draft, "end_time")->source)
     problem->end_time = INFINITY;
+  problem->solver.handover =
+      problem->dialect == DIALECT_BRISTOL ? HANDOVER_BRISTOL : HANDOVER_REFERENCE;
   if (problem->solver.inner_steps == 0)
     problem->solver.inner_steps =
         4 * (int)sqrt(sqrt((double)problem->mesh.x_cells * problem->mesh.y_cells));
@@ -238,10 +240,11 @@ static void give_notices(const Draft *draft) {
     }
 }
 
-Problem draft_finish(Draft *draft, bool needs_states) {
+Problem draft_finish(Draft *draft) {
   fill_defaults(draft);
   check_settings(draft);
-  if (needs_states || draft->states)
+  const Problem *problem = &draft->values.problem;
+  if (draft->states || !(problem->initial_file || problem->restart_file))
     finish_states(draft);
   give_notices(draft);
   return draft->values.problem;

@@ -40,6 +40,6 @@ void draft_add_state(Draft *draft, Place place, int number);
 void draft_set_state(Draft *draft, Place place, const char *word, const char *value);
 
 /* Fills in the dialect's defaults, checks the whole, and uses the draft up. */
-Problem draft_finish(Draft *draft, bool needs_states);
+Problem draft_finish(Draft *draft);
 
 #endif

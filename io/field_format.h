@@ -19,7 +19,7 @@ typedef struct {
   int step;
   double time;
   uint64_t problem_id; /* 0 if the cells do not come from a deck's states alone */
-  Spectrum spectrum;
+  Carried carried;
   uint64_t spectrum_id; /* of the settings under which the spectrum holds */
 } FieldHeader;
 

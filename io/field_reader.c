@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/checksum.h"
 #include "io/hdf5_common.h"
 #include "src/error.h"
 
@@ -15,7 +16,8 @@ struct FieldReader {
   const char *path;
   hid_t file, datasets[CELL_FIELD_COUNT];
   Box cells;
-  bool has_header;
+  bool has_header, has_checksum;
+  uint64_t checksum;
   FieldHeader header;
 };
 
@@ -74,6 +76,8 @@ static void open_dataset(FieldReader *reader, CellField field) {
 }
 
 static void read_attribute(const FieldReader *reader, HeaderAttribute wanted) {
+  if (wanted.is_optional && H5Aexists(reader->file, wanted.name) == 0)
+    return;
   const hid_t attribute = H5Aopen(reader->file, wanted.name, H5P_DEFAULT);
   const hid_t space = H5Aget_space(attribute);
   if (H5Sget_simple_extent_npoints(space) != 1 || !is_number(H5Aget_type(attribute)) ||
@@ -86,7 +90,7 @@ static void read_attribute(const FieldReader *reader, HeaderAttribute wanted) {
 
 static void read_header(FieldReader *reader) {
   int version = 0;
-  read_attribute(reader, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version});
+  read_attribute(reader, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version, false});
   if (version < 1 || version > FIELD_FORMAT_VERSION)
     fail(STATUS_BAD_INPUT, "%s has format_version %d, and this TeaLeaf reads 1 to %d", reader->path,
          version, FIELD_FORMAT_VERSION);
@@ -99,6 +103,9 @@ static void read_header(FieldReader *reader) {
     fail(STATUS_BAD_INPUT, "%s is damaged: it is at step %d and time %g", reader->path,
          header->step, header->time);
   reader->has_header = true;
+  reader->has_checksum = H5Aexists(reader->file, CHECKSUM_ATTRIBUTE) != 0;
+  read_attribute(reader,
+                 (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &reader->checksum, true});
 }
 
 FieldReader *field_reader_open(const char *path) {
@@ -136,6 +143,10 @@ bool field_reader_has(const FieldReader *reader, CellField field) {
 
 const FieldHeader *field_reader_header(const FieldReader *reader) {
   return reader->has_header ? &reader->header : NULL;
+}
+
+const uint64_t *field_reader_checksum(const FieldReader *reader) {
+  return reader->has_checksum ? &reader->checksum : NULL;
 }
 
 void field_reader_read(const FieldReader *reader, CellField field, Box box, double *values) {

@@ -18,6 +18,9 @@ bool field_reader_has(const FieldReader *reader, CellField field);
 /* NULL if TeaLeaf did not write the file. */
 const FieldHeader *field_reader_header(const FieldReader *reader);
 
+/* What the file says that its cells add up to, or NULL. */
+const uint64_t *field_reader_checksum(const FieldReader *reader);
+
 /* Fills a row-major array. */
 void field_reader_read(const FieldReader *reader, CellField field, Box box, double *values);
 

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "comms/world.h"
 #include "io/bands.h"
+#include "io/checksum.h"
 #include "io/field_sink.h"
 #include "io/hdf5_common.h"
 
@@ -90,20 +92,33 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   H5Pclose(access);
 
   int version = FIELD_FORMAT_VERSION;
-  write_attribute(file, root, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version});
+  write_attribute(file, root, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version, false});
   const HeaderAttributes attributes = header_attributes(&header);
   for (int n = 0; n < HEADER_ATTRIBUTE_COUNT; n++)
     write_attribute(file, root, attributes.at[n]);
+  write_attribute(file, root,
+                  (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &(uint64_t){0}, true});
   const FieldPlaces places = create_datasets(file, root, &header.mesh);
   checked(file, H5Fclose(root));
 
+  /* Where the file system cannot do this, glibc reads and writes each block, and musl declines. */
   const int error = posix_fallocate(descriptor, 0, lseek(descriptor, 0, SEEK_END));
-  if (error || close(descriptor) != 0)
-    replacement_fail(file, strerror(error ? error : errno));
+  if (error && error != EOPNOTSUPP && error != EINVAL)
+    replacement_fail(file, strerror(error));
+  if (close(descriptor) != 0)
+    replacement_fail(file, strerror(errno));
   return places;
 }
 
-static void write_bands(FieldSink *sink, Box tile, CellSource cells) {
+static uint64_t write_band(FieldSink *sink, CellField field, int x_cells, Box band,
+                           const double *values) {
+  field_sink_write(sink, field, band, values);
+  return checksum_of(field, x_cells, band, values);
+}
+
+/* Returns this rank's part of the checksum. */
+static uint64_t write_bands(FieldSink *sink, int x_cells, Box tile, CellSource cells) {
+  uint64_t checksum = 0;
   /* Cut as the widest tile would be, so that tiles beside one another agree. */
   double most_columns = box_width(tile);
   world_max(&most_columns, 1);
@@ -117,29 +132,63 @@ static void write_bands(FieldSink *sink, Box tile, CellSource cells) {
     const int64_t count = box_cells(band);
     if (count > 0)
       cells.read(cells.self, band, values, temperature);
-    field_sink_write(sink, CELL_DENSITY, band, values);
+    checksum += write_band(sink, CELL_DENSITY, x_cells, band, values);
     for (int64_t cell = 0; cell < count; cell++)
       values[cell] = temperature[cell] / values[cell];
-    field_sink_write(sink, CELL_ENERGY, band, values);
-    field_sink_write(sink, CELL_TEMPERATURE, band, temperature);
+    checksum += write_band(sink, CELL_ENERGY, x_cells, band, values);
+    checksum += write_band(sink, CELL_TEMPERATURE, x_cells, band, temperature);
   }
   free(values);
   free(temperature);
+  return checksum;
 }
 
-void field_file_write(const char *path, FieldHeader header, Box tile, CellSource cells) {
-  Replacement file = replacement_of(path);
+static void seal(const Replacement *file, uint64_t checksum) {
+  const hid_t access = hdf5_file_access();
+  const hid_t root = checked(file, H5Fopen(file->partial, H5F_ACC_RDWR, access));
+  H5Pclose(access);
+  const hid_t attribute = checked(file, H5Aopen(root, CHECKSUM_ATTRIBUTE, H5P_DEFAULT));
+  checked(file, H5Awrite(attribute, H5T_NATIVE_UINT64, &checksum));
+  H5Aclose(attribute);
+  checked(file, H5Fclose(root));
+  const int descriptor = open(file->partial, O_WRONLY);
+  if (descriptor < 0 || fsync(descriptor) != 0 || close(descriptor) != 0)
+    replacement_fail(file, strerror(errno));
+}
+
+/* Leaves a whole file for rank 0 to commit. */
+static Replacement write_partial(const char *path, FieldHeader header, Box tile, CellSource cells) {
+  Author author = this_author();
+  MPI_Bcast(&author, sizeof author, MPI_BYTE, 0, world_comm());
+  Replacement file = replacement_of(path, author);
   FieldPlaces places = {0};
   if (world_rank() == 0)
     places = lay_out(&file, header);
   MPI_Bcast(&places, sizeof places, MPI_BYTE, 0, world_comm());
 
   FieldSink *sink = field_sink_open(&file, places, tile);
-  write_bands(sink, tile, cells);
+  uint64_t checksum = write_bands(sink, header.mesh.x_cells, tile, cells);
   field_sink_close(sink);
 
-  MPI_Barrier(world_comm());
+  MPI_Allreduce(MPI_IN_PLACE, &checksum, 1, MPI_UINT64_T, MPI_SUM, world_comm());
+  if (world_rank() == 0)
+    seal(&file, checksum);
+  return file;
+}
+
+void field_file_write(const char *path, FieldHeader header, Box tile, CellSource cells) {
+  Replacement file = write_partial(path, header, tile, cells);
   if (world_rank() == 0)
     replacement_commit(&file);
+  replacement_destroy(&file);
+}
+
+void checkpoint_write(CheckpointName *name, FieldHeader header, Box tile, CellSource cells) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s", name->path);
+  MPI_Bcast(path, sizeof path, MPI_CHAR, 0, world_comm());
+  Replacement file = write_partial(path, header, tile, cells);
+  if (world_rank() == 0)
+    checkpoint_name_commit(name, &file);
   replacement_destroy(&file);
 }

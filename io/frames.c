@@ -5,17 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/error.h"
+#include "src/list.h"
 
-void frames_add(Frames *frames, Frame frame) {
-  frames->at = reallocarray(frames->at, (size_t)frames->count + 1, sizeof frame);
-  if (!frames->at)
-    fail(STATUS_RUN_FAILED, "out of host memory");
-  frames->at[frames->count++] = frame;
-}
+void frames_add(Frames *frames, Frame frame) { LIST_APPEND(frames->at, frames->count, frame); }
 
 void frames_destroy(Frames *frames) {
   free(frames->at);
+  growing_file_destroy(&frames->index);
   *frames = (Frames){0};
 }
 

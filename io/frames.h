@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "io/growing_file.h"
+
 typedef struct {
   int step;
   double time;
@@ -12,6 +14,7 @@ typedef struct {
 typedef struct {
   Frame *at;
   int count;
+  GrowingFile index;
 } Frames;
 
 void frames_add(Frames *frames, Frame frame);

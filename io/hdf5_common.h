@@ -6,6 +6,10 @@
 
 #include "io/field_format.h"
 
+#if !H5_VERSION_GE(1, 10, 7) || (H5_VERSION_GE(1, 11, 0) && !H5_VERSION_GE(1, 12, 1))
+#error "TeaLeaf needs HDF5 1.10.7, 1.12.1 or later, which can turn file locking off"
+#endif
+
 /* Properties for opening a file, which the caller closes. */
 hid_t hdf5_file_access(void);
 
@@ -25,9 +29,10 @@ typedef struct {
   const char *name;
   hid_t type;
   void *value;
+  bool is_optional; /* version 1.0.0 did not write it */
 } HeaderAttribute;
 
-enum { HEADER_ATTRIBUTE_COUNT = 14 };
+enum { HEADER_ATTRIBUTE_COUNT = 16 };
 
 typedef struct {
   HeaderAttribute at[HEADER_ATTRIBUTE_COUNT];

@@ -12,17 +12,17 @@
 
 enum { MESSAGE_BYTES = 2048, LONGEST_NUMBER = 400 };
 
-char *text_load(Text *text, const char *role, size_t most_mebibytes) {
+char *text_load(Text *text, const char *role, size_t most_mebibytes, bool may_be_cut) {
   /* A pipe has no size to ask for. Pages that are never touched cost nothing. */
   size_t most_bytes = most_mebibytes << 20;
-  text->bytes = allocate_zeroed(most_bytes + 1, 1);
+  text->bytes = allocate_zeroed(most_bytes + 2, 1);
   FILE *file = fopen(text->name, "rb");
   text->size = file ? fread(text->bytes, 1, most_bytes + 1, file) : 0;
 
   char *fault = NULL;
   if (!file || ferror(file))
     fault = text_format("cannot read %s %s: %s", role, text->name, strerror(errno));
-  else if (text->size > most_bytes)
+  else if (text->size > most_bytes && !may_be_cut)
     fault =
         text_format("%s %s is larger than the limit of %zu MiB", role, text->name, most_mebibytes);
   if (file)
@@ -91,13 +91,14 @@ static size_t blank_length(const char *text) {
 
 Lines lines_open(Text text) {
   text_require_plain(text);
-  char *copy = allocate_zeroed(text.size + 1, 1), *to = copy;
-  for (const char *from = text.bytes; *from;) {
-    size_t blank = blank_length(from);
-    *to++ = (char)(blank ? ' ' : tolower((unsigned char)*from));
-    from += blank ? blank : 1;
+  char *copy = allocate_zeroed(text.size + 1, 1);
+  for (size_t n = 0; n < text.size;) {
+    size_t blank = blank_length(text.bytes + n);
+    copy[n] = (char)tolower((unsigned char)text.bytes[n]);
+    memset(copy + n, ' ', blank);
+    n += blank ? blank : 1;
   }
-  return (Lines){copy, copy, {text.name, 0}};
+  return (Lines){text.bytes, copy, copy, {text.name, 0}};
 }
 
 void lines_close(Lines *lines) { free(lines->copy); }

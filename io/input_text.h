@@ -15,7 +15,7 @@ typedef struct {
 
 /* Reads the file that `text` names. Returns NULL, or why it could not, calling the file `role`.
  * The caller frees the bytes and the message. */
-char *text_load(Text *text, const char *role, size_t most_mebibytes);
+char *text_load(Text *text, const char *role, size_t most_mebibytes, bool may_be_cut);
 
 /* Fails the run if the text is UTF-16, or is not text at all. */
 void text_require_plain(Text text);
@@ -32,6 +32,7 @@ void warn_at(Place place, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A copy of a text in lower case, with every kind of blank made a space. */
 typedef struct {
+  const char *original; /* byte for byte beside the copy */
   char *copy, *rest;
   Place place; /* of the line last returned */
 } Lines;

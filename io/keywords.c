@@ -4,7 +4,10 @@
 #include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "src/text.h"
 
 // clang-format off
 static const Choice DIALECTS[] = {{"reference", DIALECT_REFERENCE}, {"bristol", DIALECT_BRISTOL}, {0}};
@@ -81,6 +84,9 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("profiler_on", SWITCH, problem.profiler_on, "off"),
   SETTING("verbose_on", SWITCH, problem.verbose_on, "off"),
   SETTING("reflective_boundary", SWITCH, problem.reflective_boundary, "off"),
+
+  SETTING("initial_file", FILE, problem.initial_file, NULL),
+  SETTING("restart_file", FILE, problem.restart_file, NULL),
 
   SHORTHAND("tl_use_jacobi", "tl_solver", "jacobi", .bristol_name = "use_jacobi"),
   SHORTHAND("tl_use_cg", "tl_solver", "cg", .bristol_name = "use_cg"),
@@ -229,10 +235,23 @@ static double checked_value(const Keyword *setting, Place place, const char *wha
   return number;
 }
 
+static void store_path(char **member, Place place, const char *what, const char *value) {
+  if (!value)
+    fail_at(place, "%s needs a value", what);
+  free(*member);
+  *member = *value ? text_format("%s", value) : NULL;
+}
+
+const char *keyword_path(const Keyword *keyword, const void *record) {
+  return *(char *const *)((const char *)record + keyword->offset);
+}
+
 void keyword_store(const Keyword *setting, void *record, Place place, const char *what,
                    const char *value) {
   void *member = (char *)record + setting->offset;
-  if (setting->kind == KEYWORD_SWITCH)
+  if (setting->kind == KEYWORD_FILE)
+    store_path(member, place, what, value);
+  else if (setting->kind == KEYWORD_SWITCH)
     *(bool *)member = require_switch(place, what, value);
   else if (setting->kind == KEYWORD_REAL)
     *(double *)member = checked_value(setting, place, what, value);

@@ -12,6 +12,7 @@ typedef enum {
   KEYWORD_CHOICE,
   KEYWORD_SWITCH,
 
+  KEYWORD_FILE,           /* a path, which keeps its letter case; an empty one is none */
   KEYWORD_SHORTHAND,      /* stands for one value of a setting */
   KEYWORD_FOREIGN_SOLVER, /* a shorthand for multigrid, with a warning */
   KEYWORD_NO_EFFECT,      /* its name is a pattern for fnmatch() */
@@ -74,6 +75,9 @@ void keyword_store(const Keyword *setting, void *record, Place place, const char
 /* A setting's value: as a number, and as keyword_store() would read it. */
 double keyword_number(const Keyword *setting, const void *record);
 Digits keyword_value(const Keyword *setting, const void *record);
+
+/* For a KEYWORD_FILE: its path, or NULL. */
+const char *keyword_path(const Keyword *keyword, const void *record);
 
 /* Whether a state of this number and geometry has the setting. */
 bool state_uses(const State *state, const Keyword *setting);

@@ -84,8 +84,6 @@ AnswerTable answers_read(Text text) {
     LIST_APPEND(table.rows, table.count, row);
   }
   lines_close(&lines);
-  if (table.count == 0)
-    fail_at((Place){text.name, 0}, "the file holds no answers");
   return table;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
   double time; /* at its end */
   double seconds;
   StepResult result;
-  double true_residual; /* NAN unless it was worked out */
+  double true_residual;
 } StepRecord;
 
 typedef struct {
@@ -64,7 +64,7 @@ typedef struct {
   int step_count, summary_count, notice_count;
 
   int steps_taken, unconverged_steps;
-  int64_t iterations, inner_iterations;
+  int64_t iterations, inner_iterations, cg_iterations;
   WorkCounts work;
   double startup_seconds, solve_seconds, output_seconds;
   double first_step_overhead;
@@ -73,7 +73,9 @@ typedef struct {
   int profile_count;
 
   bool was_stopped; /* by a signal */
-  double true_residual, energy_drift;
+  Accuracy accuracy;
+  bool inherits_error; /* most of the error bound came with the checkpoint */
+  double largest_initial_residual, energy_drift;
   Check known_answer, reference;
   const char *why_unchecked;
   Verdict verdict;

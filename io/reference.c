@@ -13,7 +13,7 @@ static ReferenceStep *enter_step(Reference *reference, Place place, const char *
   if (step < last)
     fail_at(place, "step %d follows step %d; does the file hold more than one run?", step, last);
   if (step > last) {
-    ReferenceStep added = {step, NO_ITERATIONS, {NAN, NAN, NAN, NAN}};
+    ReferenceStep added = {step, NO_ITERATIONS, {NAN, NAN, NAN, NAN}, false};
     LIST_APPEND(reference->steps, reference->count, added);
   }
   return &reference->steps[reference->count - 1];
@@ -46,6 +46,13 @@ static void read_summary(Reference *reference, Place place, char **words, int co
 
 static bool is(const char *word, const char *expected) { return strcmp(word, expected) == 0; }
 
+/* Chebyshev's or PPCG's count follows CG's, and has a remark in brackets. */
+static void read_bristol_count(ReferenceStep *step, Place place, char **words, int count) {
+  int given = require_integer(place, "the iteration count", words[1], 0, INT_MAX);
+  step->counts_all = count > 3 && step->iterations != NO_ITERATIONS;
+  step->iterations = step->counts_all ? (int)fmin(1.0 * step->iterations + given, INT_MAX) : given;
+}
+
 /* Each test has the reference code's line first, and then Bristol's. */
 static void read_line(Reference *reference, Place place, char *line) {
   char *words[MOST_WORDS];
@@ -68,7 +75,7 @@ static void read_line(Reference *reference, Place place, char *line) {
   if (count == 3 && is(words[0], "iteration") && is(words[1], "count"))
     step->iterations = require_integer(place, "the iteration count", words[2], 0, INT_MAX);
   else if (count >= 3 && strchr(words[0], ':') && is(words[2], "iterations"))
-    step->iterations = require_integer(place, "the iteration count", words[1], 0, INT_MAX);
+    read_bristol_count(step, place, words, count);
   else if (count == 2 && is(words[0], "actual") && isnan(step->sums[SUM_U]))
     step->sums[SUM_U] = read_sum(place, words[1]);
 }

@@ -12,6 +12,7 @@ typedef struct {
   int step;
   int iterations;         /* as printed, or NO_ITERATIONS */
   double sums[SUM_COUNT]; /* NAN where the file has none */
+  bool counts_all;        /* `iterations` adds CG's and another solver's, and is not one short */
 } ReferenceStep;
 
 typedef struct {

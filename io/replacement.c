@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +28,12 @@ char *path_resolved(const char *path) {
   return resolved;
 }
 
+int hdf5_stem_length(const char *path) {
+  const char *dot = strrchr(path, '.');
+  const bool has_suffix = dot && (strcmp(dot, ".h5") == 0 || strcmp(dot, ".hdf5") == 0);
+  return (int)(has_suffix ? (size_t)(dot - path) : strlen(path));
+}
+
 bool paths_collide(const char *a, const char *b) {
   struct stat first, second;
   if (stat(a, &first) == 0 && stat(b, &second) == 0)
@@ -40,11 +45,10 @@ bool paths_collide(const char *a, const char *b) {
   return same;
 }
 
-Replacement replacement_of(const char *path) {
+Replacement replacement_of(const char *path, Author author) {
   Replacement replacement = {.path = path, .target = path_resolved(path)};
   replacement.folder = folder_of(replacement.target);
-  replacement.partial = text_format("%s/tealeaf-%016" PRIx64 ".partial", replacement.folder,
-                                    text_hash(TEXT_HASH_START, basename(replacement.target)));
+  replacement.partial = partial_path(replacement.folder, author, basename(replacement.target));
   return replacement;
 }
 
@@ -61,7 +65,7 @@ void replacement_fail(const Replacement *replacement, const char *reason) {
 
 static int create_partial(const Replacement *replacement) {
   unlink(replacement->partial);
-  return open(replacement->partial, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  return open(replacement->partial, O_RDWR | O_CREAT | O_EXCL, 0666);
 }
 
 int replacement_create(const Replacement *replacement) {
@@ -81,7 +85,7 @@ void replacement_commit(const Replacement *replacement) {
 
 void replace_text_file(const char *path, void (*print)(FILE *stream, const void *content),
                        const void *content) {
-  Replacement replacement = replacement_of(path);
+  Replacement replacement = replacement_of(path, this_author());
   FILE *stream = fdopen(replacement_create(&replacement), "w");
   if (!stream)
     replacement_fail(&replacement, strerror(errno));
@@ -106,7 +110,8 @@ Objection replacement_objection(const char *path, double bytes) {
   if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
     return cannot_write(path, strerror(errno));
 
-  Replacement replacement = replacement_of(path);
+  Replacement replacement = replacement_of(path, this_author());
+  remove_abandoned_partials(replacement.folder);
   const int descriptor = create_partial(&replacement), error = errno;
   unlink(replacement.partial);
   replacement_destroy(&replacement);

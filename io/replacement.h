@@ -6,20 +6,21 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "io/partial_file.h"
 #include "src/error.h"
 
 typedef struct {
   const char *path; /* as the user gave it */
   char *target;     /* the same with links followed */
   char *folder;
-  char *partial; /* the same name on every rank and in every run, so leftovers do not pile up */
+  char *partial;
 } Replacement;
 
 /* Only works out the names. `path` must outlive the result. */
-Replacement replacement_of(const char *path);
+Replacement replacement_of(const char *path, Author author);
 void replacement_destroy(Replacement *replacement);
 
-/* Makes an empty partial file, and returns a descriptor that writes to it. */
+/* Makes an empty partial file, and returns a descriptor that reads and writes it. */
 int replacement_create(const Replacement *replacement);
 
 /* Puts the partial file in the target's place. */
@@ -37,11 +38,15 @@ typedef struct {
   char *message; /* NULL if there is no objection */
 } Objection;
 
-/* Why a file of this size could not be put at `path`. Leaves nothing behind. */
+/* Why a file of this size could not be put at `path`. Leaves nothing behind, and clears away
+ * what killed runs left there. */
 Objection replacement_objection(const char *path, double bytes);
 
 /* Whether writing to one path would destroy what is, or will be, at the other. */
 bool paths_collide(const char *a, const char *b);
+
+/* Of a path without its .h5 or .hdf5. */
+int hdf5_stem_length(const char *path);
 
 /* An absolute path with links followed, for a file that need not exist. The caller frees it. */
 char *path_resolved(const char *path);

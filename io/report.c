@@ -96,7 +96,7 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   end_mapping(out);
 }
 
-static void put_step(YamlWriter *out, const StepRecord *step, Solver solver) {
+static void put_step(YamlWriter *out, const StepRecord *step, const Problem *problem) {
   const StepResult *result = &step->result;
   begin_row(out, NULL);
   put_integer(out, "step", step->step);
@@ -106,9 +106,9 @@ static void put_step(YamlWriter *out, const StepRecord *step, Solver solver) {
   put_real(out, "residual", result->error);
   put_real(out, "initial_residual", result->initial_residual);
   put_real(out, "seconds", step->seconds);
-  if (!isnan(step->true_residual))
+  if (problem->check_result)
     put_real(out, "true_residual", step->true_residual);
-  if (solver == SOLVER_PPCG)
+  if (problem->solver.solver == SOLVER_PPCG)
     put_integer(out, "inner_iterations", result->inner_iterations);
   if (result->switched) {
     put_integer(out, "cg_iterations", result->cg_iterations);
@@ -206,7 +206,8 @@ static void put_check(YamlWriter *out, const char *key, const Check *check) {
 
 static void put_outcome(YamlWriter *out, const RunRecord *record) {
   begin_mapping(out, "checks");
-  put_real(out, "true_residual", record->true_residual);
+  put_real(out, "true_residual", record->accuracy.true_residual);
+  put_real(out, "error_bound", record->accuracy.error_bound);
   put_real(out, "energy_drift", record->energy_drift);
   put_check(out, "known_answer", &record->known_answer);
   put_check(out, "reference", &record->reference);
@@ -234,7 +235,7 @@ void report_run(const char *path, const RunRecord *record) {
 
   begin_list(out, "steps");
   for (int n = 0; n < record->step_count; n++)
-    put_step(out, &record->steps[n], record->solver->solver);
+    put_step(out, &record->steps[n], record->problem);
   end_list(out);
   begin_list(out, "summaries");
   for (int n = 0; n < record->summary_count; n++)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/bristol_lines.h"
 #include "io/deck_writer.h"
 #include "io/keywords.h"
 #include "io/log.h"
@@ -23,8 +24,9 @@ static Digits fortran(double value, int digits) {
   return result;
 }
 
-static bool is_bristol(const RunRecord *record) {
-  return record->problem->dialect == DIALECT_BRISTOL;
+/* A published ReFrame check of that program accepts any tea.out that lacks its words of failure. */
+static bool has_the_reference_s_name(const RunRecord *record) {
+  return strcmp(basename(record->platform.command[0]), "tea_leaf") == 0;
 }
 
 static void list_state(const State *state) {
@@ -151,12 +153,7 @@ void tea_out_step_solved(const RunRecord *record) {
 
 void tea_out_step_times(const RunRecord *record) {
   const StepRecord *step = &record->last_step;
-  if (is_bristol(record)) {
-    static const char *const LABELS[] = {"Jacobi", "CG", "Cheby", "PPCG", "Multigrid"};
-    log_line(TO_BOTH, " Timestep %d\n %s: %d iterations\n Wallclock: %.3fs", step->step,
-             LABELS[record->solver->solver], printed_iterations(&step->result),
-             record->solve_seconds);
-  }
+  bristol_step_lines(record);
   double cells = record_cells(record);
   log_line(TO_FILE, " Wall clock %18.9f", record->solve_seconds);
   log_line(TO_FILE, " Average time per cell %25.16E",
@@ -166,7 +163,10 @@ void tea_out_step_times(const RunRecord *record) {
 
 void tea_out_verdict(const RunRecord *record) {
   const Check *answer = &record->known_answer;
-  log_line(TO_BOTH, " True residual of the last step %14s", fortran(record->true_residual, 7).text);
+  log_line(TO_BOTH, " True residual of the last step %14s",
+           fortran(record->accuracy.true_residual, 7).text);
+  log_line(TO_BOTH, " Bound on the error in any cell %14s",
+           fortran(record->accuracy.error_bound, 7).text);
   log_line(TO_BOTH, " Drift in total energy          %14s", fortran(record->energy_drift, 7).text);
   if (answer->source)
     log_line(TO_BOTH, "Test problem %3d is within %15s%% of the expected solution",
@@ -175,13 +175,9 @@ void tea_out_verdict(const RunRecord *record) {
     log_line(TO_BOTH, " This test is UNCHECKED: %s", record->why_unchecked);
   else
     log_line(TO_BOTH, " This test is considered %s", verdict_word(record->verdict));
-
-  if (is_bristol(record)) {
-    if (answer->source)
-      log_line(TO_BOTH, " Expected %.15e", answer->expected_u);
-    log_line(TO_BOTH, " Actual   %.15e", record->last_summary.sums.u);
-    log_line(TO_BOTH, " - Outcome: %s", verdict_word(record->verdict));
-  }
+  if (record->verdict == VERDICT_FAILED && has_the_reference_s_name(record))
+    log_line(TO_BOTH, " This test is considered NOT PASSED");
+  bristol_verdict_lines(record);
 }
 
 void tea_out_ending(const RunRecord *record) {

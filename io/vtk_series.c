@@ -100,12 +100,12 @@ static void print_block(FILE *stream, const void *content) {
     print_field(stream, block, field);
 }
 
-static void print_index(FILE *stream, const void *content) {
+static void print_entry(FILE *stream, const void *content, int number) {
   const Frames *frames = content;
-  fprintf(stream, "!NBLOCKS %d\n", world_size());
-  for (int n = 0; n < frames->count; n++)
-    for (int block = 1; block <= world_size(); block++)
-      fprintf(stream, BLOCK_NAME "\n", block, frames->at[n].step);
+  if (number == 0)
+    fprintf(stream, "!NBLOCKS %d\n", world_size());
+  for (int block = 1; block <= world_size(); block++)
+    fprintf(stream, BLOCK_NAME "\n", block, frames->at[number].step);
 }
 
 void vtk_series_add(Frames *frames, FieldHeader header, Box tile, CellSource cells) {
@@ -115,6 +115,7 @@ void vtk_series_add(Frames *frames, FieldHeader header, Box tile, CellSource cel
   MPI_Barrier(world_comm()); /* the index lists only frames that are whole */
   if (world_rank() == 0) {
     frames_add(frames, (Frame){header.step, header.time});
-    replace_text_file(VTK_INDEX, print_index, frames);
+    growing_file_publish(&frames->index, VTK_INDEX, (GrowingForm){print_entry, ""}, frames,
+                         frames->count);
   }
 }

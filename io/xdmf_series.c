@@ -1,5 +1,8 @@
 #include "io/xdmf_series.h"
 
+#include <errno.h>
+#include <iconv.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,24 +15,28 @@
 #define TIME_MARK "        <Time Value=\""
 #define TOPOLOGY_LINE "        <Topology TopologyType=\"2DRectMesh\" Dimensions=\"%d %d\"/>\n"
 
-/* XDMF readers split a reference at its first colon, and trim spaces from it. */
-static bool can_be_referred_to(const char *name) {
-  for (const char *letter = name; *letter; letter++)
-    if (*letter == ':' || (unsigned char)*letter < ' ')
-      return false;
-  return name[0] != ' ';
+/* XML holds only Unicode, and not all of that. XDMF readers split a reference at its first colon,
+ * and trim spaces from it. */
+static bool can_be_referred_to(char *name) {
+  wchar_t letters[NAME_MAX + 1] = {0};
+  char *from = name, *to = (char *)letters;
+  size_t bytes = strlen(name), room = sizeof letters - sizeof *letters;
+  iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+  bool is_allowed = iconv(decoder, &from, &bytes, &to, &room) == 0 || errno == E2BIG;
+  iconv_close(decoder);
+  for (const wchar_t *letter = letters; *letter; letter++)
+    is_allowed &= *letter != ':' && *letter >= ' ' && (*letter | 1) != 0xffff && *letter < 0x110000;
+  return is_allowed && name[0] != ' ';
 }
 
 XdmfSeries xdmf_series_create(const char *name, const Mesh *mesh) {
-  const char *dot = strrchr(name, '.');
-  const bool has_suffix = dot && (strcmp(dot, ".h5") == 0 || strcmp(dot, ".hdf5") == 0);
   XdmfSeries series = {.mesh = *mesh};
-  series.stem = text_format("%.*s", (int)(has_suffix ? (size_t)(dot - name) : strlen(name)), name);
+  series.stem = text_format("%.*s", hdf5_stem_length(name), name);
   series.index = text_format("%s.xmf", series.stem);
   if (!can_be_referred_to(basename(series.stem)))
     fail(STATUS_BAD_INPUT,
          "cannot name a series after '%s': XDMF allows no colon, control character or leading "
-         "space in a file's name",
+         "space in a file's name, which must be UTF-8 text",
          name);
   return series;
 }
@@ -118,15 +125,16 @@ static void print_frame(FILE *stream, const XdmfSeries *series, Frame frame) {
   free(path);
 }
 
-static void print_index(FILE *stream, const void *content) {
+static void print_entry(FILE *stream, const void *content, int number) {
   const XdmfSeries *series = content;
-  fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n  <Domain>\n"
-        "    <Grid Name=\"tealeaf\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
-        stream);
-  for (int n = 0; n < series->frames.count; n++)
-    print_frame(stream, series, series->frames.at[n]);
-  fputs("    </Grid>\n  </Domain>\n</Xdmf>\n", stream);
+  if (number == 0)
+    fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n  <Domain>\n"
+          "    <Grid Name=\"tealeaf\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
+          stream);
+  print_frame(stream, series, series->frames.at[number]);
 }
+
+static const GrowingForm INDEX_FORM = {print_entry, "    </Grid>\n  </Domain>\n</Xdmf>\n"};
 
 void xdmf_series_add(XdmfSeries *series, FieldHeader header, Box tile, CellSource cells) {
   char *path = frame_path(series, header.step);
@@ -134,6 +142,7 @@ void xdmf_series_add(XdmfSeries *series, FieldHeader header, Box tile, CellSourc
   free(path);
   if (world_rank() == 0) {
     frames_add(&series->frames, (Frame){header.step, header.time});
-    replace_text_file(series->index, print_index, series);
+    growing_file_publish(&series->frames.index, series->index, INDEX_FORM, series,
+                         series->frames.count);
   }
 }

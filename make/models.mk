@@ -17,7 +17,16 @@ endif
 MODEL_LIBRARIES := $(BUILT_MODELS:%=$(MODEL_DIR)/%.so)
 MODEL_HEADERS := $(wildcard src/kernels/* src/models/*.h src/models/*.hpp src/box*.h)
 
-model_status = $(if $(strip $($(1)_MISSING)),not built: $(strip $($(1)_MISSING)),$($(1)_COMMAND))
+failure_log = $(BUILD)/models/$(1).failed
+why_not_built = $(or $(strip $($(1)_MISSING)),$(if $(wildcard $(call failure_log,$(1))), \
+  its toolchain failed; see $(call failure_log,$(1))))
+model_status = $(if $(call why_not_built,$(1)),not built: $(strip $(call why_not_built,$(1))),$($(1)_COMMAND))
+
+# A toolchain may be too old in ways that no probe foresees. Unless the model was asked for, that
+# costs only the model.
+skip_on_failure = 2>$(call failure_log,$(1)) && { cat $(call failure_log,$(1)) >&2; \
+  rm $(call failure_log,$(1)); } || { echo "The $(1) model is skipped, since its toolchain failed. \
+  All of its messages are in $(call failure_log,$(1))."; grep -m 3 -iE 'error|fatal' $(call failure_log,$(1)); true; } >&2
 
 $(MODELS:%=$(BUILD)/models/%.command): $(BUILD)/models/%.command: FORCE
 	$(if $(strip $($*_MISSING)),$(error The $* model cannot be built: $(strip $($*_MISSING))))
@@ -27,4 +36,5 @@ $(MODELS:%=$(BUILD)/models/%.command): $(BUILD)/models/%.command: FORCE
 $(MODELS:%=$(MODEL_DIR)/%.so): $(MODEL_DIR)/%.so: $(BUILD)/models/%.command $(MODEL_HEADERS) \
     $$($$*_INPUTS)
 	@mkdir -p $(@D)
-	$($*_COMMAND) -o $@
+	@rm -f $@ $(call failure_log,$*)
+	$($*_COMMAND) -o $@ $(if $(MODEL)$(WERROR),,$(call skip_on_failure,$*))

@@ -38,8 +38,7 @@ static void fill_with_data(const Grid *grid, Buffer field) {
 }
 
 double measure_bandwidth(void) {
-  double node_ranks = 1;
-  world_node_sum(&node_ranks, 1);
+  double node_ranks = world_node_sum_alike(1, "", 1);
   int rows = device_info()->is_gpu ? ROWS : max_int(ROWS / (int)node_ranks, LEAST_ROWS);
   Box cells = {0, 0, COLUMNS, rows};
   Grid grid = grid_create(cells, cells, 0);

@@ -49,8 +49,7 @@ static void shape_destroy(Shape *shape) {
  * loaded, that is a single cell. */
 static bool coarsen(const System *system, Shape *shape) {
   Box next_mesh = box_coarsened(layout_mesh(&shape->arrival), shape->x_shift, shape->y_shift);
-  if (box_cells(next_mesh) == 1 &&
-      system_certain_spectrum(system).highest > MOST_CONDITION_FOR_ONE_CELL)
+  if (box_cells(next_mesh) == 1 && system_condition(system) > MOST_CONDITION_FOR_ONE_CELL)
     return false;
   if (shape->face_ratio == 0 ||
       (system->most_c > 0 && shape->face_ratio * system->most_c <= COARSEST_FACE_RATIO))

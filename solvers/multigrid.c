@@ -39,7 +39,7 @@ static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, fla
 
 static void set_up(Multigrid *multigrid, System *system) {
   if (system->settings.cycle_precision == PRECISION_AUTO) {
-    double condition = system_certain_spectrum(system).highest;
+    double condition = system_condition(system);
     bool fits = condition * system->most_c / system->least_c <= MOST_STIFFNESS_FOR_FLOATS;
     system->settings.cycle_precision = fits ? PRECISION_SINGLE : PRECISION_DOUBLE;
     if (!fits)
@@ -84,7 +84,7 @@ static void solve(void *self, Step *step) {
     set_up(multigrid, step->system);
   pcg_start(&multigrid->pcg, step_fresh_scalars(step, 0));
   pcg_end(&multigrid->pcg, step_iterate(step, pcg_iteration, &multigrid->pcg));
-  if (system_certain_spectrum(step->system).highest > MOST_CONDITION_FOR_THE_MEAN)
+  if (system_condition(step->system) > MOST_CONDITION_FOR_THE_MEAN)
     conserve_energy(step->system);
 }
 

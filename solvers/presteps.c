@@ -13,13 +13,17 @@ int presteps_plan(System *system) { return max_int(cg_plan(system), polynomial_p
 
 static bool may_switch(const System *system, Scalars scalars, bool is_brief) {
   const SolverSettings *settings = &system->settings;
+  /* Fixed iterations are for timing, so the work must not depend on the residual. */
+  double norm = settings->fixed_iterations ? 0 : system->unit * sqrt(scalars.rz);
+  if (settings->handover == HANDOVER_BRISTOL)
+    return settings->errswitch ? scalars.iterations > LEAST_PRESTEPS_WITH_ERRSWITCH &&
+                                     (norm == 0 || norm * norm < settings->epslim)
+                               : scalars.iterations > settings->presteps && norm < 1;
   if (is_brief && system->spectrum.highest > 0)
     return true;
   int least = settings->errswitch ? min_int(settings->presteps, LEAST_PRESTEPS_WITH_ERRSWITCH)
                                   : settings->presteps;
-  /* Fixed iterations are for timing, so the work must not depend on the residual. */
-  return scalars.iterations >= least &&
-         (settings->fixed_iterations || system->unit * sqrt(scalars.rz) <= settings->epslim);
+  return scalars.iterations >= least && norm <= settings->epslim;
 }
 
 static void start_from_true_residual(Step *step, int iterations) {
@@ -33,6 +37,8 @@ static void start_from_true_residual(Step *step, int iterations) {
 bool presteps_run(Cg *cg, Step *step, bool tests_rr, bool is_brief) {
   System *system = step->system;
   Lanczos lanczos = {0};
+  if (system->settings.handover == HANDOVER_BRISTOL)
+    system->spectrum = (Spectrum){0, 0};
   cg_start(cg, step_fresh_scalars(step, 0));
   Scalars now = device_scalars();
   while (now.progress == RUNNING && !(lanczos.count > 0 && may_switch(system, now, is_brief))) {

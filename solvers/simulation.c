@@ -2,6 +2,7 @@
 
 #include "comms/collective.h"
 #include "comms/world.h"
+#include "solvers/error_bound.h"
 #include "solvers/step.h"
 #include "src/kernels/operator.h"
 #include "src/memory.h"
@@ -12,6 +13,8 @@ struct Simulation {
   System system;
   const Method *method;
   void *solver;
+  Examiner examiner;
+  ErrorSums errors;
   int halo;
   bool is_staged;
   double initial_residual; /* of the last step */
@@ -66,6 +69,7 @@ Simulation *simulation_create(const Mesh *mesh, const SolverSettings *settings,
     system->work[n] = field_create(grid, DOUBLES);
   system->halo = halo_create(layout, grid, 1, WITHOUT_CORNERS);
   simulation->solver = method->create(system);
+  simulation->examiner = examiner_create(system);
   return simulation;
 }
 
@@ -88,13 +92,23 @@ StepResult simulation_step(Simulation *simulation, StepObserver observer) {
   return result;
 }
 
-double simulation_true_residual(Simulation *simulation) {
-  if (simulation->initial_residual == 0)
-    return 0;
+static double share(double part, double whole) { return part == 0 ? 0 : part / whole; }
+
+Accuracy simulation_check_step(Simulation *simulation, double harmless_share) {
+  const System *system = &simulation->system;
   profile_pause();
-  double norm = sqrt(system_residual(&simulation->system));
+  Examination found = examine_step(&simulation->examiner, harmless_share);
   profile_resume();
-  return norm / (simulation->initial_residual / simulation->system.unit);
+  ErrorSums *errors = &simulation->errors;
+  errors->total += system->unit * found.largest_residual;
+  errors->in_doubt += system->unit * found.in_doubt;
+  double largest = system->unit * found.largest_u, initial = simulation->initial_residual;
+  return (Accuracy){.true_residual =
+                        initial == 0 ? 0 : found.residual_norm / (initial / system->unit),
+                    .largest_temperature = largest,
+                    .error_bound = share(errors->total, largest),
+                    .in_doubt = share(errors->in_doubt, largest),
+                    .condition = system_condition(system)};
 }
 
 Summary simulation_summary(Simulation *simulation) {
@@ -127,10 +141,13 @@ const char *simulation_stop_formula(const Simulation *simulation) {
   return stop_formula(&simulation->system.settings);
 }
 
-Spectrum simulation_spectrum(const Simulation *simulation) { return simulation->system.spectrum; }
+Carried simulation_carried(const Simulation *simulation) {
+  return (Carried){simulation->system.spectrum, simulation->errors};
+}
 
-void simulation_set_spectrum(Simulation *simulation, Spectrum spectrum) {
-  simulation->system.spectrum = spectrum;
+void simulation_resume(Simulation *simulation, Carried carried) {
+  simulation->system.spectrum = carried.spectrum;
+  simulation->errors = carried.errors;
 }
 
 double simulation_peak_bytes(const Simulation *simulation) {

@@ -16,6 +16,7 @@ typedef struct {
   int iterations; /* as truly done: CG presteps and the solver's own, without PPCG's inner steps */
   bool converged; /* false at the iteration limit, and with fixed iterations */
   double initial_residual; /* norm(r0) */
+  double measure;          /* the last r.z or r.r, or Jacobi's sum of changes */
   double error;            /* what the stopping rule holds against eps: the `Conduction error` */
 
   /* Chebyshev and PPCG */
@@ -50,8 +51,16 @@ void simulation_destroy(Simulation *simulation);
  * the run. `observer.update` may be NULL. */
 StepResult simulation_step(Simulation *simulation, StepObserver observer);
 
-/* norm(u_old - A u) / norm(r0) for the last step; 0 if r0 was 0. */
-double simulation_true_residual(Simulation *simulation);
+typedef struct {
+  double true_residual; /* norm(u_old - A u) / norm(r0) for the last step; 0 if r0 was 0 */
+  double largest_temperature;
+  double error_bound; /* no cell is further from the exact answer, as a share of that */
+  double in_doubt;    /* the part of the bound that rounding does not explain */
+  double condition;   /* a bound on A's */
+} Accuracy;
+
+/* Call it once after each step. It takes no trouble over an error of `harmless_share`. */
+Accuracy simulation_check_step(Simulation *simulation, double harmless_share);
 
 Summary simulation_summary(Simulation *simulation);
 
@@ -65,8 +74,8 @@ const SolverSettings *simulation_settings(const Simulation *simulation);
 const char *simulation_stop_formula(const Simulation *simulation);
 
 /* Not collective. A restart sets what a checkpoint read, to go on bit for bit. */
-Spectrum simulation_spectrum(const Simulation *simulation);
-void simulation_set_spectrum(Simulation *simulation, Spectrum spectrum);
+Carried simulation_carried(const Simulation *simulation);
+void simulation_resume(Simulation *simulation, Carried carried);
 
 /* Not collective. The most bytes that this rank's fields and buffers have taken. */
 double simulation_peak_bytes(const Simulation *simulation);

@@ -113,6 +113,8 @@ StepResult step_solve(System *system, const Method *method, void *self, StepObse
   device_model()->wait();
   step.result.iterations = last.iterations;
   step.result.converged = last.progress == CONVERGED;
+  step.result.measure =
+      last.measure * system->unit * (system->settings.solver == SOLVER_JACOBI ? 1 : system->unit);
   step.result.error = error_of(&step, last.measure);
   return step.result;
 }

@@ -1,6 +1,7 @@
 #include "solvers/system.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "comms/world.h"
@@ -60,6 +61,9 @@ void system_load(System *system, CellSource source, Conductivity conductivity, i
     fail(STATUS_BAD_INPUT, "%s is too large for double precision",
          isfinite(largest[MOST_C]) ? "a temperature (density * energy)"
                                    : "a conductivity (1 / density)");
+  if (largest[MOST_U] > 0 && !isnormal(largest[MOST_U]))
+    fail(STATUS_BAD_INPUT, "the largest temperature, %g, is too small for double precision",
+         largest[MOST_U]);
   system->least_c = -largest[MINUS_LEAST_C];
   system->most_c = largest[MOST_C];
   system->unit = isnormal(largest[MOST_U]) ? ldexp(1, ilogb(largest[MOST_U])) : 1;
@@ -84,31 +88,36 @@ double system_start_step(System *system) { return residual_by(system, KERNEL_sta
 
 double system_residual(System *system) { return residual_by(system, KERNEL_true_residual); }
 
-/* By Gershgorin's theorem. Both preconditioners keep A's diagonal and some of its faces. */
-Spectrum system_certain_spectrum(const System *system) {
+/* By Gershgorin's theorem. */
+double system_condition(const System *system) {
   const Grid *grid = &system->grid;
-  double faces = 4 * system->most_c *
+  return 1 + 8 * system->most_c *
                  ((grid->mesh.x1 > 1 ? grid->parameters.kx : 0) +
                   (grid->mesh.y1 > 1 ? grid->parameters.ky : 0));
-  return system->settings.preconditioner == PRECONDITIONER_NONE ? (Spectrum){1, 1 + 2 * faces}
-                                                                : (Spectrum){1 / (1 + faces), 2};
+}
+
+/* Both preconditioners keep A's diagonal and some of its faces. */
+Spectrum system_certain_spectrum(const System *system) {
+  double condition = system_condition(system);
+  return system->settings.preconditioner == PRECONDITIONER_NONE
+             ? (Spectrum){1, condition}
+             : (Spectrum){2 / (1 + condition), 2};
 }
 
 void system_require_memory(double bytes) {
-  enum { PLACES = 64 };
+  static const unsigned char UNKNOWN[sizeof device_info()->identity];
   const DeviceInfo *info = device_info();
   bool is_own = info->is_gpu;
-  int place = is_own ? 1 + info->number % (PLACES - 1) : 0;
-  double needed[PLACES] = {0};
-  needed[place] = bytes;
-  world_node_sum(needed, PLACES);
+  /* Device numbers say nothing: each rank may see only its own GPU, as number 0. */
+  double needed = world_node_sum_alike(bytes, is_own ? info->identity : UNKNOWN, sizeof UNKNOWN);
+  if (is_own && memcmp(info->identity, UNKNOWN, sizeof UNKNOWN) == 0)
+    needed = bytes;
   double room = is_own ? (double)info->free_bytes
                        : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  if (room > 0 && needed[place] > room)
+  if (room > 0 && needed > room)
     fail(STATUS_RUN_FAILED,
          "the mesh is too large: it needs %.4g GB of memory on %s, which has %.4g GB. Use more %s, "
          "or fewer cells",
-         1e-9 * needed[place], is_own ? info->name : "one node", 1e-9 * room,
-         is_own ? "GPUs" : "nodes");
+         1e-9 * needed, is_own ? info->name : "one node", 1e-9 * room, is_own ? "GPUs" : "nodes");
   memory_expect(bytes);
 }

@@ -28,6 +28,9 @@ void system_load(System *system, CellSource source, Conductivity conductivity, i
 double system_start_step(System *system);
 double system_residual(System *system);
 
+/* A's eigenvalues lie between 1 and this. */
+double system_condition(const System *system);
+
 /* No eigenvalue of the preconditioned operator lies outside these. */
 Spectrum system_certain_spectrum(const System *system);
 

@@ -5,12 +5,18 @@
 
 void problem_destroy(Problem *problem) {
   free(problem->states);
-  problem->states = NULL;
-  problem->state_count = 0;
+  free(problem->initial_file);
+  free(problem->restart_file);
+  *problem = (Problem){0};
 }
 
 bool problem_is_over(const Problem *problem, int step, double time) {
   return step > 0 && (time + 1e-16 > problem->end_time || step >= problem->end_step);
+}
+
+int problem_last_step(const Problem *problem, int step, double time) {
+  double steps_left = ceil((problem->end_time - time) / problem->mesh.timestep - 1e-6);
+  return (int)fmax(step + 1.0, fmin(problem->end_step, step + steps_left));
 }
 
 /* The cells of a box along x or y. */

@@ -29,6 +29,9 @@ typedef struct {
   State *states;
   int state_count;
 
+  /* Where the cells come from instead, or NULL. Given both, the restart is used. */
+  char *initial_file, *restart_file;
+
   double end_time; /* INFINITY if there is none */
   int end_step;
 
@@ -43,6 +46,9 @@ void problem_destroy(Problem *problem);
 
 /* Whether the run ends once it has taken `step` steps and reached `time`. */
 bool problem_is_over(const Problem *problem, int step, double time);
+
+/* The step at which a run that has reached `step` and `time` is expected to end. */
+int problem_last_step(const Problem *problem, int step, double time);
 
 /* Paints the states. `problem` must outlive the result. */
 CellSource problem_cells(const Problem *problem);

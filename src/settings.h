@@ -4,6 +4,10 @@
 
 #include "src/box.h"
 
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "the guards against values that are not finite need -fno-fast-math after -Ofast"
+#endif
+
 /* Along either side; leaves room for halos and tiles within an int. */
 enum { MOST_CELLS_ON_A_SIDE = 1 << 30 };
 
@@ -22,6 +26,7 @@ static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin
 typedef enum { SOLVER_JACOBI, SOLVER_CG, SOLVER_CHEBYSHEV, SOLVER_PPCG, SOLVER_MULTIGRID } Solver;
 typedef enum { PRECONDITIONER_NONE, PRECONDITIONER_DIAGONAL, PRECONDITIONER_BLOCK } Preconditioner;
 typedef enum { STOP_RELATIVE, STOP_ABSOLUTE } StopRule;
+typedef enum { HANDOVER_REFERENCE, HANDOVER_BRISTOL } Handover; /* whose rule ends the presteps */
 typedef enum { CG_FORM_AUTO, CG_FORM_CLASSIC, CG_FORM_ONE_PASS } CgForm;
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef enum { OVERLAP_AUTO, OVERLAP_ALWAYS, OVERLAP_NEVER } Overlap;
@@ -34,6 +39,7 @@ typedef struct {
   int max_iterations;
   bool fixed_iterations; /* every step takes max_iterations, whatever eps says */
   CgForm cg_form;
+  Handover handover;
   int presteps;
   double epslim;
   bool errswitch;
@@ -55,5 +61,16 @@ typedef struct {
 typedef struct {
   double lowest, highest;
 } Spectrum;
+
+/* Each step's largest residual, added up, and as much of that as is not mere rounding. */
+typedef struct {
+  double total, in_doubt;
+} ErrorSums;
+
+/* What a simulation carries from one step to the next, beside its cells. */
+typedef struct {
+  Spectrum spectrum;
+  ErrorSums errors;
+} Carried;
 
 #endif

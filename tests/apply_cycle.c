@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "comms/model_choice.h"
 #include "comms/world.h"
 #include "solvers/cycle.h"
 #include "src/memory.h"
@@ -60,8 +61,8 @@ int main(int argc, char **argv) {
   world_start(&argc, &argv);
   if (argc != 10)
     fail(STATUS_BAD_INPUT, "apply_cycle takes nine arguments");
-  model_open(argv[1],
-             (DeviceRequest){DEVICE_BY_RANK, 0, world_threads(), !strcmp(argv[2], "tuned")});
+  model_choose(argv[1], (DeviceRequest){DEVICE_BY_RANK, 0, world_threads(),
+                                        !strcmp(argv[2], "tuned"), NULL});
   transfer_set_staged(true);
   Box mesh = {0, 0, atoi(argv[4]), atoi(argv[5])};
   Layout layout =

@@ -7,14 +7,19 @@ import os
 import re
 import shlex
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
 EXECUTABLE = Path(os.environ.get("TEALEAF", ROOT / "tealeaf")).absolute()
+BUILT = ROOT / "build/bin" if EXECUTABLE.parent == ROOT else EXECUTABLE.parent
+MODELS = BUILT.parent / "lib/tealeaf"
+SESSIONS = tempfile.TemporaryDirectory()
 LAUNCHER = shlex.split(os.environ.get("MPIRUN", "mpirun"))
 
 # Variables rather than flags, which MPICH's mpirun would refuse. The caller's own values win.
@@ -120,7 +125,10 @@ def command_line(*arguments, ranks=1, executable=EXECUTABLE):
 
 def start(folder, *arguments, ranks=1, env=None, executable=EXECUTABLE, **popen_options):
     """Start a run in `folder`. A variable that `env` gives as None is unset."""
-    variables = {k: v for k, v in (ENVIRONMENT | (env or {})).items() if v is not None}
+    # Open MPI runs that start without a launcher share a temporary folder, and each removes it.
+    apart = {"OMPI_MCA_orte_tmpdir_base": tempfile.mkdtemp(dir=SESSIONS.name)}
+    env = apart | (env or {})
+    variables = {k: v for k, v in (ENVIRONMENT | env).items() if v is not None}
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(
         command_line(*arguments, ranks=ranks, executable=executable),
@@ -162,3 +170,15 @@ def run(folder, *arguments, status=0, report=True, timeout=120, **start_options)
     result = finish(start(folder, *arguments, **start_options), folder, timeout)
     assert status in (None, result.status), f"exit status {result.status}\n{result.stderr}"
     return result
+
+
+def run_on_own_disk(folder, mount_options, *arguments, status):
+    """Mounts a file system on disk/ for this run alone, and copies what it then holds to kept/."""
+    (folder / "disk").mkdir()
+    mount = f"mount {mount_options} none disk"
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    if subprocess.run([*private, mount], cwd=folder, capture_output=True).returncode:
+        pytest.skip("this system does not let a test mount a file system of its own")
+    script = f'{mount}; "$@"; status=$?; cp -r disk kept; exit $status'
+    command = [*private[1:], script, "sh", *command_line(*arguments, ranks=3)]
+    return run(folder, *command, executable="unshare", status=status, report=False)

@@ -49,7 +49,6 @@ def with_cell(value):
         ({"density": with_cell(0), "energy": ONES}, "density[10, 12] is 0; it must be positive"),
         ({"density": with_cell(np.nan), "energy": ONES}, "density[10, 12] is nan"),
         ({"density": ONES, "energy": with_cell(np.inf)}, "energy[10, 12] is inf"),
-        ({"density": ONES, "energy": with_cell(-1)}, "energy[10, 12] is -1"),
         ({"density": ONES * 1e200, "energy": with_cell(1e200)}, "density times energy"),
         ({"density": ONES}, "no dataset /energy"),
         ({"pressure": ONES}, "none of the datasets"),
@@ -124,6 +123,8 @@ def test_mismatched_restart_file(refusal, tmp_path, attribute, value, message):
         ("--set dump_frequency=2 --initial tea.00004.h5", "dump_frequency would overwrite"),
         ("--set visit_frequency=2 --out tea.visit", "visit_frequency would overwrite"),
         ("--set dump_frequency=2 --dump 12:30.h5", "XDMF allows no colon"),
+        ("--set dump_frequency=2 --dump caf\udce9.h5", "must be UTF-8"),
+        ("--set dump_frequency=2 --dump a\uffff.h5", "must be UTF-8"),
     ],
 )
 def test_bad_output_is_found_before_the_solve(refusal, tmp_path, arguments, message):
@@ -146,15 +147,7 @@ def test_limit_on_file_size_keeps_the_previous_dump(tealeaf, deck, tmp_path):
 
 
 def run_on_small_disk(folder, kilobytes, *arguments):
-    """Mounts the disk on disk/ for this run alone, and copies what it then holds to kept/."""
-    (folder / "disk").mkdir()
-    mount = f"mount -t tmpfs -o size={kilobytes}k none disk"
-    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    if subprocess.run([*private, mount], cwd=folder, capture_output=True).returncode:
-        pytest.skip("this system does not let a test mount a small file system of its own")
-    script = f'{mount}; "$@"; status=$?; cp -r disk kept; exit $status'
-    command = [*private[1:], script, "sh", *support.command_line(*arguments, ranks=3)]
-    return support.run(folder, *command, executable="unshare", status=3, report=False)
+    return support.run_on_own_disk(folder, f"-t tmpfs -o size={kilobytes}k", *arguments, status=3)
 
 
 def test_full_disk_keeps_the_previous_checkpoint(deck, tmp_path):

@@ -167,24 +167,3 @@ def test_a_damaged_model_is_refused_with_the_loaders_reason(deck, tealeaf, tmp_p
     (tmp_path / "kokkos.so").write_text("not a library")
     run = tealeaf("--model", "kokkos", env={"TEALEAF_MODEL_PATH": str(tmp_path)}, status=3)
     assert str(tmp_path / "kokkos.so") in run.error
-
-
-def make(tmp_path, *arguments):
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
-    command = ["make", "-C", support.ROOT, f"BUILD={tmp_path}", *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-
-
-@pytest.mark.parametrize(
-    ("model", "variable", "reason"),
-    [
-        ("kokkos", "KOKKOS_DIR", "KOKKOS_DIR names"),
-        ("raja", "RAJA_DIR", "RAJA_DIR names"),
-        ("sycl", "SYCL_CXX", "was not found"),
-        ("openacc", "OPENACC_CC", "cannot offload"),
-    ],
-)
-def test_make_insists_on_a_named_model_and_says_what_is_missing(model, variable, reason, tmp_path):
-    result = make(tmp_path, f"{variable}={tmp_path}/absent", f"{tmp_path}/lib/tealeaf/{model}.so")
-    assert result.returncode != 0
-    assert re.search(f"The {model} model cannot be built: .*{reason}", result.stderr)

@@ -37,12 +37,14 @@ def test_restart_may_change_ranks_model_and_solver_and_replace_its_own_file(
     assert_fields_close(read(tmp_path / "saved.h5"), solved(*patch_start(), steps=6))
 
 
-def test_version_1_file_still_restarts(tealeaf, deck, tmp_path):
-    deck(**PATCH_DECK, end_step=4)
-    run = tealeaf("--restart", support.ROOT / "tests" / "data" / "version-1.h5", "--dump", "end.h5")
-    assert [step["step"] for step in run.report["steps"]] == [3, 4]
-    assert run.report["warnings"] == []
-    assert_fields_close(read(tmp_path / "end.h5"), solved(*patch_start(), steps=4))
+def test_the_dump_of_a_deck_with_negative_energy_starts_a_run(tealeaf, deck, tmp_path):
+    background, patch = PATCH_DECK["states"]
+    deck(**PATCH_DECK | {"states": (background, patch | {"energy": -30})})
+    tealeaf("--dump", "first.h5")
+    assert tealeaf("--initial", "first.h5", "--dump", "end.h5").report["warnings"] == []
+    density, temperature = patch_start()
+    temperature[density < 1] *= -1
+    assert_fields_close(read(tmp_path / "end.h5"), solved(density, temperature, steps=6))
 
 
 def test_known_answer_applies_only_to_cells_that_follow_from_the_deck(tealeaf, deck):

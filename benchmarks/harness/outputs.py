@@ -62,7 +62,8 @@ def read_reference(tea_out: str, case: Case) -> Reading:
 def read_bristol(output: str, case: Case) -> Reading:
     steps = re.split(r"^ Timestep \d+", output, flags=re.MULTILINE)[1:]
     counted = r"^ ?(?:CG|Cheby|PPCG|Jacobi):\s+(\d+) iterations"
-    counts = [sum(map(int, re.findall(counted, step, re.MULTILINE))) for step in steps]
+    parts = [[int(n) for n in re.findall(counted, step, re.MULTILINE)] for step in steps]
+    counts = [sum(part) - (len(part) > 1) for part in parts]  # two counts are not one short
     return Reading(
         seconds=float(_last(rf"^ Wallclock:\s+{REAL}s", output, "wall clock")),
         steps=len(steps),

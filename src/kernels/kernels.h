@@ -3,6 +3,7 @@
 #define TEALEAF_SRC_KERNELS_KERNELS_H
 
 #include "src/kernels/cg.h"
+#include "src/kernels/checks.h"
 #include "src/kernels/finish.h"
 #include "src/kernels/level.h"
 #include "src/kernels/list.h"

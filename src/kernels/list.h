@@ -55,6 +55,9 @@
   K(true_residual,        1, 32,  true_residual(CELL, FIELDS_4(double))) \
   K(summary,              3, 16,  summary(CELL, true, FIELDS_2(double))) \
   K(summary_inverse,      3, 16,  summary(CELL, false, FIELDS_2(double))) \
+  K(largest,              0, 512, column_maximum(CELL, false, FIELDS_3(double))) \
+  K(largest_residual,     0, 1024, column_maximum(CELL, true, FIELDS_3(double))) \
+  K(smooth_residual,      0, 32,  smooth_residual(CELL, FIELDS_3(double))) \
   K(jacobi,               1, 32,  jacobi(CELL, FIELDS_4(double))) \
   K(jac_diag,             1, 24,  divide_by_diagonal(CELL, FIELDS_2(double))) \
   K(jac_block,            1, 96,  solve_blocks(CELL, FIELDS_3(double))) \

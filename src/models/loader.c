@@ -1,7 +1,6 @@
 #include "src/models/loader.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -58,6 +57,7 @@ static const char *try_model(const char *name, DeviceRequest request, const Mode
   *model = &tealeaf_model;
   if (strcmp(name, "serial") != 0) {
     char path[PATH_MAX];
+    *model = NULL;
     if (!find_library(name, path))
       return NOT_BUILT;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -71,41 +71,19 @@ static const char *try_model(const char *name, DeviceRequest request, const Mode
   return reason;
 }
 
-static bool gpu_driver_is_present(void) {
-  glob_t found;
-  bool is_present = glob("/dev/{nvidiactl,kfd,dri/renderD*}", GLOB_BRACE, NULL, &found) == 0;
-  globfree(&found);
-  return is_present;
-}
-
-static const Model *open_any_gpu(DeviceRequest request) {
-  static const char *const PREFERRED[] = {"cuda", "hip", "sycl", "opencl"};
-  enum { NATIVE = 2, ALL = 4 };
-  /* The last two are slow to start, and would mostly find only the CPU. */
-  int candidates = request.device == DEVICE_CPU ? 0 : gpu_driver_is_present() ? ALL : NATIVE;
-  for (int n = 0; n < candidates; n++) {
-    const Model *model;
-    if (try_model(PREFERRED[n], request, &model))
-      continue;
-    if (info.is_gpu)
-      return model;
-    model->close();
+Opening model_try(const char *name, DeviceRequest request) {
+  Opening opening = {.info = &info};
+  info = (DeviceInfo){0};
+  opening.refusal = try_model(name, request, &opening.model);
+  opening.saw_gpu = info.is_gpu;
+  /* A model that cannot choose by name gives the device that it would have given anyway. */
+  opening.lacks_name = request.name && (opening.refusal ? strcmp(opening.refusal, NO_SUCH_GPU) == 0
+                                                        : !strcasestr(info.name, request.name));
+  if (opening.lacks_name && !opening.refusal) {
+    opening.model->close();
+    opening.refusal = NO_SUCH_GPU;
   }
-  return NULL;
-}
-
-const DeviceInfo *model_open(const char *name, DeviceRequest request) {
-  const Model *model = NULL;
-  if (strcmp(name, "auto") == 0) {
-    char path[PATH_MAX];
-    model = open_any_gpu(request);
-    name = find_library("omp", path) ? "omp" : "serial";
-  }
-  const char *reason = model ? NULL : try_model(name, request, &model);
-  if (reason)
-    fail(STATUS_RUN_FAILED, "cannot use the %s model: %s", name, reason);
-  device_attach(model, &info);
-  return &info;
+  return opening;
 }
 
 void model_close(void) {
@@ -120,7 +98,7 @@ static int list_device(FILE *stream, const char *name, int device) {
   pid_t child = fork();
   if (child == 0) {
     const Model *model;
-    const char *reason = try_model(name, (DeviceRequest){device, 0, 1, true}, &model);
+    const char *reason = try_model(name, (DeviceRequest){device, 0, 1, true, NULL}, &model);
     char number[16] = "cpu";
     if (device != DEVICE_CPU)
       snprintf(number, sizeof number, "%d", device);

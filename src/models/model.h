@@ -60,11 +60,23 @@ typedef struct {
 
 extern __attribute__((visibility("default"))) const Model tealeaf_model;
 
-/* Which of `count` devices a request means, or -1 if it names one that is not there. */
-static inline int requested_device(DeviceRequest request, int count) {
+#define NO_SUCH_GPU "there is no such GPU"
+
+/* Which of `count` devices a request means, or -1 if it names one that is not there. `has_name`
+ * says whether a device's name holds a text. It may be NULL. */
+static inline int requested_device(DeviceRequest request, int count,
+                                   bool (*has_name)(int device, const char *text)) {
   if (count < 1 || request.device >= count)
     return -1;
-  return request.device >= 0 ? request.device : request.node_rank % count;
+  if (!request.name || !has_name)
+    return request.device >= 0 ? request.device : request.node_rank % count;
+  int matches = 0;
+  for (int device = 0; device < count; device++)
+    matches += has_name(device, request.name);
+  for (int device = 0, seen = 0; device < count && matches > 0; device++)
+    if (has_name(device, request.name) && seen++ == request.node_rank % matches)
+      return device;
+  return -1;
 }
 
 #ifdef __cplusplus

@@ -12,6 +12,7 @@ typedef struct {
   int node_rank;
   int threads;
   bool tuned;
+  const char *name; /* if not NULL, only devices whose names hold this are counted */
 } DeviceRequest;
 
 typedef struct {
@@ -20,12 +21,13 @@ typedef struct {
   char compiler[128];       /* that built the model */
   int number, device_count; /* of the devices that --device N can name */
   int threads;
-  bool is_gpu;
-  bool shares_host_memory; /* MPI can read its buffers as they are */
-  bool is_asynchronous;    /* a launch returns before its kernel has run */
-  bool prefers_classic_cg; /* the two-sum form is the faster one here */
-  bool tuned;              /* it has tuned kernels, and they are in use */
-  size_t free_bytes;       /* on a device with memory of its own; 0 if not known */
+  unsigned char identity[16]; /* the same in every process that has this GPU; zeros if not known */
+  bool is_gpu;                /* after a refusal: there is one, which cannot be used */
+  bool shares_host_memory;    /* MPI can read its buffers as they are */
+  bool is_asynchronous;       /* a launch returns before its kernel has run */
+  bool prefers_classic_cg;    /* the two-sum form is the faster one here */
+  bool tuned;                 /* it has tuned kernels, and they are in use */
+  size_t free_bytes;          /* on a device with memory of its own; 0 if not known */
 } DeviceInfo;
 
 #endif

@@ -5,23 +5,28 @@ first_found = $(firstword $(foreach name,$(1),$(if $(call unless_found,$(name)),
 first_file = $(firstword $(wildcard $(1)))
 rpath = -Xlinker -rpath -Xlinker $(abspath $(1))
 
-GNU_STYLE_FLAGS = $(WARNINGS) -ffp-contract=fast -fno-math-errno -fvisibility=hidden
-HOST_ONLY_FLAGS = -fopenmp-simd -DTEALEAF_HOST_ONLY $(ARCH_FLAGS)
+GNU_STYLE_FLAGS = $(WARNINGS) -fvisibility=hidden
+HOST_ONLY_FLAGS = -DTEALEAF_HOST_ONLY $(ARCH_FLAGS)
+CLANG_ARITHMETIC_FLAGS = -fno-fast-math -ffp-contract=fast
 CXXFLAGS ?= -O3
-HOST_CXX_COMMAND = $(CXX) -std=c++17 -I. $(GNU_STYLE_FLAGS) $(HOST_ONLY_FLAGS) $(CXXFLAGS) \
-  $(SHARED_FLAGS)
 
 # Kokkos and RAJA say in a header which back ends they were built with: $(call backends,HEADER,PREFIX).
 # The first of these runs the kernels, but a GPU build may still need OpenMP's flags.
 backends = $(foreach name,CUDA HIP OPENMP, \
   $(if $(shell grep -sx '.define $(2)_ENABLE_$(name)' $(1) </dev/null),$(name))) SERIAL
-backend_command = $(BACKEND_COMMAND_$(firstword $(1))) \
+# $(call backend_command,BACKENDS,C++ STANDARD,THE USER'S FLAGS)
+backend_command = $(call backend_command_$(firstword $(1)),$(2),$(3)) \
   $(if $(filter OPENMP,$(1)),$(addprefix $(if $(filter CUDA,$(1)),-Xcompiler=),$(OPENMP_FLAGS)))
-BACKEND_COMMAND_SERIAL = $(HOST_CXX_COMMAND)
-BACKEND_COMMAND_OPENMP = $(HOST_CXX_COMMAND)
-BACKEND_COMMAND_CUDA = $(NVCC) $(NVCC_FLAGS) -DTEALEAF_CUDA --extended-lambda \
-  --expt-relaxed-constexpr -shared -x cu
-BACKEND_COMMAND_HIP = $(HIP_COMMAND_amd)
+backend_command_SERIAL = $(CXX) -std=c++$(1) -I. $(GNU_STYLE_FLAGS) $(HOST_ONLY_FLAGS) $(CXXFLAGS) \
+  $(SHARED_FLAGS) $(2) $(call arithmetic_flags,$(CXX))
+backend_command_OPENMP = $(backend_command_SERIAL)
+backend_command_CUDA = $(NVCC) $(call nvcc_flags,$(1)) -DTEALEAF_CUDA --extended-lambda \
+  --expt-relaxed-constexpr -shared -x cu $(2)
+backend_command_HIP = $(call hip_command_amd,$(1)) $(2)
+# $(call backend_missing,BACKENDS,C++ STANDARD)
+backend_missing = $(if $(filter CUDA,$(1)),$(NVCC_MISSING),$(if $(filter HIP,$(1)), \
+  $(call unless_found,$(HIPCC)),$(or $(call unless_found,$(CXX)), \
+  $(call unless_links,$(CXX) -std=c++$(2) -x c++,cstddef,$(CXX) is too old: it lacks C++$(2)))))
 
 # The directive models. $(call offload_FAMILY,ARCH,COMPILER) gives the flags for an ARCH such as
 # sm_90, gfx90a, native or host.

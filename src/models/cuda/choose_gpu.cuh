@@ -3,17 +3,38 @@
 #define TEALEAF_SRC_MODELS_CUDA_CHOOSE_GPU_CUH
 
 #include <cstdio>
+#include <cstring>
 
 #include "src/models/cuda/runtime.cuh"
+
+static bool gpu_has_name(int device, const char *text) {
+  DeviceProperties properties;
+  return GPU(GetDeviceProperties)(&properties, device) == GPU(Success) &&
+         strcasestr(properties.name, text);
+}
+
+/* A driver that offers no GPU has none, or was told to hide them. Any other error is a fault. */
+static bool hides_a_gpu(GPU(Error_t) error) {
+#ifdef TEALEAF_HIP
+  (void)error;
+  return false;
+#else
+  int driver = 0;
+  return error != cudaErrorNoDevice && error != cudaErrorStubLibrary &&
+         cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
+#endif
+}
 
 /* Makes it the current one and fills in its part of `info`, or says why there is none. */
 static const char *choose_gpu(DeviceRequest request, DeviceInfo *info) {
   GPU(Error_t) error = GPU(GetDeviceCount)(&info->device_count);
+  info->is_gpu = error == GPU(Success) ? !request.name : hides_a_gpu(error);
   if (error != GPU(Success))
     return GPU(GetErrorString)(error);
-  info->number = requested_device(request, info->device_count);
+  info->number = requested_device(request, info->device_count, gpu_has_name);
   if (info->number < 0)
-    return "there is no such GPU";
+    return NO_SUCH_GPU;
+  info->is_gpu = true;
   DeviceProperties properties;
   size_t total_bytes;
   if ((error = GPU(SetDevice)(info->number)) != GPU(Success) ||
@@ -21,8 +42,13 @@ static const char *choose_gpu(DeviceRequest request, DeviceInfo *info) {
       (error = GPU(MemGetInfo)(&info->free_bytes, &total_bytes)) != GPU(Success))
     return GPU(GetErrorString)(error);
   snprintf(info->name, sizeof info->name, "%s", properties.name);
+#ifdef TEALEAF_HIP
+  (void)hipDeviceGetPCIBusId((char *)info->identity, sizeof info->identity, info->number);
+#else
+  memcpy(info->identity, &properties.uuid, sizeof info->identity); /* MIG's slices share a bus */
+#endif
   info->threads = 1;
-  info->is_gpu = info->is_asynchronous = true;
+  info->is_asynchronous = true;
   return nullptr;
 }
 

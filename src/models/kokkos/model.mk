@@ -11,11 +11,19 @@ KOKKOS_CONFIG := $(call first_file,/usr/include/KokkosCore_config.h \
 KOKKOS_LIBS ?= -l$(if $(findstring trilinos,$(KOKKOS_CONFIG)),trilinos_)kokkoscore
 endif
 KOKKOS_BACKENDS := $(call backends,$(KOKKOS_CONFIG),KOKKOS)
+KOKKOS_VERSION := $(shell sed -n 's/^.define KOKKOS_VERSION \([0-9]*\)$$/\1/p' $(KOKKOS_CONFIG) </dev/null)
+kokkos_is_before = $(shell [ $(or $(KOKKOS_VERSION),0) -lt $(1) ] && echo yes)
+# Kokkos 5 needs C++20, and any Kokkos needs at least the standard that it was built with.
+KOKKOS_STANDARD := $(or \
+  $(shell sed -n 's/^.define KOKKOS_ENABLE_CXX\(2[0-9]\)$$/\1/p' $(KOKKOS_CONFIG) </dev/null), \
+  $(if $(call kokkos_is_before,50000),17,20))
 
 MODELS += kokkos
-kokkos_MISSING := $(if $(KOKKOS_CONFIG),$(call unless_found,$(CXX)), \
+kokkos_MISSING := $(if $(KOKKOS_CONFIG),\
+  $(if $(call kokkos_is_before,30400),Kokkos is too old: 3.4 or later is needed, \
+    $(call backend_missing,$(KOKKOS_BACKENDS),$(KOKKOS_STANDARD))), \
   Kokkos was not found; KOKKOS_DIR names its prefix)
 kokkos_INPUTS = src/models/kokkos/model.cpp $(COMMON_INPUTS) $(GPU_RUNTIME_INPUTS)
-kokkos_COMMAND = $(call backend_command,$(KOKKOS_BACKENDS)) \
-  $(addprefix -isystem ,$(filter-out /usr/include/,$(dir $(KOKKOS_CONFIG)))) $(KOKKOS_FLAGS) \
+kokkos_COMMAND = $(call backend_command,$(KOKKOS_BACKENDS),$(KOKKOS_STANDARD),$(KOKKOS_FLAGS)) \
+  $(addprefix -isystem ,$(filter-out /usr/include/,$(dir $(KOKKOS_CONFIG)))) \
   src/models/kokkos/model.cpp $(KOKKOS_LIBS) $(if $(filter CUDA,$(KOKKOS_BACKENDS)),-lcuda) -ldl

@@ -51,9 +51,9 @@ static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFai
   if (device_is_gpu) {
     if (gpus == 0)
       return NO_GPU_MESSAGE;
-    device = info->number = requested_device(request, gpus);
+    device = info->number = requested_device(request, gpus, NULL);
     if (device < 0 || !is_gpu(device))
-      return "there is no such GPU";
+      return NO_SUCH_GPU;
     snprintf(info->name, sizeof info->name, "OpenMP GPU %d", device);
     consult_nvidia_driver(reserve_partial_sums(1), info);
   } else {

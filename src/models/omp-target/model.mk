@@ -6,7 +6,8 @@ endif
 OMP_TARGET_ARCH ?= $(DEFAULT_OFFLOAD_ARCH)
 OMP_TARGET_FAMILY := $(call compiler_family,$(OMP_TARGET_CC))
 OMP_TARGET_OPTIONS := $(if $(filter nvidia,$(OMP_TARGET_FAMILY)),-mp=gpu,-fopenmp) \
-  $(call offload_$(OMP_TARGET_FAMILY),$(OMP_TARGET_ARCH),$(OMP_TARGET_CC)) $(OMP_TARGET_FLAGS)
+  $(call offload_$(OMP_TARGET_FAMILY),$(OMP_TARGET_ARCH),$(OMP_TARGET_CC)) $(OMP_TARGET_FLAGS) \
+  $(call arithmetic_flags,$(OMP_TARGET_CC))
 # Debian keeps clang's runtime off the loader's path.
 OMP_TARGET_RUNTIME := $(filter /%, \
   $(shell $(OMP_TARGET_CC) -print-file-name=libomptarget.so 2>/dev/null))

@@ -1,6 +1,7 @@
 /* The openacc model: parallel loops, and device memory from OpenACC's API. */
 #include <openacc.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
@@ -28,6 +29,11 @@ static size_t free_gpu_bytes(void) {
   return acc_get_property(acc_get_device_num(type), type, acc_property_free_memory);
 }
 
+static bool gpu_has_name(int device, const char *text) {
+  const char *name = acc_get_property_string(device, acc_get_device_type(), acc_property_name);
+  return name && strcasestr(name, text);
+}
+
 static const char *open_gpu(DeviceRequest request, DeviceInfo *info) {
 #ifdef TEALEAF_HOST_ONLY
   return "it was built for no GPU (see OPENACC_ARCH); --device cpu runs it on the host";
@@ -35,9 +41,9 @@ static const char *open_gpu(DeviceRequest request, DeviceInfo *info) {
   info->device_count = acc_get_num_devices(acc_device_not_host);
   if (info->device_count < 1)
     return NO_GPU_MESSAGE;
-  info->number = requested_device(request, info->device_count);
+  info->number = requested_device(request, info->device_count, gpu_has_name);
   if (info->number < 0)
-    return "there is no such GPU";
+    return NO_SUCH_GPU;
   acc_set_device_num(info->number, acc_device_not_host);
   if (!runs_on_gpu())
     return "it has no code for this GPU";

@@ -7,7 +7,8 @@ OPENACC_ARCH ?= $(DEFAULT_OFFLOAD_ARCH)
 OPENACC_FAMILY := $(call compiler_family,$(OPENACC_CC))
 OPENACC_OPTIONS := $(if $(filter nvidia,$(OPENACC_FAMILY)), \
     -acc=$(if $(filter host,$(OPENACC_ARCH)),host,gpu),-fopenacc) \
-  $(call offload_$(OPENACC_FAMILY),$(OPENACC_ARCH),$(OPENACC_CC)) $(OPENACC_FLAGS)
+  $(call offload_$(OPENACC_FAMILY),$(OPENACC_ARCH),$(OPENACC_CC)) $(OPENACC_FLAGS) \
+  $(call arithmetic_flags,$(OPENACC_CC))
 
 MODELS += openacc
 openacc_MISSING := $(call unless_links,$(OPENACC_CC) $(OPENACC_OPTIONS) -x c,openacc.h, \

@@ -2,6 +2,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
@@ -53,6 +54,16 @@ static int find_devices(cl_device_type type, cl_device_id devices[MOST_DEVICES])
   return count;
 }
 
+static const cl_device_type GPUS = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
+
+static bool gpu_has_name(int number, const char *text) {
+  cl_device_id devices[MOST_DEVICES];
+  char name[256];
+  return number < find_devices(GPUS, devices) &&
+         clGetDeviceInfo(devices[number], CL_DEVICE_NAME, sizeof name, name, NULL) == CL_SUCCESS &&
+         strcasestr(name, text);
+}
+
 /* A missing device is mostly a missing platform, and mpirun may have cut their list short. */
 static const char *explain_no_device(const char *reason) {
   cl_platform_id platforms[MOST_PLATFORMS];
@@ -102,7 +113,6 @@ static void describe_device(DeviceInfo *info) {
   snprintf(info->compiler, sizeof info->compiler, "%.127s", version);
   info->threads = device_is_gpu ? 1 : (int)units;
   info->free_bytes = device_is_gpu ? bytes : 0;
-  info->is_gpu = device_is_gpu;
   info->is_asynchronous = true;
   info->prefers_classic_cg = !device_is_gpu;
 }
@@ -121,16 +131,15 @@ static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFai
   device_is_gpu = request.device != DEVICE_CPU;
   limit_cpu_threads(request.threads);
   cl_device_id devices[MOST_DEVICES];
-  int count = find_devices(device_is_gpu ? CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR
-                                         : CL_DEVICE_TYPE_CPU,
-                           devices);
+  int count = find_devices(device_is_gpu ? GPUS : CL_DEVICE_TYPE_CPU, devices);
   if (count == 0)
     return explain_no_device(device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device");
   /* Several CPU devices are the same cores under different runtimes. */
   info->device_count = device_is_gpu ? count : 1;
-  info->number = requested_device(request, info->device_count);
+  info->number = requested_device(request, info->device_count, device_is_gpu ? gpu_has_name : NULL);
   if (info->number < 0)
-    return "there is no such GPU";
+    return NO_SUCH_GPU;
+  info->is_gpu = device_is_gpu;
   device = devices[info->number];
   cl_device_fp_config doubles = 0;
   clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);

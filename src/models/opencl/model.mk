@@ -7,7 +7,7 @@ MODELS += opencl
 opencl_MISSING := $(call unless_links,$(HOST_CC) $(CPPFLAGS) $(LDFLAGS) $(OPENCL_FLAGS) -x c,CL/cl.h, \
   OpenCL's header and library were not found,$(OPENCL_LIBS))
 opencl_INPUTS = src/models/opencl/model.c $(OPENCL_SOURCE) $(COMMON_INPUTS)
-opencl_COMMAND = $(HOST_CC) $(ALL_CFLAGS) $(OPENCL_FLAGS) $(SHARED_FLAGS) src/models/opencl/model.c \
+opencl_COMMAND = $(HOST_CC) $(HOST_CFLAGS) $(OPENCL_FLAGS) $(SHARED_FLAGS) src/models/opencl/model.c \
   $(OPENCL_SOURCE) $(OPENCL_LIBS)
 
 # The host's preprocessor makes one text of the kernels, and sed makes a C string of that.

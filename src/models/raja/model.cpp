@@ -41,7 +41,11 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
 #else
     info->threads = 1;
 #endif
+#if defined(TEALEAF_CUDA) || defined(TEALEAF_HIP)
+    resource = Resource(0, info->number); /* the default one is GPU 0's */
+#else
     resource = Resource::get_default();
+#endif
     snprintf(info->compiler, sizeof info->compiler, "%s, RAJA %d.%02d (%s)", COMPILER_NAME,
              RAJA_VERSION_MAJOR, RAJA_VERSION_MINOR, POLICY_NAME);
     return nullptr;

@@ -7,11 +7,12 @@ RAJA_CONFIG := $(call first_file,$(RAJA_DIR)/include/RAJA/config.hpp)
 RAJA_LIB_DIRS := $(sort $(dir $(wildcard $(RAJA_DIR)/lib*/libRAJA.* $(CAMP_DIR)/lib*/libcamp.*)))
 RAJA_LIBS ?= $(foreach folder,$(RAJA_LIB_DIRS),-L$(folder) $(call rpath,$(folder))) -lRAJA -lcamp
 RAJA_BACKENDS := $(call backends,$(RAJA_CONFIG),RAJA)
+RAJA_STANDARD ?= 17
 
 MODELS += raja
-raja_MISSING := $(if $(RAJA_CONFIG),$(call unless_found,$(CXX)), \
+raja_MISSING := $(if $(RAJA_CONFIG),$(call backend_missing,$(RAJA_BACKENDS),$(RAJA_STANDARD)), \
   RAJA was not found; RAJA_DIR names its prefix)
 raja_INPUTS = src/models/raja/model.cpp $(COMMON_INPUTS) $(GPU_RUNTIME_INPUTS)
-raja_COMMAND = $(call backend_command,$(RAJA_BACKENDS)) \
-  $(addprefix -isystem ,$(sort $(RAJA_DIR)/include $(CAMP_DIR)/include)) $(RAJA_FLAGS) \
+raja_COMMAND = $(call backend_command,$(RAJA_BACKENDS),$(RAJA_STANDARD),$(RAJA_FLAGS)) \
+  $(addprefix -isystem ,$(sort $(RAJA_DIR)/include $(CAMP_DIR)/include)) \
   src/models/raja/model.cpp $(RAJA_LIBS) -ldl

@@ -4,6 +4,7 @@
 #include <sycl/sycl.hpp>
 
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "src/models/common/guarded.hpp"
@@ -80,6 +81,11 @@ std::vector<sycl::device> devices_of_type(sycl::info::device_type type) {
   return devices;
 }
 
+bool gpu_has_name(int number, const char *text) {
+  const sycl::device device = devices_of_type(sycl::info::device_type::gpu)[number];
+  return strcasestr(device.get_info<sycl::info::device::name>().c_str(), text);
+}
+
 void rethrow_errors(const sycl::exception_list &errors) {
   for (const std::exception_ptr &error : errors)
     std::rethrow_exception(error);
@@ -94,9 +100,11 @@ const char *open_queue(DeviceRequest request, DeviceInfo *info) {
   if (devices.empty())
     return device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device";
   info->device_count = int(devices.size());
-  info->number = requested_device(request, info->device_count);
+  info->number =
+      requested_device(request, info->device_count, device_is_gpu ? gpu_has_name : nullptr);
   if (info->number < 0)
-    return "there is no such GPU";
+    return NO_SUCH_GPU;
+  info->is_gpu = device_is_gpu;
   const sycl::device &device = devices[info->number];
   if (!device.has(sycl::aspect::fp64))
     return "the device has no double precision (FP64)";
@@ -108,7 +116,6 @@ const char *open_queue(DeviceRequest request, DeviceInfo *info) {
            device.get_info<sycl::info::device::name>().c_str());
   snprintf(info->compiler, sizeof info->compiler, "%s, SYCL %s launches", COMPILER_NAME,
            request.tuned ? "nd_range" : "range");
-  info->is_gpu = device_is_gpu;
   info->is_asynchronous = true;
   info->prefers_classic_cg = !device_is_gpu;
   info->threads = device_is_gpu ? 1 : int(device.get_info<sycl::info::device::max_compute_units>());

@@ -1,0 +1,13 @@
+/* SIGTERM and SIGUSR1, to any rank, ask the run to stop with a checkpoint. */
+#ifndef TEALEAF_DRIVERS_SIGNALS_H
+#define TEALEAF_DRIVERS_SIGNALS_H
+
+void signals_catch(void);
+
+/* For an idle rank to call now and then. It tells rank 0 of a signal, once. */
+void signals_pass_on(void);
+
+/* Collective over the working ranks. The name of a signal that any rank has had, or NULL. */
+const char *signal_caught(void);
+
+#endif

@@ -1,0 +1,165 @@
+"""A run is right, or it warns and names a remedy."""
+
+import re
+
+import numpy as np
+import pytest
+
+import field_files
+from heat import Problem, assert_close, patchy_problem, rough_problem
+
+WARNING = "the temperatures may be wrong"
+DEFAULTS = {"tl_eps": None, "tl_max_iters": None}
+
+
+def warning_of(run):
+    return next((text for text in run.report["warnings"] if text.startswith(WARNING)), None)
+
+
+def error_of(found, exact):
+    return abs(found - exact).max() / abs(found).max()
+
+
+def assert_remedy_works(folder, problem, warning, steps=1, **settings):
+    options = re.search(r"Remedy: .*?(--[^;]*)", warning)[1].split()
+    run, found = problem.run(folder, *options, end_step=steps, **settings)
+    assert run.report["warnings"] == []
+    assert_close(found, problem.exact(steps), 1e-5)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_bound_adds_up_each_step_s_largest_residual(tmp_path, ranks):
+    problem = rough_problem(37, 150, dt=3)
+    problem.temperature -= 2.5
+    run, found = problem.run(tmp_path, ranks=ranks, end_step=3, tl_eps=1e-3, dump_frequency=1)
+    fields = [field_files.read(tmp_path / f"end.{n:05}.h5")["temperature"] for n in range(4)]
+    residuals = [
+        abs(old.ravel() - problem.matrix @ new.ravel()).max()
+        for old, new in zip(fields, fields[1:], strict=False)
+    ]
+    bound = run.report["checks"]["error_bound"]
+    assert bound == pytest.approx(sum(residuals) / abs(found).max(), rel=1e-9)
+    assert 1e-5 < error_of(found, problem.exact(3)) < bound
+    assert f"{bound:.1e}" in warning_of(run)
+
+
+def corner(background, patch, density=1.0, dt=100.0):
+    densities, temperature = np.ones((10, 10)), np.full((10, 10), float(background))
+    densities[:5, :5], temperature[:5, :5] = density, patch
+    return Problem(densities, temperature, dt=dt)
+
+
+def faint_patch():
+    density, temperature = np.full((10, 20), 1e-3), np.full((10, 20), 1e-9)
+    density[8:, 14:18], temperature[8:, 14:18] = 100, 1e-2
+    return Problem(density, temperature, dy=1e-3)
+
+
+STOPS_EARLY = {
+    "absolute rule": (corner(1e-12, 1e-11), {"tl_use_cg": None, "use_ppcg": True}),
+    "jac_diag": (corner(1, 10, 0.01, 1e6), {"tl_preconditioner_type": "jac_diag"}),
+    "jac_block": (corner(1, 10, 0.01, 1e6), {"tl_preconditioner_type": "jac_block"}),
+    "jacobi, hot": (corner(1e14, 1e15), {"tl_use_jacobi": True}),
+    "jacobi, long step": (corner(1, 10, dt=1e10), {"tl_use_jacobi": True}),
+    "ppcg, faint": (faint_patch(), {"tl_use_ppcg": True}),
+}
+
+
+@pytest.mark.parametrize("case", STOPS_EARLY)
+def test_a_rule_that_is_met_far_from_the_answer_gets_a_warning_and_a_remedy(tmp_path, case):
+    problem, settings = STOPS_EARLY[case]
+    run, found = problem.run(tmp_path, **DEFAULTS | settings)
+    assert run.report["steps"][0]["converged"]
+    assert error_of(found, problem.exact()) > 0.1
+    assert warning_of(run) in run.log
+    assert_remedy_works(tmp_path, problem, warning_of(run), **DEFAULTS | settings)
+
+
+@pytest.mark.parametrize(("dt", "steps", "ranks"), [(1e9, 60, 1), (1e12, 2, 3)])
+def test_rounding_in_a_stiff_operator_is_no_cause_for_a_warning(tmp_path, dt, steps, ranks):
+    """One dense wall keeps the two sides apart, so the field stays far from uniform."""
+    problem = rough_problem(31, 22, dt=dt)
+    problem.density[:, 14:16] = 30 * dt
+    problem.temperature[:, 16:] += 5
+    run, found = problem.run(tmp_path, "-s", "mg", end_step=steps, ranks=ranks, tl_eps=1e-25)
+    assert run.report["checks"]["error_bound"] > 1e-5
+    assert run.report["warnings"] == []
+
+
+def test_an_error_beneath_the_rounding_is_still_found(tmp_path):
+    """The rule is met before any heat crosses the wall, and that residual is below A u's noise."""
+    problem = Problem(np.ones((9, 20)), np.ones((9, 20)), dt=1e13)
+    problem.density[:, 9:11] = 1e15
+    problem.temperature[:, 10:] = 2
+    problem.temperature[::2, ::2] += 0.5
+    run, found = problem.run(tmp_path)
+    left, right = problem.temperature[:, :10].mean(), problem.temperature[:, 10:].mean()
+    exact_jump = (right - left) / (1 + 2 * 0.01 / 10)
+    assert abs(found[:, 10:].mean() - found[:, :10].mean() - exact_jump) > 1e-4
+    assert warning_of(run)
+
+
+def test_a_restart_inherits_the_bound(tmp_path):
+    problem, settings = STOPS_EARLY["jac_diag"]
+    first, _ = problem.run(tmp_path, **DEFAULTS | settings, checkpoint_frequency=1)
+    run, _ = problem.run(tmp_path, "--restart", "tea.checkpoint.h5", "-s", "mg", end_step=2)
+    assert run.report["checks"]["error_bound"] >= first.report["checks"]["error_bound"]
+    assert "start again from step 0" in warning_of(run)
+
+
+METHODS = [("jacobi", "none"), ("mg", "none")] + [
+    (solver, preconditioner)
+    for solver in ("cg", "cheby", "ppcg")
+    for preconditioner in ("none", "jac_diag", "jac_block")
+]
+
+
+def random_case(seed):
+    random = np.random.default_rng(seed)
+    columns, rows = random.integers(1, 30, 2)
+    contrast, stretch, stiffness, scale = 10 ** random.uniform([0, -2, -2, -15], [6, 2, 11, 15])
+    dt = stiffness * min(1, stretch) ** 2 / contrast
+    problem = patchy_problem(columns, rows, contrast, seed, dy=stretch, dt=dt)
+    problem.temperature *= scale
+    solver, preconditioner = METHODS[seed % len(METHODS)]
+    settings = {"tl_preconditioner_type": preconditioner, "tl_use_cg": None, "tl_solver": solver}
+    settings["dialect"] = random.choice(["reference", "bristol"])
+    return problem, int(random.integers(1, 4)), DEFAULTS | settings
+
+
+@pytest.mark.parametrize("seed", range(5 * len(METHODS)))
+def test_a_random_deck_is_right_or_warned(tmp_path, seed):
+    problem, steps, settings = random_case(seed)
+    run, found = problem.run(tmp_path, end_step=steps, **settings)
+    error = error_of(found, problem.exact(steps))
+    assert error <= 1.001 * run.report["checks"]["error_bound"] + 1e-14
+    if warning_of(run):
+        assert_remedy_works(tmp_path, problem, warning_of(run), steps, **settings)
+    else:
+        assert error <= 1e-5
+
+
+@pytest.mark.parametrize("solver", ["cg", "mg"])
+def test_under_the_relative_rule_cg_and_multigrid_ignore_the_scale(tmp_path, solver):
+    problem = rough_problem(23, 18, dt=9)
+    plain, expected = problem.run(tmp_path, "-s", solver)
+    problem.temperature *= 2.0**-900
+    scaled, found = problem.run(tmp_path, "-s", solver)
+    assert scaled.iterations == plain.iterations
+    assert (found * 2.0**900 == expected).all()
+
+
+def test_temperatures_that_kernels_would_flush_to_zero_are_refused(tmp_path):
+    run, _ = corner(1e-312, 1e-310).run(tmp_path, status=2)
+    assert "too small for double precision" in run.error
+
+
+@pytest.mark.parametrize("solver", ["cheby", "ppcg"])
+def test_a_note_says_when_cg_did_the_solver_s_work(tmp_path, solver):
+    def notes(**settings):
+        run, _ = rough_problem(60, 45, dt=20).run(tmp_path, "-s", solver, **settings)
+        return run.report["steps"][0], [text for text in run.report["notes"] if "presteps" in text]
+
+    step, (note,) = notes(tl_ch_cg_epslim=1e-9)
+    assert f"took {step['cg_iterations']} of the {step['iterations']} iterations" in note
+    assert notes(tl_ch_cg_epslim=1e9)[1] == []
