@@ -1,7 +1,7 @@
 # `make` builds ./tealeaf and each model whose toolchain is here. docs/building.md has the rest.
 -include config.mk
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
@@ -27,7 +27,11 @@ accepted = $(or $(call accepts,$(1),$(2)),$(foreach flag,$(2),$(call accepts,$(1
 arithmetic_flags = $(call accepted,$(1),-fno-fast-math -fno-unsafe-math-optimizations \
   -ffp-contract=fast -fno-math-errno -fopenmp-simd)
 
-.PHONY: all info install run test bench dist clean FORCE
+# One short line for each file, or with V=1 the command: $(call say,CC)command
+say = $(if $(filter 1,$(V)),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),, \
+  printf '  %-7s %s\n' $(1) $(call quote,$@);))
+
+.PHONY: all library info install install-library run test test-programs bench dist clean FORCE
 .DELETE_ON_ERROR:
 all:
 
@@ -37,28 +41,33 @@ WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
 c_flags = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(call arithmetic_flags,$(1))
 ALL_CFLAGS := $(call c_flags,$(MPI_CC))
 HOST_CFLAGS := $(call c_flags,$(HOST_CC))
+OBJECT_FLAGS = -fPIC -fvisibility=hidden -DTEALEAF_BUILT_IN $(DEPENDENCY_CFLAGS)
 SHARED_FLAGS = -shared -fPIC -fvisibility=hidden $(LDFLAGS)
 
 EXECUTABLE := $(BUILD)/bin/tealeaf
 MODEL_DIR := $(BUILD)/lib/tealeaf
-SOURCES := $(wildcard drivers/*.c solvers/*.c comms/*.c io/*.c src/*.c src/models/*.c \
-  src/models/host/*.c)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-LIBRARIES = $(LDFLAGS) $(DEPENDENCY_LIBS) -ldl -lm $(LDLIBS)
-TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/bin/%,$(wildcard tests/*.c))
+MODEL_FOLDER := $(abspath $(MODEL_DIR))
+objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+LIBRARY_OBJECTS := $(call objects_in,library io/deck solvers solvers/* comms src src/models \
+  src/models/host)
+PROGRAM_OBJECTS := $(call objects_in,drivers io/log io/fields)
+LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm $(LDLIBS)
+PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) -ldl -lm $(LDLIBS)
 
 include make/models.mk
 
 OTHER_NAMES := tea_leaf $(addsuffix -tealeaf,serial $(BUILT_MODELS))
 
-all: $(EXECUTABLE) $(MODEL_LIBRARIES)
+include make/library.mk
+
+all: $(EXECUTABLE) library
 ifeq ($(BUILD),build)
 all: tealeaf $(OTHER_NAMES)
 endif
 
 # Copies and not links, since job scripts move them elsewhere.
 tealeaf $(OTHER_NAMES): $(EXECUTABLE)
-	rm -f $@ && cp $< $@
+	$(call say,COPY)rm -f $@ && cp $< $@
 
 # $(call record,TEXT) rewrites the target only if TEXT is new, so that what depends on it is rebuilt
 # only then.
@@ -66,11 +75,11 @@ record = mkdir -p $(@D) && printf '%s\n' $(call quote,$(1)) | cmp -s - $@ || \
   printf '%s\n' $(call quote,$(1)) >$@
 
 $(BUILD)/compile.command: FORCE | dependencies
-	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(DEPENDENCY_CFLAGS) $(LIBRARIES))
+	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) $(PROGRAM_LIBS))
 
 $(BUILD)/%.o: %.c $(BUILD)/compile.command
 	@mkdir -p $(@D)
-	$(MPI_CC) $(ALL_CFLAGS) $(DEPENDENCY_CFLAGS) -MMD -MP -c $< -o $@
+	$(call say,CC)$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@
 
 # `git archive` writes the commit into make/commit.
 COMMIT := $(shell if [ -e .git ]; then git describe --always --dirty --abbrev=12; \
@@ -81,23 +90,23 @@ build_info = $(call c_string,VERSION,$(VERSION)) $(call c_string,COMMIT,$(or $(C
   $(call c_string,FLAGS,$(CFLAGS)) $(call c_string,MODEL_FOLDER,$(1))
 
 $(BUILD)/bin/build_info.c: FORCE | dependencies
-	@$(call record,$(call build_info,$(abspath $(MODEL_DIR))))
+	@$(call record,$(call build_info,$(MODEL_FOLDER)))
 
 # The installed executable remembers where its own models are.
 $(BUILD)/install/build_info.c: FORCE | dependencies
 	@$(call record,$(call build_info,$(INSTALL_ROOT)/lib/tealeaf))
 
-$(EXECUTABLE) $(BUILD)/install/tealeaf: %/tealeaf: %/build_info.c $(OBJECTS)
-	$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(LIBRARIES)
+# It holds the library, so that a bare copy of it runs.
+$(EXECUTABLE) $(BUILD)/install/tealeaf: %/tealeaf: %/build_info.c $(PROGRAM_OBJECTS) \
+    $(LIBRARY_OBJECTS)
+	$(call say,LINK)$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(PROGRAM_LIBS)
 
 INSTALL_ROOT = $(shell realpath -ms -- $(call quote,$(patsubst ~/%,$(HOME)/%,$(PREFIX))))
 installed = $(call quote,$(DESTDIR)$(INSTALL_ROOT)/$(1))
 
-install: $(BUILD)/install/tealeaf $(MODEL_LIBRARIES)
+install: $(BUILD)/install/tealeaf install-library
 	install -D $< $(call installed,bin/tealeaf)
 	for name in $(OTHER_NAMES); do install $< $(call installed,bin/)$$name; done
-	for model in $(MODEL_LIBRARIES); do \
-	  [ ! -e $$model ] || install -D -t $(call installed,lib/tealeaf) $$model || exit; done
 	install -D -m 644 docs/tealeaf.1 $(call installed,share/man/man1/tealeaf.1)
 
 info:
@@ -120,13 +129,11 @@ run:
 
 test:
 	@make/install-packages $(MISSING_PACKAGES) $(MISSING_TEST_PACKAGES)
-	@$(MAKE) --no-print-directory $(JOBS) all $(TEST_PROGRAMS)
+	@$(MAKE) --no-print-directory $(JOBS) all test-programs
 	@$(EXECUTABLE) --list-models
 	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
 
-LIBRARY_OBJECTS := $(filter-out $(BUILD)/drivers/% $(BUILD)/io/%,$(OBJECTS))
-$(TEST_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/tests/%.o $(BUILD)/bin/build_info.c $(LIBRARY_OBJECTS)
-	$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(LIBRARIES)
+include make/tests.mk
 
 bench: all
 	$(PYTHON) benchmarks/targets.py $(BENCH_OPTIONS)
@@ -137,4 +144,4 @@ dist:
 clean:
 	rm -rf $(BUILD) tealeaf tea_leaf *-tealeaf
 
--include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d)
+-include $(LIBRARY_OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d)

@@ -3,21 +3,16 @@
 #define TEALEAF_COMMS_COLLECTIVE_H
 
 #include "comms/transfer.h"
-#include "src/kernels/finish.h"
-#include "src/settings.h"
 
 /* In place of FINISH_ flags: the kernel has no sums, or they are not wanted. */
 enum { NO_GLOBAL_SUM = -1 };
 
 /* Adds the kernel's sums over all ranks, and finishes them as `flags` say. On one rank the host
  * does not wait for that. */
-void launch_summed(Launch launch, int flags);
+void launch_summed(Context *context, Launch launch, int flags);
 
 /* The kernel's sums over all ranks. */
-Sums global_sums(Launch launch);
-
-/* Decides `auto` for the open model and the job's nodes, and returns what is now in force. */
-Overlap overlap_choose(Overlap wish);
+Sums global_sums(Context *context, Launch launch);
 
 /* launch_summed(), with an exchange of `cargo` first. With overlap, cells further than `reach` from
  * another rank's are visited while the messages travel. */
@@ -25,6 +20,6 @@ void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach,
                        int flags);
 
 /* Runs finish() on sums that the host already has. */
-void finish_on_host(int flags, Sums sums);
+void finish_on_host(Context *context, int flags, Sums sums);
 
 #endif

@@ -3,8 +3,8 @@
 #include <glob.h>
 #include <string.h>
 
-#include "comms/world.h"
-#include "src/device.h"
+#include "comms/node.h"
+#include "comms/ranks.h"
 #include "src/models/loader.h"
 #include "src/text.h"
 
@@ -33,74 +33,68 @@ static bool files_exist(const char *pattern) {
 /* What a rank made of a candidate. Of the ranks' answers, the greatest prevails. */
 typedef enum { OPENED, ABSENT, UNUSABLE } Answer;
 
-static Answer try_candidate(int n, DeviceRequest request, Opening *opening) {
+static Answer try_candidate(Context *context, int n, DeviceRequest request, Opening *opening) {
   *opening = (Opening){.refusal = "it finds no GPU"};
   if ((CANDIDATES[n].needs_gpu && request.device == DEVICE_CPU) ||
       (CANDIDATES[n].is_slow_to_start && !files_exist(ANY_GPU)))
     return ABSENT;
-  *opening = model_try(CANDIDATES[n].name, request);
-  if (!opening->refusal)
+  *opening = model_try(context, CANDIDATES[n].name, request);
+  if (opening->device)
     return OPENED;
-  bool has_gpu = opening->model ? opening->saw_gpu : files_exist(CANDIDATES[n].device_files);
+  bool has_gpu = opening->was_loaded ? opening->saw_gpu : files_exist(CANDIDATES[n].device_files);
   return has_gpu ? UNUSABLE : ABSENT;
 }
 
 /* Ranks that were given a model by name take part, and go along with anything. */
-static bool all_can_use(int n, bool is_auto, DeviceRequest request, Opening *opening) {
+static bool all_can_use(Context *context, int n, bool is_auto, DeviceRequest request,
+                        Opening *opening) {
   struct {
     int answer, rank;
-  } worst = {is_auto ? (int)try_candidate(n, request, opening) : OPENED, world_rank()};
-  double any_opened = is_auto && worst.answer == OPENED;
-  world_max(&any_opened, 1);
-  MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_2INT, MPI_MAXLOC, world_comm());
+  } worst = {is_auto ? (int)try_candidate(context, n, request, opening) : OPENED,
+             context->ranks.rank};
+  bool any_opened = ranks_any(context, opening->device);
+  ranks_reduce(context, &worst, 1, MPI_2INT, MPI_MAXLOC);
   if (worst.answer == OPENED)
     return true;
 
-  char reason[1024] = "";
-  if (is_auto && opening->refusal)
-    snprintf(reason, sizeof reason, "%s", opening->refusal);
-  else if (is_auto)
-    opening->model->close();
-  MPI_Bcast(reason, sizeof reason, MPI_CHAR, worst.rank, world_comm());
-  if (worst.answer == UNUSABLE || any_opened > 0)
-    warn("rank %d cannot use the %s model, so no rank does: %s", worst.rank, CANDIDATES[n].name,
-         reason);
+  release(opening->device);
+  opening->device = NULL;
+  ranks_broadcast(context, opening->refusal, sizeof opening->refusal, worst.rank);
+  if (worst.answer == UNUSABLE || any_opened)
+    warn(context, "rank %d cannot use the %s model, so no rank does: %s", worst.rank,
+         CANDIDATES[n].name, opening->refusal);
   return false;
 }
 
-static void note_mixed_models(const DeviceInfo *info) {
-  double id = (double)(text_hash(TEXT_HASH_START, info->model) >> 32) + 0.5 * info->is_gpu;
-  double extremes[] = {id, -id};
-  world_max(extremes, 2);
-  if (extremes[0] != -extremes[1])
-    note("the ranks were given different models or kinds of device; those named here are rank 0's");
+/* A device's name may be the CPU's. */
+static Opening open_by_name(Context *context, const char *name, DeviceRequest request) {
+  Opening first = model_try(context, name, request);
+  if (first.device || !request.name)
+    return first;
+  request.device = DEVICE_CPU;
+  Opening second = model_try(context, name, request);
+  return second.device || second.lacks_name ? second : first;
 }
 
-const DeviceInfo *model_choose(const char *name, DeviceRequest request) {
+void model_choose(Context *context, const char *name, DeviceRequest request) {
+  request.node_rank = context->ranks.node_rank;
+  request.threads = node_threads(context);
   bool is_auto = strcmp(name, "auto") == 0;
   Opening opening = {0};
-  int n = 0;
-  while (n < CANDIDATE_COUNT && !all_can_use(n, is_auto, request, &opening))
+  for (int n = 0; n < CANDIDATE_COUNT && !all_can_use(context, n, is_auto, request, &opening);)
     n++;
   if (!is_auto)
-    opening = model_try(name, request);
-  if (!is_auto && request.name && opening.refusal) { /* the name may be the CPU's */
-    char refusal[1024];
-    snprintf(refusal, sizeof refusal, "%s", opening.refusal);
-    bool lacks_name = opening.lacks_name;
-    request.device = DEVICE_CPU;
-    opening = model_try(name, request);
-    opening.lacks_name |= lacks_name;
-    if (opening.refusal && !opening.lacks_name)
-      fail(STATUS_RUN_FAILED, "cannot use the %s model: %s", name, refusal);
-  }
-  if (opening.refusal && opening.lacks_name)
-    fail(STATUS_BAD_INPUT,
+    opening = open_by_name(context, name, request);
+  if (opening.lacks_name)
+    fail(context, TEALEAF_BAD_INPUT,
          "--device: no device of the %s model has '%s' in its name; --list-models shows them", name,
          request.name);
-  if (opening.refusal)
-    fail(STATUS_RUN_FAILED, "cannot use the %s model: %s", name, opening.refusal);
-  device_attach(opening.model, opening.info);
-  note_mixed_models(opening.info);
-  return opening.info;
+  if (!opening.device)
+    fail(context, TEALEAF_FAILED, "cannot use the %s model: %s", name, opening.refusal);
+  device_attach(context, opening.device);
+
+  const DeviceInfo *info = device_info(context);
+  if (ranks_differ(context, text_hash(TEXT_HASH_START, info->model) + info->is_gpu))
+    note(context,
+         "the ranks were given different models or kinds of device; those named here are rank 0's");
 }

@@ -2,10 +2,11 @@
 #ifndef TEALEAF_COMMS_MODEL_CHOICE_H
 #define TEALEAF_COMMS_MODEL_CHOICE_H
 
+#include "src/context.h"
 #include "src/models/request.h"
 
-/* Collective. "auto" is the first model that every rank can use, GPUs first. Fails the run, saying
- * why, if there is none. */
-const DeviceInfo *model_choose(const char *name, DeviceRequest request);
+/* Collective. Gives the context its device. "auto" is the first model that every rank can use, GPUs
+ * first. The request's place on the node and its threads are filled in here. */
+void model_choose(Context *context, const char *name, DeviceRequest request);
 
 #endif

@@ -1,47 +1,57 @@
 #include "comms/statistics.h"
 
-#include <stdlib.h>
+#include "comms/ranks.h"
+#include "src/device.h"
+#include "src/memory.h"
+#include "src/profile.h"
 
-#include "comms/world.h"
-
-int statistics_profile(ProfileLine **lines) {
+static void gather_activities(Context *context, TealeafCosts *costs) {
   enum { ENTRIES = (MOST_LEVELS + 1) * ACTIVITY_COUNT };
   struct {
     double calls, seconds, minus_seconds;
-  } *most = allocate_zeroed(ENTRIES, sizeof *most);
+  } *most = allocate(context, ENTRIES, sizeof *most);
   struct {
     double seconds, bytes;
-  } *total = allocate_zeroed(ENTRIES, sizeof *total);
+  } *total = allocate(context, ENTRIES, sizeof *total);
   for (int n = 0; n < ENTRIES; n++) {
-    const ProfileEntry *entry = profile_entry_at(n % ACTIVITY_COUNT, n / ACTIVITY_COUNT + NO_LEVEL);
+    const ProfileEntry *entry = &context->profile->entries[n / ACTIVITY_COUNT][n % ACTIVITY_COUNT];
     most[n].calls = (double)entry->calls;
     most[n].seconds = total[n].seconds = profile_seconds(entry);
     most[n].minus_seconds = -most[n].seconds;
     total[n].bytes = entry->bytes;
   }
-  world_max(&most->calls, 3 * ENTRIES);
-  world_sum(&total->seconds, 2 * ENTRIES);
+  ranks_max(context, (double *)most, 3 * ENTRIES);
+  ranks_sum(context, (double *)total, 2 * ENTRIES);
 
-  int count = 0;
-  *lines = allocate_zeroed(ENTRIES, sizeof **lines);
+  TealeafActivity *activities = allocate(context, ENTRIES, sizeof *activities);
   for (int n = 0; n < ENTRIES; n++)
     if (most[n].calls > 0)
-      (*lines)[count++] = (ProfileLine){.name = activity_name(n % ACTIVITY_COUNT),
-                                        .level = n / ACTIVITY_COUNT + NO_LEVEL,
-                                        .is_communication = n % ACTIVITY_COUNT >= ACTIVITY_HALO,
-                                        .calls = (int64_t)most[n].calls,
-                                        .least = 0 - most[n].minus_seconds,
-                                        .mean = total[n].seconds / world_size(),
-                                        .most = most[n].seconds,
-                                        .bytes = total[n].bytes};
-  free(most);
-  free(total);
-  return count;
+      activities[costs->activity_count++] =
+          (TealeafActivity){.name = activity_name(n % ACTIVITY_COUNT),
+                            .level = n / ACTIVITY_COUNT + NO_LEVEL,
+                            .is_communication = n % ACTIVITY_COUNT >= ACTIVITY_HALO,
+                            .calls = (int64_t)most[n].calls,
+                            .least = 0 - most[n].minus_seconds,
+                            .mean = total[n].seconds / context->ranks.size,
+                            .most = most[n].seconds,
+                            .bytes = total[n].bytes};
+  costs->activities = activities;
+  release(most);
+  release(total);
 }
 
-WorkCounts statistics_work(void) {
-  WorkCounts most;
-  MPI_Allreduce(&work_done, &most, sizeof most / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
-                world_comm());
-  return most;
+TealeafCosts statistics_gather(Context *context) {
+  WorkCounts most = context->profile->kept;
+  ranks_reduce(context, &most, sizeof most / sizeof(int64_t), MPI_INT64_T, MPI_MAX);
+  TealeafCosts costs = {.operator_applications = most.operator_applications,
+                        .halo_exchanges = most.halo_exchanges,
+                        .global_sums = most.global_sums,
+                        .messages = most.messages,
+                        .message_bytes = most.message_bytes,
+                        .field_bytes = context->device->bytes_taken,
+                        .most_field_bytes = context->device->bytes_taken};
+  ranks_sum(context, &costs.field_bytes, 1);
+  ranks_max(context, &costs.most_field_bytes, 1);
+  gather_activities(context, &costs);
+  return costs;
 }

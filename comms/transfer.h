@@ -7,6 +7,12 @@
 
 typedef struct Transfer Transfer;
 
+/* How messages travel. */
+typedef struct {
+  bool is_staged; /* through host buffers */
+  bool overlaps;  /* while the interior is worked on */
+} Transport;
+
 /* One field, or two that travel in the same messages. */
 typedef struct {
   Element element;
@@ -15,16 +21,16 @@ typedef struct {
 
 typedef enum { WITHOUT_CORNERS, WITH_CORNERS } Corners;
 
-/* For all later transfers: whether messages pass through host buffers. */
-void transfer_set_staged(bool is_staged);
-
-/* Fills each rank's tile of `to`, and `depth` cells around it, from whichever ranks hold those
- * cells in `from`. Released by memory_release_all(). */
-Transfer *transfer_create(const Layout *from_layout, const Grid *from, const Layout *to_layout,
-                          const Grid *to, int depth);
+/* Collective. Fills each rank's tile of `to`, and `depth` cells around it, from whichever ranks
+ * hold those cells in `from`. It lasts as long as the context. */
+Transfer *transfer_create(Transport transport, const Layout *from_layout, const Grid *from,
+                          const Layout *to_layout, const Grid *to, int depth);
 
 /* The same within one grid. A halo may be deeper than the neighbours' tiles. */
-Transfer *halo_create(const Layout *layout, const Grid *grid, int depth, Corners corners);
+Transfer *halo_create(Transport transport, const Layout *layout, const Grid *grid, int depth,
+                      Corners corners);
+
+bool transfer_overlaps(const Transfer *transfer);
 
 /* Only one transfer may be under way at a time. */
 void transfer_start(Transfer *transfer, Cargo from);

@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "comms/world.h"
-#include "io/bands.h"
-#include "io/field_reader.h"
+#include "comms/ranks.h"
+#include "io/fields/field_reader.h"
+#include "src/bands.h"
+#include "src/memory.h"
 
 typedef struct {
   const char *path;
@@ -45,35 +46,36 @@ static Difference cell_difference(double a, double b, int row, int column) {
 }
 
 static void merge_box(Difference *total, Box box, const double *a, const double *b) {
-  for (int j = box.y0; j < box.y1; j++)
-    for (int i = box.x0; i < box.x1; i++)
+  for (int j = box.lo[Y]; j < box.hi[Y]; j++)
+    for (int i = box.lo[X]; i < box.hi[X]; i++)
       merge(total, cell_difference(*a++, *b++, j, i));
 }
 
 /* Bands are dealt to the ranks in turn; a row longer than a band is read in pieces. */
-static Difference my_difference(const Side sides[2], CellField field) {
+static Difference my_difference(Context *context, const Side sides[2], CellField field) {
   const Box cells = field_reader_cells(sides[0].reader);
-  double *a = allocate_zeroed(BAND_CELLS, sizeof *a), *b = allocate_zeroed(BAND_CELLS, sizeof *b);
+  double *a = allocate(context, BAND_CELLS, sizeof *a),
+         *b = allocate(context, BAND_CELLS, sizeof *b);
   Difference total = NO_DIFFERENCE;
-  for (int number = world_rank(); number < band_count(cells); number += world_size())
-    for (Box box = band_of(cells, number); box.x0 < cells.x1; box.x0 = box.x1) {
-      box.x1 = min_int(cells.x1, box.x0 + BAND_CELLS);
+  for (int number = context->ranks.rank; number < band_count(cells); number += context->ranks.size)
+    for (Box box = band_of(cells, number); box.lo[X] < cells.hi[X]; box.lo[X] = box.hi[X]) {
+      box.hi[X] = min_int(cells.hi[X], box.lo[X] + BAND_CELLS);
       field_reader_read(sides[0].reader, field, box, a);
       field_reader_read(sides[1].reader, field, box, b);
       merge_box(&total, box, a, b);
     }
-  free(a);
-  free(b);
+  release(a);
+  release(b);
   return total;
 }
 
-static Difference field_difference(const Side sides[2], CellField field) {
-  const Difference mine = my_difference(sides, field);
-  Difference *parts = allocate_zeroed(world_size(), sizeof *parts), total = NO_DIFFERENCE;
-  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, parts, sizeof mine, MPI_BYTE, world_comm());
-  for (int rank = 0; rank < world_size(); rank++)
+static Difference field_difference(Context *context, const Side sides[2], CellField field) {
+  const Difference mine = my_difference(context, sides, field);
+  Difference *parts = allocate(context, context->ranks.size, sizeof *parts), total = NO_DIFFERENCE;
+  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, parts, sizeof mine, MPI_BYTE, context->ranks.comm);
+  for (int rank = 0; rank < context->ranks.size; rank++)
     merge(&total, parts[rank]);
-  free(parts);
+  release(parts);
   return total;
 }
 
@@ -86,24 +88,25 @@ static bool is_shared(const Side sides[2], CellField field) {
   return offers(sides[0], field) && offers(sides[1], field);
 }
 
-static void require_comparable(const Side sides[2]) {
+static void require_comparable(Context *context, const Side sides[2]) {
   const Box a = field_reader_cells(sides[0].reader), b = field_reader_cells(sides[1].reader);
-  if (a.x1 != b.x1 || a.y1 != b.y1)
-    fail(STATUS_BAD_INPUT, "cannot compare %s, of %d x %d cells, with %s, of %d x %d",
-         sides[0].path, a.x1, a.y1, sides[1].path, b.x1, b.y1);
+  if (a.hi[X] != b.hi[X] || a.hi[Y] != b.hi[Y])
+    fail(context, TEALEAF_BAD_INPUT, "cannot compare %s, of %d x %d cells, with %s, of %d x %d",
+         sides[0].path, a.hi[X], a.hi[Y], sides[1].path, b.hi[X], b.hi[Y]);
   for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
     if (is_shared(sides, field))
       return;
-  fail(STATUS_BAD_INPUT, "%s and %s have no field in common", sides[0].path, sides[1].path);
+  fail(context, TEALEAF_BAD_INPUT, "%s and %s have no field in common", sides[0].path,
+       sides[1].path);
 }
 
 static void print_side(Side side) {
   const Box cells = field_reader_cells(side.reader);
   const FieldHeader *header = field_reader_header(side.reader);
-  printf("%s: %d x %d cells", side.path, cells.x1, cells.y1);
+  printf("%s: %d x %d cells", side.path, cells.hi[X], cells.hi[Y]);
   if (header)
     printf(" on [%g, %g] x [%g, %g], step %d, time %g", header->mesh.xmin, header->mesh.xmax,
-           header->mesh.ymin, header->mesh.ymax, header->step, header->time);
+           header->mesh.ymin, header->mesh.ymax, header->state.step, header->state.time);
   putchar('\n');
 }
 
@@ -129,24 +132,25 @@ static void print_table(const Side sides[2], const Difference differences[], dou
   }
 }
 
-ExitStatus compare_files(const char *first, const char *second, double tolerance) {
+bool compare_files(Context *context, const char *first, const char *second, double tolerance) {
   Side sides[] = {{.path = first}, {.path = second}};
   for (int n = 0; n < 2; n++)
-    sides[n].reader = field_reader_open(sides[n].path);
-  require_comparable(sides);
+    sides[n].reader = field_reader_open(context, sides[n].path);
+  require_comparable(context, sides);
 
   Difference differences[CELL_FIELD_COUNT];
   bool agree = true;
   for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
-    differences[field] = is_shared(sides, field) ? field_difference(sides, field) : NO_DIFFERENCE;
+    differences[field] =
+        is_shared(sides, field) ? field_difference(context, sides, field) : NO_DIFFERENCE;
     agree = agree && relative(differences[field]) <= tolerance;
   }
-  if (world_rank() == 0) {
+  if (context->ranks.rank == 0) {
     print_table(sides, differences, tolerance);
     printf("\nThe files %s a relative tolerance of %g.\n", agree ? "agree within" : "differ beyond",
            tolerance);
   }
   field_reader_close(sides[0].reader);
   field_reader_close(sides[1].reader);
-  return agree ? STATUS_DONE : STATUS_NOT_VERIFIED;
+  return agree;
 }

@@ -3,10 +3,11 @@
 #define TEALEAF_DRIVERS_INPUTS_H
 
 #include "drivers/options.h"
-#include "io/known_answers.h"
-#include "io/reference.h"
+#include "io/log/known_answers.h"
+#include "io/log/reference.h"
 
 typedef struct {
+  const Options *options;
   const char *deck; /* NULL if the built-in one is used */
   Problem problem;
   const char *answers_file; /* or NULL */
@@ -15,7 +16,6 @@ typedef struct {
 } Inputs;
 
 /* Collective. Also refuses a tea.out or a report that would overwrite one of these files. */
-Inputs inputs_read(const Options *options);
-void inputs_destroy(Inputs *inputs);
+Inputs inputs_read(Context *context, const Options *options);
 
 #endif

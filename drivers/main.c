@@ -1,30 +1,29 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "comms/world.h"
 #include "drivers/compare.h"
 #include "drivers/run.h"
-#include "io/log.h"
+#include "src/clock.h"
 
 int main(int argc, char **argv) {
   fesetenv(FE_DFL_ENV); /* linking with -Ofast turns subnormal numbers off */
   double began = seconds_now();
   if (options_answer_query(argc, argv))
-    return STATUS_DONE;
+    return TEALEAF_OK;
 
-  world_start(&argc, &argv);
-  Options options = options_parse(argc, argv);
-  log_start(world_rank() == 0, options.quiet);
+  Job job;
+  job_start(&job, &argc, &argv);
+  const Options options = options_parse(&job.context, argc, argv);
+  job.log.quiet = options.quiet;
 
-  ExitStatus status;
+  bool is_verified = true;
   if (options.compared[0])
-    status =
-        compare_files(options.compared[0], options.compared[1],
+    is_verified =
+        compare_files(&job.context, options.compared[0], options.compared[1],
                       isnan(options.tolerance) ? COMPARE_DEFAULT_TOLERANCE : options.tolerance);
   else if (options.bandwidth)
-    status = run_bandwidth(&options);
+    report_on_bandwidth(&job, &options);
   else
-    status = run_deck(&options, began);
-  options_destroy(&options);
-  world_exit(status);
+    is_verified = run_deck(&job, &options, began) != VERDICT_FAILED;
+  job_exit(&job, is_verified ? TEALEAF_OK : STATUS_NOT_VERIFIED);
 }

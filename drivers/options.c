@@ -2,11 +2,11 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <stdio.h>
 
-#include "io/keywords.h"
+#include "drivers/model_list.h"
 #include "src/build_info.h"
 #include "src/list.h"
-#include "src/models/loader.h"
 #include "src/text.h"
 
 static const char USAGE[] =
@@ -35,6 +35,8 @@ static const char USAGE[] =
     "Files\n"
     "  -o, --out FILE             where tea.out goes\n"
     "  --report FILE              write the run as YAML\n"
+    "  --history                  add each step's residuals to the report\n"
+    "  --matrix FILE              write A and the first right-hand side, as Matrix Market\n"
     "  --dump FILE                write the final state as HDF5\n"
     "  --checkpoint FILE          where checkpoints go\n"
     "  --restart FILE             continue from a dump or a checkpoint\n"
@@ -71,6 +73,8 @@ enum {
   CHECKPOINT,
   RESTART,
   INITIAL,
+  MATRIX,
+  HISTORY,
   QUIET,
   PROFILE,
   REFERENCE,
@@ -105,6 +109,8 @@ static const struct option LONG_OPTIONS[] = {
     {"restart", required_argument, NULL, RESTART},
     {"initial", required_argument, NULL, INITIAL},
     {"profile", required_argument, NULL, PROFILE},
+    {"matrix", required_argument, NULL, MATRIX},
+    {"history", no_argument, NULL, HISTORY},
     {"quiet", no_argument, NULL, QUIET},
     {"reference", required_argument, NULL, REFERENCE},
     {"tolerance", required_argument, NULL, TOLERANCE},
@@ -131,10 +137,10 @@ bool options_answer_query(int argc, char **argv) {
     if (code == 'h')
       fputs(USAGE, stdout);
     else if (code == VERSION)
-      printf("tealeaf %s (commit %s, built with %s)\n", BUILD_VERSION, BUILD_COMMIT,
+      printf("tealeaf %s (commit %s, built with %s)\n", tealeaf_version(), BUILD_COMMIT,
              BUILD_COMPILER);
     else if (code == LIST_MODELS)
-      models_list(stdout);
+      models_list();
     else
       continue;
     return true;
@@ -142,74 +148,35 @@ bool options_answer_query(int argc, char **argv) {
   return false;
 }
 
-static Place option(const char *name) { return (Place){name, 0}; }
-
-static bool is(const char *word, const char *expected) { return strcasecmp(word, expected) == 0; }
+static Place option(Context *context, const char *name) { return (Place){context, name, 0}; }
 
 /* `setting` is KEY or KEY=VALUE. */
-static void override(Options *options, const char *name, char *setting) {
+static void override(Context *context, Options *options, const char *name, char *setting) {
   char *equals_sign = strchr(setting, '=');
   if (equals_sign)
     *equals_sign = '\0';
   Override added = {name, setting, equals_sign ? equals_sign + 1 : NULL};
-  LIST_APPEND(options->deck_options.overrides, options->deck_options.override_count, added);
+  LIST_APPEND(context, options->deck_options.overrides, options->deck_options.override_count,
+              added);
 }
 
-/* The model that a link such as cuda-tealeaf names. */
-static char *model_in_name(const char *program) {
-  const char *name = basename(program), *ending = strstr(name, "-tealeaf");
-  char *model = text_format("%.*s", ending ? (int)(ending - name) : 0, name);
-  if (model_name_is_known(model))
-    return model;
-  free(model);
-  return text_format("auto");
+static void choose(Context *context, Options *options, const char *name, const char *value) {
+  LIST_APPEND(context, options->choices, options->choice_count, ((LibraryOption){name, value}));
 }
 
-static Split parse_split(const char *word) {
-  char x[16], y[16], excess;
-  if (sscanf(word, "%15[0-9]%*1[xX]%15[0-9]%c", x, y, &excess) != 2)
-    fail_at(option("--decomposition"), "expected ranks along x and y, such as 4x2, not '%s'", word);
-  return (Split){require_integer(option("--decomposition"), "PX", x, 1, INT_MAX),
-                 require_integer(option("--decomposition"), "PY", y, 1, INT_MAX)};
+/* A name such as cuda-tealeaf chooses the model. */
+static void choose_by_name(Context *context, Options *options, const char *program) {
+  const char *name = basename(program), *ending = strstr(name, "-tealeaf"), *model;
+  for (int n = 0; ending && (model = tealeaf_model_name(n)); n++)
+    if (strlen(model) == (size_t)(ending - name) && strncmp(name, model, ending - name) == 0)
+      choose(context, options, "--model", model);
 }
 
-static void read_device(Options *options, const char *value) {
-  double number;
-  options->device_name = NULL;
-  options->device = is(value, "cpu") ? DEVICE_CPU : DEVICE_BY_RANK;
-  if (!*value || parse_real(value, &number))
-    options->device = require_integer(option("--device"), "a device's number", value, 0, INT_MAX);
-  else if (options->device != DEVICE_CPU)
-    options->device_name = value;
-}
-
-static void read_placement(Options *options, int code, const char *value) {
-  switch (code) {
-  case MODEL:
-    if (!model_name_is_known(value))
-      fail_at(option("--model"), "there is no model '%s'; --list-models shows them", value);
-    free(options->model);
-    options->model = text_format("%s", value);
-    break;
-  case KERNELS:
-    options->tuned = is(value, "tuned");
-    if (!options->tuned && !is(value, "portable"))
-      fail_at(option("--kernels"), "expected tuned or portable, not '%s'", value);
-    break;
-  case 'd':
-    read_device(options, value);
-    break;
-  case STAGING_BUFFER:
-    if (is(value, "auto"))
-      options->staging = STAGING_AUTO;
-    else if (require_switch(option("--staging-buffer"), "a value other than auto", value))
-      options->staging = STAGING_ALWAYS;
-    else
-      options->staging = STAGING_NEVER;
-    break;
-  default:
-    options->split = parse_split(value);
-  }
+static const char *long_name(int code) {
+  const struct option *entry = LONG_OPTIONS;
+  while (entry->val != code)
+    entry++;
+  return entry->name;
 }
 
 /* NULL unless the option names a file. */
@@ -217,58 +184,57 @@ static const char **path_for(Options *options, int code) {
   const struct {
     int code;
     const char **path;
-  } paths[] = {{'o', &options->out},
-               {'p', &options->problems},
-               {REPORT, &options->report},
-               {REFERENCE, &options->reference},
-               {DUMP, &options->dump},
-               {CHECKPOINT, &options->checkpoint},
-               {RESTART, &options->restart},
-               {INITIAL, &options->initial},
-               {COMPARE, &options->compared[0]}};
+  } paths[] = {{'o', &options->out},         {'p', &options->problems},
+               {REPORT, &options->report},   {REFERENCE, &options->reference},
+               {DUMP, &options->dump},       {CHECKPOINT, &options->checkpoint},
+               {RESTART, &options->restart}, {INITIAL, &options->initial},
+               {MATRIX, &options->matrix},   {COMPARE, &options->compared[0]}};
   for (size_t n = 0; n < sizeof paths / sizeof *paths; n++)
     if (paths[n].code == code)
       return paths[n].path;
   return NULL;
 }
 
-static void read_operand(Options *options, const char *word) {
+static void read_operand(Context *context, Options *options, const char *word) {
   const char **slot = options->compared[0] ? &options->compared[1] : &options->deck;
   if (*slot)
-    fail(STATUS_BAD_INPUT, "'%s' is one file too many, after '%s'; see --help", word, *slot);
+    fail(context, TEALEAF_BAD_INPUT, "'%s' is one file too many, after '%s'; see --help", word,
+         *slot);
   *slot = word;
 }
 
-static void read_option(Options *options, int code, const char *value) {
+static void read_option(Context *context, Options *options, int code, const char *value) {
   switch (code) {
   case OPERAND:
   case 'i':
   case 'f':
-    read_operand(options, value);
+    read_operand(context, options, value);
     break;
   case 's':
-    override(options, "--solver", text_format("tl_solver=%s", value));
+    override(context, options, "--solver", text_format(context, "tl_solver=%s", value));
     break;
   case 'x':
   case 'y':
-    override(options, code == 'x' ? "-x" : "-y", text_format("%c_cells=%s", code, value));
+    override(context, options, code == 'x' ? "-x" : "-y",
+             text_format(context, "%c_cells=%s", code, value));
     break;
   case SET:
-    override(options, "--set", text_format("%s", value));
+    override(context, options, "--set", text_format(context, "%s", value));
     break;
   case CG_FORM:
-    override(options, "--cg-form", text_format("tl_cg_form=%s", value));
+    override(context, options, "--cg-form", text_format(context, "tl_cg_form=%s", value));
     break;
   case FIXED_ITERATIONS:
-    override(options, "--fixed-iterations", text_format("tl_fixed_iterations=%s", value));
+    override(context, options, "--fixed-iterations",
+             text_format(context, "tl_fixed_iterations=%s", value));
     break;
   case PROFILE:
-    override(options, "--profile", text_format("profiler_on=%s", value));
+    override(context, options, "--profile", text_format(context, "profiler_on=%s", value));
     break;
   case TOLERANCE:
-    options->tolerance = require_real(option("--tolerance"), "the tolerance", value);
+    options->tolerance = require_real(option(context, "--tolerance"), "the tolerance", value);
     if (options->tolerance < 0)
-      fail_at(option("--tolerance"), "the tolerance must be 0 or more, not '%s'", value);
+      fail_at(option(context, "--tolerance"), "the tolerance must be 0 or more, not '%s'", value);
     break;
   case STRICT:
     options->deck_options.strict = true;
@@ -280,52 +246,41 @@ static void read_option(Options *options, int code, const char *value) {
     options->bandwidth = true;
     break;
   default:
-    read_placement(options, code, value);
+    choose(context, options, text_format(context, "--%s", long_name(code)), value ? value : "true");
   }
 }
 
-static void check_combination(const Options *options) {
+static void check_combination(Context *context, const Options *options) {
   if (options->compared[0] && (!options->compared[1] || options->deck))
-    fail_at(option("--compare"), "expected two files: --compare A.h5 B.h5");
+    fail_at(option(context, "--compare"), "expected two files: --compare A.h5 B.h5");
   if (options->compared[0] && (options->report || options->bandwidth))
-    fail_at(option("--compare"), "it cannot be combined with --report or --bandwidth");
+    fail_at(option(context, "--compare"), "it cannot be combined with --report or --bandwidth");
   if (!isnan(options->tolerance) && !options->compared[0] && !options->reference)
-    fail_at(option("--tolerance"),
+    fail_at(option(context, "--tolerance"),
             "it applies to --compare and --reference; the solver's is --set tl_eps=VALUE");
 }
 
-Options options_parse(int argc, char **argv) {
-  Options options = {.command = argv,
-                     .out = "tea.out",
-                     .model = model_in_name(argv[0]),
-                     .device = DEVICE_BY_RANK,
-                     .tuned = true,
-                     .tolerance = NAN};
+Options options_parse(Context *context, int argc, char **argv) {
+  Options options = {.command = argv, .out = "tea.out", .tolerance = NAN};
+  choose_by_name(context, &options, argv[0]);
   optind = 0;
   for (int code, at = 1; (code = next_option(argc, argv)) != -1; at = optind) {
     const char **path = path_for(&options, code);
     if (code == '?')
-      fail(STATUS_BAD_INPUT, "unknown option '%s'; see --help", argv[at]);
+      fail(context, TEALEAF_BAD_INPUT, "unknown option '%s'; see --help", argv[at]);
     /* An option is never taken for a file's name: `--dump --quiet` is a slip. */
     if (code == ':' || (path && (!*optarg || strncmp(optarg, "--", 2) == 0)))
-      fail(STATUS_BAD_INPUT, "%s needs a value; see --help", argv[at]);
+      fail(context, TEALEAF_BAD_INPUT, "%s needs a value; see --help", argv[at]);
     if (path)
       *path = optarg;
     else
-      read_option(&options, code, optarg);
+      read_option(context, &options, code, optarg);
   }
   for (; optind < argc; optind++) /* after "--" */
-    read_operand(&options, argv[optind]);
+    read_operand(context, &options, argv[optind]);
 
-  check_combination(&options);
+  check_combination(context, &options);
   options.deck_options.initial_file = options.initial;
   options.deck_options.restart_file = options.restart;
   return options;
-}
-
-void options_destroy(Options *options) {
-  for (int n = 0; n < options->deck_options.override_count; n++)
-    free(options->deck_options.overrides[n].keyword);
-  free(options->deck_options.overrides);
-  free(options->model);
 }

@@ -2,24 +2,22 @@
 #ifndef TEALEAF_DRIVERS_OPTIONS_H
 #define TEALEAF_DRIVERS_OPTIONS_H
 
-#include "comms/layout.h"
-#include "comms/staging.h"
-#include "io/deck.h"
+#include "io/deck/deck.h"
+
+typedef struct {
+  const char *option, *value;
+} LibraryOption;
 
 /* A path is NULL if it was not given. */
 typedef struct {
   char **command;
   const char *deck, *out, *report;
   const char *problems, *reference;
-  const char *dump, *checkpoint, *restart, *initial;
+  const char *dump, *checkpoint, *restart, *initial, *matrix;
   DeckOptions deck_options;
 
-  char *model;
-  int device;
-  const char *device_name; /* a part of it, or NULL */
-  bool tuned;
-  Staging staging;
-  Split split; /* zeros leave it to the program */
+  LibraryOption *choices; /* for the library, as they were typed */
+  int choice_count;
 
   const char *compared[2];
   double tolerance; /* NAN if it was not given */
@@ -31,7 +29,6 @@ typedef struct {
 bool options_answer_query(int argc, char **argv);
 
 /* Fails the run on bad usage. The result points into argv. */
-Options options_parse(int argc, char **argv);
-void options_destroy(Options *options);
+Options options_parse(Context *context, int argc, char **argv);
 
 #endif

@@ -3,19 +3,19 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "io/input_text.h"
-#include "io/log.h"
+#include "io/deck/input_text.h"
+#include "src/clock.h"
 
 static const double SECONDS_BETWEEN_DRAWINGS = 0.2;
 
 /* Open MPI gives a rank a terminal for stdout even when the user redirects it. So the live line
  * goes to the real terminal, and never into a log. */
-Progress progress_open(const RunRecord *record, bool is_seen) {
+ProgressLine progress_open(const RunRecord *record, bool is_seen) {
   FILE *terminal = is_seen && isatty(STDOUT_FILENO) ? fopen("/dev/tty", "w") : NULL;
-  return (Progress){.record = record, .terminal = terminal};
+  return (ProgressLine){.record = record, .terminal = terminal};
 }
 
-void progress_close(Progress *progress) {
+void progress_close(ProgressLine *progress) {
   if (progress->terminal)
     fclose(progress->terminal);
 }
@@ -38,8 +38,8 @@ static Digits duration(double seconds) {
 }
 
 /* The error falls by about the same factor in each iteration. */
-static double share_of_step_done(const Progress *progress, int iterations, double error) {
-  const SolverSettings *solver = progress->record->solver;
+static double share_of_step_done(const ProgressLine *progress, int iterations, double error) {
+  const SolverSettings *solver = &progress->record->solver;
   double share = (double)max_int(iterations, 1) / solver->max_iterations;
   if (!solver->fixed_iterations && error < progress->first_error)
     share =
@@ -47,7 +47,7 @@ static double share_of_step_done(const Progress *progress, int iterations, doubl
   return fmin(share, 1);
 }
 
-static double seconds_left(const Progress *progress, double share, double now) {
+static double seconds_left(const ProgressLine *progress, double share, double now) {
   const RunRecord *record = progress->record;
   double spent = now - progress->step_began;
   double per_step =
@@ -56,7 +56,7 @@ static double seconds_left(const Progress *progress, double share, double now) {
 }
 
 /* The cursor goes back to the start of the line, so that a message overwrites this one. */
-static void draw(Progress *progress, int iterations, double error) {
+static void draw(ProgressLine *progress, int iterations, double error) {
   if (progress->first_error == 0)
     progress->first_error = error;
   double now = seconds_now();
@@ -74,24 +74,25 @@ static void draw(Progress *progress, int iterations, double error) {
 }
 
 static void update(void *self, int iterations, double error) {
-  Progress *progress = self;
+  ProgressLine *progress = self;
   if (progress->record->problem->verbose_on)
-    log_line(TO_FILE, "Residual after %d iterations %.7E", iterations, error);
+    log_line(progress->record->output, TO_FILE, "Residual after %d iterations %.7E", iterations,
+             error);
   if (progress->terminal)
     draw(progress, iterations, error);
 }
 
-StepObserver progress_step_starts(Progress *progress, int step, double time) {
+TealeafWatcher progress_step_starts(ProgressLine *progress, int step, double time) {
   const Problem *problem = progress->record->problem;
   progress->step = step;
   progress->last_step = problem_last_step(problem, step - 1, time);
   progress->first_error = 0;
   progress->step_began = seconds_now();
   progress->next_drawing = progress->step_began + SECONDS_BETWEEN_DRAWINGS;
-  return (StepObserver){progress->terminal || problem->verbose_on ? update : NULL, progress};
+  return progress->terminal || problem->verbose_on ? update : NULL;
 }
 
-void progress_step_ends(Progress *progress) {
+void progress_step_ends(ProgressLine *progress) {
   if (progress->is_drawn) {
     fputs("\033[K", progress->terminal);
     fflush(progress->terminal);
@@ -102,6 +103,8 @@ void progress_step_ends(Progress *progress) {
   if (progress->terminal && step->step < progress->last_step)
     snprintf(left, sizeof left, ", about %s left",
              duration(seconds_left(progress, 1, seconds_now())).text);
-  log_line(TO_SCREEN, " Step %d of %d: %d iterations, residual %.1e, %.4f s%s", step->step,
-           progress->last_step, step->result.iterations, step->result.error, step->seconds, left);
+  log_line(progress->record->output, TO_SCREEN,
+           " Step %d of %d: %d iterations, residual %.1e, %.4f s%s", step->step,
+           progress->last_step, step->result.iterations, step->result.residual,
+           step->result.seconds, left);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "io/record.h"
+#include "io/log/record.h"
 
 typedef struct {
   const RunRecord *record;
@@ -13,13 +13,14 @@ typedef struct {
   double step_began, next_drawing;
   double first_error; /* of this step; 0 until it is known */
   bool is_drawn;
-} Progress;
+} ProgressLine;
 
 /* `is_seen` is false on all ranks but one, and in a quiet run. */
-Progress progress_open(const RunRecord *record, bool is_seen);
-void progress_close(Progress *progress);
+ProgressLine progress_open(const RunRecord *record, bool is_seen);
+void progress_close(ProgressLine *progress);
 
-StepObserver progress_step_starts(Progress *progress, int step, double time);
-void progress_step_ends(Progress *progress);
+/* The watcher, which takes the ProgressLine, is NULL if there is nothing to tell. */
+TealeafWatcher progress_step_starts(ProgressLine *progress, int step, double time);
+void progress_step_ends(ProgressLine *progress);
 
 #endif

@@ -1,169 +1,127 @@
 #include "drivers/run.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
-#include "comms/model_choice.h"
-#include "comms/world.h"
-#include "drivers/shared_failure.h"
+#include "comms/ranks.h"
+#include "drivers/output_checks.h"
 #include "drivers/signals.h"
 #include "drivers/time_loop.h"
-#include "io/log.h"
-#include "io/replacement.h"
-#include "io/report.h"
-#include "io/tea_out.h"
-#include "src/models/loader.h"
+#include "io/fields/matrix_market.h"
+#include "io/log/report.h"
+#include "io/log/tea_out.h"
+#include "src/clock.h"
 #include "src/text.h"
 
-static bool writes_report(const Options *options) { return options->report && world_rank() == 0; }
+static bool writes_report(const Job *job, const Options *options) {
+  return options->report && job->context.ranks.rank == 0;
+}
 
-static Platform open_platform(const Options *options, int idle_ranks) {
+static Platform open_platform(const Client *client, const Options *options, int idle_ranks) {
   if (options->report)
-    require_replaceable(options->report, 0);
-  DeviceRequest request = {options->device, world_node_rank(), world_threads(), options->tuned,
-                           options->device_name};
-  return (Platform){options->command, model_choose(options->model, request), world_size(),
+    require_replaceable(client->context, options->report, 0);
+  client_check(client, tealeaf_open(client->run));
+  return (Platform){options->command, tealeaf_info(client->run), client->context->ranks.size,
                     idle_ranks};
 }
 
-static Split choose_split(Split wish, const Mesh *mesh, int row_group) {
-  if (wish.px == 0) {
-    Split split = split_choose(mesh->x_cells, mesh->y_cells, row_group, world_size());
-    if (split.px * split.py < world_size())
-      note("a mesh of %d x %d cells cannot use %d ranks; it runs on %d", mesh->x_cells,
-           mesh->y_cells, world_size(), split.px * split.py);
-    return split;
-  }
-  if ((int64_t)wish.px * wish.py != world_size())
-    fail(STATUS_BAD_INPUT, "--decomposition %dx%d needs %.0f ranks, and the job has %d", wish.px,
-         wish.py, (double)wish.px * wish.py, world_size());
-  if (!split_fits(wish, mesh->x_cells, mesh->y_cells, row_group))
-    fail(STATUS_BAD_INPUT, "--decomposition %dx%d leaves a rank with none of the %d x %d cells%s",
-         wish.px, wish.py, mesh->x_cells, mesh->y_cells,
-         row_group > 1 ? ", since the rows of a preconditioner's block stay together" : "");
-  return wish;
+/* Ranks that the mesh cannot use would only slow the rest's sums, so they are sent to sleep. */
+static Client *plan_on_useful_ranks(Job *job, const Options *options, const Problem *problem) {
+  Client *client = client_create(&job->context, options, problem);
+  client_check(client, tealeaf_plan(client->run));
+  const int *along = tealeaf_info(client->run)->ranks, useful = along[X] * along[Y] * along[Z];
+  if (useful == job->context.ranks.size)
+    return client;
+  release(client);
+  job_keep(job, useful);
+  return plan_on_useful_ranks(job, options, problem);
 }
 
-static Snapshots *open_snapshots(const Options *options, const Inputs *inputs,
-                                 const Layout *layout) {
-  const char *files[] = {options->out, options->report, inputs->deck, inputs->answers_file,
-                         options->reference};
-  enum { FILE_COUNT = sizeof files / sizeof *files };
-  const char *named[FILE_COUNT + 1] = {0};
-  for (int n = 0, count = 0; n < FILE_COUNT; n++)
-    if (files[n])
-      named[count++] = files[n];
-  const Problem *problem = &inputs->problem;
-  SnapshotPaths paths = {options->dump, options->checkpoint, problem->restart_file,
-                         problem->initial_file};
-  return snapshots_open(paths, named, problem, layout, problem_cells(problem));
+static void open_log(Log *output, const char *path) {
+  int error = log_open_file(output, path) ? 0 : errno;
+  fail_if_rank_0_objects(
+      output->context, error == ENOSPC || error == EDQUOT ? TEALEAF_FAILED : TEALEAF_BAD_INPUT,
+      error ? text_format(output->context, "cannot write %s: %s", path, strerror(error)) : NULL);
 }
 
-/* The problem as tea.out and the report give it, to be repeated from any folder. A checkpoint of
- * the deck's own states need not be named: the run from its start ends the same. */
-static Problem as_repeated(Problem problem, bool follows_deck) {
-  bool needs_restart = problem.restart_file && (!follows_deck || problem.initial_file);
-  problem.restart_file = needs_restart ? path_resolved(problem.restart_file) : NULL;
-  problem.initial_file = problem.initial_file ? path_resolved(problem.initial_file) : NULL;
-  return problem;
+static void read_rows_of_system(void *self, Box box, int64_t *columns, double *values, double *b) {
+  const Client *client = self;
+  const TealeafBox cells = box_for_caller(box);
+  client_check(client, tealeaf_matrix(client->run, cells, columns, values));
+  client_check(client, tealeaf_read(client->run, TEALEAF_TEMPERATURE, cells, b));
 }
 
-static void open_log(const char *path) {
-  int error = log_open_file(path) ? 0 : errno;
-  fail_if_rank_0_objects(error == ENOSPC || error == EDQUOT ? STATUS_RUN_FAILED : STATUS_BAD_INPUT,
-                         error ? text_format("cannot write %s: %s", path, strerror(error)) : NULL);
+static void write_matrix(Client *client, const char *path) {
+  const TealeafInfo *info = tealeaf_info(client->run);
+  matrix_market_write(client->context, path,
+                      (LinearSystem){box_from(info->mesh), box_from(info->tile), info->row_length,
+                                     read_rows_of_system, client});
 }
 
-static void gather_costs(RunRecord *record, const Simulation *simulation) {
+static void gather_costs(RunRecord *record, const Client *client) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-  double bytes[] = {simulation_peak_bytes(simulation), 1024.0 * (double)usage.ru_maxrss};
-  record->most_field_bytes = bytes[0];
-  world_max(&record->most_field_bytes, 1);
-  world_sum(bytes, 2);
-  record->field_bytes = bytes[0];
-  record->resident_bytes = bytes[1];
-
-  work_done = record->work;
-  record->work = statistics_work();
-  if (record->problem->profiler_on)
-    record->profile_count = statistics_profile(&record->profile);
+  record->resident_bytes = 1024.0 * (double)usage.ru_maxrss;
+  ranks_sum(client->context, &record->resident_bytes, 1);
+  client_check(client, tealeaf_costs(client->run, &record->costs));
 }
 
 /* tea.out is truncated here, once nothing that the user gave can be refused any more. */
-static void simulate(const Options *options, const Inputs *inputs, const Layout *layout,
-                     RunRecord *record, double began) {
-  const Problem *problem = &inputs->problem;
-  Snapshots *snapshots = open_snapshots(options, inputs, layout);
-  Start start = snapshots_start(snapshots);
-  Problem repeated = as_repeated(*problem, start.follows_deck);
-  record->problem = &repeated;
-  Simulation *simulation =
-      simulation_create(&problem->mesh, &problem->solver, layout, options->staging);
-  simulation_load(simulation, start.cells);
-  record->solver = simulation_settings(simulation);
-  record->stop_formula = simulation_stop_formula(simulation);
-  record->is_staged = simulation_is_staged(simulation);
-  open_log(options->out);
+static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *record,
+                     double began) {
+  const Options *options = inputs->options;
+  const Box tile = box_from(tealeaf_info(client->run)->tile);
+  Beginning *beginning = beginning_open(client->context, &inputs->problem, tile);
+  Snapshots *snapshots = snapshots_open(client, options, beginning);
+  check_outputs(inputs, snapshots);
+  record->problem = &beginning->as_repeated;
+  beginning_start(beginning, client);
+  record->solver = client_settings(client, &inputs->problem);
+  open_log(&job->log, options->out);
   tea_out_heading(record);
   record->startup_seconds = seconds_now() - began;
 
-  Judge judge = {.options = options, .inputs = inputs};
-  time_loop_run(&(TimeLoop){simulation, snapshots, &judge, record, writes_report(options),
-                            world_rank() == 0 && !options->quiet});
+  if (options->matrix)
+    write_matrix(client, options->matrix);
+  Judge judge = {.context = client->context, .inputs = inputs};
+  time_loop_run(&(TimeLoop){client, snapshots, &judge, record, writes_report(job, options),
+                            job->context.ranks.rank == 0 && !options->quiet});
   record->output_seconds = seconds_now() - began - record->startup_seconds - record->solve_seconds;
-  gather_costs(record, simulation);
-  judge_decide(&judge, record, start.follows_deck);
+  record->solver = client_settings(client, &inputs->problem);
+  gather_costs(record, client);
+  judge_decide(&judge, record, beginning->follows_deck);
   tea_out_verdict(record);
   tea_out_ending(record);
-  log_close_file();
-
-  record->notices = log_notices(&record->notice_count);
-  if (writes_report(options))
+  log_close_file(&job->log);
+  if (writes_report(job, options))
     report_run(options->report, record);
-  record->problem = problem;
-  free(repeated.initial_file);
-  free(repeated.restart_file);
-  snapshots_close(snapshots);
-  simulation_destroy(simulation);
 }
 
-ExitStatus run_deck(const Options *options, double began) {
-  Inputs inputs = inputs_read(options);
-  const Mesh *mesh = &inputs.problem.mesh;
-  int row_group = simulation_row_group(&inputs.problem.solver);
-  Split split = choose_split(options->split, mesh, row_group);
-  int idle_ranks = world_size() - split.px * split.py;
+Verdict run_deck(Job *job, const Options *options, double began) {
+  Context *context = &job->context;
+  const Inputs inputs = inputs_read(context, options);
+  const int all_ranks = context->ranks.size;
   signals_catch();
-  world_keep(split.px * split.py, signals_pass_on);
-
-  Layout layout = layout_create(split, mesh->x_cells, mesh->y_cells, row_group);
-  RunRecord record = {.platform = open_platform(options, idle_ranks),
-                      .deck = inputs.deck,
-                      .problem = &inputs.problem,
-                      .split = split};
-  simulate(options, &inputs, &layout, &record, began);
-
-  free(record.steps);
-  free(record.summaries);
-  free(record.profile);
-  model_close();
-  layout_destroy(&layout);
-  inputs_destroy(&inputs);
-  return record.verdict == VERDICT_FAILED ? STATUS_NOT_VERIFIED : STATUS_DONE;
+  Client *client = plan_on_useful_ranks(job, options, &inputs.problem);
+  RunRecord record = {.context = context,
+                      .output = &job->log,
+                      .platform = open_platform(client, options, all_ranks - context->ranks.size),
+                      .deck = inputs.deck};
+  simulate(job, client, &inputs, &record, began);
+  return record.verdict;
 }
 
-ExitStatus run_bandwidth(const Options *options) {
-  Platform platform = open_platform(options, 0);
-  double bytes_per_second = measure_bandwidth();
-  log_line(TO_SCREEN, " Model: %s, on %s", platform.device->model, platform.device->name);
-  log_line(TO_SCREEN, " Ranks: %d, threads on each: %d", platform.ranks, platform.device->threads);
-  log_line(TO_SCREEN, " Memory bandwidth: %.1f GB/s", 1e-9 * bytes_per_second);
-  log_flush();
-  if (writes_report(options))
-    report_bandwidth(options->report, platform, bytes_per_second);
-  model_close();
-  return STATUS_DONE;
+void report_on_bandwidth(Job *job, const Options *options) {
+  Log *output = &job->log;
+  const Client *client = client_create(&job->context, options, NULL);
+  const Platform platform = open_platform(client, options, 0);
+  double bytes_per_second = 0;
+  client_check(client, tealeaf_bandwidth(client->run, &bytes_per_second));
+  log_line(output, TO_SCREEN, " Model: %s, on %s", platform.info->model, platform.info->device);
+  log_line(output, TO_SCREEN, " Ranks: %d, threads on each: %d", platform.ranks,
+           platform.info->threads);
+  log_line(output, TO_SCREEN, " Memory bandwidth: %.1f GB/s", 1e-9 * bytes_per_second);
+  log_flush(output);
+  if (writes_report(job, options))
+    report_bandwidth(&job->context, options->report, platform, bytes_per_second);
 }

@@ -2,11 +2,13 @@
 #ifndef TEALEAF_DRIVERS_RUN_H
 #define TEALEAF_DRIVERS_RUN_H
 
+#include "drivers/job.h"
 #include "drivers/options.h"
+#include "io/log/record.h"
 
 /* `began` is seconds_now() when the program started. Returns only on the ranks that worked. */
-ExitStatus run_deck(const Options *options, double began);
+Verdict run_deck(Job *job, const Options *options, double began);
 
-ExitStatus run_bandwidth(const Options *options);
+void report_on_bandwidth(Job *job, const Options *options);
 
 #endif

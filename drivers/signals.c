@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "comms/world.h"
+#include "comms/ranks.h"
 
 /* Atomic, since any of the process's threads may run the handler. */
 static atomic_int caught;
@@ -41,10 +41,10 @@ static void hear_from_idle_ranks(void) {
   }
 }
 
-const char *signal_caught(void) {
-  if (world_rank() == 0)
+const char *signal_caught(Context *context) {
+  if (context->ranks.rank == 0)
     hear_from_idle_ranks();
   double number = caught;
-  world_max(&number, 1);
+  ranks_max(context, &number, 1);
   return number == 0 ? NULL : (int)number == SIGTERM ? "SIGTERM" : "SIGUSR1";
 }

@@ -2,12 +2,14 @@
 #ifndef TEALEAF_DRIVERS_SIGNALS_H
 #define TEALEAF_DRIVERS_SIGNALS_H
 
+#include "src/context.h"
+
 void signals_catch(void);
 
 /* For an idle rank to call now and then. It tells rank 0 of a signal, once. */
 void signals_pass_on(void);
 
 /* Collective over the working ranks. The name of a signal that any rank has had, or NULL. */
-const char *signal_caught(void);
+const char *signal_caught(Context *context);
 
 #endif

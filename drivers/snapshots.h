@@ -1,46 +1,31 @@
-/* The field files of a run: the one it starts from, and its dumps, checkpoints and VTK files.
- * Calls are collective over the working ranks, and fail the run themselves. */
+/* The field files that a run writes as it goes: frames, checkpoints and the dump. Calls are
+ * collective. */
 #ifndef TEALEAF_DRIVERS_SNAPSHOTS_H
 #define TEALEAF_DRIVERS_SNAPSHOTS_H
 
-#include "solvers/simulation.h"
-#include "src/problem.h"
+#include "drivers/beginning.h"
+#include "io/fields/checkpoint_name.h"
+#include "io/fields/xdmf_series.h"
 
-typedef struct Snapshots Snapshots;
-
-/* Each is NULL if the command line does not give it. The strings must outlive the Snapshots. */
 typedef struct {
-  const char *dump, *checkpoint;
-  const char *restart, *initial; /* given both, the restart is used */
-} SnapshotPaths;
+  const Client *client;
+  const Beginning *beginning;
+  const char *dump; /* or NULL */
+  CheckpointName checkpoint;
+  XdmfSeries dump_series;
+  Frames visit_frames;
+  bool was_stopped;
+} Snapshots;
 
-/* Where the time loop begins. */
-typedef struct {
-  CellSource cells; /* for simulation_load() */
-  int step;         /* steps already taken */
-  double time;
-  bool follows_deck; /* false if the deck's known answer does not apply, as with --initial */
-} Start;
+/* Only settles the names. */
+Snapshots *snapshots_open(const Client *client, const Options *options, const Beginning *beginning);
 
-/* Opens and checks the file that the run starts from, if any, and proves that every field file can
- * be written and is none of the run's other files. Call it before tea.out is opened.
- * `other_files` ends with NULL, and names the deck, tea.out, the report and so on. `states` paints
- * the deck's states, and is not used with a restart or an initial file. `problem`, `layout` and
- * `states` must outlive the result. */
-Snapshots *snapshots_open(SnapshotPaths paths, const char *const *other_files,
-                          const Problem *problem, const Layout *layout, CellSource states);
-void snapshots_close(Snapshots *snapshots);
-
-/* Not collective. */
-Start snapshots_start(const Snapshots *snapshots);
-
-/* Call it after simulation_load(). Restores what the solver carries from step to step, and writes
- * the first frame of each series. */
-void snapshots_before_steps(Snapshots *snapshots, Simulation *simulation);
+/* Writes the first frame of each series, or takes up an earlier run's. */
+void snapshots_before_steps(Snapshots *snapshots);
 
 /* Writes the frames and the checkpoint that are due. Returns true if a signal asks the run to stop
  * early: a checkpoint is then written, and a note says how to continue. */
-bool snapshots_after_step(Snapshots *snapshots, int step, double time, bool is_last);
+bool snapshots_after_step(Snapshots *snapshots);
 
 /* Writes the file that --dump names, unless a signal stopped the run. */
 void snapshots_after_steps(Snapshots *snapshots);

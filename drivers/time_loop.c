@@ -1,77 +1,92 @@
 #include "drivers/time_loop.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-#include "drivers/cautions.h"
 #include "drivers/progress.h"
-#include "io/log.h"
-#include "io/tea_out.h"
+#include "io/deck/keywords.h"
+#include "io/log/tea_out.h"
 #include "src/list.h"
 
-static void summarise(const TimeLoop *loop, int step, double time) {
+static void summarise(const TimeLoop *loop) {
   RunRecord *record = loop->record;
-  record->last_summary = (SummaryRecord){step, time, simulation_summary(loop->simulation)};
+  const TealeafState *state = tealeaf_state(loop->client->run);
+  const TealeafSummary *sums = NULL;
+  client_check(loop->client, tealeaf_summarise(loop->client->run, &sums));
+  record->last_summary = (SummaryRecord){state->step, state->time, *sums};
   if (loop->keeps_history)
-    LIST_APPEND(record->summaries, record->summary_count, record->last_summary);
+    LIST_APPEND(record->context, record->summaries, record->summary_count, record->last_summary);
 }
 
-/* The clock and the counts of work run for the solve alone, and not for summaries or files. */
-static StepRecord solve(const TimeLoop *loop, StepObserver observer) {
-  work_done = loop->record->work;
-  double began = seconds_now();
-  StepRecord step = {.result = simulation_step(loop->simulation, observer)};
-  step.seconds = seconds_now() - began;
-  loop->record->work = work_done;
-  return step;
-}
-
-static void enter_step(const TimeLoop *loop, StepRecord step) {
+static void enter_step(const TimeLoop *loop) {
   RunRecord *record = loop->record;
+  const TealeafState *state = tealeaf_state(loop->client->run);
+  StepRecord step = {state->step, state->time, *tealeaf_result(loop->client->run)};
+  TealeafResult *result = &step.result;
   if (++record->steps_taken == 2)
-    record->first_step_overhead = record->last_step.seconds - step.seconds;
+    record->first_step_overhead = record->last_step.result.seconds - result->seconds;
   record->last_step = step;
-  record->solve_seconds += step.seconds;
-  record->iterations += step.result.iterations;
-  record->inner_iterations += step.result.inner_iterations;
-  record->cg_iterations += step.result.cg_iterations;
-  record->largest_initial_residual =
-      fmax(record->largest_initial_residual, step.result.initial_residual);
-  record->unconverged_steps += !step.result.converged;
-  if (loop->keeps_history)
-    LIST_APPEND(record->steps, record->step_count, step);
+  record->solve_seconds += result->seconds;
+  record->iterations += result->iterations;
+  record->inner_iterations += result->inner_iterations;
+  record->cg_iterations += result->cg_iterations;
+  record->unconverged_steps += !result->converged;
+  if (!loop->keeps_history)
+    return;
+  const size_t bytes = result->history_length * sizeof *result->history;
+  if (bytes > 0) /* the library's lasts only until the next step */
+    result->history = memcpy(allocate(record->context, 1, bytes), result->history, bytes);
+  LIST_APPEND(record->context, record->steps, record->step_count, step);
 }
 
-static void take_step(const TimeLoop *loop, Progress *progress, int number, double time) {
+static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   RunRecord *record = loop->record;
   const Problem *problem = record->problem;
+  Tealeaf *run = loop->client->run;
+  const int number = tealeaf_state(run)->step + 1;
+  const double time = tealeaf_state(run)->time;
   tea_out_step_starts(record, number, time);
-  StepRecord step = solve(loop, progress_step_starts(progress, number, time));
-  step.step = number;
-  step.time = time + problem->mesh.timestep;
-  record->accuracy = simulation_check_step(loop->simulation, harmless_step_error(problem));
-  step.true_residual = record->accuracy.true_residual;
-  enter_step(loop, step);
+  tealeaf_watch(run, progress_step_starts(progress, number, time), progress);
+  client_check(loop->client, tealeaf_step(run));
+  enter_step(loop);
   progress_step_ends(progress);
   tea_out_step_solved(record);
-  if (!step.result.converged && !problem->solver.fixed_iterations && record->unconverged_steps == 1)
-    warn("step %d stopped at the limit of %d iterations with an error of %.1e, and eps is %g",
-         number, problem->solver.max_iterations, step.result.error, problem->solver.eps);
 
   bool is_due = problem->summary_frequency && number % problem->summary_frequency == 0;
   if (is_due || judge_wants_summary(loop->judge, number))
-    summarise(loop, number, step.time);
+    summarise(loop);
   if (is_due)
     tea_out_summary(record);
   tea_out_step_times(record);
   judge_watch(loop->judge, record);
 }
 
+/* An iteration of PPCG is worth many of CG, so both shares are told. */
+static void note_share_of_cg(const RunRecord *record) {
+  if (record->cg_iterations == 0)
+    return;
+  double by_cg = (double)record->cg_iterations;
+  double share_of_work = by_cg / (double)(record->iterations + record->inner_iterations);
+  if (share_of_work > 0.5 || by_cg > 0.95 * (double)record->iterations)
+    note(record->context,
+         "the CG presteps took %" PRId64 " of the %" PRId64 " iterations and %.0f%% of the "
+         "operator applications, so the times say little of %s itself. It takes over sooner with "
+         "%s",
+         record->cg_iterations, record->iterations, 100 * share_of_work,
+         choice_word("tl_solver", (int)record->solver.solver),
+         record->solver.handover == HANDOVER_BRISTOL
+             ? "fewer presteps, or with errswitch and a larger epslim"
+             : "a larger tl_ch_cg_epslim or fewer tl_ch_cg_presteps");
+}
+
 static void conclude(const TimeLoop *loop) {
   RunRecord *record = loop->record;
-  const StepRecord *last = &record->last_step;
-  give_cautions(record);
-  if (record->last_summary.step != last->step)
-    summarise(loop, last->step, last->time);
+  if (record->unconverged_steps > 1 && !record->solver.fixed_iterations)
+    warn(record->context, "%d of the %d steps stopped at the iteration limit",
+         record->unconverged_steps, record->steps_taken);
+  note_share_of_cg(record);
+  if (record->last_summary.step != record->last_step.step)
+    summarise(loop);
   tea_out_summary(record);
 
   double before = record->first_summary.sums.energy, after = record->last_summary.sums.energy;
@@ -80,31 +95,20 @@ static void conclude(const TimeLoop *loop) {
 
 void time_loop_run(const TimeLoop *loop) {
   RunRecord *record = loop->record;
-  Start start = snapshots_start(loop->snapshots);
-  int step = start.step;
-  double time = start.time;
-
-  /* The summary's global sum also lines the ranks up before the clock starts. */
-  snapshots_before_steps(loop->snapshots, loop->simulation);
-  double inherited = simulation_carried(loop->simulation).errors.in_doubt;
-  summarise(loop, step, time);
+  snapshots_before_steps(loop->snapshots);
+  summarise(loop);
   record->first_summary = record->last_summary;
   judge_watch(loop->judge, record);
   tea_out_summary(record);
-  tea_out_calculation_starts();
-  if (record->problem->profiler_on)
-    profile_enable();
+  tea_out_calculation_starts(record);
 
-  Progress progress = progress_open(record, loop->shows_progress);
-  for (bool is_last = false; !is_last && !record->was_stopped;) {
-    log_flush();
-    take_step(loop, &progress, ++step, time);
-    time = record->last_step.time;
-    is_last = problem_is_over(record->problem, step, time);
-    record->was_stopped = snapshots_after_step(loop->snapshots, step, time, is_last);
+  ProgressLine progress = progress_open(record, loop->shows_progress);
+  while (!tealeaf_is_over(loop->client->run) && !record->was_stopped) {
+    log_flush(record->output);
+    take_step(loop, &progress);
+    record->was_stopped = snapshots_after_step(loop->snapshots);
   }
   progress_close(&progress);
-  record->inherits_error = inherited > simulation_carried(loop->simulation).errors.in_doubt / 2;
   conclude(loop);
   snapshots_after_steps(loop->snapshots);
 }

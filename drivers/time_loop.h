@@ -6,7 +6,7 @@
 #include "drivers/verdict.h"
 
 typedef struct {
-  Simulation *simulation;
+  const Client *client;
   Snapshots *snapshots;
   Judge *judge;
   RunRecord *record;

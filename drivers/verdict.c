@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "io/log.h"
+#include "io/log/log.h"
 #include "src/list.h"
 
 /* 0.001%, as in both families. */
@@ -24,14 +24,14 @@ void judge_watch(Judge *judge, const RunRecord *record) {
   const ReferenceStep *theirs = reference_find(judge->inputs->reference, step);
   if (!theirs)
     return;
-  const Summary *sums = &record->last_summary.sums;
-  const StepResult *result = &record->last_step.result;
+  const TealeafSummary *sums = &record->last_summary.sums;
+  const TealeafResult *result = &record->last_step.result;
   int iterations = theirs->counts_all ? result->iterations : printed_iterations(result);
   ReferenceStep own = {step,
                        record->steps_taken ? iterations : NO_ITERATIONS,
                        {sums->volume, sums->mass, sums->energy, sums->u},
                        theirs->counts_all};
-  LIST_APPEND(judge->own, judge->count, own);
+  LIST_APPEND(record->context, judge->own, judge->count, own);
 }
 
 static Digits table_entry(bool is_present, const char *format, double value) {
@@ -42,7 +42,7 @@ static Digits table_entry(bool is_present, const char *format, double value) {
 }
 
 /* Returns the row's largest difference. Iterations are shown and not judged: solvers differ. */
-static double compare_step(const ReferenceStep *own, const ReferenceStep *theirs) {
+static double compare_step(Log *output, const ReferenceStep *own, const ReferenceStep *theirs) {
   double largest = 0;
   Digits entries[SUM_COUNT];
   for (int sum = 0; sum < SUM_COUNT; sum++) {
@@ -51,7 +51,7 @@ static double compare_step(const ReferenceStep *own, const ReferenceStep *theirs
     entries[sum] = table_entry(is_present, "%.2e", difference);
     largest = fmax(largest, difference);
   }
-  log_line(TO_BOTH, " %7d %11s %10s %10s %10s %10s %10s", own->step,
+  log_line(output, TO_BOTH, " %7d %11s %10s %10s %10s %10s %10s", own->step,
            table_entry(own->iterations != NO_ITERATIONS, "%.0f", own->iterations).text,
            table_entry(theirs->iterations != NO_ITERATIONS, "%.0f", theirs->iterations).text,
            entries[SUM_VOLUME].text, entries[SUM_MASS].text, entries[SUM_ENERGY].text,
@@ -59,22 +59,23 @@ static double compare_step(const ReferenceStep *own, const ReferenceStep *theirs
   return largest;
 }
 
-static Check check_reference(const Judge *judge, int last_step) {
-  const Options *options = judge->options;
+static Check check_reference(Log *output, const Judge *judge, int last_step) {
+  Context *context = judge->context;
+  const Options *options = judge->inputs->options;
   Reference reference = judge->inputs->reference;
   Check check = {VERDICT_FAILED, options->reference, NAN, 0};
-  log_line(TO_BOTH, " Relative differences from the reference");
-  log_line(TO_BOTH, " %7s %11s %10s %10s %10s %10s %10s", "At step", "Iterations", "(theirs)",
-           "Volume", "Mass", "Energy", "U");
+  log_line(output, TO_BOTH, " Relative differences from the reference");
+  log_line(output, TO_BOTH, " %7s %11s %10s %10s %10s %10s %10s", "At step", "Iterations",
+           "(theirs)", "Volume", "Mass", "Energy", "U");
   for (int n = 0; n < judge->count; n++) {
     const ReferenceStep *own = &judge->own[n];
     check.difference =
-        fmax(check.difference, compare_step(own, reference_find(reference, own->step)));
+        fmax(check.difference, compare_step(output, own, reference_find(reference, own->step)));
   }
 
   if (!judge_wants_summary(judge, last_step)) {
-    warn("the run ends at step %d, for which %s has no sums; its last step is %d", last_step,
-         options->reference, reference.steps[reference.count - 1].step);
+    warn(context, "the run ends at step %d, for which %s has no sums; its last step is %d",
+         last_step, options->reference, reference.steps[reference.count - 1].step);
     return check;
   }
   check.expected_u = reference_find(reference, last_step)->sums[SUM_U];
@@ -82,21 +83,22 @@ static Check check_reference(const Judge *judge, int last_step) {
   if (check.difference <= tolerance)
     check.verdict = VERDICT_PASSED;
   else
-    warn("the run differs from %s by %.2e, and %g is allowed", options->reference, check.difference,
-         tolerance);
+    warn(context, "the run differs from %s by %.2e, and %g is allowed", options->reference,
+         check.difference, tolerance);
   return check;
 }
 
 /* The user's own answers come first. Those named by an option are for whatever the user runs. */
 static Check check_known_answer(const Judge *judge, const SummaryRecord *last, bool follows_deck) {
+  Context *context = judge->context;
   const Problem *problem = &judge->inputs->problem;
   const char *source = judge->inputs->answers_file;
   const KnownAnswer *answer = NULL;
-  if (judge->options->problems || follows_deck)
+  if (judge->inputs->options->problems || follows_deck)
     answer = answers_find(judge->inputs->answers, &problem->mesh, last->step);
   if (!answer && follows_deck) {
     source = "published";
-    answer = answers_find(published_answers(problem), &problem->mesh, last->step);
+    answer = answers_find(published_answers(context, problem), &problem->mesh, last->step);
   }
   if (!answer)
     return (Check){VERDICT_UNCHECKED, NULL, NAN, NAN};
@@ -104,23 +106,22 @@ static Check check_known_answer(const Judge *judge, const SummaryRecord *last, b
   double difference = relative_difference(last->sums.u, answer->u);
   if (difference <= STANDARD_TOLERANCE)
     return (Check){VERDICT_PASSED, source, answer->u, difference};
-  warn("U is %.10g, and the known answer is %.10g", last->sums.u, answer->u);
+  warn(context, "U is %.10g, and the known answer is %.10g", last->sums.u, answer->u);
   return (Check){VERDICT_FAILED, source, answer->u, difference};
 }
 
 void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
   if (record->was_stopped) {
     record->why_unchecked = "a signal stopped the run";
-  } else if (record->solver->fixed_iterations) {
+  } else if (record->solver.fixed_iterations) {
     record->why_unchecked = "the number of iterations was fixed";
   } else {
     record->why_unchecked = "there is no known answer for this problem";
     record->known_answer = check_known_answer(judge, &record->last_summary, follows_deck);
   }
-  if (judge->options->reference && !record->was_stopped)
-    record->reference = check_reference(judge, record->last_summary.step);
+  if (judge->inputs->options->reference && !record->was_stopped)
+    record->reference = check_reference(record->output, judge, record->last_summary.step);
 
   /* One failure outweighs a pass, and a pass outweighs no check. */
   record->verdict = (Verdict)max_int(record->known_answer.verdict, record->reference.verdict);
-  free(judge->own);
 }

@@ -3,10 +3,10 @@
 #define TEALEAF_DRIVERS_VERDICT_H
 
 #include "drivers/inputs.h"
-#include "io/record.h"
+#include "io/log/record.h"
 
 typedef struct {
-  const Options *options;
+  Context *context;
   const Inputs *inputs;
   ReferenceStep *own; /* this run's figures for each step that the reference has */
   int count;
@@ -18,8 +18,8 @@ bool judge_wants_summary(const Judge *judge, int step);
 /* Call it after each step, and before the first. */
 void judge_watch(Judge *judge, const RunRecord *record);
 
-/* Prints the differences from the reference, fills in the record's checks and verdict, and uses
- * the judge up. `follows_deck` is false if the cells did not come from the deck's states. */
+/* Prints the differences from the reference, fills in the record's checks and verdict.
+ * `follows_deck` is false if the cells did not come from the deck's states. */
 void judge_decide(Judge *judge, RunRecord *record, bool follows_deck);
 
 #endif

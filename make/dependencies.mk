@@ -27,7 +27,6 @@ HDF5_LIBS ?= $(or $(call package,libs,$(HDF5_PACKAGE)),-lhdf5)
 YAML_CFLAGS ?= $(call package,cflags,yaml-0.1)
 YAML_LIBS ?= $(or $(call package,libs,yaml-0.1),-lyaml)
 DEPENDENCY_CFLAGS := $(HDF5_CFLAGS) $(YAML_CFLAGS)
-DEPENDENCY_LIBS := $(HDF5_LIBS) $(YAML_LIBS)
 
 HDF5_DEBIAN := $(if $(filter serial,$(HDF5)),libhdf5-dev,libhdf5-$(MPI_FAMILY)-dev)
 MISSING_CC := $(call unless_links,$(HOST_CC) -x c,stdio.h,gcc libc6-dev)
@@ -36,13 +35,16 @@ ifneq ($(MISSING_MPI),)
 HDF5_DEBIAN := $(HDF5_DEBIAN:libhdf5-mpich-dev=libhdf5-openmpi-dev)
 endif
 PROBE_CC := $(if $(MISSING_MPI),$(HOST_CC),$(MPI_CC)) $(CPPFLAGS) $(LDFLAGS) $(DEPENDENCY_CFLAGS) -x c
+# Only the executable writes field files.
+NEEDS_HDF5 := $(filter-out library install-library,$(or $(MAKECMDGOALS),all))
 MISSING_PACKAGES := $(strip $(MISSING_CC) $(MISSING_MPI) \
-  $(call unless_links,$(PROBE_CC),hdf5.h,pkg-config $(HDF5_DEBIAN),$(HDF5_LIBS)) \
+  $(if $(NEEDS_HDF5),$(call unless_links,$(PROBE_CC),hdf5.h,pkg-config $(HDF5_DEBIAN),$(HDF5_LIBS))) \
   $(call unless_links,$(PROBE_CC),yaml.h,libyaml-dev,$(YAML_LIBS)))
 
 unless_imports = $(if $(shell $(PYTHON) -c 'import $(1)' 2>/dev/null && echo yes),,$(2))
 MISSING_TEST_PACKAGES = $(if $(call unless_found,h5dump),hdf5-tools) \
-  $(foreach name,pytest numpy scipy h5py yaml matplotlib,$(call unless_imports,$(name),python3-$(name)))
+  $(if $(call unless_found,gfortran),gfortran) \
+  $(foreach name,pytest numpy scipy h5py yaml matplotlib mpi4py,$(call unless_imports,$(name),python3-$(name)))
 
 .PHONY: dependencies
 dependencies:

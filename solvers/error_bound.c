@@ -1,88 +1,94 @@
 #include "solvers/error_bound.h"
 
-#include "comms/world.h"
-#include "src/kernels/checks.h"
+#include "comms/ranks.h"
+#include "solvers/system.h"
 #include "src/memory.h"
 
-/* After thousands of updates, u is good to this share of its largest value, at worst. */
-static const double ROUNDING_OF_U = 1e-12;
-
-/* n steps move the implied solution by less than n^2 times the rounding of u. */
-enum { FIRST_SMOOTHING_STEPS = 4, MOST_SMOOTHING_STEPS = 512 };
-
-/* Twice the steps leave about an eighth of the noise, and so much of anything else. */
-static const double STALLED = 0.8;
+/* After thousands of updates, x is good to this share of its largest value, at worst. */
+static const double ROUNDING_OF_X = 1e-12;
 
 Examiner examiner_create(System *system) {
-  Box tile = system->grid.tile;
-  Box columns = {tile.x0, 0, tile.x1, divide_up(box_height(tile), COLUMN_ROWS)};
-  return (Examiner){system, columns, memory_on_device(box_cells(columns) * sizeof(double)),
-                    memory_on_host(box_cells(columns), sizeof(double))};
+  Box columns = system->a.grid.tile;
+  columns.hi[Y] = divide_up(box_height(columns), COLUMN_ROWS);
+  columns.lo[Y] = 0;
+  Examiner examiner = {.system = system, .columns = columns};
+  examiner.maxima = device_allocate(system->context, box_cells(columns) * sizeof(double));
+  examiner.maxima_on_host = allocate(system->context, box_cells(columns), sizeof(double));
+  return examiner;
 }
 
-static double largest_by(const Examiner *examiner, KernelId kernel, Buffer field, double ignored) {
-  const System *system = examiner->system;
+static double largest_by(const Examiner *examiner, KernelId kernel, const double *field,
+                         double ignored) {
+  const Operator *a = &examiner->system->a;
+  Context *context = a->grid.context;
   Box columns = examiner->columns;
-  Launch launch = LAUNCH_ON(&system->grid, kernel, system->c, field, examiner->maxima);
-  launch.parameters.coarse_box = system->grid.tile;
-  launch.parameters.coarse_frame = (Frame){-columns.x0, box_width(columns)};
-  launch.parameters.a[0] = ignored;
-  launch_over(launch, columns);
+  launch_over(context,
+              LAUNCH(&a->grid, kernel, MAXIMUM_TAKES, OPERATOR_OF(a), .v = field,
+                     .cells = a->grid.tile, .ignored = ignored, .maxima = examiner->maxima,
+                     .maxima_frame = frame_of(columns)),
+              columns);
 
   double most = 0, *maxima = examiner->maxima_on_host;
-  device_model()->download(maxima, examiner->maxima, 0, box_cells(columns) * sizeof *maxima);
-  for (int64_t n = 0; n < box_cells(columns); n++)
+  const int64_t count = box_cells(columns);
+  device_download(context, maxima, examiner->maxima, 0, count * sizeof *maxima);
+  for (int64_t n = 0; n < count; n++)
     most = maxima[n] > most ? maxima[n] : most;
-  world_max(&most, 1);
+  ranks_max(context, &most, 1);
   return most;
 }
 
-/* Step k, from 1, of Brakhage's nu-method with nu = 2, for eigenvalues up to 2. Of all short
- * recurrences, it is about the quickest to remove A times noise. */
-static void smooth(const System *system, Buffer z, Buffer other_z, double k) {
-  Launch launch = LAUNCH_ON(&system->grid, KERNEL_smooth_residual, system->c, z, other_z);
-  launch.parameters.a[0] = 2 * (2 * k + 3) * (k + 1) / ((k + 3) * (2 * k + 7));
-  launch.parameters.b[0] =
-      (k - 1) * (2 * k - 3) * (2 * k + 3) / ((k + 3) * (2 * k + 7) * (2 * k + 1));
-  launch_overlapped(&system->grid, system->halo, (Cargo){DOUBLES, z, NULL}, 1, launch,
-                    NO_GLOBAL_SUM);
+double examiner_largest(const Examiner *examiner, const double *field) {
+  return largest_by(examiner, KERNEL_largest, field, 0);
 }
 
-/* The rounding of u, times large faces, is a rough residual that can hide a true error beneath it.
- * Smoothing removes the first and leaves the second. Returns the largest residual that is left. */
-static double beneath_rounding(const Examiner *examiner, double enough) {
-  const System *system = examiner->system;
-  Buffer z[] = {system->work[0], system->u0};
-  double largest = HUGE_VAL;
-  for (int done = 0, end = FIRST_SMOOTHING_STEPS; end <= MOST_SMOOTHING_STEPS; end *= 2) {
-    for (; done < end; done++)
-      smooth(system, z[done & 1], z[~done & 1], done + 1);
-    double before = largest;
-    largest = largest_by(examiner, KERNEL_largest_residual, z[0], 0);
-    if (largest <= enough || largest > STALLED * before)
-      break;
-  }
-  return largest;
+/* A check must not cost the run, so it does without if there is no room. */
+static bool has_correction_field(Examiner *examiner) {
+  const Grid *grid = &examiner->system->a.grid;
+  if (!examiner->correction)
+    examiner->correction =
+        device_try_to_allocate(grid->context, (size_t)field_bytes(grid, DOUBLES));
+  return !ranks_any(grid->context, !examiner->correction);
 }
 
-Examination examine_step(const Examiner *examiner, double harmless_share) {
+/* The rounding of x, times large faces, is a residual that stands for almost no error, but can hide
+ * one. For any v the error is at most max|v| + max|r - A v|, so this solves A v = r. */
+static double bound_by_solving(Examiner *examiner, const Solve *first, double reduction) {
   System *system = examiner->system;
-  Buffer r = system->work[0];
-  Examination found = {.residual_norm = sqrt(system_residual(system))};
-  if (!isfinite(found.residual_norm))
-    fail(STATUS_RUN_FAILED, "the solver broke down: its temperatures are no longer finite");
-  found.largest_u = largest_by(examiner, KERNEL_largest, system->u, 0);
-  found.in_doubt = found.largest_residual = largest_by(examiner, KERNEL_largest, r, 0);
-  double harmless = harmless_share * found.largest_u;
-  if (found.largest_residual <= harmless)
+  Context *context = system->context;
+  bool tests_rz = system->settings.solver == SOLVER_PPCG ||
+                  system->settings.preconditioner != PRECONDITIONER_NONE;
+  Solve solve = {.x = examiner->correction,
+                 .b = first->b,
+                 .unit = first->unit,
+                 .stop = {STOP_RELATIVE,
+                          reduction / (tests_rz ? sqrt(operator_condition(&system->a)) : 1),
+                          false}};
+  field_copy(&system->a.grid, DOUBLES, solve.b, 1, system->work[0]);
+  const Spectrum spectrum = system->spectrum;
+  context->is_muted = true;
+  bool is_finite = system_solve(system, &solve) != BROKEN_DOWN && isfinite(solve_residual(&solve));
+  context->is_muted = false;
+  system->spectrum = spectrum;
+  if (is_finite)
+    return examiner_largest(examiner, solve.x) + examiner_largest(examiner, system->work[0]);
+  system_clear_work(system);
+  return HUGE_VAL;
+}
+
+Examination examine(Examiner *examiner, const Solve *solve, double harmless_share) {
+  const System *system = examiner->system;
+  const double *r = system->work[0];
+  Examination found = {.residual_norm = sqrt(solve_residual(solve))};
+  found.largest_x = examiner_largest(examiner, solve->x);
+  found.in_doubt = found.largest_residual = examiner_largest(examiner, r);
+  double harmless = harmless_share * found.largest_x;
+  if (found.largest_residual <= harmless || !isfinite(found.residual_norm))
     return found;
 
-  device_launch(LAUNCH_ON(&system->grid, KERNEL_jac_diag, system->c, r));
   double unexplained =
-      largest_by(examiner, KERNEL_largest_residual, r, ROUNDING_OF_U * found.largest_u);
-  if (unexplained < found.largest_residual / 2) {
-    double left = beneath_rounding(examiner, fmax(harmless, unexplained));
-    found.in_doubt = fmin(found.largest_residual, fmax(unexplained, left));
-  }
+      largest_by(examiner, system->a.kernels->largest_residual, r, ROUNDING_OF_X * found.largest_x);
+  if (unexplained < found.largest_residual / 2 && has_correction_field(examiner))
+    found.in_doubt = fmin(
+        found.in_doubt, bound_by_solving(examiner, solve, harmless / found.largest_residual / 10));
   return found;
 }

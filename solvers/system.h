@@ -1,40 +1,23 @@
-/* The linear system A u = u0 on this rank's tile, as every solver sees it. */
+/* A linear solver: any of the methods, for any right-hand side. Calls are collective. */
 #ifndef TEALEAF_SOLVERS_SYSTEM_H
 #define TEALEAF_SOLVERS_SYSTEM_H
 
-#include "comms/collective.h"
-#include "src/settings.h"
+#include "solvers/solve.h"
 
-enum { MOST_WORK_FIELDS = 8 };
+/* Not collective. The layout's row_group: the blocks of jac_block must not straddle ranks. */
+int system_row_group(const SolverSettings *settings);
 
-typedef struct {
-  SolverSettings settings;
-  const Layout *layout;
-  Grid grid;
-  Transfer *halo; /* one cell deep */
-  Buffer c, u, u0;
-  int work_fields;
-  Buffer work[MOST_WORK_FIELDS]; /* a step starts with r in the
-                                    first */
-  double unit; /* u holds temperature / unit, a power of two, so that its squares stay in range */
-  double least_c, most_c; /* over the whole mesh */
-  Spectrum spectrum;
-} System;
+/* `system` has its context, settings, layout and transport, and A's kernels, axes and weights. This
+ * gives A its grid and an empty c, whose halo the caller fills to the depth that is returned. It
+ * refuses at once a mesh that memory cannot hold with `own_fields` more. */
+int system_create(System *system, int own_fields);
 
-/* Collective. Fills c and u, and c's halo to `depth`. */
-void system_load(System *system, CellSource source, Conductivity conductivity, int depth);
+/* Fills in the result, but for its checks, and returns why the method stopped. The device has then
+ * finished. */
+Progress system_solve(System *system, Solve *solve);
 
-/* Collective. Both put r in work[0], and return r.r. The first also keeps u as u0. */
-double system_start_step(System *system);
-double system_residual(System *system);
-
-/* A's eigenvalues lie between 1 and this. */
-double system_condition(const System *system);
-
-/* No eigenvalue of the preconditioned operator lies outside these. */
-Spectrum system_certain_spectrum(const System *system);
-
-/* Collective. Fails the run unless every rank has room for `bytes` in all. */
-void system_require_memory(double bytes);
+/* After a breakdown: whatever overflowed has left NaNs, which a coefficient of 0 would not remove.
+ */
+void system_clear_work(const System *system);
 
 #endif

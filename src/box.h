@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "src/box_type.h"
+#include "src/kernels/arguments.h"
 
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 static inline int max_int(int a, int b) { return a > b ? a : b; }
@@ -15,31 +15,64 @@ static inline int divide_up(int a, int b) { return (int)(((int64_t)a + b - 1) / 
 static inline int round_down(int value, int multiple) { return value & -multiple; }
 static inline int round_up(int value, int multiple) { return (value + multiple - 1) & -multiple; }
 
-static inline int box_width(Box box) { return box.x1 - box.x0; }
-static inline int box_height(Box box) { return box.y1 - box.y0; }
-static inline bool box_is_empty(Box box) { return box.x1 <= box.x0 || box.y1 <= box.y0; }
+static inline Box rectangle(int x0, int y0, int x1, int y1) {
+  Box box = {{x0, y0, 0}, {x1, y1, 1}};
+  return box;
+}
+
+static inline int box_side(Box box, int axis) { return box.hi[axis] - box.lo[axis]; }
+static inline int box_width(Box box) { return box_side(box, X); }
+static inline int box_height(Box box) { return box_side(box, Y); }
+
+static inline bool box_is_empty(Box box) {
+  return box_side(box, X) <= 0 || box_side(box, Y) <= 0 || box_side(box, Z) <= 0;
+}
 
 static inline int64_t box_cells(Box box) {
-  return box_is_empty(box) ? 0 : (int64_t)box_width(box) * box_height(box);
+  return box_is_empty(box) ? 0 : (int64_t)box_side(box, X) * box_side(box, Y) * box_side(box, Z);
+}
+
+static inline bool box_holds(Box box, int i, int j, int k) {
+  return i >= box.lo[X] && i < box.hi[X] && j >= box.lo[Y] && j < box.hi[Y] && k >= box.lo[Z] &&
+         k < box.hi[Z];
 }
 
 static inline Box box_overlap(Box a, Box b) {
-  Box both = {max_int(a.x0, b.x0), max_int(a.y0, b.y0), min_int(a.x1, b.x1), min_int(a.y1, b.y1)};
-  return both;
+  for (int axis = 0; axis < AXES; axis++) {
+    a.lo[axis] = max_int(a.lo[axis], b.lo[axis]);
+    a.hi[axis] = min_int(a.hi[axis], b.hi[axis]);
+  }
+  return a;
 }
 
-/* An empty box stays empty. */
-static inline Box box_grown(Box box, int margin) {
-  Box grown = {box.x0 - margin, box.y0 - margin, box.x1 + margin, box.y1 + margin};
-  return box_is_empty(box) ? box : grown;
+/* Along the first `axes`. An empty box stays empty. */
+static inline Box box_grown_along(Box box, int axes, int margin) {
+  if (box_is_empty(box))
+    return box;
+  for (int axis = 0; axis < axes; axis++) {
+    box.lo[axis] -= margin;
+    box.hi[axis] += margin;
+  }
+  return box;
 }
 
-/* The box's counterpart where cells merge in groups of 2^x_shift by 2^y_shift. A merged cell
- * belongs to the box that holds its first part. */
-static inline Box box_coarsened(Box box, int x_shift, int y_shift) {
-  Box coarse = {divide_up(box.x0, 1 << x_shift), divide_up(box.y0, 1 << y_shift),
-                divide_up(box.x1, 1 << x_shift), divide_up(box.y1, 1 << y_shift)};
-  return coarse;
+static inline Box box_grown(Box box, int margin) { return box_grown_along(box, AXES, margin); }
+
+/* The box's counterpart where cells merge in groups of 2^shift. A merged cell belongs to the box
+ * that holds its first part. */
+static inline Box box_coarsened(Box box, Triple shift) {
+  for (int axis = 0; axis < AXES; axis++) {
+    box.lo[axis] = divide_up(box.lo[axis], 1 << shift.along[axis]);
+    box.hi[axis] = divide_up(box.hi[axis], 1 << shift.along[axis]);
+  }
+  return box;
+}
+
+/* For an array that holds just this box. */
+static inline Frame frame_of(Box box) {
+  Frame frame = {0, box_width(box), (Index)box_width(box) * box_height(box)};
+  frame.origin = -index_in(frame, box.lo[X], box.lo[Y], box.lo[Z]);
+  return frame;
 }
 
 #endif

@@ -1,10 +1,17 @@
-/* A rectangle of cells: columns x0 <= i < x1 and rows y0 <= j < y1, numbered on the whole mesh.
+/* The cells lo[axis] <= n < hi[axis], numbered on the whole mesh. In 2D, Z has the one cell 0.
  * It stands apart from box.h because kernels, which include no system header, use it too. */
 #ifndef TEALEAF_SRC_BOX_TYPE_H
 #define TEALEAF_SRC_BOX_TYPE_H
 
+enum { X, Y, Z, AXES };
+
 typedef struct {
-  int x0, y0, x1, y1;
+  int lo[AXES], hi[AXES];
 } Box;
+
+/* A number for each axis. */
+typedef struct {
+  int along[AXES];
+} Triple;
 
 #endif

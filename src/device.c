@@ -1,89 +1,186 @@
 #include "src/device.h"
 
+#include <stdlib.h>
+
 #include "src/box.h"
-#include "src/error.h"
-#include "src/kernels/operator.h"
+#include "src/memory.h"
 #include "src/profile.h"
 
 /* Timing a launch drains an asynchronous device's queue, so only one in this many is timed. */
 enum { LAUNCHES_PER_SAMPLE = 32 };
 
-#define KERNEL_FACTS(name, sums, bytes, call) {sums, bytes},
+#define KERNEL_FACTS(name, sums, bytes, function, variant, ...)                                    \
+  {sums, bytes, ((variant)&IN_BLOCKS) != 0},
 static const struct {
   int sums;
   double bytes;
+  bool visits_blocks;
 } FACTS[] = {KERNELS(KERNEL_FACTS) FUSED_KERNELS(KERNEL_FACTS)};
 
-static const Model *model;
-static const DeviceInfo *info;
-static Buffer scalars_on_device;
-static Scalars scalars_on_host;
-static bool host_copy_is_current;
-
-void device_attach(const Model *open_model, const DeviceInfo *open_info) {
-  model = open_model;
-  info = open_info;
-  scalars_on_device = model->allocate(sizeof(Scalars));
-  if (!scalars_on_device)
-    fail(STATUS_RUN_FAILED, "%s has no free memory", info->name);
-  device_set_scalars((Scalars){.progress = RUNNING});
+static bool is_sound(Context *context) {
+  const Backend *backend = &context->device->backend;
+  if (*backend->fault && context->status == TEALEAF_OK)
+    fail_soon(context, "the %s model failed: %s", backend->info.model, backend->fault);
+  return context->status == TEALEAF_OK;
 }
 
-void device_detach(void) { model->release(scalars_on_device); }
+#define CALL_MODEL(context, function, ...)                                                         \
+  do {                                                                                             \
+    Backend *backend = &(context)->device->backend;                                                \
+    if (is_sound(context))                                                                         \
+      backend->model->function(backend __VA_ARGS__);                                               \
+    is_sound(context);                                                                             \
+  } while (0)
 
-const Model *device_model(void) { return model; }
-
-const DeviceInfo *device_info(void) { return info; }
-
-bool device_has_tuned(KernelId kernel) { return info->tuned && model->tuned(kernel); }
-
-Scalars device_scalars(void) {
-  if (!host_copy_is_current)
-    model->download(&scalars_on_host, scalars_on_device, 0, sizeof scalars_on_host);
-  host_copy_is_current = true;
-  return scalars_on_host;
+void device_attach(Context *context, Device *device) {
+  context->profile = allocate(context, 1, sizeof(Profile));
+  context->device = device;
+  device->solver_state = device_allocate(context, sizeof(SolverState));
+  device->bytes_taken = 0;
+  device_upload(context, device->solver_state, 0, &device->copy, sizeof device->copy);
 }
 
-void device_set_scalars(Scalars scalars) {
-  scalars_on_host = scalars;
-  host_copy_is_current = true;
-  model->upload(scalars_on_device, 0, &scalars, sizeof scalars);
+void device_enter(Context *context) {
+  Device *device = context->device;
+  if (device && device->backend.model->enter)
+    device->backend.model->enter(&device->backend);
 }
 
-static void launch_profiled(Launcher launcher, const Launch *launch) {
-  ProfileEntry *entry = profile_entry((int)launch->kernel);
+typedef struct {
+  Backend *backend;
+  void *memory;
+} Loan;
+
+static void return_buffer(void *block) {
+  Loan *loan = block;
+  loan->backend->model->wait(loan->backend);
+  loan->backend->model->release(loan->backend, loan->memory);
+}
+
+static void return_staging(void *block) {
+  Loan *loan = block;
+  if (loan->backend->model->pin)
+    loan->backend->model->pin(loan->backend, loan->memory, 0);
+  free(loan->memory);
+}
+
+Buffer device_try_to_allocate(Context *context, size_t bytes) {
+  Device *device = context->device;
+  Loan *loan = allocate(context, 1, sizeof *loan);
+  *loan = (Loan){&device->backend,
+                 device->backend.model->allocate(&device->backend, bytes ? bytes : 1)};
+  if (!loan->memory) {
+    release(loan);
+    return NULL;
+  }
+  on_release(loan, return_buffer);
+  device->bytes_taken += (double)bytes;
+  return loan->memory;
+}
+
+Buffer device_allocate(Context *context, size_t bytes) {
+  const Device *device = context->device;
+  Buffer buffer = device_try_to_allocate(context, bytes);
+  if (!buffer)
+    fail(context, TEALEAF_FAILED,
+         "out of memory on %s: a rank needs %.3g GB, and had %.3g GB when the memory ran out",
+         device->backend.info.name,
+         1e-9 * fmax(device->bytes_expected, device->bytes_taken + (double)bytes),
+         1e-9 * device->bytes_taken);
+  return buffer;
+}
+
+void *device_allocate_staging(Context *context, size_t bytes) {
+  /* Whole pages, because two pinned ranges may not share one. */
+  enum { PAGE_BYTES = 1 << 16 };
+  bytes = (bytes / PAGE_BYTES + 1) * PAGE_BYTES;
+  Loan *loan = allocate(context, 1, sizeof *loan);
+  *loan = (Loan){&context->device->backend, aligned_alloc(PAGE_BYTES, bytes)};
+  if (!loan->memory)
+    fail(context, TEALEAF_FAILED, "out of host memory: %.3g GB more were needed",
+         1e-9 * (double)bytes);
+  on_release(loan, return_staging);
+  context->device->bytes_taken += (double)bytes;
+  if (loan->backend->model->pin)
+    CALL_MODEL(context, pin, , loan->memory, bytes);
+  return loan->memory;
+}
+
+void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes) {
+  if (bytes > 0)
+    CALL_MODEL(context, upload, , to, offset, from, bytes);
+}
+
+void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes) {
+  if (bytes > 0)
+    CALL_MODEL(context, download, , to, from, offset, bytes);
+}
+
+void device_wait(Context *context) { CALL_MODEL(context, wait, ); }
+
+bool device_has_tuned(const Context *context, KernelId kernel) {
+  const Backend *backend = &context->device->backend;
+  return backend->info.tuned && backend->model->tuned(kernel);
+}
+
+static const SolverState *current_state(Context *context) {
+  Device *device = context->device;
+  if (!device->copy_is_current)
+    device_download(context, &device->copy, device->solver_state, 0, sizeof device->copy);
+  device->copy_is_current = true;
+  return &device->copy;
+}
+
+Scalars device_scalars(Context *context) { return current_state(context)->scalars; }
+
+double device_recent_measure(Context *context, int iteration) {
+  const SolverState *state = current_state(context);
+  return iteration == state->scalars.iterations
+             ? state->scalars.measure
+             : state->recent_measures[iteration % RECENT_ITERATIONS];
+}
+
+void device_set_scalars(Context *context, Scalars scalars) {
+  Device *device = context->device;
+  device->copy.scalars = scalars;
+  device->copy_is_current = true;
+  device_upload(context, device->solver_state, 0, &scalars, sizeof scalars);
+}
+
+static void launch_profiled(Context *context, Launcher launcher, const Launch *launch) {
+  Backend *backend = &context->device->backend;
+  ProfileEntry *entry = profile_entry(context->profile, (int)launch->kernel);
   double bytes = FACTS[launch->kernel].bytes * (double)box_cells(launch->parameters.box);
-  bool is_timed = !info->is_asynchronous || entry->bytes + bytes > entry->untimed_until;
+  bool is_timed = !backend->info.is_asynchronous || entry->bytes + bytes > entry->untimed_until;
   if (!is_timed) {
-    launcher(launch);
+    launcher(backend, launch);
     entry->calls += 1;
     entry->bytes += bytes;
-  } else if (device_scalars().progress == RUNNING) { /* or it would time a launch that is skipped */
-    model->wait();
+  } else if (device_scalars(context).progress == RUNNING) { /* or the launch would be skipped */
+    device_wait(context);
     double start = seconds_now();
-    launcher(launch);
-    model->wait();
-    profile_add((int)launch->kernel, 1, bytes, seconds_now() - start);
+    launcher(backend, launch);
+    device_wait(context);
+    profile_add(context->profile, (int)launch->kernel, 1, bytes, seconds_now() - start);
     entry->untimed_until = entry->bytes + (LAUNCHES_PER_SAMPLE - 1) * bytes;
   }
 }
 
-static bool visits_blocks(KernelId kernel) {
-  return kernel == KERNEL_jac_block || kernel == KERNEL_cheby_step_block ||
-         kernel == KERNEL_residual_norms_block;
-}
-
-void device_launch(Launch launch) {
-  if (box_is_empty(launch.parameters.box))
+void device_launch(Context *context, Launch launch) {
+  Device *device = context->device;
+  if (box_is_empty(launch.parameters.box) || !is_sound(context))
     return;
-  if (visits_blocks(launch.kernel))
-    launch.parameters.box = box_coarsened(launch.parameters.box, 0, BLOCK_SHIFT);
-  launch.scalars = scalars_on_device;
-  Launcher launcher = device_has_tuned(launch.kernel) ? model->tuned(launch.kernel) : model->launch;
-  if (profile_is_enabled())
-    launch_profiled(launcher, &launch);
+  if (FACTS[launch.kernel].visits_blocks)
+    launch.parameters.box = box_coarsened(launch.parameters.box, (Triple){{0, BLOCK_SHIFT, 0}});
+  launch.solver_state = device->solver_state;
+  const Model *model = device->backend.model;
+  Launcher launcher =
+      device_has_tuned(context, launch.kernel) ? model->tuned(launch.kernel) : model->launch;
+  if (context->profile->is_timing)
+    launch_profiled(context, launcher, &launch);
   else
-    launcher(&launch);
+    launcher(&device->backend, &launch);
   if (FACTS[launch.kernel].sums > 0)
-    host_copy_is_current = false;
+    device->copy_is_current = false;
+  is_sound(context);
 }

@@ -1,24 +1,50 @@
-/* The open model, as the rest of the program uses it: launches, and the solver's scalars. */
+/* The context's open model, as the rest of the library uses it: memory, launches, and the solver's
+ * scalars. A fault in the model is a fail_soon(), after which these do nothing. */
 #ifndef TEALEAF_SRC_DEVICE_H
 #define TEALEAF_SRC_DEVICE_H
 
+#include "src/context.h"
 #include "src/models/model.h"
 
-/* The loader calls these two. */
-void device_attach(const Model *model, const DeviceInfo *info);
-void device_detach(void);
+typedef struct Device {
+  Backend backend;
+  Buffer solver_state;
+  SolverState copy; /* on the host */
+  bool copy_is_current;
+  double bytes_taken;    /* on the device and for staging */
+  double bytes_expected; /* in all, for the message if they cannot be had */
+} Device;
 
-const Model *device_model(void);
-const DeviceInfo *device_info(void);
+/* Makes a device whose model is open the context's. */
+void device_attach(Context *context, Device *device);
+
+static inline const DeviceInfo *device_info(const Context *context) {
+  return &context->device->backend.info;
+}
+
+/* Call it on coming in from the caller, who may have been using another device. */
+void device_enter(Context *context);
+
+/* None is cleared, and all last as long as the context. The second returns NULL if there is no
+ * room, where the others fail. */
+Buffer device_allocate(Context *context, size_t bytes);
+Buffer device_try_to_allocate(Context *context, size_t bytes);
+void *device_allocate_staging(Context *context, size_t bytes);
+
+void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes);
+void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes);
+void device_wait(Context *context);
 
 /* Whether a tuned kernel is in use for it, which for a fused kernel means that it exists. */
-bool device_has_tuned(KernelId kernel);
+bool device_has_tuned(const Context *context, KernelId kernel);
 
 /* Does nothing for an empty box. The box is in cells, even for a kernel that visits blocks. */
-void device_launch(Launch launch);
+void device_launch(Context *context, Launch launch);
 
-/* Waits for the device, unless no launch can have changed them. */
-Scalars device_scalars(void);
-void device_set_scalars(Scalars scalars);
+/* They wait for the device, unless no launch can have changed the scalars. */
+Scalars device_scalars(Context *context);
+double device_recent_measure(Context *context, int iteration);
+
+void device_set_scalars(Context *context, Scalars scalars);
 
 #endif

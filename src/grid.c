@@ -1,9 +1,6 @@
 #include "src/grid.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "src/error.h"
+#include "src/bands.h"
 #include "src/memory.h"
 
 enum { ALIGNED_COLUMNS = 16 };
@@ -11,16 +8,15 @@ enum { ALIGNED_COLUMNS = 16 };
 /* However deep the halo, no kernel reads further outside the mesh than this. */
 enum { OUTSIDE_MARGIN = 9 };
 
-Grid grid_create(Box mesh, Box tile, int halo) {
-  Grid grid = {.mesh = mesh, .tile = tile, .parameters.box = tile};
+Grid grid_create(Context *context, Box mesh, Box tile, int axes, int halo) {
+  Grid grid = {.context = context, .mesh = mesh, .tile = tile, .parameters.box = tile};
   if (box_is_empty(tile))
     return grid;
-  Box extent = box_overlap(box_grown(tile, halo + 1), box_grown(mesh, OUTSIDE_MARGIN));
-  extent.x0 = round_down(extent.x0, ALIGNED_COLUMNS);
-  extent.x1 = round_up(extent.x1, ALIGNED_COLUMNS);
-  Index pitch = box_width(extent);
+  Box extent = box_overlap(box_grown(tile, halo + 1), box_grown_along(mesh, axes, OUTSIDE_MARGIN));
+  extent.lo[X] = round_down(extent.lo[X], ALIGNED_COLUMNS);
+  extent.hi[X] = round_up(extent.hi[X], ALIGNED_COLUMNS);
   grid.parameters.extent = extent;
-  grid.parameters.frame = (Frame){-(extent.y0 * pitch + extent.x0), pitch};
+  grid.parameters.frame = frame_of(extent);
   return grid;
 }
 
@@ -28,9 +24,9 @@ Box grid_around(const Grid *grid, int margin) {
   return box_overlap(box_grown(grid->tile, margin), grid->mesh);
 }
 
-void launch_over(Launch launch, Box box) {
+void launch_over(Context *context, Launch launch, Box box) {
   launch.parameters.box = box;
-  device_launch(launch);
+  device_launch(context, launch);
 }
 
 double field_bytes(const Grid *grid, Element element) {
@@ -38,51 +34,57 @@ double field_bytes(const Grid *grid, Element element) {
 }
 
 Buffer field_create(const Grid *grid, Element element) {
-  Buffer field = memory_on_device((size_t)field_bytes(grid, element));
+  Buffer field = device_allocate(grid->context, (size_t)field_bytes(grid, element));
   field_clear(grid, element, field);
   return field;
 }
 
 void field_clear(const Grid *grid, Element element, Buffer field) {
-  launch_over(LAUNCH_ON(grid, TYPED_KERNEL(clear, element), field), grid->parameters.extent);
+  launch_over(grid->context, LAUNCH(grid, TYPED_KERNEL(clear, element), CLEAR_TAKES, .v = field),
+              grid->parameters.extent);
 }
 
-void field_copy(const Grid *grid, Element element, Buffer to, double factor, Buffer from) {
-  Launch launch = LAUNCH_ON(grid, TYPED_KERNEL(copy, element), from, to);
-  launch.parameters.a[0] = factor;
-  device_launch(launch);
+void field_copy(const Grid *grid, Element element, Buffer to, double factor, const double *from) {
+  device_launch(grid->context, LAUNCH(grid, TYPED_KERNEL(copy, element), COPY_TAKES, .from = from,
+                                      .to = to, .factor = factor));
 }
 
-/* Some rows of a field as they lie on the device, halos and all, so that one copy moves them. */
-typedef struct {
-  double *values;
-  size_t offset, bytes;
-  Index pitch, margin;
-} PaddedRows;
-
-static PaddedRows padded_rows(const Grid *grid, Box rows) {
-  Frame frame = grid->parameters.frame;
-  int first_column = grid->parameters.extent.x0;
-  size_t count = (size_t)frame.pitch * box_height(rows);
-  return (PaddedRows){allocate_zeroed(count, sizeof(double)),
-                      index_in(frame, first_column, rows.y0) * sizeof(double),
-                      count * sizeof(double), frame.pitch, rows.x0 - first_column};
+void field_rescale(const Grid *grid, double *v, double factor, double shift) {
+  device_launch(grid->context, LAUNCH(grid, KERNEL_rescale, RESCALE_TAKES, .v = v, .factor = factor,
+                                      .shift = shift));
 }
 
-void field_write(const Grid *grid, Buffer field, Box rows, const double *values) {
-  PaddedRows padded = padded_rows(grid, rows);
-  for (Index j = 0; j < box_height(rows); j++)
-    memcpy(padded.values + j * padded.pitch + padded.margin, values + j * box_width(rows),
-           box_width(rows) * sizeof *values);
-  device_model()->upload(field, padded.offset, padded.values, padded.bytes);
-  free(padded.values);
+/* A band's rows move as they lie on the device, halos and all, so that one copy serves. */
+static void move_rows(const Grid *grid, double *field, Box box, const double *from, double *to) {
+  const Frame frame = grid->parameters.frame;
+  const int first_column = grid->parameters.extent.lo[X];
+  Box wide = box;
+  wide.lo[X] = first_column;
+  wide.hi[X] = grid->parameters.extent.hi[X];
+  if (box_is_empty(box))
+    return;
+  double *padded = allocate(grid->context, box_cells(band_of(wide, 0)), sizeof *padded);
+  for (int number = 0; number < band_count(wide); number++) {
+    const Box band = band_of(wide, number);
+    const size_t offset = index_in(frame, first_column, band.lo[Y], band.lo[Z]) * sizeof *padded;
+    const size_t bytes = box_cells(band) * sizeof *padded;
+    if (to)
+      device_download(grid->context, padded, field, offset, bytes);
+    for (int j = band.lo[Y]; j < band.hi[Y]; j++) {
+      double *row = padded + index_in(frame_of(band), box.lo[X], j, band.lo[Z]);
+      const Index first = index_in(frame_of(box), box.lo[X], j, band.lo[Z]);
+      memcpy(to ? to + first : row, to ? row : from + first, box_width(box) * sizeof *row);
+    }
+    if (!to)
+      device_upload(grid->context, field, offset, padded, bytes);
+  }
+  release(padded);
 }
 
-void field_read(const Grid *grid, Buffer field, Box rows, double *values) {
-  PaddedRows padded = padded_rows(grid, rows);
-  device_model()->download(padded.values, field, padded.offset, padded.bytes);
-  for (Index j = 0; j < box_height(rows); j++)
-    memcpy(values + j * box_width(rows), padded.values + j * padded.pitch + padded.margin,
-           box_width(rows) * sizeof *values);
-  free(padded.values);
+void field_write(const Grid *grid, double *field, Box rows, const double *values) {
+  move_rows(grid, field, rows, values, NULL);
+}
+
+void field_read(const Grid *grid, double *field, Box box, double *values) {
+  move_rows(grid, field, box, NULL, values);
 }

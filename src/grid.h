@@ -2,47 +2,63 @@
 #ifndef TEALEAF_SRC_GRID_H
 #define TEALEAF_SRC_GRID_H
 
+#include <string.h>
+
 #include "src/box.h"
 #include "src/device.h"
 
-typedef enum { FLOATS, DOUBLES } Element;
+typedef enum { FLOATS, DOUBLES, ELEMENT_COUNT } Element;
 
 static inline size_t element_bytes(Element element) {
   return element == FLOATS ? sizeof(float) : sizeof(double);
 }
 
 /* TYPED_KERNEL(clear, DOUBLES) is KERNEL_clear_double. */
-#define TYPED_KERNEL(name, element)                                                                \
-  ((element) == FLOATS ? KERNEL_##name##_float : KERNEL_##name##_double)
+#define BY_ELEMENT(name)                                                                           \
+  { [FLOATS] = KERNEL_##name##_float, [DOUBLES] = KERNEL_##name##_double }
+#define TYPED_KERNEL(name, element) ((const KernelId[])BY_ELEMENT(name)[element])
 
 typedef struct {
+  Context *context;
   Box mesh, tile;
   Parameters parameters; /* what every launch on this grid starts from; its box is the tile */
 } Grid;
 
-/* Fields reach one cell further than `halo`, and columns that are multiples of 16 are aligned. */
-Grid grid_create(Box mesh, Box tile, int halo);
+/* Along the first `axes`, fields reach one cell further than `halo`. Columns that are multiples of
+ * 16 are aligned. */
+Grid grid_create(Context *context, Box mesh, Box tile, int axes, int halo);
 
 /* The tile and the cells of the mesh within `margin` of it. */
 Box grid_around(const Grid *grid, int margin);
 
-#define LAUNCH_ON(grid, id, ...)                                                                   \
-  ((Launch){.kernel = (id), .parameters = (grid)->parameters, .fields = {__VA_ARGS__}})
+static inline Launch launch_with(Parameters parameters, KernelId kernel, const void *arguments,
+                                 size_t bytes) {
+  Launch launch = {.kernel = kernel, .parameters = parameters};
+  memcpy(launch.arguments, arguments, bytes);
+  return launch;
+}
 
-void launch_over(Launch launch, Box box);
+/* LAUNCH(grid, KERNEL_jacobi, JACOBI_TAKES, .x = ..., .b = ...) is a launch on the tile. A field in
+ * the kernel's own precision may be any Buffer; the compiler checks the type of all else. */
+#define LAUNCH(grid, kernel, TAKES, ...)                                                           \
+  launch_with((grid)->parameters, kernel, &(ARGUMENTS_OF(TAKES, void)){__VA_ARGS__},               \
+              sizeof(ARGUMENTS_OF(TAKES, void)))
+
+void launch_over(Context *context, Launch launch, Box box);
 
 double field_bytes(const Grid *grid, Element element);
 
-/* Cleared, and released by memory_release_all(). */
+/* Cleared. A field is the device's: the host never looks behind a `double *` that holds one. */
 Buffer field_create(const Grid *grid, Element element);
 void field_clear(const Grid *grid, Element element, Buffer field);
 
-/* to = factor * from, on the tile. `from` holds doubles. */
-void field_copy(const Grid *grid, Element element, Buffer to, double factor, Buffer from);
+/* On the tile: to = factor * from, and v = factor * v + shift. */
+void field_copy(const Grid *grid, Element element, Buffer to, double factor, const double *from);
+void field_rescale(const Grid *grid, double *v, double factor, double shift);
 
-/* Between a field of doubles and a row-major array, for whole rows of the tile. Writing clears
- * those rows' halos. */
-void field_write(const Grid *grid, Buffer field, Box rows, const double *values);
-void field_read(const Grid *grid, Buffer field, Box rows, double *values);
+/* Between a field and an array for a box. Writing takes whole rows of the tile, and clears their
+ * halos. */
+void field_write(const Grid *grid, double *field, Box rows, const double *values);
+void field_read(const Grid *grid, double *field, Box box, double *values);
 
 #endif

@@ -2,71 +2,53 @@
 
 #include <stdlib.h>
 
-#include "src/device.h"
-#include "src/error.h"
+typedef struct Block {
+  struct Block *older, **link; /* `link` points to what points here */
+  void (*give_back)(void *block);
+  max_align_t content[];
+} Block;
 
-typedef enum { ON_DEVICE, ON_HOST, PINNED } Place;
+static Block *header_of(void *block) { return (Block *)((char *)block - offsetof(Block, content)); }
 
-typedef struct Allocation {
-  struct Allocation *earlier;
-  Place place;
-  void *memory;
-} Allocation;
-
-static Allocation *latest;
-static double taken, expected;
-
-static void *kept(Place place, void *memory) {
-  Allocation *allocation = allocate_zeroed(1, sizeof *allocation);
-  *allocation = (Allocation){latest, place, memory};
-  latest = allocation;
-  return memory;
-}
-
-Buffer memory_on_device(size_t bytes) {
-  Buffer buffer = device_model()->allocate(bytes ? bytes : 1);
-  if (!buffer)
-    fail(STATUS_RUN_FAILED,
-         "out of memory on %s: a rank needs %.3g GB, and had %.3g GB when the memory ran out",
-         device_info()->name, 1e-9 * fmax(expected, taken + (double)bytes), 1e-9 * taken);
-  taken += (double)bytes;
-  return kept(ON_DEVICE, buffer);
-}
-
-void *memory_for_staging(size_t bytes) {
-  /* Whole pages, because two pinned ranges may not share one. */
-  enum { PAGE_BYTES = 1 << 16 };
-  bytes = (bytes / PAGE_BYTES + 1) * PAGE_BYTES;
-  void *memory = aligned_alloc(PAGE_BYTES, bytes);
-  if (!memory)
-    fail(STATUS_RUN_FAILED, "out of host memory: %.3g GB more were needed", 1e-9 * (double)bytes);
-  taken += (double)bytes;
-  if (!device_model()->pin)
-    return kept(ON_HOST, memory);
-  device_model()->pin(memory, bytes);
-  return kept(PINNED, memory);
-}
-
-void *memory_on_host(size_t count, size_t size) {
-  return kept(ON_HOST, allocate_zeroed(count, size));
-}
-
-void memory_release_all(void) {
-  device_model()->wait();
-  while (latest) {
-    Allocation allocation = *latest;
-    if (allocation.place == PINNED)
-      device_model()->pin(allocation.memory, 0);
-    if (allocation.place == ON_DEVICE)
-      device_model()->release(allocation.memory);
-    else
-      free(allocation.memory);
-    free(latest);
-    latest = allocation.earlier;
+void *allocate_or_fail_soon(Context *context, size_t count, size_t size) {
+  double bytes = (double)count * (double)size;
+  Block *block = bytes < (double)PTRDIFF_MAX ? calloc(1, sizeof *block + count * size) : NULL;
+  if (!block) {
+    fail_soon(context, "out of host memory: %.3g GB more were needed", 1e-9 * bytes);
+    return NULL;
   }
-  taken = expected = 0;
+  block->older = context->blocks;
+  block->link = &context->blocks;
+  if (block->older)
+    block->older->link = &block->older;
+  context->blocks = block;
+  return block->content;
 }
 
-double memory_taken(void) { return taken; }
+void *allocate(Context *context, size_t count, size_t size) {
+  void *block = allocate_or_fail_soon(context, count, size);
+  if (!block)
+    fail(context, TEALEAF_FAILED, "out of host memory");
+  return block;
+}
 
-void memory_expect(double bytes) { expected = bytes; }
+void on_release(void *block, void (*give_back)(void *block)) {
+  header_of(block)->give_back = give_back;
+}
+
+void release(void *block) {
+  if (!block)
+    return;
+  Block *header = header_of(block);
+  *header->link = header->older;
+  if (header->older)
+    header->older->link = header->link;
+  if (header->give_back)
+    header->give_back(block);
+  free(header);
+}
+
+void release_since(Context *context, const Block *mark) {
+  while (context->blocks != mark)
+    release(context->blocks->content); // NOLINT(clang-analyzer-unix.Malloc): `link` moves it on
+}

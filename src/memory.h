@@ -1,20 +1,23 @@
-/* A simulation's memory, on the device and beside it. It is all released together. */
+/* A context's memory on the host. It keeps a list of its blocks, so a failure leaks nothing. */
 #ifndef TEALEAF_SRC_MEMORY_H
 #define TEALEAF_SRC_MEMORY_H
 
-#include "src/models/model.h"
+#include <stddef.h>
 
-/* Each fails the run if there is no room. Only the first two are not cleared. */
-Buffer memory_on_device(size_t bytes);
-void *memory_for_staging(size_t bytes);
-void *memory_on_host(size_t count, size_t size);
+#include "src/context.h"
 
-void memory_release_all(void);
+/* Cleared. The first fails if there is no room; the second then returns NULL. */
+void *allocate(Context *context, size_t count, size_t size) __attribute__((returns_nonnull));
+void *allocate_or_fail_soon(Context *context, size_t count, size_t size);
 
-/* Bytes now held on the device and for staging. */
-double memory_taken(void);
+/* Makes a block stand for anything else that must be given back: a file, a device's buffer. */
+void on_release(void *block, void (*give_back)(void *block));
 
-/* What the run is expected to take in all, for the message if it cannot. */
-void memory_expect(double bytes);
+/* NULL is allowed. */
+void release(void *block);
+
+/* Releases the blocks that are newer than `mark`, which was the context's `blocks`, newest first.
+ */
+void release_since(Context *context, const struct Block *mark);
 
 #endif

@@ -1,14 +1,6 @@
 #include "src/problem.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-void problem_destroy(Problem *problem) {
-  free(problem->states);
-  free(problem->initial_file);
-  free(problem->restart_file);
-  *problem = (Problem){0};
-}
 
 bool problem_is_over(const Problem *problem, int step, double time) {
   return step > 0 && (time + 1e-16 > problem->end_time || step >= problem->end_step);
@@ -27,7 +19,7 @@ typedef struct {
 
 typedef struct {
   int first, end;
-} Span;
+} Interval;
 
 /* The first cell whose point `share` of the way across lies at or beyond `bound`. It bisects on the
  * coordinates themselves, so that no rounding depends on how the mesh is divided. */
@@ -47,42 +39,42 @@ static double just_above(double value) { return nextafter(value, INFINITY); }
 /* A state's edges move in by a hundredth of a cell, clear of the faces that they often lie on. */
 static double margin(Axis axis) { return axis.width / 100; }
 
-static Span centres_within(Axis axis, double centre, double reach) {
-  return (Span){first_reaching(axis, 0.5, centre - reach),
-                first_reaching(axis, 0.5, just_above(centre + reach))};
+static Interval centres_within(Axis axis, double centre, double reach) {
+  return (Interval){first_reaching(axis, 0.5, centre - reach),
+                    first_reaching(axis, 0.5, just_above(centre + reach))};
 }
 
 /* The cells that a state's bounding box covers along one axis. */
-static Span extent(const State *state, Axis axis, double least, double most) {
+static Interval extent(const State *state, Axis axis, double least, double most) {
   double start = least + margin(axis);
   if (state->geometry == GEOMETRY_CIRCLE)
     return centres_within(axis, start, state->radius);
   if (state->geometry == GEOMETRY_POINT)
-    return (Span){first_reaching(axis, 1, just_above(start)),
-                  first_reaching(axis, 0, just_above(start))};
-  return (Span){first_reaching(axis, 1, start), first_reaching(axis, 0, most - margin(axis))};
+    return (Interval){first_reaching(axis, 1, just_above(start)),
+                      first_reaching(axis, 0, just_above(start))};
+  return (Interval){first_reaching(axis, 1, start), first_reaching(axis, 0, most - margin(axis))};
 }
 
-static Span chord(const State *circle, Axis x, Axis y, int row) {
+static Interval chord(const State *circle, Axis x, Axis y, int row) {
   double rise = fabs(y.origin + y.width * row + 0.5 * y.width - (circle->ymin + margin(y)));
   double reach = sqrt(fmax(circle->radius - rise, 0)) * sqrt(circle->radius + rise);
   return centres_within(x, circle->xmin + margin(x), reach);
 }
 
-static void fill(double *field, Box box, int row, Span columns, double value) {
-  double *cells = field + (int64_t)(row - box.y0) * box_width(box);
-  for (int i = columns.first - box.x0; i < columns.end - box.x0; i++)
+static void fill(double *field, Box box, int row, Interval columns, double value) {
+  double *cells = field + (int64_t)(row - box.lo[Y]) * box_width(box);
+  for (int i = columns.first - box.lo[X]; i < columns.end - box.lo[X]; i++)
     cells[i] = value;
 }
 
 static void paint(void *self, Box box, double *density, double *temperature) {
   const Problem *problem = self;
-  const Axis x = {problem->mesh.xmin, mesh_dx(&problem->mesh), box.x0, box.x1};
-  const Axis y = {problem->mesh.ymin, mesh_dy(&problem->mesh), box.y0, box.y1};
+  const Axis x = {problem->mesh.xmin, mesh_dx(&problem->mesh), box.lo[X], box.hi[X]};
+  const Axis y = {problem->mesh.ymin, mesh_dy(&problem->mesh), box.lo[Y], box.hi[Y]};
 
   for (int n = 0; n < problem->state_count; n++) {
     const State *state = &problem->states[n];
-    Span rows = {box.y0, box.y1}, columns = {box.x0, box.x1};
+    Interval rows = {box.lo[Y], box.hi[Y]}, columns = {box.lo[X], box.hi[X]};
     if (n > 0) {
       rows = extent(state, y, state->ymin, state->ymax);
       columns = extent(state, x, state->xmin, state->xmax);

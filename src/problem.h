@@ -42,8 +42,6 @@ typedef struct {
   bool check_result, profiler_on, verbose_on, reflective_boundary;
 } Problem;
 
-void problem_destroy(Problem *problem);
-
 /* Whether the run ends once it has taken `step` steps and reached `time`. */
 bool problem_is_over(const Problem *problem, int step, double time);
 

@@ -1,40 +1,18 @@
 #include "src/profile.h"
 
-#include <time.h>
-
-WorkCounts work_done;
-
-static bool enabled, paused;
-static WorkCounts work_at_pause;
-static int current_level = NO_LEVEL;
-static ProfileEntry entries[MOST_LEVELS + 1][ACTIVITY_COUNT];
-
-double seconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+void profile_start(Profile *profile, bool is_timing) {
+  profile->work = profile->kept;
+  profile->is_timing = is_timing;
+  profile->level = NO_LEVEL;
 }
 
-void profile_enable(void) { enabled = true; }
-
-bool profile_is_enabled(void) { return enabled && !paused; }
-
-void profile_pause(void) {
-  paused = true;
-  work_at_pause = work_done;
+void profile_stop(Profile *profile) {
+  profile->kept = profile->work;
+  profile->is_timing = false;
 }
 
-void profile_resume(void) {
-  paused = false;
-  work_done = work_at_pause;
-}
-
-void profile_set_level(int level) { current_level = level; }
-
-ProfileEntry *profile_entry(int activity) { return &entries[current_level - NO_LEVEL][activity]; }
-
-const ProfileEntry *profile_entry_at(int activity, int level) {
-  return &entries[level - NO_LEVEL][activity];
+ProfileEntry *profile_entry(Profile *profile, int activity) {
+  return &profile->entries[profile->level - NO_LEVEL][activity];
 }
 
 double profile_seconds(const ProfileEntry *entry) {
@@ -42,10 +20,10 @@ double profile_seconds(const ProfileEntry *entry) {
                                 : entry->timed_seconds;
 }
 
-void profile_add(int activity, int calls, double bytes, double seconds) {
-  if (!profile_is_enabled())
+void profile_add(Profile *profile, int activity, int calls, double bytes, double seconds) {
+  if (!profile->is_timing)
     return;
-  ProfileEntry *entry = profile_entry(activity);
+  ProfileEntry *entry = profile_entry(profile, activity);
   entry->calls += calls;
   entry->bytes += bytes;
   entry->timed_bytes += bytes;
@@ -53,7 +31,7 @@ void profile_add(int activity, int calls, double bytes, double seconds) {
 }
 
 const char *activity_name(int activity) {
-#define KERNEL_NAME(name, sums, bytes, call) #name,
+#define KERNEL_NAME(name, ...) #name,
   static const char *const NAMES[] = {
       KERNELS(KERNEL_NAME) FUSED_KERNELS(KERNEL_NAME) "halo_exchange", "global_sum"};
   return NAMES[activity];

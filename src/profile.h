@@ -1,10 +1,11 @@
-/* Where one rank's time goes, and how much work it has done. */
+/* Where one rank's time goes, and how much work it has done. Only solving is counted. */
 #ifndef TEALEAF_SRC_PROFILE_H
 #define TEALEAF_SRC_PROFILE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "src/clock.h"
 #include "src/kernels/list.h"
 
 typedef struct {
@@ -13,18 +14,6 @@ typedef struct {
   int64_t global_sums;           /* likewise */
   int64_t messages, message_bytes;
 } WorkCounts;
-
-extern WorkCounts work_done;
-
-/* Seconds on a monotonic clock. */
-double seconds_now(void);
-
-void profile_enable(void);
-bool profile_is_enabled(void);
-
-/* What is done between these two is left out of the profile and of the counts of work. */
-void profile_pause(void);
-void profile_resume(void);
 
 /* An activity is a kernel's number or one of these. */
 enum { ACTIVITY_HALO = KERNEL_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
@@ -38,13 +27,21 @@ typedef struct {
   double untimed_until; /* the value of `bytes` at which the next call is timed */
 } ProfileEntry;
 
-/* What follows is charged to this multigrid level. */
-void profile_set_level(int level);
-ProfileEntry *profile_entry(int activity);
-const ProfileEntry *profile_entry_at(int activity, int level);
+typedef struct Profile {
+  WorkCounts work; /* always running */
+  WorkCounts kept; /* between profile_start() and profile_stop() */
+  bool is_timing;
+  int level; /* of multigrid, to which activities are charged */
+  ProfileEntry entries[MOST_LEVELS + 1][ACTIVITY_COUNT];
+} Profile;
+
+void profile_start(Profile *profile, bool is_timing);
+void profile_stop(Profile *profile);
+
+ProfileEntry *profile_entry(Profile *profile, int activity);
 double profile_seconds(const ProfileEntry *entry);
 
 /* Adds to an activity all of whose calls are timed. */
-void profile_add(int activity, int calls, double bytes, double seconds);
+void profile_add(Profile *profile, int activity, int calls, double bytes, double seconds);
 
 #endif

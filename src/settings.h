@@ -2,6 +2,9 @@
 #ifndef TEALEAF_SRC_SETTINGS_H
 #define TEALEAF_SRC_SETTINGS_H
 
+#include <string.h>
+
+#include "include/tealeaf.h"
 #include "src/box.h"
 
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
@@ -23,8 +26,36 @@ typedef struct {
 static inline double mesh_dx(const Mesh *mesh) { return (mesh->xmax - mesh->xmin) / mesh->x_cells; }
 static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin) / mesh->y_cells; }
 
-typedef enum { SOLVER_JACOBI, SOLVER_CG, SOLVER_CHEBYSHEV, SOLVER_PPCG, SOLVER_MULTIGRID } Solver;
-typedef enum { PRECONDITIONER_NONE, PRECONDITIONER_DIAGONAL, PRECONDITIONER_BLOCK } Preconditioner;
+static inline Box mesh_cells(const Mesh *mesh) {
+  return rectangle(0, 0, mesh->x_cells, mesh->y_cells);
+}
+
+/* Kernels cannot include the public header, so there are two types for one layout. */
+static inline Box box_from(TealeafBox given) {
+  Box box;
+  memcpy(&box, &given, sizeof box);
+  return box;
+}
+
+static inline TealeafBox box_for_caller(Box box) {
+  TealeafBox given;
+  memcpy(&given, &box, sizeof given);
+  return given;
+}
+
+typedef enum {
+  SOLVER_JACOBI,
+  SOLVER_CG,
+  SOLVER_CHEBYSHEV,
+  SOLVER_PPCG,
+  SOLVER_MULTIGRID
+} SolverKind;
+typedef enum {
+  PRECONDITIONER_NONE,
+  PRECONDITIONER_DIAGONAL,
+  PRECONDITIONER_BLOCK,
+  PRECONDITIONER_COUNT
+} PreconditionerKind;
 typedef enum { STOP_RELATIVE, STOP_ABSOLUTE } StopRule;
 typedef enum { HANDOVER_REFERENCE, HANDOVER_BRISTOL } Handover; /* whose rule ends the presteps */
 typedef enum { CG_FORM_AUTO, CG_FORM_CLASSIC, CG_FORM_ONE_PASS } CgForm;
@@ -32,8 +63,8 @@ typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef enum { OVERLAP_AUTO, OVERLAP_ALWAYS, OVERLAP_NEVER } Overlap;
 
 typedef struct {
-  Solver solver;
-  Preconditioner preconditioner;
+  SolverKind solver;
+  PreconditionerKind preconditioner;
   StopRule stop;
   double eps;
   int max_iterations;
@@ -61,16 +92,5 @@ typedef struct {
 typedef struct {
   double lowest, highest;
 } Spectrum;
-
-/* Each step's largest residual, added up, and as much of that as is not mere rounding. */
-typedef struct {
-  double total, in_doubt;
-} ErrorSums;
-
-/* What a simulation carries from one step to the next, beside its cells. */
-typedef struct {
-  Spectrum spectrum;
-  ErrorSums errors;
-} Carried;
 
 #endif

@@ -3,14 +3,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-char *text_format(const char *format, ...) {
-  char *text;
+char *text_format(Context *context, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const int length = vasprintf(&text, format, arguments);
+  const size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
   va_end(arguments);
-  if (length < 0)
-    fail(STATUS_RUN_FAILED, "out of host memory");
+  char *text = allocate(context, bytes, 1);
+  va_start(arguments, format);
+  vsnprintf(text, bytes, format, arguments);
+  va_end(arguments);
   return text;
 }
 

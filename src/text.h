@@ -4,10 +4,11 @@
 
 #include <stdint.h>
 
-#include "src/error.h"
+#include "src/memory.h"
 
-/* sprintf into new memory, which the caller frees. */
-char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+/* sprintf into new memory, which the caller may release. */
+char *text_format(Context *context, const char *format, ...) PRINTF_LIKE(2, 3)
+    __attribute__((returns_nonnull));
 
 /* The FNV-1a hash of a string. Pass TEXT_HASH_START, or the hash of the text that came before. */
 #define TEXT_HASH_START UINT64_C(0xcbf29ce484222325)

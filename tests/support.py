@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EXECUTABLE = Path(os.environ.get("TEALEAF", ROOT / "tealeaf")).absolute()
 BUILT = ROOT / "build/bin" if EXECUTABLE.parent == ROOT else EXECUTABLE.parent
 MODELS = BUILT.parent / "lib/tealeaf"
+LIBRARY = Path(os.environ.setdefault("TEALEAF_LIBRARY", str(BUILT.parent / "lib/libtealeaf.so")))
 SESSIONS = tempfile.TemporaryDirectory()
 LAUNCHER = shlex.split(os.environ.get("MPIRUN", "mpirun"))
 
@@ -35,6 +37,7 @@ ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     **os.environ,
+    "PYTHONPATH": os.pathsep.join([str(ROOT / "tests"), str(ROOT / "bindings/python"), *sys.path]),
 }
 
 
@@ -182,3 +185,10 @@ def run_on_own_disk(folder, mount_options, *arguments, status):
     script = f'{mount}; "$@"; status=$?; cp -r disk kept; exit $status'
     command = [*private[1:], script, "sh", *command_line(*arguments, ranks=3)]
     return run(folder, *command, executable="unshare", status=status, report=False)
+
+
+def run_python(script, ranks=1):
+    """What a script prints. It may import the tests, and a failure on one rank ends them all."""
+    arguments = ["-m", "mpi4py"] * (ranks > 1) + ["-c", script]
+    folder = Path(SESSIONS.name)
+    return run(folder, *arguments, executable=sys.executable, report=False, ranks=ranks).stdout

@@ -96,3 +96,10 @@ def test_the_other_names_run_when_moved(tmp_path, name):
     moved = shutil.copy(support.ROOT / name, tmp_path, follow_symlinks=False)
     report = support.run(tmp_path, "--device", "cpu", executable=moved).report
     assert (report["platform"]["model"], report["verdict"]) == ("omp", "PASSED")
+
+
+def test_make_prints_a_short_line_for_a_file_unless_asked_for_more(tmp_path):
+    target = tmp_path / "src/text.o"
+    assert f"\n  CC      {target}\n" in make(tmp_path, "MODEL=serial", target).stdout
+    target.unlink()
+    assert "-c src/text.c" in make(tmp_path, "MODEL=serial", "V=1", target).stdout

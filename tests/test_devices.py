@@ -53,3 +53,12 @@ def test_a_device_is_chosen_by_a_part_of_its_name(tealeaf, pretend):
     assert device("--device", processor[1:].lower()) == processor
     run = tealeaf("--model", "cuda", "-d", "H100", env=pretend("a"), status=2)
     assert "no device of the cuda model has 'H100' in its name" in run.error
+
+
+@pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
+@pytest.mark.parametrize("launches", [3, 40, 117])
+def test_a_fault_in_one_rank_s_device_ends_all_in_good_order(tealeaf, pretend, solver, launches):
+    env = pretend("a*c") | {"PRETEND_LAUNCHES": str(launches)}
+    run = tealeaf("-s", solver, "-x", 70, "--kernels", "portable", ranks=3, env=env, status=3)
+    assert run.error == "the cuda model failed: it has stopped answering"
+    assert "ABORT" not in run.stderr

@@ -40,7 +40,8 @@ def test_the_bound_adds_up_each_step_s_largest_residual(tmp_path, ranks):
     bound = run.report["checks"]["error_bound"]
     assert bound == pytest.approx(sum(residuals) / abs(found).max(), rel=1e-9)
     assert 1e-5 < error_of(found, problem.exact(3)) < bound
-    assert f"{bound:.1e}" in warning_of(run)
+    first_bound = residuals[0] / abs(fields[1]).max()
+    assert f"after step 1 the error bound is {first_bound:.1e}" in warning_of(run)
 
 
 def corner(background, patch, density=1.0, dt=100.0):
@@ -75,13 +76,12 @@ def test_a_rule_that_is_met_far_from_the_answer_gets_a_warning_and_a_remedy(tmp_
     assert_remedy_works(tmp_path, problem, warning_of(run), **DEFAULTS | settings)
 
 
-@pytest.mark.parametrize(("dt", "steps", "ranks"), [(1e9, 60, 1), (1e12, 2, 3)])
+@pytest.mark.parametrize(("dt", "steps", "ranks"), [(1e11, 3, 1), (1e12, 2, 3), (1e15, 1, 1)])
 def test_rounding_in_a_stiff_operator_is_no_cause_for_a_warning(tmp_path, dt, steps, ranks):
-    """One dense wall keeps the two sides apart, so the field stays far from uniform."""
+    """Such a step leaves only the mean."""
     problem = rough_problem(31, 22, dt=dt)
-    problem.density[:, 14:16] = 30 * dt
-    problem.temperature[:, 16:] += 5
     run, found = problem.run(tmp_path, "-s", "mg", end_step=steps, ranks=ranks, tl_eps=1e-25)
+    assert_close(found, problem.temperature.mean(), 1e-8)
     assert run.report["checks"]["error_bound"] > 1e-5
     assert run.report["warnings"] == []
 

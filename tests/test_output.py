@@ -98,14 +98,14 @@ def test_the_iteration_limit_is_a_warning(tealeaf, deck):
     deck(tl_max_iters=4)
     run = tealeaf("--quiet")
     assert [int(count) for count in lines(run, "Iteration count(.*)")] == run.iterations == [4] * 3
-    first, total, bound = run.report["warnings"]
+    first, bound, total = run.report["warnings"]
     assert "step 1 stopped at the limit of 4" in first and "3 of the 3 steps" in total
     assert run.report["checks"]["true_residual"] == pytest.approx(
         run.report["steps"][-1]["residual"]
     )
     assert (run.stdout, run.stderr) == (
         "",
-        f"Warning: {first}\nWarning: {total}\nWarning: {bound}\n",
+        f"Warning: {first}\nWarning: {bound}\nWarning: {total}\n",
     )
 
 

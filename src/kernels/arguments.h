@@ -1,35 +1,22 @@
-/* What every kernel is given, and what it returns. */
+/* What every kernel is given, what it returns, and how it names its own arguments. */
 #ifndef TEALEAF_SRC_KERNELS_ARGUMENTS_H
 #define TEALEAF_SRC_KERNELS_ARGUMENTS_H
 
 #include "src/box_type.h"
 #include "src/kernels/language.h"
 
-enum { MOST_FIELDS = 7, MOST_SUMS = 3, MOST_FUSED_STEPS = 6 };
+enum { MOST_SUMS = 3 };
 
-/* Cell (i, j) of a field is its element origin + j * pitch + i. */
+/* Cell (i, j, k) of a field is its element origin + k * plane + j * pitch + i. */
 typedef struct {
-  Index origin, pitch;
+  Index origin, pitch, plane;
 } Frame;
-
-/* How many cells of the finest mesh lie along one side of a multigrid cell. */
-typedef struct {
-  int usual, last, last_cell;
-} Span;
 
 /* Known on the host, and passed by value. */
 typedef struct {
-  Frame frame, coarse_frame;
-  double kx, ky; /* dt / 2h^2 */
-  double a[MOST_FUSED_STEPS], b[MOST_FUSED_STEPS];
-  Index count;
-  Box box;        /* the cells to visit; never empty */
-  Box extent;     /* the cells that the fields hold */
-  Box coarse_box; /* the cells that a fused restriction fills */
-  Span x_span, y_span;
-  int x_shift, y_shift; /* 1 where the next level merges cells */
-  int steps, colour;
-  int di, dj;
+  Frame frame;
+  Box box;    /* the cells to visit; never empty */
+  Box extent; /* the cells that the fields hold */
   int finish; /* FINISH_ flags, for a kernel that has sums */
 } Parameters;
 
@@ -43,25 +30,60 @@ typedef enum { RUNNING, CONVERGED, AT_LIMIT, BROKEN_DOWN } Progress;
 typedef struct {
   Sums sums; /* of the last kernel that had any */
   double alpha, previous_alpha, older_alpha, beta, previous_beta, rz, curvature;
-  double measure, target; /* the step has converged once measure < target */
+  double measure, target; /* the solve has converged once measure < target */
   double scale;           /* of the residual that multigrid is given */
   int iterations, limit;
   int progress;
 } Scalars;
 
-/* The first arguments of every kernel. Both structures are the caller's private copies. */
-#define CELL_ARGUMENTS const Parameters *p, const Scalars *s, int i, int j
-#define CELL p, s, i, j
+/* The host queues at most this many iterations before it looks, and so misses no measure. */
+enum { RECENT_ITERATIONS = 64 };
 
-CELL_FUNCTION Index index_in(Frame frame, int i, int j) {
-  return frame.origin + j * frame.pitch + i;
+typedef struct {
+  Scalars scalars;
+  double recent_measures[RECENT_ITERATIONS];
+} SolverState;
+
+/* A kernel lists its arguments once, as A(in, TYPE, name) for a field that it only reads, A(out,
+ * TYPE, name) for one that it writes, and A(value, TYPE, name). REAL is its precision, if it has
+ * two. Its parameters, the structure that a launch fills, and each model's call come from that. */
+#define PARAMETER_in(type) READS(type)
+#define PARAMETER_out(type) WRITES(type)
+#define PARAMETER_value(type) const type
+#define MEMBER_in(type) const type *
+#define MEMBER_out(type) type *
+#define MEMBER_value(type) type
+#define AS_PARAMETER(kind, type, name) , PARAMETER_##kind(type) name MAYBE_UNUSED
+#define AS_MEMBER(kind, type, name) MEMBER_##kind(type) name;
+#define BY_NAME(kind, type, name) , name
+#define FROM_ARGUMENTS(kind, type, name) , arguments.name
+#define ARGUMENTS_OF(TAKES, REAL)                                                                  \
+  struct {                                                                                         \
+    TAKES(AS_MEMBER, REAL)                                                                         \
+  }
+
+/* Both structures are the caller's private copies. `variant` is a constant from the kernel list. */
+#define KERNEL(name, TAKES)                                                                        \
+  CELL_FUNCTION Sums name(const Parameters *p, const Scalars *s MAYBE_UNUSED, int i, int j, int k, \
+                          int variant MAYBE_UNUSED TAKES(AS_PARAMETER, REAL))
+
+/* What a variant may do beyond the plain kernel. */
+enum {
+  SCALED = 1,      /* jac_diag: the field holds z = r / diagonal, and r itself is never stored */
+  IN_BLOCKS = 2,   /* jac_block: j counts groups of BLOCK_ROWS rows */
+  UPDATES_X = 4,   /* it adds this iteration's step to x, and those since x was last updated */
+  LOOKS_AHEAD = 8, /* it also sums z.Az for the new z, which makes the iteration a single pass */
+  FEEDS_CYCLE = 16,
+  FROM_ZERO = 32,
+  RECIPROCAL = 64
+};
+
+CELL_FUNCTION Index index_in(Frame frame, int i, int j, int k) {
+  return frame.origin + k * frame.plane + j * frame.pitch + i;
 }
 
-/* Taking `s` keeps kernels that read no scalar free of warnings. */
-CELL_FUNCTION Index cell_index(CELL_ARGUMENTS) {
-  (void)s;
-  return index_in(p->frame, i, j);
-}
+/* In a kernel: its cell's index in its fields. */
+#define HERE index_in(p->frame, i, j, k)
 
 CELL_FUNCTION Sums sums_of(double first, double second, double third) {
   Sums sums = {{first, second, third}};

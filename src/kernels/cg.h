@@ -5,46 +5,56 @@
 
 #include "src/kernels/operator.h"
 
-/* CG_SCALED is jac_diag: the field holds z = r / diagonal, and r itself is never stored.
- * CG_SOLUTION adds this iteration's step to u, and the one before it too.
- * CG_LOOK_AHEAD also sums z.Az for the new z, which makes the iteration a single pass. */
-enum { CG_SCALED = 1, CG_SOLUTION = 2, CG_LOOK_AHEAD = 4 };
-
 CELL_FUNCTION Star new_direction(const Parameters *p, const Scalars *s, READS(double) z,
-                                 READS(double) d, Index k) {
-  return star_combined(1, star_at(p, z, k), s->beta, star_at(p, d, k));
+                                 READS(double) d, Index at) {
+  return star_combined(1, star_at(p, z, at), s->beta, star_at(p, d, at));
 }
 
-CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int form, READS(double) c,
-                                  READS(double) z, READS(double) d, Index k) {
-  Faces f = faces_at(p, c, k);
-  double image = applied(f, new_direction(p, s, z, d, k));
-  return z[k] - s->alpha * (form & CG_SCALED ? image / diagonal(f) : image);
+CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int variant, Faces f,
+                                  READS(double) z, READS(double) d, Index at) {
+  double image = applied(f, new_direction(p, s, z, d, at));
+  return z[at] - s->alpha * (variant & SCALED ? image / diagonal(f) : image);
 }
 
-/* Sums: r.z, and with CG_LOOK_AHEAD z.Az. */
-CELL_FUNCTION Sums cg_update(CELL_ARGUMENTS, int form, READS(double) c, READS(double) z,
-                             READS(double) d, WRITES(double) next_z, WRITES(double) next_d,
-                             WRITES(double) u) {
-  Index k = cell_index(CELL);
-  Faces f = faces_at(p, c, k);
-  double old_direction = d[k], direction = new_direction(p, s, z, d, k).centre;
-  double here = new_residual(p, s, form, c, z, d, k), z_energy = 0;
-  if (form & CG_LOOK_AHEAD)
-    z_energy = energy(f, here, new_residual(p, s, form, c, z, d, k + 1),
-                      new_residual(p, s, form, c, z, d, k + p->frame.pitch));
-  if (form & CG_SOLUTION)
-    u[k] += s->previous_alpha * old_direction + s->alpha * direction;
-  next_d[k] = direction;
-  next_z[k] = here;
-  return sums_of(form & CG_SCALED ? diagonal(f) * here * here : here * here, z_energy, 0);
+/* clang-format off */
+#define CG_UPDATE_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, z) A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x)
+
+#define CURVATURE_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, z) A(in, double, d) A(value, double, share_of_d)
+
+/* For a preconditioner that is applied apart, in advance.inc. */
+#define ADVANCE_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, REAL, z) A(in, REAL, d) A(out, double, r) A(out, REAL, next_d) A(out, double, x) \
+  A(out, REAL, scaled_r)
+
+/* Fused: cg_update that LOOKS_AHEAD, without a field for z. It recovers that from the last two
+ * directions, as d - previous_beta older_d - previous_alpha A d, and x takes three steps at once. */
+#define CG_LEAN_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, older_d) A(in, double, d) A(out, double, next_d) A(out, double, x)
+/* clang-format on */
+
+/* Sums: r.z, and z.Az if it LOOKS_AHEAD. */
+KERNEL(cg_update, CG_UPDATE_TAKES) {
+  Index at = HERE, east = at + 1, north = at + p->frame.pitch;
+  Faces f = FACES(at);
+  double old_direction = d[at], direction = new_direction(p, s, z, d, at).centre;
+  double here = new_residual(p, s, variant, f, z, d, at), z_energy = 0;
+  if (variant & LOOKS_AHEAD)
+    z_energy = energy(f, here, new_residual(p, s, variant, FACES(east), z, d, east),
+                      new_residual(p, s, variant, FACES(north), z, d, north));
+  if (variant & UPDATES_X)
+    x[at] += s->previous_alpha * old_direction + s->alpha * direction;
+  next_d[at] = direction;
+  next_z[at] = here;
+  return sums_of(variant & SCALED ? diagonal(f) * here * here : here * here, z_energy, 0);
 }
 
-/* Sum 1: d.Ad for the new direction if a[0] is 1, and z.Az if it is 0. */
-CELL_FUNCTION Sums cg_curvature(CELL_ARGUMENTS, READS(double) c, READS(double) z, READS(double) d) {
-  Index k = cell_index(CELL);
-  Star v = star_combined(1, star_at(p, z, k), p->a[0] * s->beta, star_at(p, d, k));
-  return sums_of(0, energy(faces_at(p, c, k), v.centre, v.east, v.north), 0);
+/* Sum 1: d.Ad for the new direction if share_of_d is 1, and z.Az if it is 0. */
+KERNEL(cg_curvature, CURVATURE_TAKES) {
+  Index at = HERE;
+  Star v = star_combined(1, star_at(p, z, at), share_of_d * s->beta, star_at(p, d, at));
+  return sums_of(0, energy(FACES(at), v.centre, v.east, v.north), 0);
 }
 
 #endif

@@ -62,4 +62,14 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
   }
 }
 
+/* What a model calls. */
+CELL_FUNCTION void finish_if_running(int flags, GLOBAL SolverState *state, Sums sums) {
+  GLOBAL Scalars *s = &state->scalars;
+  if (s->progress != RUNNING)
+    return;
+  finish(flags, s, sums);
+  if (flags & FINISH_TEST)
+    state->recent_measures[(unsigned)s->iterations % RECENT_ITERATIONS] = s->measure;
+}
+
 #endif

@@ -1,14 +1,14 @@
-/* Every kernel's arithmetic. A model includes this where its device code is compiled. */
+/* Every kernel's arithmetic. */
 #ifndef TEALEAF_SRC_KERNELS_KERNELS_H
 #define TEALEAF_SRC_KERNELS_KERNELS_H
 
 #include "src/kernels/cg.h"
-#include "src/kernels/checks.h"
+#include "src/kernels/conduction.h"
+#include "src/kernels/fields.h"
 #include "src/kernels/finish.h"
 #include "src/kernels/level.h"
-#include "src/kernels/list.h"
 #include "src/kernels/polynomial.h"
-#include "src/kernels/step.h"
+#include "src/kernels/residual.h"
 
 #define REAL float
 #define REAL_FMA fmaf

@@ -17,10 +17,12 @@ typedef int64_t Index;
 #endif
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
-#define CELL_FUNCTION static __host__ __device__ __forceinline__
+#define CELL_FUNCTION static inline __host__ __device__ __attribute__((always_inline))
 #else
 #define CELL_FUNCTION static inline __attribute__((always_inline))
 #endif
+
+#define MAYBE_UNUSED __attribute__((unused))
 
 /* A field that a kernel only reads, and one that it writes. */
 #define READS(type) GLOBAL const type *RESTRICT

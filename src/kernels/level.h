@@ -1,15 +1,51 @@
-/* The cells of a multigrid level. */
+/* The cells of a multigrid level, and the arguments of the kernels in cycle.inc. */
 #ifndef TEALEAF_SRC_KERNELS_LEVEL_H
 #define TEALEAF_SRC_KERNELS_LEVEL_H
 
-#include "src/kernels/arguments.h"
+#include "src/kernels/operator.h"
 
 /* A cycle smooths red, black, red, black on its way down, and the reverse on its way up. */
 enum { RED, BLACK, HALF_SWEEPS = 4 };
 
+/* How many cells of the finest mesh lie along one side of a level's cell. */
+typedef struct {
+  int usual, last, last_cell;
+} Span;
+
+typedef struct {
+  Span along[AXES];
+} Spans;
+
+/* How a level's cells merge into the next one's. */
+typedef struct {
+  Triple shift; /* 1 along an axis where they do */
+  Frame frame;  /* of the coarse fields */
+  Box box;      /* the coarse cells that a restriction fills */
+} Coarsening;
+
+/* clang-format off */
+#define LEVEL_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) A(in, REAL, rhs) A(value, Spans, spans)
+
+#define FINEST_FACES_TAKES(A, REAL) OPERATOR_TAKES(A) A(out, REAL, kx) A(out, REAL, ky)
+#define COARSEN_FACES_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) \
+  A(out, REAL, coarse_kx) A(out, REAL, coarse_ky) A(value, Coarsening, coarse)
+#define SMOOTH_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(out, REAL, z) A(value, int, colour)
+#define RESTRICT_TAKES(A, REAL) LEVEL_TAKES(A, REAL) \
+  A(in, REAL, z) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
+#define PROLONG_TAKES(A, REAL) \
+  A(in, REAL, smoothed) A(in, REAL, coarse_z) A(out, REAL, z) A(value, Coarsening, coarse)
+#define CYCLE_SUMS_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(in, REAL, z)
+
+/* Fused: four half sweeps from zero, then restriction. Only the red cells need be stored. */
+#define CYCLE_DOWN_TAKES(A, REAL) LEVEL_TAKES(A, REAL) \
+  A(out, REAL, smoothed) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
+/* Fused: prolongation, then four half sweeps, and on the finest level cycle_sums. */
+#define CYCLE_UP_TAKES(A, REAL) LEVEL_TAKES(A, REAL) PROLONG_TAKES(A, REAL)
+/* clang-format on */
+
 CELL_FUNCTION int colour_of(int i, int j) { return (i + j) & 1; }
 
-/* A cell's identity term is the product of its two spans. */
+/* A cell's identity term is the product of its spans. */
 CELL_FUNCTION int span_at(Span span, int cell) {
   return cell == span.last_cell ? span.last : span.usual;
 }

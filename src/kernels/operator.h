@@ -8,6 +8,15 @@
 
 #include "src/kernels/arguments.h"
 
+/* dt / 2h^2 */
+typedef struct {
+  double along[AXES];
+} Weights;
+
+/* The first arguments of a kernel that applies A, and its way to a cell's faces. */
+#define OPERATOR_TAKES(A) A(in, double, c) A(value, Weights, weights)
+#define FACES(at) faces_at(p, c, weights, at)
+
 typedef struct {
   double west, east, south, north;
 } Faces;
@@ -17,8 +26,8 @@ typedef struct {
   double centre, west, east, south, north;
 } Star;
 
-CELL_FUNCTION Star star_at(const Parameters *p, READS(double) v, Index k) {
-  Star star = {v[k], v[k - 1], v[k + 1], v[k - p->frame.pitch], v[k + p->frame.pitch]};
+CELL_FUNCTION Star star_at(const Parameters *p, READS(double) v, Index at) {
+  Star star = {v[at], v[at - 1], v[at + 1], v[at - p->frame.pitch], v[at + p->frame.pitch]};
   return star;
 }
 
@@ -29,10 +38,11 @@ CELL_FUNCTION Star star_combined(double a, Star v, double b, Star w) {
   return star;
 }
 
-CELL_FUNCTION Faces faces_at(const Parameters *p, READS(double) c, Index k) {
-  Star near = star_at(p, c, k);
-  Faces faces = {p->kx * (near.centre + near.west), p->kx * (near.centre + near.east),
-                 p->ky * (near.centre + near.south), p->ky * (near.centre + near.north)};
+CELL_FUNCTION Faces faces_at(const Parameters *p, READS(double) c, Weights weights, Index at) {
+  Star near = star_at(p, c, at);
+  Faces faces = {
+      weights.along[X] * (near.centre + near.west), weights.along[X] * (near.centre + near.east),
+      weights.along[Y] * (near.centre + near.south), weights.along[Y] * (near.centre + near.north)};
   return faces;
 }
 
@@ -55,6 +65,7 @@ CELL_FUNCTION double energy(Faces f, double centre, double east, double north) {
 
 /* Kernels for jac_block visit blocks: their j counts groups of BLOCK_ROWS rows. */
 enum { BLOCK_SHIFT = 2, BLOCK_ROWS = 1 << BLOCK_SHIFT };
+#define BLOCK_HERE index_in(p->frame, i, BLOCK_ROWS *j, k)
 
 typedef struct {
   Faces row[BLOCK_ROWS];
@@ -64,16 +75,15 @@ typedef struct {
   double row[BLOCK_ROWS];
 } Column;
 
-CELL_FUNCTION Block block_at(const Parameters *p, READS(double) c, Index k) {
+CELL_FUNCTION Block block_at(const Parameters *p, READS(double) c, Weights weights, Index at) {
   Index up = p->frame.pitch;
-  Block block = {{faces_at(p, c, k), faces_at(p, c, k + up), faces_at(p, c, k + 2 * up),
-                  faces_at(p, c, k + 3 * up)}};
+  Block block = {{FACES(at), FACES(at + up), FACES(at + 2 * up), FACES(at + 3 * up)}};
   return block;
 }
 
-CELL_FUNCTION Column column_at(const Parameters *p, READS(double) v, Index k) {
+CELL_FUNCTION Column column_at(const Parameters *p, READS(double) v, Index at) {
   Index up = p->frame.pitch;
-  Column column = {{v[k], v[k + up], v[k + 2 * up], v[k + 3 * up]}};
+  Column column = {{v[at], v[at + up], v[at + 2 * up], v[at + 3 * up]}};
   return column;
 }
 
@@ -105,21 +115,22 @@ CELL_FUNCTION Column block_applied(Block block, Column v) {
   return result;
 }
 
-/* z = r / diagonal, in place. Sum: r.z. */
-CELL_FUNCTION Sums divide_by_diagonal(CELL_ARGUMENTS, READS(double) c, WRITES(double) z) {
-  Index k = cell_index(CELL);
-  double r = z[k];
-  z[k] = r / diagonal(faces_at(p, c, k));
-  return sums_of(r * z[k], 0, 0);
+#define JAC_DIAG_TAKES(A, REAL) OPERATOR_TAKES(A) A(out, double, z)
+#define JAC_BLOCK_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, r) A(out, double, z)
+
+/* z holds r, and is divided in place. Sum: r.z. */
+KERNEL(divide_by_diagonal, JAC_DIAG_TAKES) {
+  double r = z[HERE];
+  z[HERE] = r / diagonal(FACES(HERE));
+  return sums_of(r * z[HERE], 0, 0);
 }
 
 /* Sum: r.z. */
-CELL_FUNCTION Sums solve_blocks(CELL_ARGUMENTS, READS(double) c, READS(double) r,
-                                WRITES(double) z) {
-  Index k = cell_index(p, s, i, j * BLOCK_ROWS);
-  Column given = column_at(p, r, k), solved = block_solved(block_at(p, c, k), given);
+KERNEL(solve_blocks, JAC_BLOCK_TAKES) {
+  Column given = column_at(p, r, BLOCK_HERE);
+  Column solved = block_solved(block_at(p, c, weights, BLOCK_HERE), given);
   for (int n = 0; n < BLOCK_ROWS; n++)
-    z[k + n * p->frame.pitch] = solved.row[n];
+    z[BLOCK_HERE + n * p->frame.pitch] = solved.row[n];
   return sums_of(column_dot(given, solved), 0, 0);
 }
 

@@ -1,69 +1,83 @@
 /* The Chebyshev recurrence, which is PPCG's inner step too:
  *   d = a d + b z;   x += d;   z -= M^-1 A d
- * z is the preconditioned residual. Carried by recurrence, it falls below the rounding error of u.
+ * z is the preconditioned residual. Carried by recurrence, it falls below the rounding error of x.
  */
 #ifndef TEALEAF_SRC_KERNELS_POLYNOMIAL_H
 #define TEALEAF_SRC_KERNELS_POLYNOMIAL_H
 
 #include "src/kernels/operator.h"
 
-CELL_FUNCTION Star polynomial_direction(const Parameters *p, READS(double) z, READS(double) d,
-                                        Index k) {
-  return star_combined(p->a[0], star_at(p, d, k), p->b[0], star_at(p, z, k));
+enum { MOST_FUSED_STEPS = 6 };
+
+typedef struct {
+  double a, b;
+} Recurrence;
+
+/* A portable kernel takes the first, and a fused one all `count`. */
+typedef struct {
+  Recurrence of[MOST_FUSED_STEPS];
+  int count;
+} Steps;
+
+/* clang-format off */
+#define POLYNOMIAL_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, z) A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x) \
+  A(value, Steps, steps)
+#define POLYNOMIAL_END_TAKES(A, REAL) \
+  A(in, double, r) A(in, double, z) A(in, double, d) A(out, double, x) A(value, Recurrence, step)
+#define RESIDUAL_NORMS_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, z)
+/* clang-format on */
+
+CELL_FUNCTION Star polynomial_direction(const Parameters *p, Recurrence step, READS(double) z,
+                                        READS(double) d, Index at) {
+  return star_combined(step.a, star_at(p, d, at), step.b, star_at(p, z, at));
 }
 
-CELL_FUNCTION Sums polynomial_step(CELL_ARGUMENTS, bool scaled, READS(double) c, READS(double) z,
-                                   READS(double) d, WRITES(double) next_z, WRITES(double) next_d,
-                                   WRITES(double) x) {
-  Index k = cell_index(CELL);
-  Faces f = faces_at(p, c, k);
-  Star direction = polynomial_direction(p, z, d, k);
+KERNEL(polynomial_step, POLYNOMIAL_TAKES) {
+  Index at = HERE;
+  Faces f = FACES(at);
+  Star direction = polynomial_direction(p, steps.of[0], z, d, at);
   double image = applied(f, direction);
-  x[k] += direction.centre;
-  next_z[k] = z[k] - (scaled ? image / diagonal(f) : image);
-  next_d[k] = direction.centre;
+  x[at] += direction.centre;
+  next_z[at] = z[at] - (variant & SCALED ? image / diagonal(f) : image);
+  next_d[at] = direction.centre;
   return no_sums();
 }
 
-CELL_FUNCTION Sums polynomial_block_step(CELL_ARGUMENTS, READS(double) c, READS(double) z,
-                                         READS(double) d, WRITES(double) next_z,
-                                         WRITES(double) next_d, WRITES(double) x) {
-  Index first = cell_index(p, s, i, j * BLOCK_ROWS);
-  Block block = block_at(p, c, first);
+KERNEL(polynomial_block_step, POLYNOMIAL_TAKES) {
+  Block block = block_at(p, c, weights, BLOCK_HERE);
   Column direction, image;
   for (int n = 0; n < BLOCK_ROWS; n++) {
-    Star star = polynomial_direction(p, z, d, first + n * p->frame.pitch);
+    Star star = polynomial_direction(p, steps.of[0], z, d, BLOCK_HERE + n * p->frame.pitch);
     direction.row[n] = star.centre;
     image.row[n] = applied(block.row[n], star);
   }
   Column change = block_solved(block, image);
   for (int n = 0; n < BLOCK_ROWS; n++) {
-    Index k = first + n * p->frame.pitch;
-    x[k] += direction.row[n];
-    next_z[k] = z[k] - change.row[n];
-    next_d[k] = direction.row[n];
+    Index at = BLOCK_HERE + n * p->frame.pitch;
+    x[at] += direction.row[n];
+    next_z[at] = z[at] - change.row[n];
+    next_d[at] = direction.row[n];
   }
   return no_sums();
 }
 
 /* The last step needs no operator. Sum: r.x. */
-CELL_FUNCTION Sums polynomial_end(CELL_ARGUMENTS, READS(double) r, READS(double) z, READS(double) d,
-                                  WRITES(double) x) {
-  Index k = cell_index(CELL);
-  x[k] += p->a[0] * d[k] + p->b[0] * z[k];
-  return sums_of(r[k] * x[k], 0, 0);
+KERNEL(polynomial_end, POLYNOMIAL_END_TAKES) {
+  Index at = HERE;
+  x[at] += step.a * d[at] + step.b * z[at];
+  return sums_of(r[at] * x[at], 0, 0);
 }
 
 /* Sums: r.r and r.z, where r = M z. */
-CELL_FUNCTION Sums residual_norms(CELL_ARGUMENTS, bool scaled, READS(double) c, READS(double) z) {
-  Index k = cell_index(CELL);
-  double r = scaled ? diagonal(faces_at(p, c, k)) * z[k] : z[k];
-  return sums_of(r * r, r * z[k], 0);
+KERNEL(residual_norms, RESIDUAL_NORMS_TAKES) {
+  double r = variant & SCALED ? diagonal(FACES(HERE)) * z[HERE] : z[HERE];
+  return sums_of(r * r, r * z[HERE], 0);
 }
 
-CELL_FUNCTION Sums block_residual_norms(CELL_ARGUMENTS, READS(double) c, READS(double) z) {
-  Index k = cell_index(p, s, i, j * BLOCK_ROWS);
-  Column given = column_at(p, z, k), r = block_applied(block_at(p, c, k), given);
+KERNEL(block_residual_norms, RESIDUAL_NORMS_TAKES) {
+  Column given = column_at(p, z, BLOCK_HERE);
+  Column r = block_applied(block_at(p, c, weights, BLOCK_HERE), given);
   return sums_of(column_dot(r, r), column_dot(r, given), 0);
 }
 

@@ -3,7 +3,8 @@
 #ifndef TEALEAF_SRC_MODELS_MODEL_H
 #define TEALEAF_SRC_MODELS_MODEL_H
 
-#include "src/kernels/arguments.h"
+#include <stdio.h>
+
 #include "src/kernels/list.h"
 #include "src/models/request.h"
 
@@ -11,54 +12,76 @@
 extern "C" {
 #endif
 
-/* Whatever the model likes: a pointer or a handle. Only the model looks inside. */
+/* An address on the device or, if the model says so, a handle. Only the model looks behind it. */
 typedef void *Buffer;
 
 typedef struct {
   KernelId kernel;
   Parameters parameters;
-  Buffer fields[MOST_FIELDS]; /* NULL where unused */
-  Buffer scalars;             /* holds one Scalars */
+  Buffer solver_state;                  /* holds one SolverState */
+  char arguments[sizeof(AnyArguments)]; /* the kernel's own structure, such as jacobi_arguments */
 } Launch;
 
-typedef void (*Launcher)(const Launch *launch);
-
-/* Ends the run with the model's name and this message. It does not return. */
-typedef void (*ModelFailure)(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Calls take effect in the order in which they are made. */
+/* One opening of a model. A process may have several, so a model keeps nothing elsewhere. */
 typedef struct {
-  /* Fills `info`, all but its `model` and `tuned`, and returns NULL. Or says why there is no such
-   * device. Later errors go to `fail`. */
-  const char *(*open)(DeviceRequest request, DeviceInfo *info, ModelFailure fail);
-  void (*close)(void);
+  const struct Model *model;
+  DeviceInfo info;
+  void *state;         /* the model's own: state_bytes, cleared */
+  Buffer partial_sums; /* for common/plan.h */
+  size_t partial_sums_bytes;
+  char fault[2048]; /* once this is set, nothing is called but wait, pin, release and close */
+} Backend;
+
+typedef void (*Launcher)(Backend *backend, const Launch *launch);
+
+/* Calls take effect in the order in which they are made. None ends the process. */
+typedef struct Model {
+  size_t state_bytes;
+
+  /* Fills the info, all but its `model` and `tuned`, and returns NULL. Or says why there is no such
+   * device. close() follows either way. */
+  const char *(*open)(Backend *backend, DeviceRequest request);
+  void (*close)(Backend *backend);
 
   /* Aligned to 128 bytes where that means anything, and not cleared. NULL if there is no room. */
-  Buffer (*allocate)(size_t bytes);
-  void (*release)(Buffer buffer);
+  Buffer (*allocate)(Backend *backend, size_t bytes);
+  void (*release)(Backend *backend, Buffer buffer); /* after a wait() */
 
   /* Both return when they are done with the host's memory. */
-  void (*upload)(Buffer to, size_t offset, const void *from, size_t bytes);
-  void (*download)(void *to, Buffer from, size_t offset, size_t bytes);
+  void (*upload)(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes);
+  void (*download)(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes);
 
   /* If the scalars say RUNNING: calls the kernel for each cell of the box, adds its sums up in a
-   * fixed order, and, if it has any, passes them to finish(). It may return before that is done. */
+   * fixed order, and, if it has any, passes them to finish_if_running(). It may return before that
+   * is done. */
   Launcher launch;
-  void (*wait)(void);
+  void (*wait)(Backend *backend);
 
   /* The rest may be NULL. */
 
-  /* What a GPU-aware MPI is given. A model that shares host memory must have it. */
-  void *(*address)(Buffer buffer);
+  /* Makes the device the calling thread's, for a runtime that has such a notion. */
+  void (*enter)(Backend *backend);
 
   /* Makes host memory quick to copy to and from, or ordinary again if `bytes` is 0. */
-  void (*pin)(void *memory, size_t bytes);
+  void (*pin)(Backend *backend, void *memory, size_t bytes);
 
   /* A hand-tuned launch to use instead of launch(), or NULL if the kernel has none. */
   Launcher (*tuned)(KernelId kernel);
 } Model;
 
-extern __attribute__((visibility("default"))) const Model tealeaf_model;
+#ifndef TEALEAF_BUILT_IN
+__attribute__((visibility("default")))
+#endif
+extern const Model tealeaf_model;
+
+/* Keeps the first. */
+#define REPORT_FAULT(backend, ...)                                                                 \
+  (void)(*(backend)->fault || snprintf((backend)->fault, sizeof(backend)->fault, __VA_ARGS__))
+
+/* Declares `arguments` for a launch of kernel `name`. */
+#define ARGUMENTS_FROM(launch, name)                                                               \
+  name##_arguments arguments;                                                                      \
+  __builtin_memcpy(&arguments, (launch)->arguments, sizeof arguments)
 
 #define NO_SUCH_GPU "there is no such GPU"
 

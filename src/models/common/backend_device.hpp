@@ -18,6 +18,8 @@ static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info
   return choose_gpu(request, info);
 }
 
+static void enter_backend_device(Backend *backend) { (void)GPU(SetDevice)(backend->info.number); }
+
 /* A refused allocation would otherwise be reported again by the next launch. */
 static void forget_backend_error() { (void)GPU(GetLastError)(); }
 
@@ -34,6 +36,8 @@ static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info
   info->shares_host_memory = true;
   return nullptr;
 }
+
+static void enter_backend_device(Backend *) {}
 
 static void forget_backend_error() {}
 

@@ -2,9 +2,9 @@
  * first, each group of lanes adds up its strips' sums, and in the second, one group adds up those.
  * A reduction clause would promise no order.
  *
- * Before including this, a model defines `device_is_gpu` and these directives:
+ * Before including this, a model defines these directives, whose clauses may use `backend`:
  *   ACROSS_GROUPS(count, input)  for a loop on the device, which reads the variable `input`
- *                                and uses the device pointers `partial` and `scalars`
+ *                                and uses the device pointers `partial` and `state`
  *   ACROSS_LANES                 for a loop of GROUP_SIZE turns inside that */
 #ifndef TEALEAF_SRC_MODELS_COMMON_DIRECTIVE_LAUNCH_H
 #define TEALEAF_SRC_MODELS_COMMON_DIRECTIVE_LAUNCH_H
@@ -26,41 +26,41 @@ enum { FEW_LANES = 16 };
                   partial_total(lanes, GROUP_SIZE, sum_count, lane, FEW_LANES, GROUP_SIZE));       \
   const Sums total = partial_total(lanes, GROUP_SIZE, sum_count, 0, 1, FEW_LANES);
 
-static void finish_groups(double *partial, Index groups, int sum_count, int flags,
-                          Scalars *scalars) {
+static void finish_groups(MAYBE_UNUSED const Backend *backend, double *partial, Index groups,
+                          int sum_count, int flags, SolverState *state) {
   ACROSS_GROUPS(1, flags)
   for (Index group = 0; group < 1; group++) {
     TOTAL_OVER_LANES(sum_count, partial_total(partial, groups, sum_count, lane, GROUP_SIZE, groups))
-    finish_if_running(flags, scalars, total);
+    finish_if_running(flags, state, total);
   }
 }
 
-#define DIRECTIVE_LAUNCHER(name, sum_count, bytes, call)                                           \
-  static void directive_##name(const Launch *launch) {                                             \
-    const bool on_gpu = device_is_gpu;                                                             \
-    const Work work = work_of(launch, on_gpu);                                                     \
+#define DIRECTIVE_LAUNCHER(name, sum_count, ...)                                                   \
+  static void directive_##name(Backend *backend, const Launch *launch) {                           \
+    const bool on_gpu = backend->info.is_gpu;                                                      \
+    const name##_work work = work_for_##name(launch, on_gpu);                                      \
     const int groups = (int)groups_of(work.strips, GROUP_SIZE);                                    \
-    double *partial = reserve_partial_sums((Index)groups * sum_count * (1 + GROUP_SIZE));          \
-    Scalars *scalars = launch->scalars;                                                            \
+    double *partial = reserve_partial_sums(backend, (Index)groups * sum_count * (1 + GROUP_SIZE)); \
+    SolverState *state = launch->solver_state;                                                     \
+    if (!partial)                                                                                  \
+      return;                                                                                      \
     ACROSS_GROUPS(groups, work)                                                                    \
     for (Index group = 0; group < groups; group++) {                                               \
-      TOTAL_OVER_LANES(sum_count, strip_##name(&work, scalars, on_gpu, group *GROUP_SIZE + lane))  \
+      TOTAL_OVER_LANES(sum_count, strip_##name(&work, state, on_gpu, group *GROUP_SIZE + lane))    \
       store_partial(partial, groups, sum_count, group, total);                                     \
     }                                                                                              \
     if (sum_count > 0)                                                                             \
-      finish_groups(partial, groups, sum_count, launch->parameters.finish, scalars);               \
+      finish_groups(backend, partial, groups, sum_count, launch->parameters.finish, state);        \
   }
 KERNELS(DIRECTIVE_LAUNCHER)
 
-#define DIRECTIVE_ENTRY(name, sums, bytes, call) directive_##name,
-static void directive_launch(const Launch *launch) {
+#define DIRECTIVE_ENTRY(name, ...) directive_##name,
+static void directive_launch(Backend *backend, const Launch *launch) {
   static const Launcher launchers[] = {KERNELS(DIRECTIVE_ENTRY)};
-  launchers[launch->kernel](launch);
+  launchers[launch->kernel](backend, launch);
 }
 
 /* A region has ended when its directive returns. */
-static void wait_for_nothing(void) {}
-
-static void *address(Buffer buffer) { return buffer; }
+static void wait_for_nothing(Backend *backend) { (void)backend; }
 
 #endif

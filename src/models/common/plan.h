@@ -6,45 +6,41 @@
 #include "src/models/common/strips.h"
 #include "src/models/model.h"
 
-/* The model sets this when it opens. */
-static ModelFailure fail;
-
-static Buffer partial_sums;
-static size_t partial_sums_bytes;
-
 /* A GPU's strips grow longer, and leave fewer sums to add, once there are enough to fill it. */
 static inline Strips strips_of(Box box, bool on_gpu) {
   enum { CPU_LENGTH = 1024, MOST_GPU_LENGTH = 32, ENOUGH_STRIPS = 1 << 17, WARP = 32 };
-  Strips strips = {box_height(box), divide_up(box_width(box), CPU_LENGTH), CPU_LENGTH};
+  Strips strips = {0, divide_up(box_width(box), CPU_LENGTH), box_height(box), CPU_LENGTH};
   if (on_gpu) {
     int64_t length = box_cells(box) / ENOUGH_STRIPS;
     strips.length = length > MOST_GPU_LENGTH ? MOST_GPU_LENGTH : max_int((int)length, 1);
     strips.across = box_width(box) < WARP ? box_width(box) : round_up(box_width(box), WARP);
-    strips.count = divide_up(box_height(box), strips.length);
+    strips.up = divide_up(box_height(box), strips.length);
   }
-  strips.count *= strips.across;
+  strips.count = (Index)strips.across * strips.up * box_side(box, Z);
   return strips;
 }
 
-static inline void release_partial_sums(void) {
-  tealeaf_model.wait();
-  if (partial_sums)
-    tealeaf_model.release(partial_sums);
-  partial_sums = NULL;
-  partial_sums_bytes = 0;
+static inline void release_partial_sums(Backend *backend) {
+  if (!backend->partial_sums)
+    return;
+  backend->model->wait(backend);
+  backend->model->release(backend, backend->partial_sums);
+  backend->partial_sums = NULL;
+  backend->partial_sums_bytes = 0;
 }
 
-/* Room for `count` numbers, which lasts until the next call. */
-static inline Buffer reserve_partial_sums(Index count) {
+/* Room for `count` numbers, which lasts until the next call. NULL after a fault. */
+static inline double *reserve_partial_sums(Backend *backend, Index count) {
   size_t bytes = (size_t)(count + 1) * sizeof(double);
-  if (bytes > partial_sums_bytes) {
-    release_partial_sums();
-    partial_sums_bytes = 2 * bytes;
-    partial_sums = tealeaf_model.allocate(partial_sums_bytes);
-    if (!partial_sums)
-      fail("out of device memory: partial sums need %zu bytes more", partial_sums_bytes);
+  if (bytes > backend->partial_sums_bytes) {
+    release_partial_sums(backend);
+    backend->partial_sums = backend->model->allocate(backend, 2 * bytes);
+    if (backend->partial_sums)
+      backend->partial_sums_bytes = 2 * bytes;
+    else
+      REPORT_FAULT(backend, "out of device memory: partial sums need %zu bytes more", 2 * bytes);
   }
-  return partial_sums;
+  return (double *)backend->partial_sums;
 }
 
 static inline Index groups_of(Strips strips, int group_size) {

@@ -4,24 +4,29 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_STRIPS_H
 #define TEALEAF_SRC_MODELS_COMMON_STRIPS_H
 
-#include "src/kernels/kernels.h"
+#include "src/kernels/list.h"
 
 /* Work items in a group, on a GPU. */
 enum { GROUP_SIZE = 128 };
 
 typedef struct {
   Index count;
-  int across; /* strips side by side; on a GPU the last few may be empty */
-  int length; /* cells in each */
+  int across, up; /* strips side by side, of which the last may be empty; and in a plane's column */
+  int length;     /* cells in each */
 } Strips;
 
 /* Empty if n is past the last strip. */
 CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
+  unsigned row = (unsigned)n / (unsigned)strips.across;
   int width = on_gpu ? 1 : strips.length, height = on_gpu ? strips.length : 1;
-  int x = box.x0 + (int)((unsigned)n % (unsigned)strips.across) * width;
-  int y = box.y0 + (int)((unsigned)n / (unsigned)strips.across) * height;
-  Box strip = {x, y, x + width < box.x1 ? x + width : box.x1,
-               y + height < box.y1 ? y + height : box.y1};
+  int x = box.lo[X] + (int)((unsigned)n % (unsigned)strips.across) * width;
+  int y = box.lo[Y] + (int)(row % (unsigned)strips.up) * height;
+  int z = box.lo[Z] + (int)(row / (unsigned)strips.up);
+  Box strip = {{x, y, z},
+               {z >= box.hi[Z]          ? x
+                : x + width < box.hi[X] ? x + width
+                                        : box.hi[X],
+                y + height < box.hi[Y] ? y + height : box.hi[Y], z + 1}};
   return strip;
 }
 
@@ -33,25 +38,26 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
 #endif
 
 /* Defines visit_NAME(), which runs kernel NAME on strip n and returns its sums. */
-#define FIELD(n) fields[n]
-#define VISIT_FUNCTION(name, sum_count, bytes, call)                                               \
-  CELL_FUNCTION Sums visit_##name(const Parameters *p, Strips strips, GLOBAL void *const *fields,  \
-                                  GLOBAL const Scalars *scalars, bool on_gpu, Index n) {           \
-    const Scalars state = *scalars, *s = &state;                                                   \
+#define VISIT_FUNCTION(name, sum_count, bytes, function, variant, TAKES, REAL)                     \
+  CELL_FUNCTION Sums visit_##name(const Parameters *p, Strips strips,                              \
+                                  GLOBAL const SolverState *state, bool on_gpu,                    \
+                                  Index n TAKES(AS_PARAMETER, REAL)) {                             \
+    const Scalars scalars = state->scalars, *s = &scalars;                                         \
     const Box strip = strip_at(p->box, strips, on_gpu, n);                                         \
+    const int k = strip.lo[Z];                                                                     \
     Sums sums = no_sums();                                                                         \
-    if (s->progress != RUNNING || strip.x0 >= strip.x1 || strip.y0 >= strip.y1)                    \
+    if (s->progress != RUNNING || strip.lo[X] >= strip.hi[X])                                      \
       return sums;                                                                                 \
     if (on_gpu) {                                                                                  \
-      for (int i = strip.x0, j = strip.y0; j < strip.y1; j++)                                      \
-        sums = sums_added(sums, call);                                                             \
+      for (int i = strip.lo[X], j = strip.lo[Y]; j < strip.hi[Y]; j++)                             \
+        sums = sums_added(sums, function(p, s, i, j, k, variant TAKES(BY_NAME, REAL)));            \
       return sums;                                                                                 \
     }                                                                                              \
-    const int j = strip.y0;                                                                        \
+    const int j = strip.lo[Y], start = strip.lo[X], end = strip.hi[X];                             \
     double first = 0, second = 0, third = 0;                                                       \
     ALONG_ROW                                                                                      \
-    for (int i = strip.x0; i < strip.x1; i++) {                                                    \
-      const Sums cell = call;                                                                      \
+    for (int i = start; i < end; i++) {                                                            \
+      const Sums cell = function(p, s, i, j, k, variant TAKES(BY_NAME, REAL));                     \
       first += cell.of[0];                                                                         \
       second += cell.of[1];                                                                        \
       third += cell.of[2];                                                                         \
@@ -98,11 +104,6 @@ CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int 
                                       total_of_eight(third_row, n, stride, count)));
   return sums_of(sum_count > 0 ? total.of[0] : 0, sum_count > 1 ? total.of[1] : 0,
                  sum_count > 2 ? total.of[2] : 0);
-}
-
-CELL_FUNCTION void finish_if_running(int flags, GLOBAL Scalars *scalars, Sums sums) {
-  if (scalars->progress == RUNNING)
-    finish(flags, scalars, sums);
 }
 
 #endif

@@ -4,27 +4,27 @@
 
 #include "src/models/common/plan.h"
 
-typedef struct {
-  Parameters parameters;
-  Strips strips;
-  void *fields[MOST_FIELDS];
-} Work;
-
-static inline Work work_of(const Launch *launch, bool on_gpu) {
-  Work work = {launch->parameters, strips_of(launch->parameters.box, on_gpu), {NULL}};
-  for (int n = 0; n < MOST_FIELDS; n++)
-    if (launch->fields[n])
-      work.fields[n] = tealeaf_model.address(launch->fields[n]);
-  return work;
-}
-
-/* Defines strip_NAME(). No store can change a private copy, so it stays in registers. */
-#define STRIP_FUNCTION(name, sum_count, bytes, call)                                               \
-  CELL_FUNCTION Sums strip_##name(const Work *work, const Scalars *scalars, bool on_gpu,           \
+/* Defines NAME_work, work_for_NAME() and strip_NAME(). No store can change a private copy, so it
+ * stays in registers. */
+#define WORK_FUNCTIONS(name, sum_count, bytes, function, variant, TAKES, REAL)                     \
+  typedef struct {                                                                                 \
+    Parameters parameters;                                                                         \
+    Strips strips;                                                                                 \
+    name##_arguments arguments;                                                                    \
+  } name##_work;                                                                                   \
+                                                                                                   \
+  static inline name##_work work_for_##name(const Launch *launch, bool on_gpu) {                   \
+    ARGUMENTS_FROM(launch, name);                                                                  \
+    name##_work work = {launch->parameters, strips_of(launch->parameters.box, on_gpu), arguments}; \
+    return work;                                                                                   \
+  }                                                                                                \
+                                                                                                   \
+  CELL_FUNCTION Sums strip_##name(const name##_work *work, const SolverState *state, bool on_gpu,  \
                                   Index n) {                                                       \
-    const Work copy = *work;                                                                       \
-    return visit_##name(&copy.parameters, copy.strips, copy.fields, scalars, on_gpu, n);           \
+    const Parameters parameters = work->parameters;                                                \
+    const name##_arguments arguments = work->arguments;                                            \
+    return visit_##name(&parameters, work->strips, state, on_gpu, n TAKES(FROM_ARGUMENTS, REAL));  \
   }
-KERNELS(STRIP_FUNCTION)
+KERNELS(WORK_FUNCTIONS)
 
 #endif

@@ -1,4 +1,4 @@
-/* CG's updates as marching kernels. src/kernels/list.h and advance.inc say what they compute. */
+/* CG's updates as marching kernels. src/kernels/cg.h and advance.inc say what they compute. */
 #ifndef TEALEAF_SRC_MODELS_CUDA_CG_CUH
 #define TEALEAF_SRC_MODELS_CUDA_CG_CUH
 
@@ -8,26 +8,26 @@ constexpr int CG_MARGIN = 4, ADVANCE_MARGIN = 2;
 
 /* Each turn takes row j of the last direction. That completes z and the new direction on row j - 1,
  * and they complete the new z on row j - 2. */
-template <int FORM> __global__ void __launch_bounds__(STRIP_THREADS) cg_lean(Arguments arguments) {
-  enum { C, OLDER_D, D, NEXT_D, U };
-  constexpr bool SCALED = FORM & CG_SCALED;
-  void *const *field = arguments.fields;
-  const Parameters &p = arguments.parameters;
-  const Strip<CG_MARGIN> strip(arguments);
+template <int VARIANT>
+__global__ void __launch_bounds__(STRIP_THREADS)
+    cg_lean(Common common, cg_lean_arguments arguments) {
+  constexpr bool IS_SCALED = VARIANT & SCALED;
+  const Strip<CG_MARGIN> strip(common);
   struct Row {
-    Pair c, d, older_d_below, u_below;
+    Pair c, d, older_d_below, x_below;
   };
   auto load_row = [&](int j) {
-    return Row{strip.load(field[C], j), strip.load(field[D], j), strip.load(field[OLDER_D], j - 1),
-               FORM & CG_SOLUTION ? strip.load_own(field[U], j - 1) : Pair{}};
+    return Row{strip.load(arguments.c, j), strip.load(arguments.d, j),
+               strip.load(arguments.older_d, j - 1),
+               VARIANT & UPDATES_X ? strip.load_own(arguments.x, j - 1) : Pair{}};
   };
   await_earlier_kernels();
   Row coming = load_row(strip.y0 - 2);
-  const Scalars s = *arguments.scalars;
+  const Scalars s = common.state->scalars;
   if (s.progress != RUNNING)
     return;
 
-  RowOperators<2, SCALED> operators = {};
+  RowOperators<2, IS_SCALED> operators = {};
   RowStencil old_image = {}, image = {};
   Pair z_below = {}, new_z_south = {}, rz = {}, z_energy = {};
   RowOperator below = {};
@@ -36,25 +36,25 @@ template <int FORM> __global__ void __launch_bounds__(STRIP_THREADS) cg_lean(Arg
     Row row = coming;
     if (j < strip.y1 + 2)
       coming = load_row(j + 1);
-    strip.prefetch(field[C], j + 2);
-    strip.prefetch(field[D], j + 2);
-    strip.prefetch(field[OLDER_D], j + 1);
-    if (FORM & CG_SOLUTION)
-      strip.prefetch(field[U], j + 1);
-    operators.add_row(p, row.c);
+    strip.prefetch(arguments.c, j + 2);
+    strip.prefetch(arguments.d, j + 2);
+    strip.prefetch(arguments.older_d, j + 1);
+    if (VARIANT & UPDATES_X)
+      strip.prefetch(arguments.x, j + 1);
+    operators.add_row(arguments.weights, row.c);
     Pair d = old_image.held;
     Pair z = (d - s.previous_beta * row.older_d_below) -
              s.previous_alpha * operators.scaled(0, old_image.take(row.d, operators.of[0]));
     Pair direction = z + s.beta * d;
-    strip.store(field[NEXT_D], j - 1, direction);
-    if (FORM & CG_SOLUTION)
-      strip.store(field[U], j - 1,
-                  row.u_below + (s.older_alpha * row.older_d_below + s.previous_alpha * d +
+    strip.store(arguments.next_d, j - 1, direction);
+    if (VARIANT & UPDATES_X)
+      strip.store(arguments.x, j - 1,
+                  row.x_below + (s.older_alpha * row.older_d_below + s.previous_alpha * d +
                                  s.alpha * direction));
 
     Pair new_z = z_below - s.alpha * operators.scaled(1, image.take(direction, operators.of[1]));
     Pair across = new_z - east_of(new_z), along = new_z - new_z_south;
-    Pair r = SCALED ? diagonals(below, operators.of[1]) * new_z : new_z;
+    Pair r = IS_SCALED ? diagonals(below, operators.of[1]) * new_z : new_z;
     if (strip.owns(j - 2)) {
       rz = rz + r * new_z;
       z_energy = z_energy + new_z * new_z + below.east_faces * across * across;
@@ -65,28 +65,25 @@ template <int FORM> __global__ void __launch_bounds__(STRIP_THREADS) cg_lean(Arg
     z_below = z;
     new_z_south = new_z;
   }
-  finish_grid<2, STRIP_THREADS>(arguments,
-                                sums_of(strip.own_total(rz), strip.own_total(z_energy), 0));
+  finish_grid<2, STRIP_THREADS>(common, sums_of(strip.own_total(rz), strip.own_total(z_energy), 0));
 }
 
-template <int FORM>
-__global__ void __launch_bounds__(STRIP_THREADS) mg_advance(Arguments arguments) {
-  enum { C, Z, D, R, NEXT_D, U, RHS };
-  void *const *field = arguments.fields;
-  const Parameters &p = arguments.parameters;
-  const Strip<ADVANCE_MARGIN> strip(arguments);
+template <int VARIANT>
+__global__ void __launch_bounds__(STRIP_THREADS)
+    mg_advance(Common common, mg_advance_float_arguments arguments) {
+  const Strip<ADVANCE_MARGIN> strip(common);
   struct Row {
-    Pair c, r, u;
+    Pair c, r, x;
     float2 z, d;
   };
   auto load_row = [&](int j) {
-    return Row{strip.load(field[C], j), strip.load_own(field[R], j),
-               FORM & CG_SOLUTION ? strip.load_own(field[U], j) : Pair{},
-               strip.at<float2>(field[Z], j), strip.at<float2>(field[D], j)};
+    return Row{strip.load(arguments.c, j), strip.load_own(arguments.r, j),
+               VARIANT & UPDATES_X ? strip.load_own(arguments.x, j) : Pair{},
+               strip.at<float2>(arguments.z, j), strip.at<float2>(arguments.d, j)};
   };
   await_earlier_kernels();
   Row below = load_row(strip.y0 - 1), coming = load_row(strip.y0);
-  const Scalars s = *arguments.scalars;
+  const Scalars s = common.state->scalars;
   if (s.progress != RUNNING)
     return;
 
@@ -102,17 +99,18 @@ __global__ void __launch_bounds__(STRIP_THREADS) mg_advance(Arguments arguments)
       coming = load_row(j + 1);
     float2 rounded = rounded_direction(row);
     Pair direction = {rounded.x, rounded.y};
-    strip.store(field[NEXT_D], j, rounded);
-    if (FORM & CG_SOLUTION)
-      strip.store(field[U], j,
-                  row.u + (s.previous_alpha * Pair{row.d.x, row.d.y} + s.alpha * direction));
+    strip.store(arguments.next_d, j, rounded);
+    if (VARIANT & UPDATES_X)
+      strip.store(arguments.x, j,
+                  row.x + (s.previous_alpha * Pair{row.d.x, row.d.y} + s.alpha * direction));
 
-    Pair east_faces = p.kx * (below.c + east_of(below.c));
-    Pair north_flow = p.ky * (below.c + row.c) * (direction_below - direction);
+    Pair east_faces = arguments.weights.along[X] * (below.c + east_of(below.c));
+    Pair north_flow =
+        arguments.weights.along[Y] * (below.c + row.c) * (direction_below - direction);
     Pair r = below.r - s.alpha * (direction_below + sideways_outflow(east_faces, direction_below) +
                                   (north_flow - south_flow));
-    strip.store(field[R], j - 1, r);
-    strip.store(field[RHS], j - 1,
+    strip.store(arguments.r, j - 1, r);
+    strip.store(arguments.scaled_r, j - 1,
                 make_float2((float)(s.scale * r.left), (float)(s.scale * r.right)));
     if (strip.owns(j - 1))
       rr = rr + r * r;
@@ -121,7 +119,7 @@ __global__ void __launch_bounds__(STRIP_THREADS) mg_advance(Arguments arguments)
     direction_below = direction;
     south_flow = north_flow;
   }
-  finish_grid<1, STRIP_THREADS>(arguments, sums_of(strip.own_total(rr), 0, 0));
+  finish_grid<1, STRIP_THREADS>(common, sums_of(strip.own_total(rr), 0, 0));
 }
 
 #endif

@@ -19,39 +19,42 @@ __host__ __device__ inline int squares_along(int first, int end) {
 }
 
 struct Patch {
-  enum { KX, KY, RHS };
   const Parameters &p;
+  const Spans &spans;
+  const Coarsening &coarse;
   int across, up; /* its place in the square */
   int i, j;       /* its first cell */
   /* All are indexed [row][column]. Faces start with the west or south one, and z has a border. */
   float kx[PATCH][PATCH + 1], ky[PATCH + 1][PATCH], rhs[PATCH][PATCH], z[PATCH + 2][PATCH + 2];
 
-  __device__ __forceinline__ explicit Patch(const Arguments &arguments)
-      : p(arguments.parameters), across((int)threadIdx.x % PATCHES_ACROSS),
-        up((int)threadIdx.x / PATCHES_ACROSS), z() {
-    unsigned squares = squares_along(p.box.x0, p.box.x1);
+  template <typename Arguments>
+  __device__ __forceinline__ Patch(const Common &common, const Arguments &arguments)
+      : p(common.parameters), spans(arguments.spans), coarse(arguments.coarse),
+        across((int)threadIdx.x % PATCHES_ACROSS), up((int)threadIdx.x / PATCHES_ACROSS), z() {
+    unsigned squares = squares_along(p.box.lo[X], p.box.hi[X]);
 
-    i = (p.box.x0 & -PATCH) + (int)(blockIdx.x % squares) * SQUARE_CELLS + (across - 1) * PATCH;
-    j = (p.box.y0 & -PATCH) + (int)(blockIdx.x / squares) * SQUARE_CELLS + (up - 1) * PATCH;
+    i = (p.box.lo[X] & -PATCH) + (int)(blockIdx.x % squares) * SQUARE_CELLS + (across - 1) * PATCH;
+    j = (p.box.lo[Y] & -PATCH) + (int)(blockIdx.x / squares) * SQUARE_CELLS + (up - 1) * PATCH;
     await_earlier_kernels();
-    load_row(ky[0], arguments.fields[KY], -1);
+    load_row(ky[0], arguments.ky, -1);
     EACH_OF_PATCH(row) {
-      load_row(kx[row] + 1, arguments.fields[KX], row);
-      load_row(ky[row + 1], arguments.fields[KY], row);
-      load_row(rhs[row], arguments.fields[RHS], row);
-      kx[row][0] = is_held(row) && i > p.extent.x0 ? at(arguments.fields[KX], row)[-1] : 0;
+      load_row(kx[row] + 1, arguments.kx, row);
+      load_row(ky[row + 1], arguments.ky, row);
+      load_row(rhs[row], arguments.rhs, row);
+      kx[row][0] = is_held(row) && i > p.extent.lo[X] ? at(arguments.kx, row)[-1] : 0;
     }
   }
 
-  __device__ __forceinline__ float *at(void *field, int row) const {
-    return (float *)field + index_in(p.frame, i, j) + row * p.frame.pitch;
+  template <typename Float> __device__ __forceinline__ Float *at(Float *field, int row) const {
+    return field + index_in(p.frame, i, j, 0) + row * p.frame.pitch;
   }
 
   __device__ __forceinline__ bool is_held(int row) const {
-    return i >= p.extent.x0 && i < p.extent.x1 && j + row >= p.extent.y0 && j + row < p.extent.y1;
+    return i >= p.extent.lo[X] && i < p.extent.hi[X] && j + row >= p.extent.lo[Y] &&
+           j + row < p.extent.hi[Y];
   }
 
-  __device__ __forceinline__ void load_row(float *to, void *field, int row) const {
+  __device__ __forceinline__ void load_row(float *to, const float *field, int row) const {
     float4 four = is_held(row) ? *(const float4 *)at(field, row) : make_float4(0, 0, 0, 0);
     to[0] = four.x, to[1] = four.y, to[2] = four.z, to[3] = four.w;
   }
@@ -61,16 +64,16 @@ struct Patch {
   }
 
   static __device__ __forceinline__ bool is_in(Box box, int i, int j) {
-    return i >= box.x0 && i < box.x1 && j >= box.y0 && j < box.y1;
+    return i >= box.lo[X] && i < box.hi[X] && j >= box.lo[Y] && j < box.hi[Y];
   }
 
   __device__ __forceinline__ float &z_at(int row, int column) { return z[row + 1][column + 1]; }
 
-  __device__ __forceinline__ void store_z(void *field) {
+  __device__ __forceinline__ void store_z(float *field) {
     if (!is_inner())
       return;
     EACH_OF_PATCH(row) {
-      if (is_in(p.box, i, j + row) && i + PATCH <= p.box.x1) {
+      if (is_in(p.box, i, j + row) && i + PATCH <= p.box.hi[X]) {
         *(float4 *)at(field, row) =
             make_float4(z_at(row, 0), z_at(row, 1), z_at(row, 2), z_at(row, 3));
         continue;
@@ -103,7 +106,7 @@ struct Patch {
   }
 
   __device__ __forceinline__ float identity(int row, int column) const {
-    return identity_at_float(&p, i + column, j + row);
+    return identity_at_float(spans, i + column, j + row);
   }
 
   /* The sum over a cell's faces of k * term(neighbour's z). */
@@ -135,7 +138,7 @@ struct Patch {
            over_faces(row, column, [here](float z) { return here - z; });
   }
 
-  template <int X_SHIFT, int Y_SHIFT> __device__ __forceinline__ void restrict_to(void *field) {
+  template <int X_SHIFT, int Y_SHIFT> __device__ __forceinline__ void restrict_to(float *field) {
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {
       if ((row & Y_SHIFT) || (column & X_SHIFT))
         continue;
@@ -143,20 +146,23 @@ struct Patch {
                     (Y_SHIFT ? red_residual(row | 1, column) : 0) +
                     (X_SHIFT && Y_SHIFT ? red_residual(row | 1, column | 1) : 0);
       int coarse_i = (i + column) >> X_SHIFT, coarse_j = (j + row) >> Y_SHIFT;
-      if (is_in(p.coarse_box, coarse_i, coarse_j))
-        ((float *)field)[index_in(p.coarse_frame, coarse_i, coarse_j)] = total;
+      if (is_in(coarse.box, coarse_i, coarse_j))
+        field[index_in(coarse.frame, coarse_i, coarse_j, 0)] = total;
     }
   }
 
   /* Only red needs it, since black is smoothed first. */
-  __device__ __forceinline__ void prolong(void *smoothed, void *coarse_z) {
-    Box reached = {p.box.x0 - 2 * PATCH + 1, p.box.y0 - PATCH, p.box.x1 + PATCH, p.box.y1 + PATCH};
+  __device__ __forceinline__ void prolong(const float *smoothed, const float *coarse_z) {
+    Box reached = {{p.box.lo[X] - 2 * PATCH + 1, p.box.lo[Y] - PATCH},
+                   {p.box.hi[X] + PATCH, p.box.hi[Y] + PATCH}};
     EACH_OF_PATCH(row) {
       load_row(&z_at(row, 0), smoothed, row);
-      const float *coarse = (float *)coarse_z + index_in(p.coarse_frame, 0, (j + row) >> p.y_shift);
+      const float *parents =
+          coarse_z + index_in(coarse.frame, 0, (j + row) >> coarse.shift.along[Y], 0);
       EACH_OF_PATCH(column) {
         if (colour_of(column, row) == RED)
-          z_at(row, column) += is_in(reached, i, j + row) ? coarse[(i + column) >> p.x_shift] : 0;
+          z_at(row, column) +=
+              is_in(reached, i, j + row) ? parents[(i + column) >> coarse.shift.along[X]] : 0;
       }
     }
   }
@@ -177,10 +183,10 @@ struct Patch {
   }
 };
 
-static __global__ void __launch_bounds__(SQUARE_THREADS, 2) cycle_down(Arguments arguments) {
-  enum { SMOOTHED = 3, COARSE_RHS };
-  Patch patch(arguments);
-  bool is_running = arguments.scalars->progress == RUNNING;
+static __global__ void __launch_bounds__(SQUARE_THREADS, 2)
+    cycle_down(Common common, cycle_down_arguments arguments) {
+  Patch patch(common, arguments);
+  bool is_running = common.state->scalars.progress == RUNNING;
   patch.smooth<RED, true>();
   patch.smooth<BLACK>();
   patch.smooth<RED>();
@@ -188,29 +194,29 @@ static __global__ void __launch_bounds__(SQUARE_THREADS, 2) cycle_down(Arguments
   patch.fetch_border<RED>();
   if (!is_running || !patch.is_inner())
     return;
-  patch.store_z(arguments.fields[SMOOTHED]);
-  if (patch.p.x_shift && patch.p.y_shift)
-    patch.restrict_to<1, 1>(arguments.fields[COARSE_RHS]);
-  else if (patch.p.x_shift)
-    patch.restrict_to<1, 0>(arguments.fields[COARSE_RHS]);
-  else if (patch.p.y_shift)
-    patch.restrict_to<0, 1>(arguments.fields[COARSE_RHS]);
+  patch.store_z(arguments.smoothed);
+  if (patch.coarse.shift.along[X] && patch.coarse.shift.along[Y])
+    patch.restrict_to<1, 1>(arguments.coarse_rhs);
+  else if (patch.coarse.shift.along[X])
+    patch.restrict_to<1, 0>(arguments.coarse_rhs);
+  else if (patch.coarse.shift.along[Y])
+    patch.restrict_to<0, 1>(arguments.coarse_rhs);
 }
 
 template <int SUMS>
-__global__ void __launch_bounds__(SQUARE_THREADS, 2) cycle_up(Arguments arguments) {
-  enum { SMOOTHED = 3, COARSE_Z, Z };
-  Patch patch(arguments);
-  bool is_running = arguments.scalars->progress == RUNNING;
-  patch.prolong(arguments.fields[SMOOTHED], arguments.fields[COARSE_Z]);
+__global__ void __launch_bounds__(SQUARE_THREADS, 2)
+    cycle_up(Common common, cycle_up_arguments arguments) {
+  Patch patch(common, arguments);
+  bool is_running = common.state->scalars.progress == RUNNING;
+  patch.prolong(arguments.smoothed, arguments.coarse_z);
   patch.smooth<BLACK>();
   patch.smooth<RED>();
   patch.smooth<BLACK>();
   patch.smooth<RED>();
   if (!is_running)
     return;
-  patch.store_z(arguments.fields[Z]);
-  finish_grid<SUMS, SQUARE_THREADS>(arguments, SUMS ? patch.sums() : no_sums());
+  patch.store_z(arguments.z);
+  finish_grid<SUMS, SQUARE_THREADS>(common, SUMS ? patch.sums() : no_sums());
 }
 
 #endif

@@ -1,7 +1,6 @@
 /* The cuda model, and, compiled with TEALEAF_HIP, the hip model. */
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "src/box.h"
 #include "src/models/cuda/choose_gpu.cuh"
@@ -9,84 +8,86 @@
 
 namespace {
 
-ModelFailure fail;
-int multiprocessors;
-#ifdef __NVCC__
-bool kernels_await_earlier;
-#endif
-Sums *block_sums;
-int64_t block_sums_room;
-unsigned *blocks_done;
+struct State {
+  int multiprocessors;
+  bool kernels_await_earlier;
+  unsigned *blocks_done;
+  Sums *block_sums;
+  int64_t block_sums_room;
+};
 
-void check(GPU(Error_t) error) {
+State &state_of(Backend *backend) { return *static_cast<State *>(backend->state); }
+
+bool check(Backend *backend, GPU(Error_t) error) {
   if (error != GPU(Success))
-    fail("%s", GPU(GetErrorString)(error));
+    REPORT_FAULT(backend, "%s", GPU(GetErrorString)(error));
+  return !*backend->fault;
 }
 
 /* A block takes THREADS columns of some rows: more rows where there are blocks to spare. */
 constexpr int THREADS = 128, MOST_ROWS = 16, CELLS_PER_ROW = 1 << 18;
 
-#define FIELD(n) arguments.fields[n]
-#define PORTABLE_KERNEL(name, sum_count, bytes, call)                                              \
-  __global__ void __launch_bounds__(THREADS) portable_##name(Arguments arguments) {                \
+#define PORTABLE_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                    \
+  __global__ void __launch_bounds__(THREADS)                                                       \
+      portable_##name(Common common, name##_arguments arguments) {                                 \
     await_earlier_kernels();                                                                       \
-    const Scalars scalars = *arguments.scalars, *s = &scalars;                                     \
-    const Parameters *p = &arguments.parameters;                                                   \
+    const Scalars scalars = common.state->scalars, *s = &scalars;                                  \
+    const Parameters *p = &common.parameters;                                                      \
     if (s->progress != RUNNING)                                                                    \
       return;                                                                                      \
-    unsigned across = (p->box.x1 - p->box.x0 + THREADS - 1) / THREADS;                             \
-    int rows = arguments.block_rows;                                                               \
-    int i = p->box.x0 + (int)(blockIdx.x % across * THREADS + threadIdx.x);                        \
-    int first = p->box.y0 + (int)(blockIdx.x / across) * rows;                                     \
+    int rows = common.block_rows;                                                                  \
+    unsigned across = (p->box.hi[X] - p->box.lo[X] + THREADS - 1) / THREADS;                       \
+    unsigned up = (p->box.hi[Y] - p->box.lo[Y] + rows - 1) / rows, band = blockIdx.x / across;     \
+    int i = p->box.lo[X] + (int)(blockIdx.x % across * THREADS + threadIdx.x);                     \
+    int first = p->box.lo[Y] + (int)(band % up) * rows, k = p->box.lo[Z] + (int)(band / up);       \
     Sums sums = no_sums();                                                                         \
-    if (i < p->box.x1)                                                                             \
-      for (int j = first; j < min(first + rows, p->box.y1); j++)                                   \
-        sums = sums_added(sums, call);                                                             \
-    finish_grid<sum_count, THREADS>(arguments, sums);                                              \
+    if (i < p->box.hi[X])                                                                          \
+      for (int j = first; j < min(first + rows, p->box.hi[Y]); j++)                                \
+        sums = sums_added(sums, function(p, s, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL)));     \
+    finish_grid<sum_count, THREADS>(common, sums);                                                 \
   }
 KERNELS(PORTABLE_KERNEL)
 
-#define PORTABLE_ENTRY(name, sums, bytes, call) portable_##name,
-void (*const PORTABLE[])(Arguments) = {KERNELS(PORTABLE_ENTRY)};
+#define PORTABLE_ENTRY(name, ...) (const void *)portable_##name,
+const void *const PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
 
-void launch(const Launch *launch) {
+void launch(Backend *backend, const Launch *launch) {
   Box box = launch->parameters.box;
   int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1, MOST_ROWS);
   int64_t blocks = (int64_t)divide_up(box_width(box), THREADS) * divide_up(box_height(box), rows);
-  enqueue(PORTABLE[launch->kernel], *launch, {blocks, THREADS, rows});
+  enqueue(backend, PORTABLE[launch->kernel], *launch, {blocks * box_side(box, Z), THREADS, rows});
 }
 
-void make_room_for_sums(int64_t blocks) {
-  if (blocks <= block_sums_room)
-    return;
-  check(GPU(Free)(block_sums));
-  block_sums_room = 2 * blocks;
-  check(GPU(Malloc)((void **)&block_sums, block_sums_room * sizeof(Sums)));
+bool make_room_for_sums(Backend *backend, int64_t blocks) {
+  State &state = state_of(backend);
+  if (blocks <= state.block_sums_room)
+    return true;
+  check(backend, GPU(Free)(state.block_sums));
+  state.block_sums = nullptr;
+  state.block_sums_room = 2 * blocks;
+  return check(backend, GPU(Malloc)((void **)&state.block_sums, 2 * blocks * sizeof(Sums)));
 }
 
-const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
+const char *open_device(Backend *backend, DeviceRequest request) {
+  State &state = state_of(backend);
+  DeviceInfo *info = &backend->info;
   if (request.device == DEVICE_CPU)
     return "it cannot run on the CPU";
-  /* Otherwise each kernel is loaded at its first launch, inside the wall clock. */
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   if (const char *refusal = choose_gpu(request, info))
     return refusal;
-  /* This fails if the model holds no code for the GPU. */
+  /* The first fails if the model holds no code for the GPU. */
   GPU(FuncAttributes) attributes;
-  GPU(Error_t) error = GPU(FuncGetAttributes)(&attributes, (const void *)PORTABLE[0]);
-  if (error != GPU(Success))
-    return GPU(GetErrorString)(error);
-
   DeviceProperties properties;
-  check(GPU(GetDeviceProperties)(&properties, info->number));
-  multiprocessors = properties.multiProcessorCount;
-  make_room_for_sums(1 << 16);
-  check(GPU(Malloc)((void **)&blocks_done, sizeof *blocks_done));
-  check(GPU(Memset)(blocks_done, 0, sizeof *blocks_done));
+  if (!check(backend, GPU(FuncGetAttributes)(&attributes, PORTABLE[0])) ||
+      !check(backend, GPU(GetDeviceProperties)(&properties, info->number)) ||
+      !make_room_for_sums(backend, 1 << 16) ||
+      !check(backend, GPU(Malloc)((void **)&state.blocks_done, sizeof *state.blocks_done)) ||
+      !check(backend, GPU(Memset)(state.blocks_done, 0, sizeof *state.blocks_done)))
+    return backend->fault;
+  state.multiprocessors = properties.multiProcessorCount;
 
 #ifdef __NVCC__
-  kernels_await_earlier = attributes.ptxVersion >= 90;
+  state.kernels_await_earlier = attributes.ptxVersion >= 90;
   snprintf(info->compiler, sizeof info->compiler, "nvcc %d.%d.%d", __CUDACC_VER_MAJOR__,
            __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
 #else
@@ -95,14 +96,13 @@ const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on
   return nullptr;
 }
 
-void close_device() {
-  check(GPU(Free)(block_sums));
-  check(GPU(Free)(blocks_done));
-  block_sums = nullptr;
-  block_sums_room = 0;
+void close_device(Backend *backend) {
+  for (void *memory : {(void *)state_of(backend).block_sums, (void *)state_of(backend).blocks_done})
+    if (memory)
+      (void)GPU(Free)(memory);
 }
 
-Buffer allocate(size_t bytes) {
+Buffer allocate(Backend *, size_t bytes) {
   void *memory = nullptr;
   if (GPU(Malloc)(&memory, bytes) == GPU(Success))
     return memory;
@@ -110,54 +110,58 @@ Buffer allocate(size_t bytes) {
   return nullptr;
 }
 
-void release(Buffer buffer) { check(GPU(Free)(buffer)); }
+void release(Backend *backend, Buffer buffer) { check(backend, GPU(Free)(buffer)); }
 
-void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
-  check(GPU(Memcpy)((char *)to + offset, from, bytes, GPU(MemcpyHostToDevice)));
+void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  check(backend, GPU(Memcpy)((char *)to + offset, from, bytes, GPU(MemcpyHostToDevice)));
 }
 
-void download(void *to, Buffer from, size_t offset, size_t bytes) {
-  check(GPU(Memcpy)(to, (char *)from + offset, bytes, GPU(MemcpyDeviceToHost)));
+void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  check(backend, GPU(Memcpy)(to, (char *)from + offset, bytes, GPU(MemcpyDeviceToHost)));
 }
 
-void wait_for_device() { check(GPU(DeviceSynchronize)()); }
+void wait_for_device(Backend *backend) { check(backend, GPU(DeviceSynchronize)()); }
 
-void *address(Buffer buffer) { return buffer; }
+void enter(Backend *backend) { check(backend, GPU(SetDevice)(backend->info.number)); }
 
-void pin(void *memory, size_t bytes) {
-  check(bytes ? GPU(HostRegister)(memory, bytes, GPU(HostRegisterDefault))
-              : GPU(HostUnregister)(memory));
+void pin(Backend *backend, void *memory, size_t bytes) {
+  check(backend, bytes ? GPU(HostRegister)(memory, bytes, GPU(HostRegisterDefault))
+                       : GPU(HostUnregister)(memory));
 }
 
 } // namespace
 
-void enqueue(void (*kernel)(Arguments), const Launch &launch, GridShape shape) {
-  make_room_for_sums(shape.blocks);
-  Arguments arguments = {launch.parameters, {},          (Scalars *)launch.scalars,
-                         block_sums,        blocks_done, shape.block_rows};
-  std::copy_n(launch.fields, MOST_FIELDS, arguments.fields);
-  void *pointers[] = {&arguments};
+void enqueue(Backend *backend, const void *kernel, const Launch &launch, GridShape shape) {
+  if (!make_room_for_sums(backend, shape.blocks))
+    return;
+  const State &state = state_of(backend);
+  Common common = {launch.parameters, (SolverState *)launch.solver_state, state.block_sums,
+                   state.blocks_done, shape.block_rows};
+  void *pointers[] = {&common, const_cast<char *>(launch.arguments)};
   dim3 grid((unsigned)shape.blocks), block(shape.threads);
 #ifdef __NVCC__
   cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
   early.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t configuration = {grid, block, 0, nullptr, &early, kernels_await_earlier};
-  cudaError_t error = cudaLaunchKernelExC(&configuration, (const void *)kernel, pointers);
+  cudaLaunchConfig_t configuration = {grid, block, 0, nullptr, &early, state.kernels_await_earlier};
+  cudaError_t error = cudaLaunchKernelExC(&configuration, kernel, pointers);
   if (error != cudaSuccess)
-    fail("%s", cudaGetErrorString(error));
+    REPORT_FAULT(backend, "%s", cudaGetErrorString(error));
 #else
-  check(GPU(LaunchKernel)((const void *)kernel, grid, block, pointers, 0, nullptr));
+  check(backend, GPU(LaunchKernel)(kernel, grid, block, pointers, 0, nullptr));
 #endif
 }
 
-int resident_blocks(void (*kernel)(Arguments), int threads) {
+/* If this fails, so will the launch. */
+int resident_blocks(const void *kernel, int threads) {
   int blocks = 0;
-  check(GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, (const void *)kernel, threads, 0));
-  return std::max(blocks, 1) * multiprocessors;
+  (void)GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, kernel, threads, 0);
+  return std::max(blocks, 1);
 }
 
+int multiprocessors(Backend *backend) { return state_of(backend).multiprocessors; }
+
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {open_device, close_device, allocate,      release,
-                             upload,      download,     launch,        wait_for_device,
-                             address,     pin,          tuned_launcher};
+const Model tealeaf_model = {sizeof(State),   open_device, close_device, allocate,
+                             release,         upload,      download,     launch,
+                             wait_for_device, enter,       pin,          tuned_launcher};
 #endif

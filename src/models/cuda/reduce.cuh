@@ -21,15 +21,15 @@ template <int SUMS, int THREADS> __device__ __forceinline__ Sums block_total(Sum
 
 /* Every thread of the grid calls this. Whichever block ends last adds up the sums of all. */
 template <int SUMS, int THREADS>
-__device__ __forceinline__ void finish_grid(const Arguments &arguments, Sums sums) {
+__device__ __forceinline__ void finish_grid(const Common &common, Sums sums) {
   if (SUMS == 0)
     return;
   __shared__ bool is_last;
   sums = block_total<SUMS, THREADS>(sums);
   if (threadIdx.x == 0) {
-    arguments.block_sums[blockIdx.x] = sums;
+    common.block_sums[blockIdx.x] = sums;
     __threadfence();
-    is_last = atomicInc(arguments.blocks_done, gridDim.x - 1) == gridDim.x - 1;
+    is_last = atomicInc(common.blocks_done, gridDim.x - 1) == gridDim.x - 1;
   }
   __syncthreads();
   if (!is_last)
@@ -38,10 +38,10 @@ __device__ __forceinline__ void finish_grid(const Arguments &arguments, Sums sum
   sums = no_sums();
 #pragma unroll 8
   for (unsigned block = threadIdx.x; block < gridDim.x; block += THREADS)
-    sums = sums_added(sums, arguments.block_sums[block]);
+    sums = sums_added(sums, common.block_sums[block]);
   sums = block_total<SUMS, THREADS>(sums);
   if (threadIdx.x == 0)
-    finish(arguments.parameters.finish, arguments.scalars, sums);
+    finish_if_running(common.parameters.finish, common.state, sums);
 }
 
 #endif

@@ -12,7 +12,6 @@ typedef hipDeviceProp_t DeviceProperties;
 typedef cudaDeviceProp DeviceProperties;
 #endif
 
-#include "src/kernels/kernels.h"
 #include "src/models/model.h"
 
 /* Kernels exchange values within groups of at most this many lanes. A wavefront of 64 holds two
@@ -34,11 +33,10 @@ template <int WIDTH = LANES, typename T> __device__ __forceinline__ T from_previ
   return SHUFFLE(up, value, 1, WIDTH);
 }
 
-/* All that a kernel is given. */
-struct Arguments {
+/* What every kernel is given, before its own arguments. */
+struct Common {
   Parameters parameters;
-  void *fields[MOST_FIELDS];
-  Scalars *scalars;
+  SolverState *state;
   Sums *block_sums;
   unsigned *blocks_done;
   int block_rows;
@@ -59,10 +57,11 @@ __device__ __forceinline__ void await_earlier_kernels() {
 }
 
 /* Queues a kernel on a one-dimensional grid. */
-void enqueue(void (*kernel)(Arguments), const Launch &launch, GridShape shape);
+void enqueue(Backend *backend, const void *kernel, const Launch &launch, GridShape shape);
 
-/* How many blocks of a kernel the whole device runs at once. */
-int resident_blocks(void (*kernel)(Arguments), int threads);
+/* How many blocks of a kernel one multiprocessor runs at once. */
+int resident_blocks(const void *kernel, int threads);
+int multiprocessors(Backend *backend);
 
 Launcher tuned_launcher(KernelId kernel);
 

@@ -1,6 +1,6 @@
-/* Marching. A group of lanes holds a strip of columns, two to a lane, and walks up it. The rows
- * that it needs stay in registers, and values pass sideways by shuffles. Strips overlap by a
- * margin, whose lanes compute but do not store. */
+/* Marching over one plane. A group of lanes holds a strip of columns, two to a lane, and walks up
+ * it. The rows that it needs stay in registers, and values pass sideways by shuffles. Strips
+ * overlap by a margin, whose lanes compute but do not store. */
 #ifndef TEALEAF_SRC_MODELS_CUDA_STRIP_CUH
 #define TEALEAF_SRC_MODELS_CUDA_STRIP_CUH
 
@@ -45,14 +45,15 @@ __device__ __forceinline__ Pair diagonals(RowOperator row, RowOperator above) {
   return {1 + fabs(faces.left), 1 + fabs(faces.right)};
 }
 
-/* Those of the last rows, the newest first. SCALED is jac_diag. */
-template <int ROWS, bool SCALED> struct RowOperators {
+/* Those of the last rows, the newest first. IS_SCALED is jac_diag. */
+template <int ROWS, bool IS_SCALED> struct RowOperators {
   RowOperator of[ROWS];
   Pair c_below;
 
-  __device__ __forceinline__ void add_row(const Parameters &p, Pair c) {
-    RowOperator newest = {p.kx * (c + east_of(c)), p.ky * (c + c_below), {}};
-    if (SCALED) {
+  __device__ __forceinline__ void add_row(const Weights &weights, Pair c) {
+    RowOperator newest = {
+        weights.along[X] * (c + east_of(c)), weights.along[Y] * (c + c_below), {}};
+    if (IS_SCALED) {
       Pair diagonal = diagonals(of[0], newest);
       newest.inverse_diagonal_below = {1 / diagonal.left, 1 / diagonal.right};
     }
@@ -65,7 +66,7 @@ template <int ROWS, bool SCALED> struct RowOperators {
 
   /* M^-1 v, for a v on the row below number n. */
   __device__ __forceinline__ Pair scaled(int n, Pair v) const {
-    return SCALED ? of[n].inverse_diagonal_below * v : v;
+    return IS_SCALED ? of[n].inverse_diagonal_below * v : v;
   }
 };
 
@@ -87,44 +88,44 @@ template <int MARGIN> struct Strip {
   static constexpr int BLOCK_COLUMNS = COLUMNS * (STRIP_THREADS / LANES);
 
   /* Stores then fill whole sectors of 32 bytes. */
-  static __host__ __device__ int first_column(Box box) { return box.x0 & -4; }
+  static __host__ __device__ int first_column(Box box) { return box.lo[X] & -4; }
   static __host__ __device__ int blocks_across(Box box) {
-    return (box.x1 - first_column(box) + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS;
+    return (box.hi[X] - first_column(box) + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS;
   }
 
   int y0, y1; /* the rows that it stores, which are the same throughout a block */
   Index column, pitch;
   bool stores_left, stores_right;
 
-  __device__ __forceinline__ explicit Strip(const Arguments &arguments) {
-    const Parameters &p = arguments.parameters;
+  __device__ __forceinline__ explicit Strip(const Common &common) {
+    const Parameters &p = common.parameters;
     unsigned across = blocks_across(p.box);
     unsigned block = blockIdx.x;
     int offset = 2 * (int)(threadIdx.x % LANES) - MARGIN;
     int i = first_column(p.box) + (int)(block % across) * BLOCK_COLUMNS +
             (int)(threadIdx.x / LANES) * COLUMNS + offset;
     bool is_inner = offset >= 0 && offset < COLUMNS;
-    stores_left = is_inner && i >= p.box.x0 && i < p.box.x1;
-    stores_right = is_inner && i + 1 >= p.box.x0 && i + 1 < p.box.x1;
-    column = p.frame.origin + min(max(i, p.extent.x0), p.extent.x1 - 2);
+    stores_left = is_inner && i >= p.box.lo[X] && i < p.box.hi[X];
+    stores_right = is_inner && i + 1 >= p.box.lo[X] && i + 1 < p.box.hi[X];
+    column = index_in(p.frame, min(max(i, p.extent.lo[X]), p.extent.hi[X] - 2), 0, 0);
     pitch = p.frame.pitch;
-    y0 = p.box.y0 + (int)(block / across) * arguments.block_rows;
-    y1 = min(y0 + arguments.block_rows, p.box.y1);
+    y0 = p.box.lo[Y] + (int)(block / across) * common.block_rows;
+    y1 = min(y0 + common.block_rows, p.box.hi[Y]);
   }
 
   __device__ __forceinline__ bool owns(int j) const { return j >= y0 && j < y1; }
 
-  template <typename Two> __device__ __forceinline__ Two &at(void *field, int j) const {
+  template <typename Two> __device__ __forceinline__ Two &at(const void *field, int j) const {
     return *(Two *)((decltype(Two::x) *)field + (column + j * pitch));
   }
 
-  __device__ __forceinline__ Pair load(void *field, int j) const {
+  __device__ __forceinline__ Pair load(const double *field, int j) const {
     double2 two = at<double2>(field, j);
     return {two.x, two.y};
   }
 
   /* Asks the second-level cache for a row that will be loaded soon. It takes no registers. */
-  __device__ __forceinline__ void prefetch(void *field, int j) const {
+  __device__ __forceinline__ void prefetch(const double *field, int j) const {
 #ifdef __HIP_PLATFORM_AMD__
     (void)field, (void)j;
 #else
@@ -135,7 +136,7 @@ template <int MARGIN> struct Strip {
   }
 
   /* For a field that is updated in place, and so is read only where it is stored. */
-  __device__ __forceinline__ Pair load_own(void *field, int j) const {
+  __device__ __forceinline__ Pair load_own(const double *field, int j) const {
     return owns(j) && (stores_left || stores_right) ? load(field, j) : Pair{0, 0};
   }
 
@@ -150,7 +151,7 @@ template <int MARGIN> struct Strip {
       at<Two>(field, j).y = two.y;
   }
 
-  __device__ __forceinline__ void store(void *field, int j, Pair pair) const {
+  __device__ __forceinline__ void store(double *field, int j, Pair pair) const {
     store(field, j, make_double2(pair.left, pair.right));
   }
 
@@ -160,14 +161,17 @@ template <int MARGIN> struct Strip {
 };
 
 /* Cuts the box into whole waves of blocks, each of at most `most_rows`. */
-template <int MARGIN, void (*KERNEL)(Arguments)> void march(const Launch *launch, int most_rows) {
-  static const int wave = resident_blocks(KERNEL, STRIP_THREADS);
+template <int MARGIN, auto FUNCTION>
+void march(Backend *backend, const Launch *launch, int most_rows) {
+  static const int resident = resident_blocks((const void *)FUNCTION, STRIP_THREADS);
+  const int wave = resident * multiprocessors(backend);
   Box box = launch->parameters.box;
   int64_t across = Strip<MARGIN>::blocks_across(box), height = box_height(box);
   int64_t waves = (across * divide_up((int)height, most_rows) + wave - 1) / wave;
   int64_t bands = waves * wave / across;
   int rows = max_int(2, (int)((height + bands - 1) / bands));
-  enqueue(KERNEL, *launch, {across * divide_up((int)height, rows), STRIP_THREADS, rows});
+  enqueue(backend, (const void *)FUNCTION, *launch,
+          {across * divide_up((int)height, rows), STRIP_THREADS, rows});
 }
 
 #endif

@@ -3,17 +3,23 @@
 #define TEALEAF_SRC_MODELS_HOST_BANDS_H
 
 #include "src/box.h"
-#include "src/kernels/kernels.h"
 #include "src/models/model.h"
 
-/* Visits the rows of `band`, which is the launch's box or a part of it. */
-typedef Sums (*BandKernel)(const Launch *launch, Box band);
+enum { SCRATCH_BYTES = 256 << 10 };
+
+typedef struct {
+  Box box;       /* the launch's, or some of its rows in one plane */
+  void *scratch; /* the thread's own, aligned for vectors */
+} Band;
+
+typedef Sums (*BandKernel)(const Launch *launch, Band band);
+
+static inline const Scalars *scalars_of(const Launch *launch) {
+  return &((const SolverState *)launch->solver_state)->scalars;
+}
 
 /* Bands meet at even rows, so that no coarse cell is split between threads. */
-void run_in_bands(const Launch *launch, BandKernel kernel, bool has_sums);
-
-/* The calling thread's own work space, aligned for vectors. It lasts until the next call. */
-void *band_scratch(size_t bytes);
+void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, bool has_sums);
 
 Launcher host_tuned_launcher(KernelId kernel);
 

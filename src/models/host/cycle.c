@@ -5,11 +5,18 @@
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector.h"
 
-enum { KX, KY, RHS, SMOOTHED, COARSE, Z };
 enum { MOST_COLUMNS = 2048, STAGES = HALF_SWEEPS };
 
 /* Scratch rows. Each stage keeps the last two rows that it was given. */
 enum { X_SPANS, EXCHANGED, STAGE_ROWS, SCRATCH_ROWS = STAGE_ROWS + 2 * STAGES };
+_Static_assert(SCRATCH_ROWS *SCRATCH_STRIDE(MOST_COLUMNS, 4) <= SCRATCH_BYTES, "the rows must fit");
+
+/* What the two ways share. */
+typedef struct {
+  const float *kx, *ky, *rhs, *smoothed;
+  Spans spans;
+  float *result;
+} LevelFields;
 
 typedef struct {
   /* Row j and those below it. */
@@ -135,80 +142,93 @@ INLINE void visit_up(Turn *t, Piece piece, int i, bool is_edge, bool has_sums) {
   t->z_energy += z_energy;
 }
 
-INLINE ScratchRows scratch_for(const Parameters *p, Piece piece) {
-  ScratchRows scratch = scratch_rows(piece, MOST_COLUMNS, SCRATCH_ROWS, sizeof(float));
+INLINE ScratchRows scratch_for(Band band, Piece piece, Span span) {
+  ScratchRows scratch = scratch_rows(band, piece, MOST_COLUMNS, SCRATCH_ROWS, sizeof(float));
   float *spans = scratch_row(scratch, X_SPANS);
   for (int i = piece.first; i < piece.end; i++)
-    spans[i - piece.first] = (float)span_at(p->x_span, i);
+    spans[i - piece.first] = (float)span_at(span, i);
   return scratch;
 }
 
-INLINE Turn turn_at(const Launch *launch, Piece piece, ScratchRows scratch, int j, int result) {
+INLINE Turn turn_at(const Launch *launch, const LevelFields *level, Piece piece,
+                    ScratchRows scratch, int j) {
   Turn turn = {.scratch = scratch, .pitch = launch->parameters.frame.pitch, .parity = j & 1};
-  int lowest = piece.box.y0 - STAGES;
+  int lowest = piece.box.lo[Y] - STAGES;
   for (int lag = 0; lag <= STAGES + 1; lag++)
-    turn.ky[lag] = ROW(float, launch, KY, piece, max_int(j - lag, lowest - 1));
+    turn.ky[lag] = ROW(launch, level->ky, piece, max_int(j - lag, lowest - 1));
   for (int lag = 0; lag <= STAGES; lag++) {
-    turn.kx[lag] = ROW(float, launch, KX, piece, max_int(j - lag, lowest));
-    turn.rhs[lag] = ROW(float, launch, RHS, piece, max_int(j - lag, lowest));
-    turn.y_span[lag] = (float)span_at(launch->parameters.y_span, j - lag);
+    turn.kx[lag] = ROW(launch, level->kx, piece, max_int(j - lag, lowest));
+    turn.rhs[lag] = ROW(launch, level->rhs, piece, max_int(j - lag, lowest));
+    turn.y_span[lag] = (float)span_at(level->spans.along[Y], j - lag);
   }
-  turn.smoothed = ROW(float, launch, SMOOTHED, piece, j);
-  turn.result = j - STAGES >= piece.box.y0 ? ROW(float, launch, result, piece, j - STAGES) : NULL;
+  turn.smoothed = ROW(launch, level->smoothed, piece, j);
+  turn.result =
+      j - STAGES >= piece.box.lo[Y] ? ROW(launch, level->result, piece, j - STAGES) : NULL;
   for (int lane = 0; lane < FLOAT_LANES; lane++)
     turn.is_red[lane] = colour_of(lane, j - STAGES) == RED ? 1 : 0;
   return turn;
 }
 
-static void restrict_row(const Launch *launch, Piece piece, int j, const float *restrict residual) {
-  const Parameters *p = &launch->parameters;
-  Box cells = box_overlap(box_coarsened(piece.box, p->x_shift, p->y_shift), p->coarse_box);
-  int row = j >> p->y_shift;
-  if (box_is_empty(cells) || row < cells.y0 || row >= cells.y1)
+static void restrict_row(const cycle_down_arguments *arguments, Piece piece, int j,
+                         const float *restrict residual) {
+  const Coarsening *to = &arguments->coarse;
+  const int x_shift = to->shift.along[X], y_shift = to->shift.along[Y], row = j >> y_shift;
+  Box cells = box_overlap(box_coarsened(piece.box, to->shift), to->box);
+  if (box_is_empty(cells) || row < cells.lo[Y] || row >= cells.hi[Y])
     return;
   float *restrict coarse =
-      (float *)launch->fields[COARSE] + index_in(p->coarse_frame, cells.x0, row);
-  residual += (cells.x0 << p->x_shift) - piece.first;
-  if ((j & p->y_shift) == 0)
+      arguments->coarse_rhs + index_in(to->frame, cells.lo[X], row, cells.lo[Z]);
+  residual += (cells.lo[X] << x_shift) - piece.first;
+  if ((j & y_shift) == 0)
     memset(coarse, 0, box_width(cells) * sizeof *coarse);
-  for (Index n = 0; p->x_shift && n < box_width(cells); n++)
+  for (Index n = 0; x_shift && n < box_width(cells); n++)
     coarse[n] += residual[2 * n] + residual[2 * n + 1];
-  for (Index n = 0; !p->x_shift && n < box_width(cells); n++)
+  for (Index n = 0; !x_shift && n < box_width(cells); n++)
     coarse[n] += residual[n];
 }
 
-static void prolong_row(const Launch *launch, Piece piece, int j, float *restrict correction) {
-  const Parameters *p = &launch->parameters;
-  int first = round_down(piece.box.x0 - STAGES, 2), count = piece.box.x1 + STAGES - first;
-  const float *restrict coarse = (const float *)launch->fields[COARSE] +
-                                 index_in(p->coarse_frame, first >> p->x_shift, j >> p->y_shift);
+static void prolong_row(const cycle_up_arguments *arguments, Piece piece, int j,
+                        float *restrict correction) {
+  const Coarsening *from = &arguments->coarse;
+  const int x_shift = from->shift.along[X], y_shift = from->shift.along[Y];
+  int first = round_down(piece.box.lo[X] - STAGES, 2), count = piece.box.hi[X] + STAGES - first;
+  const float *restrict coarse =
+      arguments->coarse_z + index_in(from->frame, first >> x_shift, j >> y_shift, piece.box.lo[Z]);
   correction += first - piece.first;
-  if (!p->x_shift)
+  if (!x_shift)
     memcpy(correction, coarse, count * sizeof *coarse);
-  for (Index n = 0; p->x_shift && n < divide_up(count, 2); n++)
+  for (Index n = 0; x_shift && n < divide_up(count, 2); n++)
     correction[2 * n] = correction[2 * n + 1] = coarse[n];
 }
 
-Sums host_cycle_down(const Launch *launch, Box band) {
-  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
-    ScratchRows scratch = scratch_for(&launch->parameters, piece);
-    for (int j = band.y0 - STAGES; j < band.y1 + STAGES; j++) {
-      Turn turn = turn_at(launch, piece, scratch, j, SMOOTHED);
+#define LEVEL_FIELDS(result)                                                                       \
+  { arguments.kx, arguments.ky, arguments.rhs, arguments.smoothed, arguments.spans, result }
+
+Sums host_cycle_down(const Launch *launch, Band band) {
+  ARGUMENTS_FROM(launch, cycle_down);
+  const LevelFields level = LEVEL_FIELDS(arguments.smoothed);
+  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
+    ScratchRows scratch = scratch_for(band, piece, level.spans.along[X]);
+    for (int j = band.box.lo[Y] - STAGES; j < band.box.hi[Y] + STAGES; j++) {
+      Turn turn = turn_at(launch, &level, piece, scratch, j);
       FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_down(&turn, piece, i, is_edge))
-      restrict_row(launch, piece, j - STAGES, scratch_row(scratch, EXCHANGED));
+      restrict_row(&arguments, piece, j - STAGES, scratch_row(scratch, EXCHANGED));
     }
   }
   return no_sums();
 }
 
-Sums host_cycle_up(const Launch *launch, Box band) {
+Sums host_cycle_up(const Launch *launch, Band band) {
+  ARGUMENTS_FROM(launch, cycle_up);
+  const LevelFields level = LEVEL_FIELDS(arguments.z);
+  const int first_row = band.box.lo[Y] - STAGES;
   Sums sums = no_sums();
-  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
-    ScratchRows scratch = scratch_for(&launch->parameters, piece);
-    for (int j = band.y0 - STAGES; j < band.y1 + STAGES; j++) {
-      if (j == band.y0 - STAGES || (j & launch->parameters.y_shift) == 0)
-        prolong_row(launch, piece, j, scratch_row(scratch, EXCHANGED));
-      Turn turn = turn_at(launch, piece, scratch, j, Z);
+  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
+    ScratchRows scratch = scratch_for(band, piece, level.spans.along[X]);
+    for (int j = first_row; j < band.box.hi[Y] + STAGES; j++) {
+      if (j == first_row || (j & arguments.coarse.shift.along[Y]) == 0)
+        prolong_row(&arguments, piece, j, scratch_row(scratch, EXCHANGED));
+      Turn turn = turn_at(launch, &level, piece, scratch, j);
       if (launch->kernel != KERNEL_cycle_top) {
         FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_up(&turn, piece, i, is_edge, false))
         continue;

@@ -17,27 +17,16 @@ enum { ALIGNMENT = 128, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
   _Alignas(ALIGNMENT) Sums sums;
-  void *scratch;
-  size_t scratch_bytes;
+  _Alignas(ALIGNMENT) char scratch[SCRATCH_BYTES];
 } Worker;
 
-static ModelFailure fail;
-static int thread_count;
-static Worker *workers;
-static _Thread_local Worker *this_worker;
-
-void *band_scratch(size_t bytes) {
-  if (bytes > this_worker->scratch_bytes) {
-    free(this_worker->scratch);
-    if (posix_memalign(&this_worker->scratch, ALIGNMENT, bytes) != 0)
-      fail("out of host memory");
-    this_worker->scratch_bytes = bytes;
-  }
-  return this_worker->scratch;
-}
+typedef struct {
+  Worker *workers;
+  size_t stagger;
+} State;
 
 /* Residuals far from the heat decay into subnormal numbers, which x86 handles very slowly. */
-static Sums run_without_subnormals(const Launch *launch, BandKernel kernel, Box band) {
+static Sums run_without_subnormals(const Launch *launch, BandKernel kernel, Band band) {
 #ifdef __SSE2__
   enum { FLUSH_TO_ZERO = 0x8000, DENORMALS_ARE_ZERO = 0x40 };
   unsigned modes = _mm_getcsr();
@@ -52,46 +41,56 @@ static Sums run_without_subnormals(const Launch *launch, BandKernel kernel, Box 
 }
 
 static int band_start(Box box, int band, int bands) {
-  int row = box.y0 + (int)((int64_t)box_height(box) * band / bands);
-  return band == 0 ? box.y0 : min_int(round_up(row, 2), box.y1);
+  int row = box.lo[Y] + (int)((int64_t)box_height(box) * band / bands);
+  return band == 0 ? box.lo[Y] : min_int(round_up(row, 2), box.hi[Y]);
 }
 
-void run_in_bands(const Launch *launch, BandKernel kernel, bool has_sums) {
-  Scalars *scalars = launch->scalars;
-  if (scalars->progress != RUNNING)
-    return;
-  Box box = launch->parameters.box;
-  int64_t most_bands = 1 + box_cells(box) / LEAST_BAND_CELLS;
-  int bands = most_bands < thread_count ? (int)most_bands : thread_count;
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(thread_count) schedule(static, 1) if (bands > 1)
-#endif
-  for (int n = 0; n < bands; n++) {
-    Box band = {box.x0, band_start(box, n, bands), box.x1, band_start(box, n + 1, bands)};
-    this_worker = &workers[n];
-    workers[n].sums = box_is_empty(band) ? no_sums() : run_without_subnormals(launch, kernel, band);
+static void run_band(const Launch *launch, BandKernel kernel, Worker *worker, int n, int bands) {
+  const Box box = launch->parameters.box;
+  worker->sums = no_sums();
+  for (int k = box.lo[Z]; k < box.hi[Z]; k++) {
+    Band band = {{{box.lo[X], band_start(box, n, bands), k},
+                  {box.hi[X], band_start(box, n + 1, bands), k + 1}},
+                 worker->scratch};
+    if (!box_is_empty(band.box))
+      worker->sums = sums_added(worker->sums, run_without_subnormals(launch, kernel, band));
   }
+}
+
+void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, bool has_sums) {
+  SolverState *state = launch->solver_state;
+  if (state->scalars.progress != RUNNING)
+    return;
+  Worker *workers = ((State *)backend->state)->workers;
+  const int threads = backend->info.threads;
+  int64_t most_bands = 1 + box_cells(launch->parameters.box) / LEAST_BAND_CELLS;
+  int bands = most_bands < threads ? (int)most_bands : threads;
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(threads) schedule(static, 1) if (bands > 1)
+#endif
+  for (int n = 0; n < bands; n++)
+    run_band(launch, kernel, &workers[n], n, bands);
   if (!has_sums)
     return;
   Sums sums = no_sums();
   for (int n = 0; n < bands; n++)
     sums = sums_added(sums, workers[n].sums);
-  finish(launch->parameters.finish, scalars, sums);
+  finish_if_running(launch->parameters.finish, state, sums);
 }
 
 /* Summing each row apart keeps the rounding error of large meshes small. */
-#define FIELD(n) copy.fields[n]
-#define PORTABLE_KERNEL(name, sum_count, bytes, call)                                              \
-  static Sums portable_##name(const Launch *launch, Box band) {                                    \
-    const Launch copy = *launch;                                                                   \
-    const Parameters *p = &copy.parameters;                                                        \
-    const Scalars scalars = *(const Scalars *)launch->scalars, *s = &scalars;                      \
+#define PORTABLE_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                    \
+  static Sums portable_##name(const Launch *launch, Band band) {                                   \
+    ARGUMENTS_FROM(launch, name);                                                                  \
+    const Parameters parameters = launch->parameters;                                              \
+    const Scalars scalars = *scalars_of(launch);                                                   \
+    const int start = band.box.lo[X], end = band.box.hi[X], k = band.box.lo[Z];                    \
     Sums sums = no_sums();                                                                         \
-    for (int j = band.y0; j < band.y1; j++) {                                                      \
+    for (int j = band.box.lo[Y]; j < band.box.hi[Y]; j++) {                                        \
       double first = 0, second = 0, third = 0;                                                     \
-      _Pragma("omp simd reduction(+ : first, second, third)") for (int i = band.x0; i < band.x1;   \
-                                                                   i++) {                          \
-        const Sums cell = call;                                                                    \
+      _Pragma("omp simd reduction(+ : first, second, third)") for (int i = start; i < end; i++) {  \
+        const Sums cell =                                                                          \
+            function(&parameters, &scalars, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL));         \
         first += cell.of[0];                                                                       \
         second += cell.of[1];                                                                      \
         third += cell.of[2];                                                                       \
@@ -102,48 +101,43 @@ void run_in_bands(const Launch *launch, BandKernel kernel, bool has_sums) {
   }
 KERNELS(PORTABLE_KERNEL)
 
-#define PORTABLE_ENTRY(name, sums, bytes, call) {portable_##name, sums > 0},
+#define PORTABLE_ENTRY(name, sums, ...) {portable_##name, sums > 0},
 static const struct {
   BandKernel kernel;
   bool has_sums;
 } PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
 
-static void launch_portable(const Launch *launch) {
-  run_in_bands(launch, PORTABLE[launch->kernel].kernel, PORTABLE[launch->kernel].has_sums);
+static void launch_portable(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, PORTABLE[launch->kernel].kernel, PORTABLE[launch->kernel].has_sums);
 }
 
-static const char *open_host(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
+static const char *open_host(Backend *backend, DeviceRequest request) {
+  State *state = backend->state;
+  DeviceInfo *info = &backend->info;
   if (request.device > 0)
     return "its only device is number 0, the host";
 #ifdef _OPENMP
-  thread_count = request.threads;
+  info->threads = request.threads;
 #else
-  thread_count = 1;
+  info->threads = 1;
 #endif
-  workers = aligned_alloc(ALIGNMENT, thread_count * sizeof *workers);
-  if (!workers)
+  state->workers = aligned_alloc(ALIGNMENT, info->threads * sizeof(Worker));
+  if (!state->workers)
     return "out of host memory";
-  memset(workers, 0, thread_count * sizeof *workers);
   name_processor(info->name, sizeof info->name);
   snprintf(info->compiler, sizeof info->compiler, "%s", COMPILER_NAME);
   info->device_count = 1;
-  info->threads = thread_count;
   info->shares_host_memory = true;
   return NULL;
 }
 
-static void close_host(void) {
-  for (int n = 0; n < thread_count; n++)
-    free(workers[n].scratch);
-  free(workers);
-}
+static void close_host(Backend *backend) { free(((State *)backend->state)->workers); }
 
 /* Each buffer starts at another place in its page, or the same cell of every field would compete
  * for one cache set. */
-static Buffer allocate(size_t bytes) {
-  static size_t stagger;
-  stagger = (stagger + (size_t)5 * ALIGNMENT) % PAGE_BYTES;
+static Buffer allocate(Backend *backend, size_t bytes) {
+  State *state = backend->state;
+  const size_t stagger = state->stagger = (state->stagger + (size_t)5 * ALIGNMENT) % PAGE_BYTES;
   bool is_large = bytes >= HUGE_PAGE_BYTES;
   void *memory = NULL;
   if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : PAGE_BYTES, stagger + bytes) != 0)
@@ -153,21 +147,24 @@ static Buffer allocate(size_t bytes) {
   return (char *)memory + stagger;
 }
 
-static void release(Buffer buffer) { free((char *)buffer - (uintptr_t)buffer % PAGE_BYTES); }
+static void release(MAYBE_UNUSED Backend *backend, Buffer buffer) {
+  free((char *)buffer - (uintptr_t)buffer % PAGE_BYTES);
+}
 
-static void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
+static void upload(MAYBE_UNUSED Backend *backend, Buffer to, size_t offset, const void *from,
+                   size_t bytes) {
   memcpy((char *)to + offset, from, bytes);
 }
 
-static void download(void *to, Buffer from, size_t offset, size_t bytes) {
+static void download(MAYBE_UNUSED Backend *backend, void *to, Buffer from, size_t offset,
+                     size_t bytes) {
   memcpy(to, (char *)from + offset, bytes);
 }
 
-static void wait_for_nothing(void) {}
+static void wait_for_nothing(MAYBE_UNUSED Backend *backend) {}
 
-static void *address(Buffer buffer) { return buffer; }
-
-const Model tealeaf_model = {.open = open_host,
+const Model tealeaf_model = {.state_bytes = sizeof(State),
+                             .open = open_host,
                              .close = close_host,
                              .allocate = allocate,
                              .release = release,
@@ -175,5 +172,4 @@ const Model tealeaf_model = {.open = open_host,
                              .download = download,
                              .launch = launch_portable,
                              .wait = wait_for_nothing,
-                             .address = address,
                              .tuned = host_tuned_launcher};

@@ -2,14 +2,17 @@
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector.h"
 
-enum { C, Z, D, NEXT_Z, NEXT_D, X };
 enum { MOST_COLUMNS = 1024 };
 
 /* What a stage holds of the rows that it has taken. */
 enum { HELD_Z, HELD_D, HELD_ROWS = HELD_D + 2 };
+_Static_assert((MOST_FUSED_STEPS * HELD_ROWS + 1) * SCRATCH_STRIDE(MOST_COLUMNS, 8) <=
+                   SCRATCH_BYTES,
+               "the rows must fit");
 
 typedef struct {
-  double kx, ky, a[MOST_FUSED_STEPS], b[MOST_FUSED_STEPS];
+  double kx, ky;
+  Steps steps;
   Index pitch;
   bool streams, owns_last;
   const double *c[MOST_FUSED_STEPS + 2]; /* row j and those below it */
@@ -48,7 +51,7 @@ INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bo
     c_north = DOUBLES_AT(t->c[n + 1] + i);
 
     /* In this order the compiler fuses the product with z, which is the last to arrive. */
-    Doubles direction = t->b[n] * z + t->a[n] * d;
+    Doubles direction = t->steps.of[n].b * z + t->steps.of[n].a * d;
     Doubles z_below =
         reduced(DOUBLES_AT(held_z), f, d_below, DOUBLES_AT(d_oldest), direction, scaled);
     /* A stage has the direction of the one before at hand, so every second one adds both to x. */
@@ -67,27 +70,27 @@ INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bo
   }
 }
 
-INLINE void pass_over(const Launch *launch, Piece piece, bool streams, int steps, bool scaled) {
-  const Parameters *p = &launch->parameters;
-  Turn turn = {.kx = p->kx,
-               .ky = p->ky,
-               .pitch = p->frame.pitch,
-               .streams = streams,
-               .held = scratch_rows(piece, MOST_COLUMNS, steps * HELD_ROWS + 1, sizeof(double))};
+INLINE void pass_over(const Launch *launch, Band band, Piece piece, int steps, bool scaled) {
+  ARGUMENTS_FROM(launch, cheby_steps);
+  Turn turn = {.kx = arguments.weights.along[X],
+               .ky = arguments.weights.along[Y],
+               .steps = arguments.steps,
+               .pitch = launch->parameters.frame.pitch,
+               .streams = outgrows_cache(band.box),
+               .held =
+                   scratch_rows(band, piece, MOST_COLUMNS, steps * HELD_ROWS + 1, sizeof(double))};
   double *spare = scratch_row(turn.held, steps * HELD_ROWS);
-  memcpy(turn.a, p->a, sizeof turn.a);
-  memcpy(turn.b, p->b, sizeof turn.b);
-  int lowest = piece.box.y0 - steps;
-  for (int j = lowest; j < piece.box.y1 + steps; j++) {
+  int lowest = piece.box.lo[Y] - steps;
+  for (int j = lowest; j < piece.box.hi[Y] + steps; j++) {
     int last = max_int(j - steps, lowest);
     for (int n = 0; n < steps + 2; n++)
-      turn.c[n] = ROW(double, launch, C, piece, max_int(j - n, lowest));
+      turn.c[n] = ROW(launch, arguments.c, piece, max_int(j - n, lowest));
     for (int n = 0; n < steps; n++)
-      turn.x[n] = piece_owns_row(piece, j - n) ? ROW(double, launch, X, piece, j - n) : spare;
-    turn.z = ROW(double, launch, Z, piece, j);
-    turn.d = ROW(double, launch, D, piece, j);
-    turn.next_z = ROW(double, launch, NEXT_Z, piece, last);
-    turn.next_d = ROW(double, launch, NEXT_D, piece, last);
+      turn.x[n] = piece_owns_row(piece, j - n) ? ROW(launch, arguments.x, piece, j - n) : spare;
+    turn.z = ROW(launch, arguments.z, piece, j);
+    turn.d = ROW(launch, arguments.d, piece, j);
+    turn.next_z = ROW(launch, arguments.next_z, piece, last);
+    turn.next_d = ROW(launch, arguments.next_d, piece, last);
     turn.owns_last = piece_owns_row(piece, last);
     turn.parity = j & 1;
     FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, steps, scaled))
@@ -98,16 +101,16 @@ INLINE void pass_over(const Launch *launch, Piece piece, bool streams, int steps
 #define PASS_OF(count)                                                                             \
   case count:                                                                                      \
     if (launch->kernel == KERNEL_cheby_steps_diag)                                                 \
-      pass_over(launch, piece, streams, count, true);                                              \
+      pass_over(launch, band, piece, count, true);                                                 \
     else                                                                                           \
-      pass_over(launch, piece, streams, count, false);                                             \
+      pass_over(launch, band, piece, count, false);                                                \
     break;
 
-Sums host_cheby_steps(const Launch *launch, Box band) {
+Sums host_cheby_steps(const Launch *launch, Band band) {
   _Static_assert(MOST_FUSED_STEPS == 6, "each number of steps needs its case");
-  int steps = launch->parameters.steps;
-  bool streams = outgrows_cache(band);
-  for (Piece piece = {0}; next_piece(&piece, band, MOST_COLUMNS, steps, DOUBLE_LANES);)
+  ARGUMENTS_FROM(launch, cheby_steps);
+  int steps = arguments.steps.count;
+  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, steps, DOUBLE_LANES);)
     switch (steps) { PASS_OF(1) PASS_OF(2) PASS_OF(3) PASS_OF(4) PASS_OF(5) PASS_OF(6) }
   return no_sums();
 }

@@ -1,17 +1,19 @@
 #include "src/models/host/tuned.h"
 
-static void launch_cg_lean(const Launch *launch) { run_in_bands(launch, host_cg_lean, true); }
-
-static void launch_cheby_steps(const Launch *launch) {
-  run_in_bands(launch, host_cheby_steps, false);
+static void launch_cg_lean(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, host_cg_lean, true);
 }
 
-static void launch_cycle_down(const Launch *launch) {
-  run_in_bands(launch, host_cycle_down, false);
+static void launch_cheby_steps(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, host_cheby_steps, false);
 }
 
-static void launch_cycle_up(const Launch *launch) {
-  run_in_bands(launch, host_cycle_up, launch->kernel == KERNEL_cycle_top);
+static void launch_cycle_down(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, host_cycle_down, false);
+}
+
+static void launch_cycle_up(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, host_cycle_up, launch->kernel == KERNEL_cycle_top);
 }
 
 Launcher host_tuned_launcher(KernelId kernel) {

@@ -4,9 +4,9 @@
 
 #include "src/models/host/bands.h"
 
-Sums host_cg_lean(const Launch *launch, Box band);
-Sums host_cheby_steps(const Launch *launch, Box band);
-Sums host_cycle_down(const Launch *launch, Box band);
-Sums host_cycle_up(const Launch *launch, Box band);
+Sums host_cg_lean(const Launch *launch, Band band);
+Sums host_cheby_steps(const Launch *launch, Band band);
+Sums host_cycle_down(const Launch *launch, Band band);
+Sums host_cycle_up(const Launch *launch, Band band);
 
 #endif

@@ -40,17 +40,20 @@ typedef struct {
   int first, end; /* whole vectors that cover the box and a margin */
 } Piece;
 
-INLINE bool piece_holds(Piece piece, int i) { return i >= piece.box.x0 && i < piece.box.x1; }
-INLINE bool piece_owns_row(Piece piece, int j) { return j >= piece.box.y0 && j < piece.box.y1; }
+INLINE bool piece_holds(Piece piece, int i) { return i >= piece.box.lo[X] && i < piece.box.hi[X]; }
+INLINE bool piece_owns_row(Piece piece, int j) {
+  return j >= piece.box.lo[Y] && j < piece.box.hi[Y];
+}
 
 /* Start with a piece of zeros. Returns false after the last. */
 INLINE bool next_piece(Piece *piece, Box band, int most_columns, int margin, int lanes) {
-  int x0 = box_is_empty(piece->box) ? band.x0 : piece->box.x1, left = band.x1 - x0;
+  int x0 = box_is_empty(piece->box) ? band.lo[X] : piece->box.hi[X], left = band.hi[X] - x0;
   if (left == 0)
     return false;
-  int x1 = min_int(round_up(x0 + left / divide_up(left, most_columns), 16), band.x1);
-  *piece = (Piece){
-      {x0, band.y0, x1, band.y1}, round_down(x0 - margin, lanes), round_up(x1 + margin, lanes)};
+  int x1 = min_int(round_up(x0 + left / divide_up(left, most_columns), 16), band.hi[X]);
+  band.lo[X] = x0;
+  band.hi[X] = x1;
+  *piece = (Piece){band, round_down(x0 - margin, lanes), round_up(x1 + margin, lanes)};
   return true;
 }
 
@@ -58,8 +61,8 @@ INLINE bool next_piece(Piece *piece, Box band, int most_columns, int margin, int
  * that is false if the whole vector lies in the piece's box. */
 #define FOR_EACH_VECTOR(piece, lanes, call)                                                        \
   for (int i = 0; i < (piece).end - (piece).first;) {                                              \
-    if ((piece).first + i >= (piece).box.x0)                                                       \
-      for (; i <= (piece).box.x1 - (piece).first - (lanes); i += (lanes)) {                        \
+    if ((piece).first + i >= (piece).box.lo[X])                                                    \
+      for (; i <= (piece).box.hi[X] - (piece).first - (lanes); i += (lanes)) {                     \
         const bool is_edge = false;                                                                \
         call;                                                                                      \
       }                                                                                            \
@@ -76,11 +79,15 @@ typedef struct {
 
 /* They lie as far apart as the widest piece needs, so that one register can address them all, and
  * an odd number of cache lines apart, so that they fall in different sets. */
-INLINE ScratchRows scratch_rows(Piece piece, int most_columns, int count, size_t element_bytes) {
-  enum { LINE = 64, MOST_EXTRA_COLUMNS = 64 }; /* from rounding, and from two margins of up to 8 */
-  size_t stride = ((most_columns + MOST_EXTRA_COLUMNS) * element_bytes / LINE + 2) * LINE | LINE;
+enum { LINE = 64, MOST_EXTRA_COLUMNS = 64 }; /* from rounding, and from two margins of up to 8 */
+#define SCRATCH_STRIDE(most_columns, element_bytes)                                                \
+  ((((most_columns) + MOST_EXTRA_COLUMNS) * (element_bytes) / LINE + 2) * LINE | LINE)
+
+INLINE ScratchRows scratch_rows(Band band, Piece piece, int most_columns, int count,
+                                size_t element_bytes) {
+  size_t stride = SCRATCH_STRIDE(most_columns, element_bytes);
   size_t used = LINE + (piece.end - piece.first) * element_bytes + LINE;
-  char *memory = band_scratch(count * stride);
+  char *memory = band.scratch;
   for (int n = 0; n < count; n++)
     memset(memory + n * stride, 0, used);
   return (ScratchRows){memory + LINE, stride};
@@ -89,8 +96,8 @@ INLINE ScratchRows scratch_rows(Piece piece, int most_columns, int count, size_t
 INLINE void *scratch_row(ScratchRows rows, int number) { return rows.first + number * rows.stride; }
 
 /* A field's row j, from the piece's first vector. */
-#define ROW(type, launch, field, piece, j)                                                         \
-  ((type *)(launch)->fields[field] + index_in((launch)->parameters.frame, (piece).first, j))
+#define ROW(launch, field, piece, j)                                                               \
+  ((field) + index_in((launch)->parameters.frame, (piece).first, j, (piece).box.lo[Z]))
 
 /* One core's hardware prefetcher keeps too few lines in flight, and starts afresh on every row. */
 #define PREFETCH_ROW_ABOVE(cell, pitch) __builtin_prefetch((cell) + (pitch), 0, 2)

@@ -1,5 +1,6 @@
-/* The kokkos model: Views and parallel_for on the default execution space, behind a C interface. */
+/* The kokkos model: parallel_for and deep_copy on the default execution space. */
 #include <Kokkos_Core.hpp>
+#include <cstdlib>
 
 #include "src/models/common/backend_device.hpp"
 #include "src/models/common/guarded.hpp"
@@ -7,7 +8,7 @@
 using Space = Kokkos::DefaultExecutionSpace;
 using Range =
     Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<GROUP_SIZE>>;
-using Bytes = Kokkos::View<char *, Space>;
+using Bytes = Kokkos::View<char *, Space, Kokkos::MemoryUnmanaged>;
 using HostBytes = Kokkos::View<char *, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
 static_assert(BACKEND_IS_GPU !=
@@ -21,7 +22,10 @@ static_assert(BACKEND_IS_GPU !=
 
 namespace {
 
-void initialize(const DeviceInfo &info) {
+/* Kokkos starts once in a process, and on one device, whose number this returns. */
+int initialize(const DeviceInfo &info) {
+  if (Kokkos::is_initialized()) /* by a caller that shares the library */
+    return info.number;
 #if KOKKOS_VERSION >= 30700
   Kokkos::initialize(Kokkos::InitializationSettings()
                          .set_num_threads(info.threads)
@@ -30,66 +34,64 @@ void initialize(const DeviceInfo &info) {
 #else
   Kokkos::initialize(Kokkos::InitArguments(info.threads, -1, info.number, true));
 #endif
+  std::atexit([] { Kokkos::finalize(); });
+  return info.number;
 }
 
-const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
-  return refusal_of([&]() -> const char * {
-    if (const char *refusal = choose_backend_device(request, info))
-      return refusal;
-    initialize(*info);
+const char *open_device(Backend *backend, DeviceRequest request) {
+  DeviceInfo *info = &backend->info;
+  if (const char *refusal = choose_backend_device(request, info))
+    return refusal;
+  guarded(backend, [&] {
+    static const int number = initialize(*info);
+    if (number != info->number)
+      REPORT_FAULT(backend, "this process has already started Kokkos on device %d", number);
     if (!info->is_gpu)
       info->threads = Space().concurrency();
     snprintf(info->compiler, sizeof info->compiler, "%s, Kokkos %d.%d.%d (%s)", COMPILER_NAME,
              KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100,
              Space::name());
-    return nullptr;
   });
+  return nullptr;
 }
 
-void close_device() {
-  release_partial_sums();
-  guarded([] { Kokkos::finalize(); });
-}
-
-Buffer allocate(size_t bytes) {
+Buffer allocate(Backend *, size_t bytes) {
   try {
-    return new Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "buffer"), bytes);
+    return Kokkos::kokkos_malloc<Space::memory_space>("buffer", bytes);
   } catch (const std::exception &) {
     forget_backend_error();
     return nullptr;
   }
 }
 
-void release(Buffer buffer) { delete static_cast<Bytes *>(buffer); }
-
-auto part_of(Buffer buffer, size_t offset, size_t bytes) {
-  return Kokkos::subview(*static_cast<Bytes *>(buffer), std::make_pair(offset, offset + bytes));
+void release(Backend *backend, Buffer buffer) {
+  guarded(backend, [&] { Kokkos::kokkos_free<Space::memory_space>(buffer); });
 }
 
-void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
+void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
   HostBytes::const_type source(static_cast<const char *>(from), bytes);
-  guarded([&] { Kokkos::deep_copy(part_of(to, offset, bytes), source); });
+  guarded(backend,
+          [&] { Kokkos::deep_copy(Bytes(static_cast<char *>(to) + offset, bytes), source); });
 }
 
-void download(void *to, Buffer from, size_t offset, size_t bytes) {
+void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
   HostBytes target(static_cast<char *>(to), bytes);
-  guarded([&] { Kokkos::deep_copy(target, part_of(from, offset, bytes)); });
+  guarded(backend,
+          [&] { Kokkos::deep_copy(target, Bytes(static_cast<char *>(from) + offset, bytes)); });
 }
 
-void launch(const Launch *launch) {
-  guarded([&] { flat_launch(launch); });
+void launch(Backend *backend, const Launch *launch) {
+  guarded(backend, [&] { flat_launch(backend, launch); });
 }
 
-void wait_for_device() {
-  guarded([] { Kokkos::fence(); });
+void wait_for_device(Backend *backend) {
+  guarded(backend, [] { Kokkos::fence(); });
 }
-
-void *address(Buffer buffer) { return static_cast<Bytes *>(buffer)->data(); }
 
 } // namespace
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {open_device, close_device,    allocate, release, upload, download,
-                             launch,      wait_for_device, address,  nullptr, nullptr};
+const Model tealeaf_model = {
+    0,      open_device,     release_partial_sums, allocate, release, upload, download,
+    launch, wait_for_device, enter_backend_device, nullptr,  nullptr};
 #endif

@@ -5,19 +5,18 @@
 #include "src/models/omp-target/nvidia.h"
 #include "src/models/processor.h"
 
-static int device, host_threads;
-static bool device_is_gpu;
-
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define DIRECTIVE(...) PRAGMA(omp __VA_ARGS__)
 
-static int teams_for(int groups) { return device_is_gpu ? groups : 1; }
-static int team_threads(void) { return device_is_gpu ? GROUP_SIZE : host_threads; }
+/* The state is OpenMP's number for the device. */
+static int device_of(const Backend *backend) { return *(const int *)backend->state; }
 
 #define ACROSS_GROUPS(count, input)                                                                \
-  DIRECTIVE(target teams distribute device(device) num_teams(teams_for(count)) thread_limit(       \
-      team_threads()) is_device_ptr(partial, scalars) defaultmap(to                                \
-                                                                 : aggregate))
+  const int teams = backend->info.is_gpu ? count : 1, device = device_of(backend);                 \
+  const int threads = backend->info.is_gpu ? GROUP_SIZE : backend->info.threads;                   \
+  DIRECTIVE(target teams distribute device(device) num_teams(teams) thread_limit(threads)          \
+                is_device_ptr(partial, state) defaultmap(to                                        \
+                                                         : aggregate))
 #define ACROSS_LANES DIRECTIVE(parallel for)
 #include "src/models/common/directive_launch.h"
 
@@ -43,52 +42,57 @@ static int count_gpus(int devices) {
   return devices;
 }
 
-static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
+static const char *open_device(Backend *backend, DeviceRequest request) {
+  DeviceInfo *info = &backend->info;
+  int *device = backend->state;
   const int devices = omp_get_num_devices(), gpus = count_gpus(devices);
-  device_is_gpu = request.device != DEVICE_CPU;
-  host_threads = request.threads;
-  if (device_is_gpu) {
+  if (request.device != DEVICE_CPU) {
     if (gpus == 0)
       return NO_GPU_MESSAGE;
-    device = info->number = requested_device(request, gpus, NULL);
-    if (device < 0 || !is_gpu(device))
+    *device = info->number = requested_device(request, gpus, NULL);
+    if (*device < 0 || !is_gpu(*device))
       return NO_SUCH_GPU;
-    snprintf(info->name, sizeof info->name, "OpenMP GPU %d", device);
-    consult_nvidia_driver(reserve_partial_sums(1), info);
+    snprintf(info->name, sizeof info->name, "OpenMP GPU %d", *device);
+    consult_nvidia_driver(reserve_partial_sums(backend, 1), info);
+    info->is_gpu = true;
   } else {
     /* A host device, if there is one, keeps its data apart as a GPU does. */
-    device = gpus < devices ? gpus : omp_get_initial_device();
+    *device = gpus < devices ? gpus : omp_get_initial_device();
     name_processor(info->name, sizeof info->name);
     info->shares_host_memory = gpus == devices;
   }
   snprintf(info->compiler, sizeof info->compiler, "%s", COMPILER_NAME);
-  info->device_count = device_is_gpu ? gpus : 1;
-  info->threads = device_is_gpu ? 1 : host_threads;
-  info->is_gpu = device_is_gpu;
+  info->device_count = info->is_gpu ? gpus : 1;
+  info->threads = info->is_gpu ? 1 : request.threads;
   return NULL;
 }
 
-static Buffer allocate(size_t bytes) { return omp_target_alloc(bytes, device); }
-
-static void release(Buffer buffer) { omp_target_free(buffer, device); }
-
-static void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
-  if (omp_target_memcpy(to, (void *)from, bytes, offset, 0, device, omp_get_initial_device()) != 0)
-    fail("a copy of %zu bytes to the device failed", bytes);
+static Buffer allocate(Backend *backend, size_t bytes) {
+  return omp_target_alloc(bytes, device_of(backend));
 }
 
-static void download(void *to, Buffer from, size_t offset, size_t bytes) {
-  if (omp_target_memcpy(to, from, bytes, 0, offset, omp_get_initial_device(), device) != 0)
-    fail("a copy of %zu bytes from the device failed", bytes);
+static void release(Backend *backend, Buffer buffer) {
+  omp_target_free(buffer, device_of(backend));
 }
 
-const Model tealeaf_model = {.open = open_device,
+static void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  if (omp_target_memcpy(to, (void *)from, bytes, offset, 0, device_of(backend),
+                        omp_get_initial_device()) != 0)
+    REPORT_FAULT(backend, "a copy of %zu bytes to the device failed", bytes);
+}
+
+static void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  if (omp_target_memcpy(to, from, bytes, 0, offset, omp_get_initial_device(), device_of(backend)) !=
+      0)
+    REPORT_FAULT(backend, "a copy of %zu bytes from the device failed", bytes);
+}
+
+const Model tealeaf_model = {.state_bytes = sizeof(int),
+                             .open = open_device,
                              .close = release_partial_sums,
                              .allocate = allocate,
                              .release = release,
                              .upload = upload,
                              .download = download,
                              .launch = directive_launch,
-                             .wait = wait_for_nothing,
-                             .address = address};
+                             .wait = wait_for_nothing};

@@ -6,13 +6,11 @@
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
-static bool device_is_gpu;
-
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 
 #define ACROSS_GROUPS(count, input)                                                                \
   PRAGMA(acc parallel loop gang num_gangs(count) vector_length(GROUP_SIZE)                         \
-             deviceptr(partial, scalars) copyin(input))
+             deviceptr(partial, state) copyin(input))
 #define ACROSS_LANES PRAGMA(acc loop vector)
 #include "src/models/common/directive_launch.h"
 
@@ -65,29 +63,39 @@ static const char *open_host(DeviceInfo *info) {
   return NULL;
 }
 
-static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
-  device_is_gpu = request.device != DEVICE_CPU;
+static const char *open_device(Backend *backend, DeviceRequest request) {
+  DeviceInfo *info = &backend->info;
   snprintf(info->compiler, sizeof info->compiler, "%s", COMPILER_NAME);
   info->threads = 1;
-  return device_is_gpu ? open_gpu(request, info) : open_host(info);
+  return request.device != DEVICE_CPU ? open_gpu(request, info) : open_host(info);
+}
+
+static void enter(Backend *backend) {
+  if (backend->info.is_gpu)
+    acc_set_device_num(backend->info.number, acc_device_not_host);
+  else
+    acc_set_device_type(acc_device_host);
 }
 
 /* gcc's acc_malloc ends the program if there is no room, so ask first. */
-static Buffer allocate(size_t bytes) {
+static Buffer allocate(Backend *backend, size_t bytes) {
   enum { GPU_PAGE_BYTES = 2 << 20 };
-  if (!device_is_gpu)
+  if (!backend->info.is_gpu)
     return malloc(bytes);
   return bytes + GPU_PAGE_BYTES <= free_gpu_bytes() ? acc_malloc(bytes) : NULL;
 }
 
-static void release(Buffer buffer) { device_is_gpu ? acc_free(buffer) : free(buffer); }
+static void release(Backend *backend, Buffer buffer) {
+  backend->info.is_gpu ? acc_free(buffer) : free(buffer);
+}
 
-static void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
+static void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  (void)backend;
   acc_memcpy_to_device((char *)to + offset, (void *)from, bytes);
 }
 
-static void download(void *to, Buffer from, size_t offset, size_t bytes) {
+static void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  (void)backend;
   acc_memcpy_from_device(to, (char *)from + offset, bytes);
 }
 
@@ -99,4 +107,4 @@ const Model tealeaf_model = {.open = open_device,
                              .download = download,
                              .launch = directive_launch,
                              .wait = wait_for_nothing,
-                             .address = address};
+                             .enter = enter};

@@ -19,17 +19,13 @@ CELL_FUNCTION Sums group_total(__local Sums *shared, Sums sums) {
 
 #define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 
-/* Buffers cannot be members of an argument, so each is one of its own. The parameters are used
- * where they lie: NVIDIA's compiler would keep a copy of them in memory. */
-#define OPENCL_KERNEL(name, sum_count, bytes, call)                                                \
-  GROUP_KERNEL run_##name(Parameters parameters, Strips strips, GLOBAL const Scalars *scalars,     \
-                          GLOBAL double *partial, GLOBAL void *f0, GLOBAL void *f1,                \
-                          GLOBAL void *f2, GLOBAL void *f3, GLOBAL void *f4, GLOBAL void *f5,      \
-                          GLOBAL void *f6) {                                                       \
+/* The parameters are used where they lie: NVIDIA's compiler would keep a copy of them in memory. */
+#define OPENCL_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                      \
+  GROUP_KERNEL run_##name(Parameters parameters, Strips strips, GLOBAL const SolverState *state,   \
+                          GLOBAL double *partial TAKES(AS_PARAMETER, REAL)) {                      \
     __local Sums shared[ITEMS];                                                                    \
-    GLOBAL void *const fields[] = {f0, f1, f2, f3, f4, f5, f6};                                    \
-    Sums sums =                                                                                    \
-        visit_##name(&parameters, strips, fields, scalars, ON_GPU, (Index)get_global_id(0));       \
+    Sums sums = visit_##name(&parameters, strips, state, ON_GPU,                                   \
+                             (Index)get_global_id(0) TAKES(BY_NAME, REAL));                        \
     if (sum_count > 0)                                                                             \
       sums = group_total(shared, sums);                                                            \
     if (get_local_id(0) == 0)                                                                      \
@@ -39,10 +35,10 @@ KERNELS(OPENCL_KERNEL)
 
 /* One group adds up the sums of all. */
 GROUP_KERNEL finish_groups(GLOBAL const double *partial, Index groups, int sum_count, int flags,
-                           GLOBAL Scalars *scalars) {
+                           GLOBAL SolverState *state) {
   __local Sums shared[ITEMS];
   Sums sums = partial_total(partial, groups, sum_count, (int)get_local_id(0), ITEMS, groups);
   sums = group_total(shared, sums);
   if (get_local_id(0) == 0)
-    finish_if_running(flags, scalars, sums);
+    finish_if_running(flags, state, sums);
 }

@@ -7,33 +7,39 @@
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
-_Static_assert(MOST_FIELDS == 7, "kernels.cl has an argument for each field");
-
 extern const char OPENCL_SOURCE[];
 
-#define OPENCL_ENTRY(name, sums, bytes, call) {"run_" #name, sums, NULL},
-static struct {
+#define OPENCL_ENTRY(name, sums, ...) {"run_" #name, sums},
+static const struct {
   const char *name;
   int sum_count;
-  cl_kernel handle;
-} kernels[] = {KERNELS(OPENCL_ENTRY)};
-enum { PORTABLE_COUNT = sizeof kernels / sizeof *kernels, MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
+} PORTABLE[] = {KERNELS(OPENCL_ENTRY)};
+enum {
+  PORTABLE_COUNT = sizeof PORTABLE / sizeof *PORTABLE,
+  MOST_PLATFORMS = 16,
+  MOST_DEVICES = 64
+};
 
-static cl_device_id device;
-static cl_context context;
-static cl_command_queue queue;
-static cl_program program;
-static cl_kernel finish_groups;
-static bool device_is_gpu;
-static int group_size;
+typedef struct {
+  cl_device_id device;
+  cl_context context;
+  cl_command_queue queue;
+  cl_program program;
+  cl_kernel kernels[PORTABLE_COUNT], finish_groups;
+  int group_size;
+} State;
 
-static void check(cl_int error, const char *action) {
+static State *state_of(const Backend *backend) { return backend->state; }
+
+static bool check(Backend *backend, cl_int error, const char *action) {
   if (error != CL_SUCCESS)
-    fail("OpenCL error %d while %s", error, action);
+    REPORT_FAULT(backend, "OpenCL error %d while %s", error, action);
+  return !*backend->fault;
 }
 
-static void query(cl_device_info property, size_t size, void *value) {
-  check(clGetDeviceInfo(device, property, size, value, NULL), "asking about the device");
+static void query(Backend *backend, cl_device_info property, size_t size, void *value) {
+  check(backend, clGetDeviceInfo(state_of(backend)->device, property, size, value, NULL),
+        "asking about the device");
 }
 
 static int find_platforms(cl_platform_id platforms[MOST_PLATFORMS]) {
@@ -65,56 +71,58 @@ static bool gpu_has_name(int number, const char *text) {
 }
 
 /* A missing device is mostly a missing platform, and mpirun may have cut their list short. */
-static const char *explain_no_device(const char *reason) {
+static const char *explain_no_device(Backend *backend, const char *reason) {
   cl_platform_id platforms[MOST_PLATFORMS];
-  int count = find_platforms(platforms);
   const char *files = getenv("OCL_ICD_FILENAMES");
-  static char text[1024];
-  snprintf(text, sizeof text, "%s (OpenCL platforms: %d%s%.800s)", reason, count,
-           files ? ", with OCL_ICD_FILENAMES=" : "", files ? files : "");
-  return text;
+  REPORT_FAULT(backend, "%s (OpenCL platforms: %d%s%.800s)", reason, find_platforms(platforms),
+               files ? ", with OCL_ICD_FILENAMES=" : "", files ? files : "");
+  return backend->fault;
 }
 
-static void build_program(void) {
+static void report_build_log(Backend *backend) {
+  const State *state = state_of(backend);
+  size_t size = 0;
+  clGetProgramBuildInfo(state->program, state->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  char *log = calloc(size + 1, 1);
+  if (log)
+    clGetProgramBuildInfo(state->program, state->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  REPORT_FAULT(backend, "the device's compiler refused the kernels:\n%.1900s", log ? log : "");
+  free(log);
+}
+
+static void build_program(Backend *backend) {
+  State *state = state_of(backend);
   char options[64];
-  snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DON_GPU=%d -DITEMS=%d", device_is_gpu,
-           group_size);
+  snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DON_GPU=%d -DITEMS=%d", backend->info.is_gpu,
+           state->group_size);
   cl_int error;
   const char *source = OPENCL_SOURCE;
-  program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
-  check(error, "loading the kernels");
-  error = clBuildProgram(program, 1, &device, options, NULL, NULL);
-  if (error == CL_BUILD_PROGRAM_FAILURE) {
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-      clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    fail("the device's compiler refused the kernels:\n%.2000s", log ? log : "");
-    free(log);
-  }
-  check(error, "building the kernels");
-  for (int n = 0; n < PORTABLE_COUNT; n++) {
-    kernels[n].handle = clCreateKernel(program, kernels[n].name, &error);
-    check(error, "creating a kernel");
-  }
-  finish_groups = clCreateKernel(program, "finish_groups", &error);
-  check(error, "creating a kernel");
+  state->program = clCreateProgramWithSource(state->context, 1, &source, NULL, &error);
+  if (error == CL_SUCCESS)
+    error = clBuildProgram(state->program, 1, &state->device, options, NULL, NULL);
+  if (error == CL_BUILD_PROGRAM_FAILURE)
+    report_build_log(backend);
+  for (int n = 0; n < PORTABLE_COUNT && error == CL_SUCCESS; n++)
+    state->kernels[n] = clCreateKernel(state->program, PORTABLE[n].name, &error);
+  if (error == CL_SUCCESS)
+    state->finish_groups = clCreateKernel(state->program, "finish_groups", &error);
+  check(backend, error, "building the kernels");
 }
 
-static void describe_device(DeviceInfo *info) {
-  cl_uint units;
-  cl_ulong bytes;
-  char version[sizeof info->name];
-  query(CL_DEVICE_NAME, sizeof info->name, info->name);
-  query(CL_DEVICE_VERSION, sizeof version, version);
-  query(CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units);
-  query(CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes);
+static void describe_device(Backend *backend) {
+  DeviceInfo *info = &backend->info;
+  cl_uint units = 1;
+  cl_ulong bytes = 0;
+  char version[sizeof info->name] = "";
+  query(backend, CL_DEVICE_NAME, sizeof info->name, info->name);
+  query(backend, CL_DEVICE_VERSION, sizeof version, version);
+  query(backend, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units);
+  query(backend, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes);
   snprintf(info->compiler, sizeof info->compiler, "%.127s", version);
-  info->threads = device_is_gpu ? 1 : (int)units;
-  info->free_bytes = device_is_gpu ? bytes : 0;
-  info->is_asynchronous = true;
-  info->prefers_classic_cg = !device_is_gpu;
+  info->threads = info->is_gpu ? 1 : (int)units;
+  info->free_bytes = info->is_gpu ? bytes : 0;
+  info->is_asynchronous = info->buffers_are_handles = true;
+  info->prefers_classic_cg = !info->is_gpu;
 }
 
 /* The CPU runtimes of PoCL, old and new, and of Intel would take every core for each rank. */
@@ -126,109 +134,138 @@ static void limit_cpu_threads(int threads) {
   setenv("DPCPP_CPU_NUM_CUS", text, 0);
 }
 
-static const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
-  device_is_gpu = request.device != DEVICE_CPU;
+static const char *open_device(Backend *backend, DeviceRequest request) {
+  State *state = state_of(backend);
+  DeviceInfo *info = &backend->info;
+  const bool device_is_gpu = request.device != DEVICE_CPU;
   limit_cpu_threads(request.threads);
   cl_device_id devices[MOST_DEVICES];
   int count = find_devices(device_is_gpu ? GPUS : CL_DEVICE_TYPE_CPU, devices);
   if (count == 0)
-    return explain_no_device(device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device");
+    return explain_no_device(backend, device_is_gpu ? NO_GPU_MESSAGE : "it finds no CPU device");
   /* Several CPU devices are the same cores under different runtimes. */
   info->device_count = device_is_gpu ? count : 1;
   info->number = requested_device(request, info->device_count, device_is_gpu ? gpu_has_name : NULL);
   if (info->number < 0)
     return NO_SUCH_GPU;
   info->is_gpu = device_is_gpu;
-  device = devices[info->number];
+  state->device = devices[info->number];
   cl_device_fp_config doubles = 0;
-  clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+  clGetDeviceInfo(state->device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
   if (!doubles)
     return "the device has no double precision (FP64)";
 
   cl_int error;
-  context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
-  check(error, "creating a context");
-  queue = clCreateCommandQueue(context, device, 0, &error);
-  check(error, "creating a queue");
-  group_size = device_is_gpu ? GROUP_SIZE : 1;
-  build_program();
-  describe_device(info);
+  state->context = clCreateContext(NULL, 1, &state->device, NULL, NULL, &error);
+  if (error == CL_SUCCESS)
+    state->queue = clCreateCommandQueue(state->context, state->device, 0, &error);
+  state->group_size = device_is_gpu ? GROUP_SIZE : 1;
+  if (check(backend, error, "opening the device"))
+    build_program(backend);
+  describe_device(backend);
   return NULL;
 }
 
-static void close_device(void) {
-  release_partial_sums();
-  for (int n = 0; n < PORTABLE_COUNT; n++)
-    clReleaseKernel(kernels[n].handle);
-  clReleaseKernel(finish_groups);
-  clReleaseProgram(program);
-  clReleaseCommandQueue(queue);
-  clReleaseContext(context);
+static void close_device(Backend *backend) {
+  const State *state = state_of(backend);
+  release_partial_sums(backend);
+  for (int n = 0; n < PORTABLE_COUNT && state->kernels[n]; n++)
+    clReleaseKernel(state->kernels[n]);
+  if (state->finish_groups)
+    clReleaseKernel(state->finish_groups);
+  if (state->program)
+    clReleaseProgram(state->program);
+  if (state->queue)
+    clReleaseCommandQueue(state->queue);
+  if (state->context)
+    clReleaseContext(state->context);
 }
 
 /* A buffer gets its memory only when it is first used, so use it. */
-static Buffer allocate(size_t bytes) {
+static Buffer allocate(Backend *backend, size_t bytes) {
+  const State *state = state_of(backend);
   const char zero = 0;
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
-  if (buffer &&
-      clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 1, &zero, 0, NULL, NULL) != CL_SUCCESS) {
+  cl_mem buffer = clCreateBuffer(state->context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
+  if (buffer && clEnqueueWriteBuffer(state->queue, buffer, CL_TRUE, 0, 1, &zero, 0, NULL, NULL) !=
+                    CL_SUCCESS) {
     clReleaseMemObject(buffer);
     return NULL;
   }
   return buffer;
 }
 
-static void release(Buffer buffer) { check(clReleaseMemObject(buffer), "freeing a buffer"); }
+static void release(Backend *backend, Buffer buffer) {
+  check(backend, clReleaseMemObject(buffer), "freeing a buffer");
+}
 
-static void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
-  check(clEnqueueWriteBuffer(queue, to, CL_TRUE, offset, bytes, from, 0, NULL, NULL),
+static void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  cl_command_queue queue = state_of(backend)->queue;
+  check(backend, clEnqueueWriteBuffer(queue, to, CL_TRUE, offset, bytes, from, 0, NULL, NULL),
         "copying to the device");
 }
 
-static void download(void *to, Buffer from, size_t offset, size_t bytes) {
-  check(clEnqueueReadBuffer(queue, from, CL_TRUE, offset, bytes, to, 0, NULL, NULL),
+static void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  cl_command_queue queue = state_of(backend)->queue;
+  check(backend, clEnqueueReadBuffer(queue, from, CL_TRUE, offset, bytes, to, 0, NULL, NULL),
         "copying from the device");
 }
 
-static void set_argument(cl_kernel kernel, int number, size_t size, const void *value) {
-  check(clSetKernelArg(kernel, number, size, value), "setting a kernel's argument");
-}
-#define SET_ARGUMENT(kernel, number, value) set_argument(kernel, number, sizeof(value), &(value))
+/* Sets argument `number` of `kernel`, and moves on to the next. */
+#define PASS(value)                                                                                \
+  check(backend, clSetKernelArg(kernel, number++, sizeof(value), &(value)),                        \
+        "setting a kernel's argument")
+#define PASS_MEMBER(kind, type, name) PASS(arguments.name);
+#define PASS_OWN_ARGUMENTS(name, sums, bytes, function, variant, TAKES, REAL)                      \
+  case KERNEL_##name: {                                                                            \
+    ARGUMENTS_FROM(launch, name);                                                                  \
+    TAKES(PASS_MEMBER, REAL)                                                                       \
+  } break;
 
-static void enqueue(cl_kernel kernel, Index groups) {
-  const size_t local = group_size, global = groups * local;
-  check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL),
-        "launching a kernel");
+static void enqueue(Backend *backend, cl_kernel kernel, Index groups) {
+  const State *state = state_of(backend);
+  const size_t local = state->group_size, global = groups * local;
+  if (!*backend->fault)
+    check(backend,
+          clEnqueueNDRangeKernel(state->queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL),
+          "launching a kernel");
 }
 
-static void launch(const Launch *launch) {
-  cl_kernel kernel = kernels[launch->kernel].handle;
-  const int sum_count = kernels[launch->kernel].sum_count;
-  const Strips strips = strips_of(launch->parameters.box, device_is_gpu);
-  const Index groups = groups_of(strips, group_size);
-  Buffer partial = reserve_partial_sums(sum_count * groups);
-  SET_ARGUMENT(kernel, 0, launch->parameters);
-  SET_ARGUMENT(kernel, 1, strips);
-  SET_ARGUMENT(kernel, 2, launch->scalars);
-  SET_ARGUMENT(kernel, 3, partial);
-  for (int n = 0; n < MOST_FIELDS; n++)
-    SET_ARGUMENT(kernel, 4 + n, launch->fields[n]);
-  enqueue(kernel, groups);
+static void launch(Backend *backend, const Launch *launch) {
+  const State *state = state_of(backend);
+  const int sum_count = PORTABLE[launch->kernel].sum_count;
+  const Strips strips = strips_of(launch->parameters.box, backend->info.is_gpu);
+  const Index groups = groups_of(strips, state->group_size);
+  Buffer partial = reserve_partial_sums(backend, sum_count * groups);
+  cl_kernel kernel = state->kernels[launch->kernel];
+  cl_uint number = 0;
+  PASS(launch->parameters);
+  PASS(strips);
+  PASS(launch->solver_state);
+  PASS(partial);
+  switch (launch->kernel) {
+    KERNELS(PASS_OWN_ARGUMENTS)
+  default:
+    break;
+  }
+  enqueue(backend, kernel, groups);
   if (sum_count == 0)
     return;
-  SET_ARGUMENT(finish_groups, 0, partial);
-  SET_ARGUMENT(finish_groups, 1, groups);
-  SET_ARGUMENT(finish_groups, 2, sum_count);
-  SET_ARGUMENT(finish_groups, 3, launch->parameters.finish);
-  SET_ARGUMENT(finish_groups, 4, launch->scalars);
-  enqueue(finish_groups, 1);
+  kernel = state->finish_groups;
+  number = 0;
+  PASS(partial);
+  PASS(groups);
+  PASS(sum_count);
+  PASS(launch->parameters.finish);
+  PASS(launch->solver_state);
+  enqueue(backend, kernel, 1);
 }
 
-static void wait_for_device(void) { check(clFinish(queue), "waiting for the device"); }
+static void wait_for_device(Backend *backend) {
+  check(backend, clFinish(state_of(backend)->queue), "waiting for the device");
+}
 
-/* A buffer is a handle, with no address to give to MPI. */
-const Model tealeaf_model = {.open = open_device,
+const Model tealeaf_model = {.state_bytes = sizeof(State),
+                             .open = open_device,
                              .close = close_device,
                              .allocate = allocate,
                              .release = release,

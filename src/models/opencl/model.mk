@@ -13,6 +13,6 @@ opencl_COMMAND = $(HOST_CC) $(HOST_CFLAGS) $(OPENCL_FLAGS) $(SHARED_FLAGS) src/m
 # The host's preprocessor makes one text of the kernels, and sed makes a C string of that.
 $(OPENCL_SOURCE): src/models/opencl/kernels.cl $(COMMON_INPUTS) $(wildcard src/kernels/* src/box*.h)
 	@mkdir -p $(@D)
-	$(HOST_CC) -E -P -undef -I. -D__OPENCL_VERSION__=120 -x c $< -o $(@:.c=.cl)
-	sed -e '1i const char OPENCL_SOURCE[] =' -e 's/[\\"]/\\&/g; s/.*/"&\\n"/; $$s/$$/;/' \
+	$(call say,CPP)$(HOST_CC) -E -P -undef -I. -D__OPENCL_VERSION__=120 -x c $< -o $(@:.c=.cl)
+	$(call say,EMBED)sed -e '1i const char OPENCL_SOURCE[] =' -e 's/[\\"]/\\&/g; s/.*/"&\\n"/; $$s/$$/;/' \
 	  $(@:.c=.cl) >$@

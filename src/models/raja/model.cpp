@@ -1,17 +1,19 @@
 /* The raja model: forall under the policy of the back end that RAJA was built for, with memory from
  * that policy's resource. */
 #include <RAJA/RAJA.hpp>
-#include <optional>
 
 #include "src/models/common/backend_device.hpp"
 #include "src/models/common/guarded.hpp"
 
+/* RAJA's default resource is GPU 0's, whichever GPU is current. */
 #if defined(TEALEAF_CUDA)
 using Policy = RAJA::cuda_exec_async<GROUP_SIZE>;
 #define POLICY_NAME "CUDA"
+#define RESOURCE RAJA::resources::Cuda::CudaFromStream(nullptr, backend->info.number)
 #elif defined(TEALEAF_HIP)
 using Policy = RAJA::hip_exec_async<GROUP_SIZE>;
 #define POLICY_NAME "HIP"
+#define RESOURCE RAJA::resources::Hip::HipFromStream(nullptr, backend->info.number)
 #elif defined(RAJA_ENABLE_OPENMP)
 using Policy = RAJA::omp_parallel_for_static_exec<>;
 #define POLICY_NAME "OpenMP"
@@ -20,84 +22,81 @@ using Policy = RAJA::seq_exec;
 #define POLICY_NAME "sequential"
 #endif
 
-using Resource = RAJA::resources::get_resource<Policy>::type;
-static std::optional<Resource> resource;
+static auto resource_of([[maybe_unused]] const Backend *backend) {
+#ifdef RESOURCE
+  return RESOURCE;
+#else
+  return RAJA::resources::Host::get_default();
+#endif
+}
 
 #define ON_GPU BACKEND_IS_GPU
 #define FOR_EACH(count, ...)                                                                       \
-  RAJA::forall<Policy>(*resource, RAJA::TypedRangeSegment<Index>(0, count),                        \
+  RAJA::forall<Policy>(resource_of(backend), RAJA::TypedRangeSegment<Index>(0, count),             \
                        [=] RAJA_DEVICE(Index n) { __VA_ARGS__ });
 #include "src/models/common/flat_launch.h"
 
 namespace {
 
-const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
-  return refusal_of([&]() -> const char * {
-    if (const char *refusal = choose_backend_device(request, info))
-      return refusal;
+void enter(Backend *backend) {
+  enter_backend_device(backend);
 #ifdef RAJA_ENABLE_OPENMP
-    omp_set_num_threads(info->threads);
-#else
-    info->threads = 1;
+  if (!BACKEND_IS_GPU)
+    omp_set_num_threads(backend->info.threads);
 #endif
-#if defined(TEALEAF_CUDA) || defined(TEALEAF_HIP)
-    resource = Resource(0, info->number); /* the default one is GPU 0's */
-#else
-    resource = Resource::get_default();
-#endif
-    snprintf(info->compiler, sizeof info->compiler, "%s, RAJA %d.%02d (%s)", COMPILER_NAME,
-             RAJA_VERSION_MAJOR, RAJA_VERSION_MINOR, POLICY_NAME);
-    return nullptr;
-  });
 }
 
-void close_device() {
-  release_partial_sums();
-  resource.reset();
+const char *open_device(Backend *backend, DeviceRequest request) {
+  DeviceInfo *info = &backend->info;
+  if (const char *refusal = choose_backend_device(request, info))
+    return refusal;
+#ifndef RAJA_ENABLE_OPENMP
+  info->threads = 1;
+#endif
+  enter(backend);
+  snprintf(info->compiler, sizeof info->compiler, "%s, RAJA %d.%02d (%s)", COMPILER_NAME,
+           RAJA_VERSION_MAJOR, RAJA_VERSION_MINOR, POLICY_NAME);
+  return nullptr;
 }
 
-Buffer allocate(size_t bytes) {
+Buffer allocate(Backend *backend, size_t bytes) {
   try {
-    return resource->allocate<char>(bytes);
+    return resource_of(backend).allocate<char>(bytes);
   } catch (const std::exception &) {
     forget_backend_error();
     return nullptr;
   }
 }
 
-void release(Buffer buffer) {
-  guarded([&] { resource->deallocate(buffer); });
+void release(Backend *backend, Buffer buffer) {
+  guarded(backend, [&] { resource_of(backend).deallocate(buffer); });
 }
 
-void copy_and_wait(void *to, const void *from, size_t bytes) {
-  guarded([&] {
-    resource->memcpy(to, from, bytes);
-    resource->wait();
-  });
+void wait_for_device(Backend *backend) {
+  guarded(backend, [&] { resource_of(backend).wait(); });
 }
 
-void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
-  copy_and_wait(static_cast<char *>(to) + offset, from, bytes);
+void copy_and_wait(Backend *backend, void *to, const void *from, size_t bytes) {
+  guarded(backend, [&] { resource_of(backend).memcpy(to, from, bytes); });
+  wait_for_device(backend);
 }
 
-void download(void *to, Buffer from, size_t offset, size_t bytes) {
-  copy_and_wait(to, static_cast<char *>(from) + offset, bytes);
+void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  copy_and_wait(backend, static_cast<char *>(to) + offset, from, bytes);
 }
 
-void launch(const Launch *launch) {
-  guarded([&] { flat_launch(launch); });
+void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  copy_and_wait(backend, to, static_cast<char *>(from) + offset, bytes);
 }
 
-void wait_for_device() {
-  guarded([] { resource->wait(); });
+void launch(Backend *backend, const Launch *launch) {
+  guarded(backend, [&] { flat_launch(backend, launch); });
 }
-
-void *address(Buffer buffer) { return buffer; }
 
 } // namespace
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {open_device, close_device,    allocate, release, upload, download,
-                             launch,      wait_for_device, address,  nullptr, nullptr};
+const Model tealeaf_model = {
+    0,        open_device, release_partial_sums, allocate, release, upload,
+    download, launch,      wait_for_device,      enter,    nullptr, nullptr};
 #endif

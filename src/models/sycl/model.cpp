@@ -10,21 +10,22 @@
 #include "src/models/common/guarded.hpp"
 #include "src/models/processor.h"
 
-/* Never destroyed at exit, when the runtime may already have gone. */
-static sycl::queue *queue;
-static bool device_is_gpu;
+/* The state is a pointer to it. */
+static sycl::queue *&queue_of(Backend *backend) {
+  return *static_cast<sycl::queue **>(backend->state);
+}
 
 /* A runtime chooses a range's groups among its divisors, so it is given a round number. */
-template <typename Body> void for_each(Index count, Body body) {
+template <typename Body> void for_each(Backend *backend, Index count, Body body) {
   size_t rounded = count > GROUP_SIZE ? (count + GROUP_SIZE - 1) / GROUP_SIZE * GROUP_SIZE : count;
-  queue->parallel_for(sycl::range<1>(rounded), [=](sycl::id<1> id) {
+  queue_of(backend)->parallel_for(sycl::range<1>(rounded), [=](sycl::id<1> id) {
     if (Index(id) < count)
       body(Index(id));
   });
 }
 
-#define ON_GPU device_is_gpu
-#define FOR_EACH(count, ...) for_each(count, [=](Index n) { __VA_ARGS__ });
+#define ON_GPU backend->info.is_gpu
+#define FOR_EACH(count, ...) for_each(backend, count, [=](Index n) { __VA_ARGS__ });
 #include "src/models/common/flat_launch.h"
 
 namespace {
@@ -35,38 +36,42 @@ template <int SUMS> Sums group_total(sycl::nd_item<1> item, Sums sums) {
   return sums;
 }
 
-template <int SUMS, typename Strip> void launch_in_groups(const Launch *launch, Strip strip) {
-  const bool on_gpu = device_is_gpu;
-  const Work work = work_of(launch, on_gpu);
+template <int SUMS, typename Work, typename Strip>
+void launch_in_groups(Backend *backend, const Launch *launch, const Work work, Strip strip) {
+  const bool on_gpu = backend->info.is_gpu;
   const int size = on_gpu ? GROUP_SIZE : 1, flags = launch->parameters.finish;
   const Index groups = groups_of(work.strips, size);
-  auto *partial = static_cast<double *>(reserve_partial_sums(SUMS * groups));
-  auto *scalars = static_cast<Scalars *>(launch->scalars);
-  queue->parallel_for(sycl::nd_range<1>(groups * size, size), [=](sycl::nd_item<1> item) {
-    Sums total =
-        group_total<SUMS>(item, strip(&work, scalars, on_gpu, Index(item.get_global_id(0))));
-    if (item.get_local_id(0) == 0)
-      store_partial(partial, groups, SUMS, Index(item.get_group(0)), total);
-  });
+  double *partial = reserve_partial_sums(backend, SUMS * groups);
+  auto *state = static_cast<SolverState *>(launch->solver_state);
+  if (!partial)
+    return;
+  queue_of(backend)->parallel_for(
+      sycl::nd_range<1>(groups * size, size), [=](sycl::nd_item<1> item) {
+        Sums total =
+            group_total<SUMS>(item, strip(&work, state, on_gpu, Index(item.get_global_id(0))));
+        if (item.get_local_id(0) == 0)
+          store_partial(partial, groups, SUMS, Index(item.get_group(0)), total);
+      });
   if constexpr (SUMS > 0)
-    queue->parallel_for(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
+    queue_of(backend)->parallel_for(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
       const auto lane = Index(item.get_local_id(0));
       Sums total =
           group_total<SUMS>(item, partial_total(partial, groups, SUMS, lane, size, groups));
       if (lane == 0)
-        finish_if_running(flags, scalars, total);
+        finish_if_running(flags, state, total);
     });
 }
 
-#define GROUP_LAUNCHER(name, sum_count, bytes, call)                                               \
-  void grouped_##name(const Launch *launch) {                                                      \
-    guarded([&] {                                                                                  \
-      launch_in_groups<sum_count>(launch, [](auto... given) { return strip_##name(given...); });   \
+#define GROUP_LAUNCHER(name, sum_count, ...)                                                       \
+  void grouped_##name(Backend *backend, const Launch *launch) {                                    \
+    guarded(backend, [&] {                                                                         \
+      launch_in_groups<sum_count>(backend, launch, work_for_##name(launch, backend->info.is_gpu),  \
+                                  [](auto... given) { return strip_##name(given...); });           \
     });                                                                                            \
   }
 KERNELS(GROUP_LAUNCHER)
 
-#define GROUP_ENTRY(name, sums, bytes, call) grouped_##name,
+#define GROUP_ENTRY(name, ...) grouped_##name,
 Launcher nd_range_launcher(KernelId kernel) {
   static const Launcher launchers[KERNEL_COUNT] = {KERNELS(GROUP_ENTRY)};
   return launchers[kernel];
@@ -91,8 +96,9 @@ void rethrow_errors(const sycl::exception_list &errors) {
     std::rethrow_exception(error);
 }
 
-const char *open_queue(DeviceRequest request, DeviceInfo *info) {
-  device_is_gpu = request.device != DEVICE_CPU;
+const char *open_queue(Backend *backend, DeviceRequest request) {
+  DeviceInfo *info = &backend->info;
+  const bool device_is_gpu = request.device != DEVICE_CPU;
   /* Intel's CPU runtime would otherwise take every core for each rank. */
   setenv("DPCPP_CPU_NUM_CUS", std::to_string(request.threads).c_str(), 0);
   const auto devices =
@@ -110,7 +116,7 @@ const char *open_queue(DeviceRequest request, DeviceInfo *info) {
     return "the device has no double precision (FP64)";
   if (!device.has(sycl::aspect::usm_device_allocations))
     return "the device has no unified shared memory";
-  queue = new sycl::queue(device, rethrow_errors, sycl::property::queue::in_order());
+  queue_of(backend) = new sycl::queue(device, rethrow_errors, sycl::property::queue::in_order());
 
   snprintf(info->name, sizeof info->name, "%s",
            device.get_info<sycl::info::device::name>().c_str());
@@ -124,50 +130,51 @@ const char *open_queue(DeviceRequest request, DeviceInfo *info) {
   return nullptr;
 }
 
-const char *open_device(DeviceRequest request, DeviceInfo *info, ModelFailure on_failure) {
-  fail = on_failure;
-  return refusal_of([&] { return open_queue(request, info); });
+const char *open_device(Backend *backend, DeviceRequest request) {
+  const char *refusal = nullptr;
+  guarded(backend, [&] { refusal = open_queue(backend, request); });
+  return refusal;
 }
 
-void close_device() {
-  release_partial_sums();
-  delete queue;
+void close_device(Backend *backend) {
+  release_partial_sums(backend);
+  delete queue_of(backend);
 }
 
-Buffer allocate(size_t bytes) {
+Buffer allocate(Backend *backend, size_t bytes) {
   try {
-    return sycl::aligned_alloc_device(128, bytes, *queue);
+    return sycl::aligned_alloc_device(128, bytes, *queue_of(backend));
   } catch (const sycl::exception &) {
     return nullptr;
   }
 }
 
-void wait_for_device() {
-  guarded([] { queue->wait_and_throw(); });
+void release(Backend *backend, Buffer buffer) {
+  guarded(backend, [&] { sycl::free(buffer, *queue_of(backend)); });
 }
 
-/* sycl::free does not wait for the kernels that use the memory. */
-void release(Buffer buffer) {
-  wait_for_device();
-  guarded([&] { sycl::free(buffer, *queue); });
+void wait_for_device(Backend *backend) {
+  guarded(backend, [&] { queue_of(backend)->wait_and_throw(); });
 }
 
-void upload(Buffer to, size_t offset, const void *from, size_t bytes) {
-  guarded([&] { queue->memcpy(static_cast<char *>(to) + offset, from, bytes).wait_and_throw(); });
+void copy_and_wait(Backend *backend, void *to, const void *from, size_t bytes) {
+  guarded(backend, [&] { queue_of(backend)->memcpy(to, from, bytes).wait_and_throw(); });
 }
 
-void download(void *to, Buffer from, size_t offset, size_t bytes) {
-  guarded([&] { queue->memcpy(to, static_cast<char *>(from) + offset, bytes).wait_and_throw(); });
+void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  copy_and_wait(backend, static_cast<char *>(to) + offset, from, bytes);
 }
 
-void launch(const Launch *launch) {
-  guarded([&] { flat_launch(launch); });
+void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  copy_and_wait(backend, to, static_cast<char *>(from) + offset, bytes);
 }
 
-void *address(Buffer buffer) { return buffer; }
+void launch(Backend *backend, const Launch *launch) {
+  guarded(backend, [&] { flat_launch(backend, launch); });
+}
 
 } // namespace
 
-const Model tealeaf_model = {open_device, close_device, allocate,         release,
-                             upload,      download,     launch,           wait_for_device,
-                             address,     nullptr,      nd_range_launcher};
+const Model tealeaf_model = {sizeof(void *),  open_device, close_device, allocate,
+                             release,         upload,      download,     launch,
+                             wait_for_device, nullptr,     nullptr,      nd_range_launcher};

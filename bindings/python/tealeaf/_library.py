@@ -1,0 +1,88 @@
+"""As much of tealeaf.h as the package uses, for ctypes."""
+
+import ctypes
+import os
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
+from pathlib import Path
+
+DENSITY, ENERGY, TEMPERATURE = range(3)
+
+
+class Box(ctypes.Structure):
+    _fields_ = (("lo", c_int * 3), ("hi", c_int * 3))
+
+
+class Info(ctypes.Structure):
+    _fields_ = (
+        ("mesh", Box),
+        ("tile", Box),
+        ("ranks", c_int * 3),
+        ("row_length", c_int),
+        ("model", c_char_p),
+        ("device", c_char_p),
+        ("compiler", c_char_p),
+        ("device_number", c_int),
+        ("device_count", c_int),
+        ("threads", c_int),
+        ("is_gpu", c_bool),
+    )
+
+
+class Residual(ctypes.Structure):
+    _fields_ = (("iteration", c_int), ("residual", c_double))
+
+
+class Result(ctypes.Structure):
+    _fields_ = (
+        ("iterations", c_int),
+        ("converged", c_bool),
+        ("residual", c_double),
+        ("measure", c_double),
+        ("initial_residual", c_double),
+        ("true_residual", c_double),
+        ("error_bound", c_double),
+        ("seconds", c_double),
+        ("history", POINTER(Residual)),
+        ("history_length", c_int),
+    )
+
+
+class State(ctypes.Structure):
+    _fields_ = (("step", c_int), ("time", c_double))
+
+
+Sums = c_double * 4
+
+# TEALEAF_LIBRARY names another build than the one that was installed with the package.
+library = ctypes.CDLL(
+    os.environ.get("TEALEAF_LIBRARY") or str(Path(__file__).parent / "lib" / "libtealeaf.so")
+)
+
+
+def _declare(name: str, returns: type | None, *arguments: type) -> None:
+    function = getattr(library, f"tealeaf_{name}")
+    function.restype, function.argtypes = returns, arguments
+
+
+_declare("version", c_char_p)
+_declare("create_from_handle", c_void_p, POINTER(c_int))
+_declare("destroy", None, c_void_p)
+_declare("error", c_char_p, c_void_p)
+_declare("next_notice", c_char_p, c_void_p, POINTER(c_bool))
+_declare("deck_file", c_int, c_void_p, c_char_p)
+_declare("deck_text", c_int, c_void_p, c_char_p)
+_declare("set", c_int, c_void_p, c_char_p, c_char_p)
+_declare("get", c_char_p, c_void_p, c_char_p)
+_declare("plan", c_int, c_void_p)
+_declare("info", POINTER(Info), c_void_p)
+_declare("give", c_int, c_void_p, c_int, c_void_p)
+_declare("start", c_int, c_void_p)
+_declare("step", c_int, c_void_p)
+_declare("solve", c_int, c_void_p, c_void_p, c_void_p)
+_declare("is_over", c_bool, c_void_p)
+_declare("result", POINTER(Result), c_void_p)
+_declare("state", POINTER(State), c_void_p)
+_declare("summarise", c_int, c_void_p, POINTER(POINTER(Sums)))
+_declare("read", c_int, c_void_p, c_int, Box, c_void_p)
+_declare("matrix", c_int, c_void_p, Box, c_void_p, c_void_p)
+_declare("view", c_int, c_void_p, POINTER(c_void_p), c_int64 * 3)

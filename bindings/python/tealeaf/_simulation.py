@@ -1,0 +1,320 @@
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import warnings
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tealeaf import _library as c
+from tealeaf._library import library
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+Array = NDArray[np.float64]
+Tile = tuple[slice, slice]
+Cells = ArrayLike | Callable[[Tile], ArrayLike] | None
+
+
+class Error(Exception):
+    """Any failure. On several ranks, all raise it together."""
+
+
+class SimulationWarning(UserWarning):
+    """Among others, that an answer may be wrong."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """Of a step or a solve. tealeaf.h explains the figures."""
+
+    iterations: int
+    converged: bool
+    residual: float
+    initial_residual: float
+    true_residual: float
+    error_bound: float
+    seconds: float
+    residual_history: Array = field(repr=False, compare=False)
+    history_iterations: NDArray[np.int64] = field(repr=False, compare=False)
+
+
+class Summary(NamedTuple):
+    volume: float
+    mass: float
+    energy: float
+    u: float
+
+
+class _Handle:
+    """The C object, which lasts as long as anything refers to its memory."""
+
+    def __init__(self, comm: Any) -> None:
+        if comm is not None and not (hasattr(comm, "py2f") and comm):
+            raise Error(f"comm must be an mpi4py communicator, not {comm!r}")
+        handle = None if comm is None else ctypes.c_int(comm.py2f())
+        self._as_parameter_ = ctypes.c_void_p(library.tealeaf_create_from_handle(handle))
+        weakref.finalize(self, library.tealeaf_destroy, self._as_parameter_)
+
+
+@dataclass(frozen=True)
+class DeviceArray:
+    """A GPU's own memory, for cupy.asarray() or torch.as_tensor()."""
+
+    __cuda_array_interface__: dict[str, Any]
+    _owner: _Handle
+
+
+def _encoded(value: object) -> bytes:
+    text = "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    if "\0" in text:
+        raise Error(f"{text!r} holds a NUL")
+    return os.fsencode(text)
+
+
+def _real_array(name: str, values: ArrayLike) -> Array:
+    try:
+        array = np.asarray(values).astype(np.float64, casting="same_kind", copy=False)
+    except (TypeError, ValueError) as error:
+        raise Error(f"{name} must be an array of real numbers: {error}") from None
+    if array.ndim != 2:
+        raise Error(f"{name} must have the shape (y_cells, x_cells), not {array.shape}")
+    return array
+
+
+class Simulation:
+    """Heat conduction from a deck, or from arrays of shape (y_cells, x_cells).
+
+    Other keywords are the deck's, or model, kernels, device, staging_buffer, decomposition and
+    strict. With `comm`, every rank makes the same calls, and holds the cells of its `tile`. An
+    array may then have the mesh's shape or the tile's, or be a function from the tile to its cells.
+    """
+
+    def __init__(
+        self,
+        deck: str | os.PathLike[str] | None = None,
+        *,
+        density: Cells = None,
+        energy: Cells = None,
+        temperature: Cells = None,
+        states: Sequence[Mapping[str, object]] | None = None,
+        comm: Any = None,
+        **keywords: object,
+    ) -> None:
+        self.notes: list[str] = []
+        self.last_result: Result | None = None
+        self._comm = comm
+        self._handle: _Handle | None = _Handle(comm)
+        cells = {"density": density, "energy": energy, "temperature": temperature}
+        try:
+            self._together(lambda: self._configure(deck, states, cells, keywords))
+            if deck is not None:
+                self._call("deck_file", _encoded(os.fspath(deck)))
+            self._call("plan")
+            tiles = self._together(lambda: [self._tile_of(*item) for item in cells.items()])
+            for number, values in enumerate(tiles):
+                if values is not None:
+                    self._call("give", number, values.ctypes.data)
+            self._call("start")
+        except BaseException:
+            self.close()
+            raise
+
+    def _configure(
+        self, deck: object, states: object, cells: dict[str, Cells], keywords: dict[str, object]
+    ) -> None:
+        if not isinstance(deck, str | os.PathLike | None) or None not in (deck, states):
+            raise Error("give either the path of a deck, or a list of states")
+        if cells["energy"] is not None and cells["temperature"] is not None:
+            raise Error("give the energy or the temperature, not both")
+        if states is not None:
+            self._call("deck_text", json.dumps({"states": states}, default=str).encode())
+        arrays = [(name, v) for name, v in cells.items() if v is not None and not callable(v)]
+        if deck is None and arrays:
+            rows, columns = _real_array(*arrays[0]).shape
+            keywords = {"x_cells": columns, "y_cells": rows} | keywords
+        for key, value in ({"history": True} | keywords).items():
+            if value is not None:
+                self._call("set", _encoded(key), _encoded(value))
+
+    def _together(self, work: Callable[[], Any]) -> Any:
+        """Does work that may fail on some ranks alone, and makes it fail on all."""
+        outcome, failure = None, None
+        try:
+            outcome = work()
+        except Exception as error:
+            failure = error
+        message = None if failure is None else str(failure)
+        for other in [message] if self._comm is None else self._comm.allgather(message):
+            if other is not None:
+                raise Error(other) from (None if isinstance(failure, Error) else failure)
+        return outcome
+
+    def _tile_of(self, name: str, values: Cells) -> Array | None:
+        if values is None:
+            return None
+        array = _real_array(name, values(self.tile) if callable(values) else values)
+        if array.shape == self.shape:
+            array = array[self.tile]
+        if array.shape != self._tile_shape:
+            raise Error(f"{name} has the shape {array.shape}, but the mesh has {self.shape}")
+        return np.ascontiguousarray(array)
+
+    @property
+    def _run(self) -> _Handle:
+        if self._handle is None:
+            raise Error("the simulation is closed")
+        return self._handle
+
+    def _call(self, name: str, *arguments: object) -> None:
+        status = getattr(library, f"tealeaf_{name}")(self._run, *arguments)
+        is_warning = ctypes.c_bool()
+        while notice := library.tealeaf_next_notice(self._run, is_warning):
+            if is_warning:
+                warnings.warn(os.fsdecode(notice), SimulationWarning, stacklevel=3)
+            else:
+                self.notes.append(os.fsdecode(notice))
+        if status:
+            raise Error(os.fsdecode(library.tealeaf_error(self._run)))
+
+    def _take_result(self) -> Result:
+        found = library.tealeaf_result(self._run).contents
+        history = found.history[: found.history_length]
+        self.last_result = Result(
+            *(found.iterations, found.converged, found.residual, found.initial_residual),
+            *(found.true_residual, found.error_bound, found.seconds),
+            residual_history=np.array([entry.residual for entry in history], np.float64),
+            history_iterations=np.array([entry.iteration for entry in history], np.int64),
+        )
+        return self.last_result
+
+    def step(self) -> Result:
+        """Take one time step."""
+        self._call("step")
+        return self._take_result()
+
+    def solve(self, b: ArrayLike) -> Array:
+        """x in the shape of b, where A x = b. `last_result` tells how it went."""
+        given = self._together(lambda: self._tile_of("b", _real_array("b", b)))
+        x = np.empty(self._tile_shape)
+        self._call("solve", given.ctypes.data, x.ctypes.data)
+        self._take_result()
+        if self._comm is None or not all(self._comm.allgather(np.shape(b) == self.shape)):
+            return x
+        return self.gather(x)
+
+    def matrix(self) -> csr_matrix:
+        """A, for cells in the order of ravel(). On several ranks, each has its own cells' rows."""
+        from scipy.sparse import csr_matrix
+
+        shape = (*self._tile_shape, self._info.row_length)
+        columns, values = np.empty(shape, np.int64), np.empty(shape)
+        self._call("matrix", self._info.tile, columns.ctypes.data, values.ctypes.data)
+        rows = np.ravel_multi_index(tuple(np.mgrid[self.tile]), self.shape)
+        rows, exists = np.broadcast_to(rows[..., None], shape), columns >= 0
+        cells = self.shape[0] * self.shape[1]
+        return csr_matrix((values[exists], (rows[exists], columns[exists])), shape=(cells, cells))
+
+    def gather(self, values: ArrayLike) -> Array:
+        """The whole mesh on every rank, from each rank's tile of it."""
+        part = (self.tile, self._together(lambda: self._tile_of("values", values)))
+        whole = np.empty(self.shape)
+        for tile, cells in [part] if self._comm is None else self._comm.allgather(part):
+            whole[tile] = cells
+        return whole
+
+    def summary(self) -> Summary:
+        """The sums of tea.out."""
+        sums = ctypes.POINTER(c.Sums)()
+        self._call("summarise", ctypes.byref(sums))
+        return Summary(*sums.contents)
+
+    def setting(self, keyword: str) -> str:
+        """A keyword's value, with `auto` replaced once it is decided."""
+        value: bytes | None = library.tealeaf_get(self._run, _encoded(keyword))
+        if value is None:
+            raise Error(f"there is no setting {keyword!r}")
+        return value.decode()
+
+    def _read(self, number: int) -> Array:
+        values = np.empty(self._tile_shape)
+        self._call("read", number, self._info.tile, values.ctypes.data)
+        return values
+
+    @property
+    def temperature(self) -> Array:
+        """A copy of this rank's tile, as are `density` and `energy`."""
+        return self._read(c.TEMPERATURE)
+
+    @property
+    def density(self) -> Array:
+        return self._read(c.DENSITY)
+
+    @property
+    def energy(self) -> Array:
+        return self._read(c.ENERGY)
+
+    @property
+    def device_temperature(self) -> DeviceArray:
+        """The tile's temperature on the GPU itself. Steps update it, and see what is written."""
+        if not self._info.is_gpu:
+            raise Error(f"the {self.model} model is not running on a GPU")
+        address, strides = ctypes.c_void_p(), (ctypes.c_int64 * 3)()
+        self._call("view", ctypes.byref(address), strides)
+        layout = {"shape": self._tile_shape, "strides": (8 * strides[1], 8 * strides[0])}
+        interface = {"version": 3, "typestr": "<f8", "data": (address.value, False), **layout}
+        return DeviceArray(interface, self._run)
+
+    @property
+    def _info(self) -> Any:
+        return library.tealeaf_info(self._run).contents
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(y_cells, x_cells)"""
+        return self._info.mesh.hi[1], self._info.mesh.hi[0]
+
+    @property
+    def tile(self) -> Tile:
+        """This rank's cells, as an index into an array of the mesh's shape."""
+        box = self._info.tile
+        return slice(box.lo[1], box.hi[1]), slice(box.lo[0], box.hi[0])
+
+    @property
+    def _tile_shape(self) -> tuple[int, int]:
+        rows, columns = self.tile
+        return rows.stop - rows.start, columns.stop - columns.start
+
+    @property
+    def model(self) -> str:
+        return os.fsdecode(self._info.model)
+
+    @property
+    def steps_taken(self) -> int:
+        return int(library.tealeaf_state(self._run).contents.step)
+
+    @property
+    def time(self) -> float:
+        return float(library.tealeaf_state(self._run).contents.time)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether end_step or end_time has been reached. More steps may be taken."""
+        return bool(library.tealeaf_is_over(self._run))
+
+    def close(self) -> None:
+        """Give the memory back, as soon as no device_temperature refers to it."""
+        self._handle = None
+
+    def __enter__(self) -> Simulation:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,103 @@
+#include "comms/ranks.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Sums, and a count of the ranks that have failed. A rank that fails can join the others wherever
+ * they are, because every collective call begins with this same reduction. */
+enum { CARRIED_SUMS = 3, FAILURES = CARRIED_SUMS, MEETING_SIZE };
+
+Ranks ranks_create(MPI_Comm comm) {
+  Ranks ranks = {MPI_COMM_NULL, MPI_COMM_NULL, .size = 1, .node_size = 1};
+  if (comm == MPI_COMM_NULL)
+    return ranks;
+  MPI_Comm_dup(comm, &ranks.comm);
+  MPI_Comm_rank(ranks.comm, &ranks.rank);
+  MPI_Comm_size(ranks.comm, &ranks.size);
+  MPI_Comm_split_type(ranks.comm, MPI_COMM_TYPE_SHARED, ranks.rank, MPI_INFO_NULL, &ranks.node);
+  MPI_Comm_rank(ranks.node, &ranks.node_rank);
+  MPI_Comm_size(ranks.node, &ranks.node_size);
+  return ranks;
+}
+
+/* A garbage collector may get here after MPI has ended. */
+void ranks_destroy(Ranks *ranks) {
+  int has_ended = ranks->comm == MPI_COMM_NULL;
+  if (!has_ended)
+    MPI_Finalized(&has_ended);
+  if (has_ended)
+    return;
+  MPI_Comm_free(&ranks->node);
+  MPI_Comm_free(&ranks->comm);
+}
+
+static void meet(Context *context, double meeting[MEETING_SIZE]) {
+  const Ranks *ranks = &context->ranks;
+  meeting[FAILURES] = context->status != TEALEAF_OK;
+  if (ranks->size > 1)
+    MPI_Allreduce(MPI_IN_PLACE, meeting, MEETING_SIZE, MPI_DOUBLE, MPI_SUM, ranks->comm);
+  context->all_have_failed = meeting[FAILURES] > 0;
+  if (!context->all_have_failed || ranks->size == 1)
+    return;
+  int lowest = context->status != TEALEAF_OK ? ranks->rank : ranks->size;
+  MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, ranks->comm);
+  MPI_Bcast(&context->status, sizeof context->status, MPI_BYTE, lowest, ranks->comm);
+  MPI_Bcast(context->message, sizeof context->message, MPI_CHAR, lowest, ranks->comm);
+}
+
+void ranks_share_failure(Context *context) {
+  if (!context->all_have_failed)
+    meet(context, (double[MEETING_SIZE]){0});
+}
+
+void ranks_sum(Context *context, double *values, int count) {
+  double meeting[MEETING_SIZE] = {0};
+  const int carried = count <= CARRIED_SUMS ? count : 0;
+  for (int n = 0; n < carried; n++)
+    meeting[n] = values[n];
+  meet(context, meeting);
+  if (context->all_have_failed)
+    context->unwind(context);
+  for (int n = 0; n < carried; n++)
+    values[n] = meeting[n];
+  if (count > carried && context->ranks.size > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, context->ranks.comm);
+}
+
+void ranks_agree(Context *context) { ranks_sum(context, NULL, 0); }
+
+void ranks_reduce(Context *context, void *values, int count, MPI_Datatype type, MPI_Op operation) {
+  ranks_agree(context);
+  if (context->ranks.size > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, context->ranks.comm);
+}
+
+void ranks_max(Context *context, double *values, int count) {
+  ranks_reduce(context, values, count, MPI_DOUBLE, MPI_MAX);
+}
+
+void ranks_broadcast(Context *context, void *bytes, size_t size, int root) {
+  ranks_agree(context);
+  if (context->ranks.size > 1)
+    MPI_Bcast(bytes, (int)size, MPI_BYTE, root, context->ranks.comm);
+}
+
+bool ranks_any(Context *context, bool is_so) {
+  double count = is_so;
+  ranks_sum(context, &count, 1);
+  return count > 0;
+}
+
+bool ranks_differ(Context *context, uint64_t value) {
+  uint64_t bits[] = {value, ~value};
+  ranks_reduce(context, bits, 2, MPI_UINT64_T, MPI_BOR);
+  return (bits[0] & bits[1]) != 0;
+}
+
+void fail_if_rank_0_objects(Context *context, TealeafStatus status, const char *message) {
+  if (message && context->ranks.rank == 0) {
+    context->status = status;
+    snprintf(context->message, sizeof context->message, "%s", message);
+  }
+  ranks_agree(context);
+}

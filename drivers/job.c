@@ -1,0 +1,107 @@
+#include "drivers/job.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "comms/ranks.h"
+#include "drivers/signals.h"
+#include "src/clock.h"
+#include "src/memory.h"
+
+/* How long a rank that has failed waits to learn whether others have too. */
+static const double SECONDS_TO_AGREE = 2, SECONDS_TO_HEAR = 0.5;
+
+/* Waits without spinning, since the cores may be needed by others. */
+static bool completes_within(MPI_Request *request, double seconds, bool is_idle) {
+  double deadline = seconds_now() + seconds;
+  int is_complete = 0;
+  for (MPI_Test(request, &is_complete, MPI_STATUS_IGNORE); !is_complete && seconds_now() < deadline;
+       MPI_Test(request, &is_complete, MPI_STATUS_IGNORE)) {
+    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    if (is_idle)
+      signals_pass_on();
+  }
+  return is_complete;
+}
+
+/* MPI_COMM_WORLD is kept for the exit status, which idle ranks wait for from the start. */
+static _Noreturn void exit_with_rank_0(Job *job, int status, bool is_idle) {
+  fflush(NULL);
+  release_since(&job->context, NULL);
+  MPI_Request request;
+  MPI_Ibcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+  completes_within(&request, HUGE_VAL, is_idle);
+  MPI_Finalize();
+  exit(status);
+}
+
+void job_exit(Job *job, int status) { exit_with_rank_0(job, status, false); }
+
+/* A rank may fail in the middle of MPI-IO, so the rest may be waiting for it anywhere. If another
+ * has failed, and is lower, this does not return. */
+static bool all_fail_soon(const Job *job) {
+  const Ranks *ranks = &job->context.ranks;
+  MPI_Request everyone;
+  MPI_Ibarrier(job->failing, &everyone);
+  if (completes_within(&everyone, SECONDS_TO_AGREE, false))
+    return true;
+  for (int higher = ranks->rank + 1; higher < ranks->size; higher++) {
+    MPI_Request request;
+    MPI_Isend(NULL, 0, MPI_BYTE, higher, 0, job->failing, &request);
+    MPI_Request_free(&request);
+  }
+  if (completes_within(&everyone, SECONDS_TO_HEAR, false))
+    return true;
+  int lower_failed = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, 0, job->failing, &lower_failed, MPI_STATUS_IGNORE);
+  return lower_failed && completes_within(&everyone, HUGE_VAL, false);
+}
+
+/* If every rank fails, rank 0 speaks and the job ends in good order. If only some do, the lowest
+ * speaks, and aborts the job. */
+static void end_job(Context *context) {
+  Job *job = (Job *)context;
+  fflush(NULL);
+  bool all_failed = context->all_have_failed || all_fail_soon(job);
+  if (!all_failed || context->ranks.rank == 0)
+    fprintf(stderr, "tealeaf: error: %s\n", context->message);
+  if (all_failed)
+    job_exit(job, (int)context->status);
+  MPI_Abort(MPI_COMM_WORLD, (int)context->status);
+}
+
+static void print_notice(Context *context, Notice notice) {
+  log_notice(&((Job *)context)->log, notice);
+}
+
+static void work_on(Job *job, MPI_Comm comm) {
+  job->context.ranks = ranks_create(comm);
+  MPI_Comm_dup(comm, &job->failing);
+}
+
+void job_start(Job *job, int *argc, char ***argv) {
+  /* MPI's hwloc would start every OpenCL runtime and load the system's libstdc++, before a model
+   * can configure the one or bring its own, newer copy of the other. */
+  setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl,hwloc_xml_libxml", 0);
+  /* Open MPI's shared file pointers, which HDF5 never uses, need a temporary folder that another
+   * run may remove as it ends. */
+  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
+  /* Otherwise each kernel is loaded at its first launch, inside the wall clock. */
+  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+  int provided;
+  MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+  *job = (Job){.context = {.on_notice = print_notice, .unwind = end_job},
+               .log = {.context = &job->context}};
+  work_on(job, MPI_COMM_WORLD);
+}
+
+void job_keep(Job *job, int ranks) {
+  Ranks *all = &job->context.ranks;
+  MPI_Comm kept;
+  MPI_Comm_split(all->comm, all->rank < ranks ? 0 : MPI_UNDEFINED, all->rank, &kept);
+  ranks_destroy(all);
+  if (kept == MPI_COMM_NULL)
+    exit_with_rank_0(job, TEALEAF_OK, true);
+  work_on(job, kept);
+  MPI_Comm_free(&kept);
+}

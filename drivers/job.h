@@ -1,0 +1,25 @@
+/* The program's own ranks: starting, failing and ending together. */
+#ifndef TEALEAF_DRIVERS_JOB_H
+#define TEALEAF_DRIVERS_JOB_H
+
+#include "io/log/log.h"
+
+/* The other exit statuses are the library's. */
+enum { STATUS_NOT_VERIFIED = 1 };
+
+typedef struct {
+  Context context;  /* first, so that a context leads back here. A failure ends the job */
+  MPI_Comm failing; /* the working ranks again, where no other call can be in progress */
+  Log log;
+} Job;
+
+/* Starts MPI. */
+void job_start(Job *job, int *argc, char ***argv);
+
+/* Keeps the first `ranks` working. The rest never return: they sleep until the job ends. */
+void job_keep(Job *job, int ranks);
+
+/* Collective over the working ranks. The whole job exits with rank 0's status. */
+_Noreturn void job_exit(Job *job, int status);
+
+#endif

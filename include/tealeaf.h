@@ -1,0 +1,193 @@
+/* TeaLeaf as a library: implicit heat conduction, and its linear solvers, on the caller's ranks.
+ *
+ *   create -> deck, set -> [plan -> give] -> start -> step, solve, read ... -> destroy
+ *
+ * It keeps no global, prints nothing and never ends the process. A Tealeaf is for one thread at a
+ * time. Calls marked "collective" are made by every rank, and return the same status on all.
+ * Arrays hold a box of cells with x fastest. The library owns the structures and strings that it
+ * returns, which the next call may update. Later versions only add to a structure's end. */
+#ifndef TEALEAF_H
+#define TEALEAF_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct Tealeaf Tealeaf;
+
+/* After a failure, every call returns it again, so a run of calls needs only its last checked. But
+ * once a simulation has started, bad input costs only the call that had it. */
+typedef enum { TEALEAF_OK = 0, TEALEAF_BAD_INPUT = 2, TEALEAF_FAILED = 3 } TealeafStatus;
+
+typedef enum { TEALEAF_DENSITY, TEALEAF_ENERGY, TEALEAF_TEMPERATURE } TealeafField;
+
+/* The cells lo[axis] <= n < hi[axis], numbered from 0 on the whole mesh. In 2D, z has one cell. */
+typedef struct {
+  int lo[3], hi[3];
+} TealeafBox;
+
+const char *tealeaf_version(void);
+
+/* The models that TeaLeaf has, built or not, from number 0. NULL after the last. */
+const char *tealeaf_model_name(int number);
+
+/* ---- Life and messages ---- */
+
+/* Collective. With MPI_COMM_NULL it is one process's alone, and MPI need not have been started.
+ * The second takes a Fortran handle, or NULL. They return NULL only if memory has run out. */
+Tealeaf *tealeaf_create(MPI_Comm comm);
+Tealeaf *tealeaf_create_from_handle(const int *comm);
+void tealeaf_destroy(Tealeaf *run); /* collective */
+
+/* Why the last call that failed did so. */
+const char *tealeaf_error(const Tealeaf *run);
+
+/* Takes the oldest note or warning, or returns NULL. A wrong answer is always warned of here. */
+const char *tealeaf_next_notice(Tealeaf *run, bool *is_warning);
+
+/* ---- Setting up ---- */
+
+/* A deck in any syntax. Without one, the settings have their defaults. The first is collective. */
+TealeafStatus tealeaf_deck_file(Tealeaf *run, const char *path);
+TealeafStatus tealeaf_deck_text(Tealeaf *run, const char *text);
+
+/* Overrides a keyword of the deck. Or sets one of model, kernels, device, staging_buffer,
+ * decomposition, strict and history, whose values are those of the command line. */
+TealeafStatus tealeaf_set(Tealeaf *run, const char *key, const char *value);
+
+/* Collective, and done by tealeaf_start() if they have not been. The first reads the deck and
+ * divides the mesh, which ends the setting of keywords. The second opens the model's device. */
+TealeafStatus tealeaf_plan(Tealeaf *run);
+TealeafStatus tealeaf_open(Tealeaf *run);
+
+typedef struct {
+  TealeafBox mesh, tile; /* from the plan on; a rank that the mesh cannot use has an empty tile */
+  int ranks[3];          /* along each axis */
+  int row_length;        /* of tealeaf_matrix() */
+  const char *model, *device, *compiler; /* from the opening on */
+  int device_number, device_count, threads;
+  bool is_gpu, is_tuned;
+  bool is_staged;           /* from the start on: halos pass through the host */
+  const char *stop_formula; /* such as "sqrt(r.z) < eps * norm(r0)" */
+} TealeafInfo;
+
+const TealeafInfo *tealeaf_info(const Tealeaf *run);
+
+/* After the plan: a keyword's value, with `auto` replaced once it is decided. NULL if unknown. */
+const char *tealeaf_get(Tealeaf *run, const char *keyword);
+
+/* In place of the deck's states: the density, and the energy or else the temperature, on this
+ * rank's tile. The values are read by tealeaf_start(), and must last until then. */
+TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values);
+
+/* Or a function that fills fields[TEALEAF_DENSITY] and fields[TEALEAF_TEMPERATURE], a few rows at a
+ * time, so that no whole tile need be held. */
+typedef void (*TealeafSource)(void *user, TealeafBox box, double *const *fields);
+TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user);
+
+TealeafStatus tealeaf_start(Tealeaf *run); /* collective */
+
+/* ---- Stepping and solving ---- */
+
+/* Collective. One time step; or A x = b on the tiles, from x = 0, which leaves the simulation as it
+ * was. Reaching the iteration limit is a warning, and a breakdown is a failure. */
+TealeafStatus tealeaf_step(Tealeaf *run);
+TealeafStatus tealeaf_solve(Tealeaf *run, const double *b, double *x);
+
+/* Whether the deck's end_step or end_time has been reached. More steps may be taken. */
+bool tealeaf_is_over(const Tealeaf *run);
+
+/* `watcher` is called now and then during a solve, and must not call the library. */
+typedef void (*TealeafWatcher)(void *user, int iterations, double residual);
+void tealeaf_watch(Tealeaf *run, TealeafWatcher watcher, void *user);
+
+typedef struct {
+  int iteration;
+  double residual;
+} TealeafResidual;
+
+/* Of the last step or solve. */
+typedef struct {
+  int iterations; /* as truly done, CG's presteps included and PPCG's inner steps not */
+  bool converged;
+  double residual;                /* what the stopping rule held against eps */
+  double measure;                 /* what it was made from: r.z, r.r, or Jacobi's sum of changes */
+  double initial_residual;        /* norm(r0) */
+  double true_residual;           /* norm(b - A x) / norm(r0) */
+  double error_bound;             /* on any cell, as a share of the largest; steps add theirs up */
+  double seconds;                 /* without the checks; the first includes the solver's set-up */
+  const TealeafResidual *history; /* with the option `history`: at every test of the rule */
+  int history_length;
+
+  bool switched; /* Chebyshev or PPCG took over from CG, and the rest tells of that */
+  int cg_iterations, estimated_iterations;
+  int64_t inner_iterations;
+  double switch_norm, lowest_eigenvalue, highest_eigenvalue, seconds_after_switch;
+} TealeafResult;
+
+const TealeafResult *tealeaf_result(const Tealeaf *run);
+
+/* ---- Reading ---- */
+
+typedef struct {
+  double volume, mass, energy, u; /* the sums of tea.out */
+} TealeafSummary;
+
+TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary); /* collective */
+
+/* For a box within this rank's tile. Density and energy are recovered, and so right to rounding. */
+TealeafStatus tealeaf_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values);
+
+/* A's rows for such a box, with row_length entries each, in the order of their columns. Rows and
+ * columns count the whole mesh's cells from 0. An entry that a row lacks has column -1. */
+TealeafStatus tealeaf_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values);
+
+/* The tile's temperature where it lies, which is on the GPU if is_gpu. The address lasts as long as
+ * the Tealeaf. Strides count doubles. */
+TealeafStatus tealeaf_view(Tealeaf *run, double **temperature, int64_t strides[3]);
+
+/* Beside the cells, all that a restart needs to go on bit for bit. Zeros will do for the rest. */
+typedef struct {
+  int step;
+  double time;
+  double lowest_eigenvalue, highest_eigenvalue, error_sum, error_sum_in_doubt;
+} TealeafState;
+
+const TealeafState *tealeaf_state(const Tealeaf *run);
+TealeafStatus tealeaf_resume(Tealeaf *run, const TealeafState *state); /* collective */
+
+/* ---- Costs ---- */
+
+typedef struct {
+  const char *name;
+  int level; /* of multigrid, or -1 */
+  bool is_communication;
+  int64_t calls;            /* on the rank that made most */
+  double least, mean, most; /* seconds on a rank */
+  double bytes;             /* moved by all ranks */
+} TealeafActivity;
+
+/* Of the steps and solves so far. Counts are those of the rank that did most. */
+typedef struct {
+  int64_t operator_applications, halo_exchanges, global_sums, messages, message_bytes;
+  double field_bytes, most_field_bytes; /* on all ranks, and on one */
+  const TealeafActivity *activities;    /* with profiler_on */
+  int activity_count;
+} TealeafCosts;
+
+TealeafStatus tealeaf_costs(Tealeaf *run, const TealeafCosts **costs); /* collective */
+
+/* Collective, and needs no deck. The devices' memory bandwidth, with all ranks at work at once. */
+TealeafStatus tealeaf_bandwidth(Tealeaf *run, double *bytes_per_second);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

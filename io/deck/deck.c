@@ -1,0 +1,64 @@
+#include "io/deck/deck.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/deck/syntax.h"
+#include "src/text.h"
+
+static bool has_yaml_name(const char *name) {
+  const char *extension = strrchr(name, '.');
+  return extension && (strcasecmp(extension, ".yaml") == 0 || strcasecmp(extension, ".yml") == 0);
+}
+
+/* The bytes of a tea.out or a report up to the end of the deck that it repeats, or else 0. */
+static size_t length_of_echo(const char *text) {
+  const char *heading = strstr(text, "\n Tea will run from the following input:-");
+  const char *end = heading ? strstr(heading, "\n*endtea") : NULL;
+  if (end)
+    return end - text + strlen("\n*endtea");
+  const char *line = strstr(text, "\nproblem:"), *command = strstr(text, "\ncommand:");
+  if (!line || !command || command > line)
+    return 0;
+  while ((line = strchr(line + 1, '\n')))
+    if (isalpha((unsigned char)line[1]))
+      return line + 1 - text;
+  return 0;
+}
+
+static void read_either_syntax(Text text, Draft *draft) {
+  Context *context = draft->deck.context;
+  size_t echo = length_of_echo(text.bytes);
+  if (!echo && text.size > (size_t)MOST_DECK_MEBIBYTES << 20)
+    fail(context, TEALEAF_BAD_INPUT, "the deck %s is larger than the limit of %d MiB", text.name,
+         MOST_DECK_MEBIBYTES);
+  char *head = echo ? text_format(context, "%.*s", (int)echo, text.bytes) : NULL;
+  if (head)
+    text = (Text){text.context, text.name, head, echo};
+  if (!read_tea_block(text, draft)) {
+    if (!has_yaml_name(text.name) && !strcasestr(text.bytes, "states"))
+      fail_at(place_in(text, 0), "%s",
+              text.size ? "not a deck: no line starts with *tea, and it has no YAML list of states"
+                        : "the deck is empty");
+    read_yaml_deck(text, head != NULL, draft);
+  }
+  release(head);
+}
+
+Problem deck_read(Text text, DeckOptions options) {
+  Draft draft = {.deck = place_in(text, 0), .strict = options.strict};
+  read_either_syntax(text, &draft);
+  for (int n = 0; n < options.override_count; n++) {
+    const Override *override = &options.overrides[n];
+    draft_override(&draft, (Place){text.context, override->option, 0}, override->keyword,
+                   override->value);
+  }
+  if (options.initial_file)
+    draft_override(&draft, (Place){text.context, "--initial", 0}, "initial_file",
+                   options.initial_file);
+  if (options.initial_file || options.restart_file)
+    draft_override(&draft, (Place){text.context, "--restart", 0}, "restart_file",
+                   options.restart_file ? options.restart_file : "");
+  return draft_finish(&draft, options.may_lack_states);
+}

@@ -1,0 +1,45 @@
+/* A deck part way through being read. The readers know syntax; what the words mean is here. */
+#ifndef TEALEAF_IO_DECK_DRAFT_H
+#define TEALEAF_IO_DECK_DRAFT_H
+
+#include "io/deck/keywords.h"
+
+enum { MOST_STATES = 100000 };
+
+typedef struct {
+  State state;
+  Place place;
+  unsigned given; /* a bit for each of STATE_KEYWORDS */
+} StateDraft;
+
+/* Starts as zeros, but for `deck` and `strict`. */
+typedef struct {
+  Place deck;
+  bool strict; /* an unknown word is an error */
+
+  DeckValues values;
+  Place given[MOST_KEYWORDS]; /* where each setting was last given; no source if it never was */
+  StateDraft *states;
+  int state_count;
+
+  bool has_reference_word, has_bristol_word;
+  int unknown_words;
+  char without_effect[256];
+  const Keyword *foreign_solver;
+  Place foreign_solver_place;
+} Draft;
+
+/* Takes any word of a deck, known or not. `value` is NULL if it has none. */
+void draft_set(Draft *draft, Place place, const char *word, const char *value);
+
+/* Likewise from the command line, which must know its words and does not sway the dialect. */
+void draft_override(Draft *draft, Place place, const char *word, const char *value);
+
+/* draft_set_state() describes the state that was added last. */
+void draft_add_state(Draft *draft, Place place, int number);
+void draft_set_state(Draft *draft, Place place, const char *word, const char *value);
+
+/* Fills in the dialect's defaults, checks the whole, and uses the draft up. */
+Problem draft_finish(Draft *draft, bool may_lack_states);
+
+#endif

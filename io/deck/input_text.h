@@ -1,0 +1,66 @@
+/* Text files as people save them: their lines, their numbers, and messages that point into them. */
+#ifndef TEALEAF_IO_DECK_INPUT_TEXT_H
+#define TEALEAF_IO_DECK_INPUT_TEXT_H
+
+#include <stdbool.h>
+
+#include "src/context.h"
+
+/* bytes[size] is a NUL. */
+typedef struct {
+  Context *context;
+  const char *name;
+  char *bytes;
+  size_t size;
+} Text;
+
+/* Fails the run if the text is UTF-16, or is not text at all. */
+void text_require_plain(Text text);
+
+/* A line of a file or, with line 0, a whole file or an option. */
+typedef struct {
+  Context *context;
+  const char *source;
+  int line;
+} Place;
+
+static inline Place place_in(Text text, int line) { return (Place){text.context, text.name, line}; }
+
+/* Both begin the message with the place. fail_at() gives TEALEAF_BAD_INPUT. */
+_Noreturn void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2, 3);
+void warn_at(Place place, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A copy of a text in lower case, with every kind of blank made a space. */
+typedef struct {
+  const char *original; /* byte for byte beside the copy */
+  char *copy, *rest;
+  Place place; /* of the line last returned */
+} Lines;
+
+Lines lines_open(Text text);
+void lines_close(Lines *lines);
+
+/* Returns NULL after the last line. Lines may be changed, and last until lines_close(). */
+char *lines_next(Lines *lines);
+
+/* Cuts a line short at `!`, `;` or `#`. */
+void remove_comment(char *line);
+
+/* Cuts a line at its spaces into at most `most` words, and returns how many there are. */
+int split_words(char *line, char **words, int most);
+
+/* Reads a whole word as a finite decimal number, whose exponent may be Fortran's `d`. */
+bool parse_real(const char *word, double *value);
+
+/* These fail the run if the word is not such a number, calling it `what`. */
+double require_real(Place place, const char *what, const char *word);
+int require_integer(Place place, const char *what, const char *word, int least, int most);
+
+typedef struct {
+  char text[32];
+} Digits;
+
+/* The fewest digits that read back exactly, in a form that YAML 1.1 also takes for a real. */
+Digits format_real(double value);
+
+#endif

@@ -1,0 +1,302 @@
+#include "io/deck/keywords.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/text.h"
+
+// clang-format off
+static const Choice DIALECTS[] = {{"reference", DIALECT_REFERENCE}, {"bristol", DIALECT_BRISTOL}, {0}};
+static const Choice SOLVERS[] = {
+    {"jacobi", SOLVER_JACOBI}, {"cg", SOLVER_CG}, {"chebyshev", SOLVER_CHEBYSHEV},
+    {"cheby", SOLVER_CHEBYSHEV}, {"ppcg", SOLVER_PPCG}, {"multigrid", SOLVER_MULTIGRID},
+    {"mg", SOLVER_MULTIGRID}, {0}};
+static const Choice PRECONDITIONERS[] = {
+    {"none", PRECONDITIONER_NONE}, {"jac_diag", PRECONDITIONER_DIAGONAL},
+    {"jac_block", PRECONDITIONER_BLOCK}, {0}};
+static const Choice COEFFICIENTS[] = {
+    {"density", CONDUCTIVITY_RECIPROCAL_DENSITY}, {"inverse_density", CONDUCTIVITY_DENSITY}, {0}};
+static const Choice STOP_RULES[] = {{"relative", STOP_RELATIVE}, {"absolute", STOP_ABSOLUTE}, {0}};
+static const Choice CG_FORMS[] = {
+    {"auto", CG_FORM_AUTO}, {"classic", CG_FORM_CLASSIC}, {"one-pass", CG_FORM_ONE_PASS}, {0}};
+static const Choice PRECISIONS[] = {
+    {"auto", PRECISION_AUTO}, {"single", PRECISION_SINGLE}, {"double", PRECISION_DOUBLE}, {0}};
+static const Choice OVERLAPS[] = {
+    {"auto", OVERLAP_AUTO}, {"always", OVERLAP_ALWAYS}, {"never", OVERLAP_NEVER}, {0}};
+static const Choice GEOMETRIES[] = {
+    {"rectangle", GEOMETRY_RECTANGLE}, {"rectangular", GEOMETRY_RECTANGLE},
+    {"circle", GEOMETRY_CIRCLE}, {"circular", GEOMETRY_CIRCLE}, {"point", GEOMETRY_POINT}, {0}};
+static const Choice SWITCH_VALUES[] = {
+    {"true", 1}, {"false", 0}, {"on", 1}, {"off", 0}, {"yes", 1}, {"no", 0}, {"1", 1}, {"0", 0},
+    {".true.", 1}, {".false.", 0}, {0}};
+static const Choice OR_AUTO[] = {{"auto", 0}, {0}};
+static const Choice OR_NO_TIME[] = {{"none", INFINITY}, {0}};
+static const Choice OR_NO_STEP[] = {{"none", NO_END_STEP}, {0}};
+
+static const char THREE_DIMENSIONS[] = "belongs to a 3D problem, and this TeaLeaf is 2D";
+static const char HYDRODYNAMICS[] = "belongs to hydrodynamics, and this TeaLeaf only conducts heat";
+
+#define SETTING(word, type, member, ...) \
+  {.name = word, .kind = KEYWORD_##type, .offset = offsetof(DeckValues, member), .fallback = __VA_ARGS__}
+#define SHORTHAND(word, key, ...) {.name = word, .kind = KEYWORD_SHORTHAND, .setting = key, .value = __VA_ARGS__}
+#define FOREIGN_SOLVER(word) \
+  {.name = word, .kind = KEYWORD_FOREIGN_SOLVER, .setting = "tl_solver", .value = "multigrid"}
+#define NO_EFFECT(pattern) {.name = pattern, .kind = KEYWORD_NO_EFFECT}
+#define REFUSED(word, why) {.name = word, .kind = KEYWORD_OTHER_PROBLEM, .reason = why}
+
+const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
+  SETTING("dialect", CHOICE, problem.dialect, "reference", "bristol", .choices = DIALECTS),
+  SETTING("x_cells", INTEGER, problem.mesh.x_cells, "10", .sign = POSITIVE, .most = MOST_CELLS_ON_A_SIDE),
+  SETTING("y_cells", INTEGER, problem.mesh.y_cells, "10", .sign = POSITIVE, .most = MOST_CELLS_ON_A_SIDE),
+  SETTING("xmin", REAL, problem.mesh.xmin, "0"),
+  SETTING("xmax", REAL, problem.mesh.xmax, "100"),
+  SETTING("ymin", REAL, problem.mesh.ymin, "0"),
+  SETTING("ymax", REAL, problem.mesh.ymax, "100"),
+  SETTING("initial_timestep", REAL, problem.mesh.timestep, "0.1", .sign = POSITIVE),
+  SETTING("end_time", REAL, problem.end_time, "10", .sign = NOT_NEGATIVE, .choices = OR_NO_TIME),
+  SETTING("end_step", INTEGER, problem.end_step, "none", .choices = OR_NO_STEP),
+  SETTING("tl_coefficient", CHOICE, problem.mesh.conductivity, "density", .choices = COEFFICIENTS, .is_ours = true),
+  SETTING("tl_solver", CHOICE, problem.solver.solver, "jacobi", "cg", .choices = SOLVERS, .is_ours = true),
+  SETTING("tl_preconditioner_type", CHOICE, problem.solver.preconditioner, "none", .choices = PRECONDITIONERS),
+  SETTING("tl_stop", CHOICE, problem.solver.stop, "relative", "absolute", .choices = STOP_RULES, .is_ours = true),
+  SETTING("tl_eps", REAL, problem.solver.eps, "1e-10", "1e-15", "eps", .sign = NOT_NEGATIVE),
+  SETTING("tl_max_iters", INTEGER, problem.solver.max_iterations, "1000", "10000", "max_iters", .sign = POSITIVE),
+  SETTING("tl_fixed_iterations", INTEGER, fixed_iterations, "0", .is_ours = true),
+  SETTING("tl_cg_form", CHOICE, problem.solver.cg_form, "auto", .choices = CG_FORMS, .is_ours = true),
+  SETTING("tl_ch_cg_presteps", INTEGER, problem.solver.presteps, "25", "30", "presteps"),
+  SETTING("tl_ch_cg_epslim", REAL, problem.solver.epslim, "1", "1e-5", "epslim", .sign = NOT_NEGATIVE),
+  SETTING("tl_ch_cg_errswitch", SWITCH, problem.solver.errswitch, "off", .bristol_name = "errswitch"),
+  SETTING("tl_ppcg_inner_steps", INTEGER, problem.solver.inner_steps, "auto", "10", "ppcg_inner_steps",
+          .sign = POSITIVE, .most = 1000000, .choices = OR_AUTO),
+  SETTING("tl_multigrid_precision", CHOICE, problem.solver.cycle_precision, "auto", .choices = PRECISIONS, .is_ours = true),
+  SETTING("halo_depth", INTEGER, problem.solver.halo_depth, "auto", .sign = POSITIVE, .most = 1000, .choices = OR_AUTO),
+  SETTING("tl_overlap", CHOICE, problem.solver.overlap, "auto", .choices = OVERLAPS, .is_ours = true),
+  SETTING("tl_check_result", SWITCH, problem.check_result, "off", "on", "check_result"),
+  SETTING("summary_frequency", INTEGER, problem.summary_frequency, "10"),
+  SETTING("visit_frequency", INTEGER, problem.visit_frequency, "0"),
+  SETTING("dump_frequency", INTEGER, problem.dump_frequency, "0"),
+  SETTING("checkpoint_frequency", INTEGER, problem.checkpoint_frequency, "0"),
+  SETTING("test_problem", INTEGER, problem.test_problem, "0"),
+  SETTING("profiler_on", SWITCH, problem.profiler_on, "off"),
+  SETTING("verbose_on", SWITCH, problem.verbose_on, "off"),
+  SETTING("reflective_boundary", SWITCH, problem.reflective_boundary, "off"),
+
+  SETTING("initial_file", FILE, problem.initial_file, NULL),
+  SETTING("restart_file", FILE, problem.restart_file, NULL),
+
+  SHORTHAND("tl_use_jacobi", "tl_solver", "jacobi", .bristol_name = "use_jacobi"),
+  SHORTHAND("tl_use_cg", "tl_solver", "cg", .bristol_name = "use_cg"),
+  SHORTHAND("tl_use_chebyshev", "tl_solver", "chebyshev", .bristol_name = "use_chebyshev"),
+  SHORTHAND("use_cheby", "tl_solver", "chebyshev", .bristol_name = "use_cheby"),
+  SHORTHAND("tl_use_ppcg", "tl_solver", "ppcg", .bristol_name = "use_ppcg"),
+  SHORTHAND("tl_use_multigrid", "tl_solver", "multigrid", .bristol_name = "use_multigrid", .is_ours = true),
+  SHORTHAND("tl_preconditioner_on", "tl_preconditioner_type", "jac_diag", .bristol_name = "preconditioner_on"),
+  SHORTHAND("tl_coefficient_density", "tl_coefficient", "density", .bristol_name = "coefficient_density"),
+  SHORTHAND("tl_coefficient_inverse_density", "tl_coefficient", "inverse_density",
+            .bristol_name = "coefficient_inverse_density"),
+  SHORTHAND("tl_coefficient_inverrse_density", "tl_coefficient", "inverse_density",
+            .bristol_name = "coefficient_inverrse_density"),
+
+  FOREIGN_SOLVER("use_hypre"), FOREIGN_SOLVER("use_petsc"), FOREIGN_SOLVER("use_trilinos"),
+  FOREIGN_SOLVER("use_amgx"), FOREIGN_SOLVER("tl_use_dpcg"),
+
+  NO_EFFECT("use_*_kernels"), NO_EFFECT("use_vector_loops"), NO_EFFECT("cuda_device"),
+  NO_EFFECT("opencl_*"), NO_EFFECT("tiles*"), NO_EFFECT("sub_tiles*"), NO_EFFECT("total_tiles"),
+  NO_EFFECT("num_chunks*"), NO_EFFECT("tl_solver_type"), NO_EFFECT("coarse_solve_*"),
+  NO_EFFECT("profile_solver"), NO_EFFECT("timestep_rise"), NO_EFFECT("max_timestep"),
+  NO_EFFECT("hydro_off"), NO_EFFECT("tea_leaf_on"),
+
+  REFUSED("z_cells", THREE_DIMENSIONS), REFUSED("zmin", THREE_DIMENSIONS), REFUSED("zmax", THREE_DIMENSIONS),
+  REFUSED("hydro_on", HYDRODYNAMICS), REFUSED("tea_leaf_off", HYDRODYNAMICS),
+};
+
+#define PROPERTY(member, type, ...) \
+  {.name = #member, .kind = KEYWORD_##type, .offset = offsetof(State, member), __VA_ARGS__}
+
+const Keyword STATE_KEYWORDS[] = {
+  PROPERTY(density, REAL, .sign = POSITIVE),
+  PROPERTY(energy, REAL, .sign = ANY_SIGN),
+  PROPERTY(geometry, CHOICE, .choices = GEOMETRIES),
+  PROPERTY(xmin, REAL, .sign = ANY_SIGN),
+  PROPERTY(xmax, REAL, .sign = ANY_SIGN),
+  PROPERTY(ymin, REAL, .sign = ANY_SIGN),
+  PROPERTY(ymax, REAL, .sign = ANY_SIGN),
+  PROPERTY(radius, REAL, .sign = NOT_NEGATIVE),
+
+  REFUSED("cuboid", THREE_DIMENSIONS), REFUSED("sphere", THREE_DIMENSIONS),
+  REFUSED("zmin", THREE_DIMENSIONS), REFUSED("zmax", THREE_DIMENSIONS),
+  REFUSED("xvel", HYDRODYNAMICS), REFUSED("yvel", HYDRODYNAMICS),
+  {0},
+};
+// clang-format on
+
+_Static_assert(sizeof(SolverKind) == sizeof(int), "choices are stored as ints");
+
+const Keyword *keyword_find(const Keyword *table, const char *word) {
+  for (const Keyword *keyword = table; keyword->name; keyword++) {
+    bool matches = keyword->kind == KEYWORD_NO_EFFECT
+                       ? fnmatch(keyword->name, word, FNM_CASEFOLD) == 0
+                       : strcasecmp(keyword->name, word) == 0;
+    if (matches || (keyword->bristol_name && strcasecmp(keyword->bristol_name, word) == 0))
+      return keyword;
+  }
+  return NULL;
+}
+
+/* Levenshtein's, over the first letters of each. */
+static int edit_distance(const char *word, const char *name) {
+  enum { LETTERS = 40 };
+  int row[LETTERS + 1], length = (int)strnlen(name, LETTERS);
+  for (int j = 0; j <= LETTERS; j++)
+    row[j] = j;
+  for (int i = 0; i < LETTERS && word[i]; i++) {
+    int diagonal = row[0]++;
+    for (int j = 1; j <= length; j++) {
+      int replaced = diagonal + (tolower((unsigned char)word[i]) != name[j - 1]);
+      diagonal = row[j];
+      row[j] = min_int(replaced, min_int(row[j], row[j - 1]) + 1);
+    }
+  }
+  return row[length];
+}
+
+const char *keyword_nearest(const Keyword *table, const char *word) {
+  const char *nearest = table->name;
+  for (const Keyword *keyword = table; keyword->name && keyword->kind <= KEYWORD_SHORTHAND;
+       keyword++) {
+    const char *spellings[] = {keyword->name, keyword->bristol_name};
+    for (int n = 0; n < 2; n++)
+      if (spellings[n] && edit_distance(word, spellings[n]) < edit_distance(word, nearest))
+        nearest = spellings[n];
+  }
+  return nearest;
+}
+
+static const Choice *choice_by_word(const Choice *choices, const char *word) {
+  for (const Choice *choice = choices; choice && choice->word; choice++)
+    if (strcasecmp(choice->word, word) == 0)
+      return choice;
+  return NULL;
+}
+
+static const char *word_by_value(const Choice *choices, double value) {
+  for (const Choice *choice = choices; choice && choice->word; choice++)
+    if (choice->value == value)
+      return choice->word;
+  return NULL;
+}
+
+const char *choice_word(const char *name, int value) {
+  return word_by_value(keyword_find(DECK_KEYWORDS, name)->choices, value);
+}
+
+bool is_switch_value(const char *word) { return choice_by_word(SWITCH_VALUES, word); }
+
+bool require_switch(Place place, const char *what, const char *value) {
+  const Choice *choice = choice_by_word(SWITCH_VALUES, value ? value : "true");
+  if (!choice)
+    fail_at(place, "%.60s must be true or false, not '%.60s'", what, value);
+  return choice->value != 0;
+}
+
+static _Noreturn void refuse_choice(const Choice *choices, Place place, const char *what,
+                                    const char *value) {
+  char list[256];
+  int used = 0;
+  for (const Choice *choice = choices; choice->word; choice++) {
+    const char *joint = choice == choices ? "" : choice[1].word ? ", " : " or ";
+    used += snprintf(list + used, sizeof list - (size_t)used, "%s%s", joint, choice->word);
+  }
+  fail_at(place, "%s must be %s, not '%.60s'", what, list, value);
+}
+
+static double checked_value(const Keyword *setting, Place place, const char *what,
+                            const char *value) {
+  if (!value || !*value)
+    fail_at(place, "%s needs a value", what);
+  const Choice *choice = choice_by_word(setting->choices, value);
+  if (choice)
+    return choice->value;
+  if (setting->kind == KEYWORD_CHOICE)
+    refuse_choice(setting->choices, place, what, value);
+  if (setting->kind == KEYWORD_INTEGER)
+    return require_integer(place, what, value, setting->sign == POSITIVE,
+                           setting->most ? setting->most : INT_MAX);
+
+  double number = require_real(place, what, value);
+  if (setting->sign == POSITIVE && number <= 0)
+    fail_at(place, "%s must be greater than 0, not '%.60s'", what, value);
+  if (setting->sign == NOT_NEGATIVE && number < 0)
+    fail_at(place, "%s must be 0 or more, not '%.60s'", what, value);
+  return number;
+}
+
+static void store_path(char **member, Place place, const char *what, const char *value) {
+  if (!value)
+    fail_at(place, "%s needs a value", what);
+  release(*member);
+  *member = *value ? text_format(place.context, "%s", value) : NULL;
+}
+
+const char *keyword_path(const Keyword *keyword, const void *record) {
+  return *(char *const *)((const char *)record + keyword->offset);
+}
+
+void keyword_store(const Keyword *setting, void *record, Place place, const char *what,
+                   const char *value) {
+  void *member = (char *)record + setting->offset;
+  if (setting->kind == KEYWORD_FILE)
+    store_path(member, place, what, value);
+  else if (setting->kind == KEYWORD_SWITCH)
+    *(bool *)member = require_switch(place, what, value);
+  else if (setting->kind == KEYWORD_REAL)
+    *(double *)member = checked_value(setting, place, what, value);
+  else
+    *(int *)member = (int)checked_value(setting, place, what, value);
+}
+
+double keyword_number(const Keyword *setting, const void *record) {
+  const void *member = (const char *)record + setting->offset;
+  if (setting->kind == KEYWORD_SWITCH)
+    return *(const bool *)member;
+  return setting->kind == KEYWORD_REAL ? *(const double *)member : *(const int *)member;
+}
+
+Digits keyword_value(const Keyword *setting, const void *record) {
+  bool is_switch = setting->kind == KEYWORD_SWITCH;
+  double value = keyword_number(setting, record);
+  const char *word = word_by_value(is_switch ? SWITCH_VALUES : setting->choices, value);
+
+  Digits result;
+  if (word)
+    snprintf(result.text, sizeof result.text, "%s", word);
+  else if (setting->kind == KEYWORD_REAL)
+    result = format_real(value);
+  else
+    snprintf(result.text, sizeof result.text, "%d", (int)value);
+  return result;
+}
+
+bool state_uses(const State *state, const Keyword *setting) {
+  switch (setting->offset) {
+  case offsetof(State, density):
+  case offsetof(State, energy):
+    return true;
+  case offsetof(State, xmax):
+  case offsetof(State, ymax):
+    return state->number > 1 && state->geometry == GEOMETRY_RECTANGLE;
+  case offsetof(State, radius):
+    return state->number > 1 && state->geometry == GEOMETRY_CIRCLE;
+  default:
+    return state->number > 1;
+  }
+}
+
+DeckValues deck_values_of(const Problem *problem) {
+  const SolverSettings *solver = &problem->solver;
+  return (DeckValues){*problem, solver->fixed_iterations ? solver->max_iterations : 0};
+}

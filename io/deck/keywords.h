@@ -1,0 +1,90 @@
+/* The words of a deck. One table serves both dialects, YAML, --set and the writers. */
+#ifndef TEALEAF_IO_DECK_KEYWORDS_H
+#define TEALEAF_IO_DECK_KEYWORDS_H
+
+#include "io/deck/input_text.h"
+#include "src/problem.h"
+
+typedef enum {
+  /* Settings: each is stored in a record. */
+  KEYWORD_REAL,
+  KEYWORD_INTEGER,
+  KEYWORD_CHOICE,
+  KEYWORD_SWITCH,
+
+  KEYWORD_FILE,           /* a path, which keeps its letter case; an empty one is none */
+  KEYWORD_SHORTHAND,      /* stands for one value of a setting */
+  KEYWORD_FOREIGN_SOLVER, /* a shorthand for multigrid, with a warning */
+  KEYWORD_NO_EFFECT,      /* its name is a pattern for fnmatch() */
+  KEYWORD_OTHER_PROBLEM
+} KeywordKind;
+
+typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } Sign;
+
+/* Lists end with a NULL word. The first word with a value is the one that is written. */
+typedef struct {
+  const char *word;
+  double value;
+} Choice;
+
+typedef struct {
+  const char *name;
+  KeywordKind kind;
+  size_t offset;                           /* in the record */
+  const char *fallback, *bristol_fallback; /* the defaults; the second if it differs */
+  const char *bristol_name;                /* if it differs */
+  bool is_ours;                            /* it says nothing of the dialect */
+  Sign sign;
+  int most;                    /* of an integer; 0 if any int will do */
+  const Choice *choices;       /* for a number, the words that may replace it */
+  const char *setting, *value; /* that a shorthand stands for */
+  const char *reason;          /* why another problem is refused */
+} Keyword;
+
+/* The record that DECK_KEYWORDS describes. */
+typedef struct {
+  Problem problem;
+  int fixed_iterations; /* 0 is off */
+} DeckValues;
+
+/* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State.
+ */
+extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[];
+enum { MOST_KEYWORDS = 96 };
+
+static inline bool keyword_is_setting(const Keyword *keyword) {
+  return keyword->name && keyword->kind <= KEYWORD_SWITCH;
+}
+
+/* Letter case is ignored. Returns NULL for an unknown word. */
+const Keyword *keyword_find(const Keyword *table, const char *word);
+
+/* The spelling that the fewest edits reach. */
+const char *keyword_nearest(const Keyword *table, const char *word);
+
+/* Whether `word` is true, false or a synonym. */
+bool is_switch_value(const char *word);
+
+/* A missing value is true. Anything that is not a switch value fails the run. */
+bool require_switch(Place place, const char *what, const char *value);
+
+/* Checks a setting's value, which may be NULL, and stores it. Messages call the setting `what`. */
+void keyword_store(const Keyword *setting, void *record, Place place, const char *what,
+                   const char *value);
+
+/* A setting's value: as a number, and as keyword_store() would read it. */
+double keyword_number(const Keyword *setting, const void *record);
+Digits keyword_value(const Keyword *setting, const void *record);
+
+/* For a KEYWORD_FILE: its path, or NULL. */
+const char *keyword_path(const Keyword *keyword, const void *record);
+
+/* Whether a state of this number and geometry has the setting. */
+bool state_uses(const State *state, const Keyword *setting);
+
+/* The word for a value of the setting with this name: for tl_solver and SOLVER_CG, "cg". */
+const char *choice_word(const char *name, int value);
+
+DeckValues deck_values_of(const Problem *problem);
+
+#endif

@@ -1,0 +1,210 @@
+/* The syntax of a YAML deck: a mapping of keywords, with the states in a list. */
+#include <string.h>
+#include <yaml.h>
+
+#include "io/deck/syntax.h"
+#include "src/memory.h"
+
+enum { MOST_NESTING = 16, MOST_ALIASES = 10000, MOST_NODES = 500000 };
+
+/* Enough for a report to spell out the most states that a deck may have. */
+enum { MOST_REPORT_NODES = 20 * MOST_STATES };
+
+typedef struct {
+  Text text;
+  Draft *draft;
+  yaml_document_t *document;
+  int visits; /* aliases can make these many more than the nodes */
+} Reader;
+
+static Place place_at(Text text, yaml_mark_t mark) { return place_in(text, (int)mark.line + 1); }
+
+static void delete_parser(void *parser) { yaml_parser_delete(parser); }
+static void delete_document(void *document) { yaml_document_delete(document); }
+
+static yaml_parser_t *start_parser(Text text) {
+  yaml_parser_t *parser = allocate(text.context, 1, sizeof *parser);
+  if (!yaml_parser_initialize(parser))
+    fail(text.context, TEALEAF_FAILED, "out of host memory while reading %s", text.name);
+  on_release(parser, delete_parser);
+  yaml_parser_set_input_string(parser, (const unsigned char *)text.bytes, text.size);
+  return parser;
+}
+
+static _Noreturn void refuse_syntax(const yaml_parser_t *parser, Text text) {
+  Place place = place_at(text, parser->problem_mark);
+  if (parser->error == YAML_READER_ERROR) /* it has an offset, and no mark */
+    for (size_t n = 0; n < parser->problem_offset && n < text.size; n++)
+      place.line += text.bytes[n] == '\n';
+  fail_at(place, "not valid YAML: %s%s", parser->problem ? parser->problem : "out of memory",
+          strstr(text.bytes, "\xc2\xa0")
+              ? "; the file holds a no-break space, which YAML does not take for a space"
+              : "");
+}
+
+static bool names_an_anchor(const yaml_event_t *event) {
+  return event->type == YAML_ALIAS_EVENT ||
+         (event->type == YAML_SCALAR_EVENT && event->data.scalar.anchor) ||
+         (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor) ||
+         (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor);
+}
+
+/* libyaml's loader has no limits of its own, so the events are counted before it runs. */
+static void check_limits(Text text, int most_nodes) {
+  yaml_parser_t *parser = start_parser(text);
+  int depth = 0, aliases = 0, nodes = 0, documents = 0;
+  for (yaml_event_type_t type = YAML_NO_EVENT; type != YAML_STREAM_END_EVENT;) {
+    yaml_event_t event;
+    if (!yaml_parser_parse(parser, &event))
+      refuse_syntax(parser, text);
+    type = event.type;
+    Place place = place_at(text, event.start_mark);
+    bool opens = type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
+    documents += opens && depth == 0;
+    depth += opens - (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT);
+    nodes += opens || type == YAML_SCALAR_EVENT;
+    aliases += names_an_anchor(&event);
+    yaml_event_delete(&event);
+
+    if (depth > MOST_NESTING)
+      fail_at(place, "YAML may be nested at most %d deep", MOST_NESTING);
+    if (aliases > MOST_ALIASES)
+      fail_at(place, "a deck may have at most %d anchors and aliases", MOST_ALIASES);
+    if (nodes > most_nodes)
+      fail_at(place, "a deck may have at most %d keys and values", most_nodes);
+    if (documents > 1)
+      fail_at(place, "a second YAML document starts here; a deck is one document");
+  }
+  release(parser);
+}
+
+static Place place_of(const Reader *reader, const yaml_node_t *node) {
+  return place_at(reader->text, node->start_mark);
+}
+
+static yaml_node_t *visit(Reader *reader, int index) {
+  yaml_node_t *node = yaml_document_get_node(reader->document, index);
+  if (++reader->visits > MOST_REPORT_NODES)
+    fail_at(place_of(reader, node), "the aliases expand to too many keys and values");
+  return node;
+}
+
+static const char *text_of(const Reader *reader, const yaml_node_t *node, const char *what) {
+  if (node->type != YAML_SCALAR_NODE)
+    fail_at(place_of(reader, node), "%.60s must be one word or number", what);
+  const char *text = (const char *)node->data.scalar.value;
+  if (node->data.scalar.length > PATH_MAX || strlen(text) != node->data.scalar.length)
+    fail_at(place_of(reader, node), "%.60s is too long, or holds a NUL", what);
+  return text;
+}
+
+typedef void (*PairReader)(Reader *reader, Place place, const char *key, yaml_node_t *value);
+
+/* Pairs that `<<` merges in come first, so that the mapping's own win. */
+static void read_mapping(Reader *reader, yaml_node_t *mapping, PairReader read_pair, int depth) {
+  if (mapping->type != YAML_MAPPING_NODE)
+    fail_at(place_of(reader, mapping), "expected lines of the form 'keyword: value'");
+  if (depth > MOST_NESTING)
+    fail_at(place_of(reader, mapping), "merges may be nested at most %d deep", MOST_NESTING);
+
+  for (int merging = 1; merging >= 0; merging--)
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+         pair < mapping->data.mapping.pairs.top; pair++) {
+      yaml_node_t *key = visit(reader, pair->key), *value = visit(reader, pair->value);
+      const char *word = text_of(reader, key, "a keyword");
+      if (merging != (strcmp(word, "<<") == 0))
+        continue;
+      if (!merging)
+        read_pair(reader, place_of(reader, key), word, value);
+      else if (value->type != YAML_SEQUENCE_NODE)
+        read_mapping(reader, value, read_pair, depth + 1);
+      else /* the first in a list wins */
+        for (yaml_node_item_t *item = value->data.sequence.items.top;
+             item > value->data.sequence.items.start; item--)
+          read_mapping(reader, visit(reader, item[-1]), read_pair, depth + 1);
+    }
+}
+
+/* NULL where the value plays no part, so that an unknown keyword may hold anything. */
+static const char *value_for(const Reader *reader, const Keyword *table, const char *key,
+                             const yaml_node_t *value) {
+  const Keyword *keyword = keyword_find(table, key);
+  return keyword && keyword->kind < KEYWORD_NO_EFFECT ? text_of(reader, value, key) : NULL;
+}
+
+static void read_state_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
+  Draft *draft = reader->draft;
+  if (strcasecmp(key, "state") == 0)
+    draft->states[draft->state_count - 1].state.number =
+        require_integer(place, "a state's number", text_of(reader, value, key), 1, INT_MAX);
+  else
+    draft_set_state(draft, place, key, value_for(reader, STATE_KEYWORDS, key, value));
+}
+
+static void read_deck_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
+  if (strcasecmp(key, "states") != 0) {
+    draft_set(reader->draft, place, key, value_for(reader, DECK_KEYWORDS, key, value));
+    return;
+  }
+  if (value->type != YAML_SEQUENCE_NODE)
+    fail_at(place, "states must be a list, with '- ' before each state");
+  int number = 0;
+  for (yaml_node_item_t *item = value->data.sequence.items.start;
+       item < value->data.sequence.items.top; item++) {
+    yaml_node_t *state = visit(reader, *item);
+    draft_add_state(reader->draft, place_of(reader, state), ++number);
+    read_mapping(reader, state, read_state_pair, 0);
+  }
+}
+
+/* NULL unless the document has this key, with a value of this type. */
+static yaml_node_t *section(Reader *reader, yaml_node_t *root, const char *name,
+                            yaml_node_type_t type) {
+  if (root->type == YAML_MAPPING_NODE)
+    for (yaml_node_pair_t *pair = root->data.mapping.pairs.start;
+         pair < root->data.mapping.pairs.top; pair++) {
+      yaml_node_t *key = visit(reader, pair->key), *value = visit(reader, pair->value);
+      if (strcmp(text_of(reader, key, "a keyword"), name) == 0 && value->type == type)
+        return value;
+    }
+  return NULL;
+}
+
+/* A report from version 1.0.0 names its initial file only in its command. */
+static void read_initial_file(Reader *reader, yaml_node_t *command) {
+  bool path_follows = false;
+  for (yaml_node_item_t *item = command->data.sequence.items.start;
+       item < command->data.sequence.items.top; item++) {
+    yaml_node_t *node = visit(reader, *item);
+    const char *word = text_of(reader, node, "a word of the command");
+    size_t length = strcspn(word, "=");
+    bool is_option = length >= strlen("--ini") && strncmp(word, "--initial", length) == 0;
+    if (path_follows || (is_option && word[length]))
+      draft_set(reader->draft, place_of(reader, node), "initial_file",
+                path_follows ? word : word + length + 1);
+    path_follows = is_option && !word[length];
+  }
+}
+
+void read_yaml_deck(Text text, bool is_report, Draft *draft) {
+  text_require_plain(text);
+  check_limits(text, is_report ? MOST_REPORT_NODES : MOST_NODES);
+
+  Reader reader = {
+      .text = text, .draft = draft, .document = allocate(text.context, 1, sizeof(yaml_document_t))};
+  yaml_parser_t *parser = start_parser(text);
+  if (!yaml_parser_load(parser, reader.document))
+    refuse_syntax(parser, text);
+  on_release(reader.document, delete_document);
+  release(parser);
+
+  yaml_node_t *root = yaml_document_get_root_node(reader.document);
+  if (!root)
+    fail_at(place_in(text, 0), "the deck is empty");
+  yaml_node_t *problem = section(&reader, root, "problem", YAML_MAPPING_NODE);
+  yaml_node_t *command = section(&reader, root, "command", YAML_SEQUENCE_NODE);
+  if (problem && command)
+    read_initial_file(&reader, command);
+  read_mapping(&reader, problem ? problem : root, read_deck_pair, 0);
+  release(reader.document);
+}

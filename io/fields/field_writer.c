@@ -1,0 +1,202 @@
+#include "io/fields/field_writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "comms/ranks.h"
+#include "io/fields/checksum.h"
+#include "io/fields/field_sink.h"
+#include "io/fields/hdf5_common.h"
+#include "src/bands.h"
+#include "src/memory.h"
+
+/* Fields begin on a page, so that a band of whole pages is written without reading any. */
+enum { PAGE_BYTES = 4096, METADATA_BYTES = 8 * PAGE_BYTES };
+
+double field_file_bytes(const Mesh *mesh) {
+  const double x = mesh->x_cells, y = mesh->y_cells;
+  return METADATA_BYTES + (CELL_FIELD_COUNT * x * y + x + y) * sizeof(double);
+}
+
+static hid_t checked(const Replacement *file, hid_t result) {
+  if (result < 0)
+    replacement_fail(file, hdf5_reason().text);
+  return result;
+}
+
+static void write_attribute(const Replacement *file, hid_t root, HeaderAttribute given) {
+  const hid_t scalar = H5Screate(H5S_SCALAR);
+  const hid_t attribute =
+      checked(file, H5Acreate2(root, given.name, given.type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  checked(file, H5Awrite(attribute, given.type, given.value));
+  H5Aclose(attribute);
+  H5Sclose(scalar);
+}
+
+static hid_t create_dataset(const Replacement *file, hid_t root, const char *name, int axes,
+                            const hsize_t *shape) {
+  const hid_t space = H5Screate_simple(axes, shape, NULL), creation = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_layout(creation, H5D_CONTIGUOUS);
+  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+  H5Pset_obj_track_times(creation, false); /* so that equal runs give equal files */
+  const hid_t dataset = checked(
+      file, H5Dcreate2(root, name, H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+  H5Pclose(creation);
+  H5Sclose(space);
+  return dataset;
+}
+
+static void write_edges(const Replacement *file, hid_t root, const char *name, int cells,
+                        double origin, double width) {
+  const hid_t dataset = create_dataset(file, root, name, 1, (hsize_t[]){cells + 1});
+  const hid_t in_file = H5Dget_space(dataset);
+  double *edges = allocate(file->context, min_int(cells + 1, BAND_CELLS), sizeof *edges);
+  for (int first = 0; first <= cells; first += BAND_CELLS) {
+    const hsize_t count = min_int(cells + 1 - first, BAND_CELLS);
+    for (int n = 0; n < (int)count; n++)
+      edges[n] = origin + (first + n) * width;
+    const hid_t in_memory = H5Screate_simple(1, &count, NULL);
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, (hsize_t[]){first}, NULL, &count, NULL);
+    checked(file, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, edges));
+    H5Sclose(in_memory);
+  }
+  release(edges);
+  H5Sclose(in_file);
+  checked(file, H5Dclose(dataset));
+}
+
+static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Mesh *mesh) {
+  write_edges(file, root, "x_edges", mesh->x_cells, mesh->xmin, mesh_dx(mesh));
+  write_edges(file, root, "y_edges", mesh->y_cells, mesh->ymin, mesh_dy(mesh));
+  FieldPlaces places = {0};
+  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
+    const hid_t dataset = create_dataset(file, root, cell_field_name(field), 2,
+                                         (hsize_t[]){mesh->y_cells, mesh->x_cells});
+    places.first_byte[field] = checked(file, (int64_t)H5Dget_offset(dataset));
+    checked(file, H5Dclose(dataset));
+  }
+  return places;
+}
+
+/* Writes all but the values, and claims their space: a full disk then shows here, on one rank, and
+ * not in the middle of a collective write. */
+static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
+  const int descriptor = replacement_create(file);
+  const hid_t access = hdf5_file_access();
+  H5Pset_alignment(access, PAGE_BYTES, PAGE_BYTES);
+  const hid_t root = checked(file, H5Fcreate(file->partial, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  H5Pclose(access);
+
+  int version = FIELD_FORMAT_VERSION;
+  write_attribute(file, root, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version, false});
+  const HeaderAttributes attributes = header_attributes(&header);
+  for (int n = 0; n < HEADER_ATTRIBUTE_COUNT; n++)
+    write_attribute(file, root, attributes.at[n]);
+  write_attribute(file, root,
+                  (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &(uint64_t){0}, true});
+  const FieldPlaces places = create_datasets(file, root, &header.mesh);
+  checked(file, H5Fclose(root));
+
+  /* Where the file system cannot do this, glibc reads and writes each block, and musl declines. */
+  const int error = posix_fallocate(descriptor, 0, lseek(descriptor, 0, SEEK_END));
+  if (error && error != EOPNOTSUPP && error != EINVAL)
+    replacement_fail(file, strerror(error));
+  if (close(descriptor) != 0)
+    replacement_fail(file, strerror(errno));
+  return places;
+}
+
+static uint64_t write_band(FieldSink *sink, CellField field, int x_cells, Box band,
+                           const double *values) {
+  field_sink_write(sink, field, band, values);
+  return checksum_of(field, x_cells, band, values);
+}
+
+/* Returns this rank's part of the checksum. */
+static uint64_t write_bands(FieldSink *sink, Snapshot snapshot) {
+  Context *context = snapshot.context;
+  const Box tile = snapshot.tile;
+  const CellSource cells = snapshot.cells;
+  const int x_cells = snapshot.header.mesh.x_cells;
+  uint64_t checksum = 0;
+  /* Cut as the widest tile would be, so that tiles beside one another agree. */
+  double most_columns = box_width(tile);
+  ranks_max(context, &most_columns, 1);
+  const Box widest = rectangle(0, tile.lo[Y], (int)most_columns, tile.hi[Y]);
+  double most_bands = band_count(widest);
+  ranks_max(context, &most_bands, 1);
+  double *values = allocate(context, box_cells(band_of(widest, 0)), sizeof *values);
+  double *temperature = allocate(context, box_cells(band_of(widest, 0)), sizeof *temperature);
+  for (int number = 0; number < (int)most_bands; number++) {
+    const Box rows = band_of(widest, number),
+              band = rectangle(tile.lo[X], rows.lo[Y], tile.hi[X], rows.hi[Y]);
+    const int64_t count = box_cells(band);
+    if (count > 0)
+      cells.read(cells.self, band, values, temperature);
+    checksum += write_band(sink, CELL_DENSITY, x_cells, band, values);
+    for (int64_t cell = 0; cell < count; cell++)
+      values[cell] = temperature[cell] / values[cell];
+    checksum += write_band(sink, CELL_ENERGY, x_cells, band, values);
+    checksum += write_band(sink, CELL_TEMPERATURE, x_cells, band, temperature);
+  }
+  release(values);
+  release(temperature);
+  return checksum;
+}
+
+static void seal(const Replacement *file, uint64_t checksum) {
+  const hid_t access = hdf5_file_access();
+  const hid_t root = checked(file, H5Fopen(file->partial, H5F_ACC_RDWR, access));
+  H5Pclose(access);
+  const hid_t attribute = checked(file, H5Aopen(root, CHECKSUM_ATTRIBUTE, H5P_DEFAULT));
+  checked(file, H5Awrite(attribute, H5T_NATIVE_UINT64, &checksum));
+  H5Aclose(attribute);
+  checked(file, H5Fclose(root));
+  const int descriptor = open(file->partial, O_WRONLY);
+  if (descriptor < 0 || fsync(descriptor) != 0 || close(descriptor) != 0)
+    replacement_fail(file, strerror(errno));
+}
+
+/* Leaves a whole file for rank 0 to commit. */
+static Replacement write_partial(const char *path, Snapshot snapshot) {
+  Context *context = snapshot.context;
+  Author author = this_author();
+  MPI_Bcast(&author, sizeof author, MPI_BYTE, 0, context->ranks.comm);
+  Replacement file = replacement_of(context, path, author);
+  FieldPlaces places = {0};
+  if (context->ranks.rank == 0)
+    places = lay_out(&file, snapshot.header);
+  MPI_Bcast(&places, sizeof places, MPI_BYTE, 0, context->ranks.comm);
+
+  FieldSink *sink = field_sink_open(&file, places, snapshot.tile);
+  uint64_t checksum = write_bands(sink, snapshot);
+  field_sink_close(sink);
+
+  MPI_Allreduce(MPI_IN_PLACE, &checksum, 1, MPI_UINT64_T, MPI_SUM, context->ranks.comm);
+  if (context->ranks.rank == 0)
+    seal(&file, checksum);
+  return file;
+}
+
+void field_file_write(const char *path, Snapshot snapshot) {
+  Replacement file = write_partial(path, snapshot);
+  if (snapshot.context->ranks.rank == 0)
+    replacement_commit(&file);
+  replacement_destroy(&file);
+}
+
+void checkpoint_write(CheckpointName *name, Snapshot snapshot) {
+  Context *context = snapshot.context;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s", name->path);
+  MPI_Bcast(path, sizeof path, MPI_CHAR, 0, context->ranks.comm);
+  Replacement file = write_partial(path, snapshot);
+  if (context->ranks.rank == 0)
+    checkpoint_name_commit(name, &file);
+  replacement_destroy(&file);
+}

@@ -1,0 +1,121 @@
+#include "io/fields/vtk_series.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "comms/ranks.h"
+#include "io/fields/replacement.h"
+#include "src/bands.h"
+#include "src/text.h"
+
+#define BLOCK_NAME "tea.%05d.%05d.vtk"
+
+static bool read_block_name(const char *name, int *block, int *step) {
+  return read_number_after(&name, "tea.", block) && read_number_after(&name, ".", step);
+}
+
+bool vtk_series_collides(Context *context, const char *path) {
+  char *resolved = path_resolved(context, path);
+  int block, step;
+  char *ours = read_block_name(basename(resolved), &block, &step)
+                   ? text_format(context, BLOCK_NAME, block, step)
+                   : text_format(context, VTK_INDEX);
+  const bool collides = paths_collide(context, ours, path);
+  release(ours);
+  release(resolved);
+  return collides;
+}
+
+static void set_index_aside(Context *context, int blocks, int step) {
+  char *name = text_format(context, "tea.until-%05d.visit", step);
+  if (rename(VTK_INDEX, name) != 0)
+    fail(context, TEALEAF_FAILED, "cannot write %s: %s", name, strerror(errno));
+  note(context, "the earlier frames have %d blocks and the new ones %d, so their index is now %s",
+       blocks, context->ranks.size, name);
+  release(name);
+}
+
+bool vtk_series_resume(Context *context, Frames *frames, int step) {
+  FILE *index = fopen(VTK_INDEX, "r");
+  if (!index)
+    return false;
+  int blocks = context->ranks.size;
+  for (char line[256]; fgets(line, sizeof line, index);) {
+    const char *rest = line;
+    read_number_after(&rest, "!NBLOCKS ", &blocks);
+    int block, frame_step;
+    if (blocks == context->ranks.size && read_block_name(line, &block, &frame_step) && block == 1 &&
+        frame_step <= step)
+      frames_add(context, frames, (SeriesFrame){.step = frame_step});
+  }
+  fclose(index);
+  if (blocks != context->ranks.size)
+    set_index_aside(context, blocks, step);
+  return frames->count > 0;
+}
+
+static void print_edges(FILE *stream, char axis, int first, int last, double origin, double width) {
+  fprintf(stream, "%c_COORDINATES %d double\n", axis, last - first + 1);
+  for (int edge = first; edge <= last; edge++)
+    fprintf(stream, "%.17g\n", origin + edge * width);
+}
+
+static void print_field(FILE *stream, const Snapshot *block, CellField field) {
+  Context *context = block->context;
+  fprintf(stream, "%s 1 %" PRId64 " double\n", cell_field_name(field), box_cells(block->tile));
+  double *density = allocate(context, box_cells(band_of(block->tile, 0)), sizeof *density);
+  double *temperature = allocate(context, box_cells(band_of(block->tile, 0)), sizeof *temperature);
+  for (int number = 0; number < band_count(block->tile); number++) {
+    const Box band = band_of(block->tile, number);
+    block->cells.read(block->cells.self, band, density, temperature);
+    for (int64_t cell = 0; cell < box_cells(band); cell++) {
+      const double values[] = {density[cell], temperature[cell] / density[cell], temperature[cell]};
+      fprintf(stream, "%.17g\n", values[field]);
+    }
+  }
+  release(density);
+  release(temperature);
+}
+
+static void print_block(FILE *stream, const void *content) {
+  const Snapshot *block = content;
+  const Mesh *mesh = &block->header.mesh;
+  const Box tile = block->tile;
+  fprintf(stream,
+          "# vtk DataFile Version 3.0\nTeaLeaf\nASCII\nDATASET RECTILINEAR_GRID\n"
+          "FIELD FieldData 2\nTIME 1 1 double\n%.17g\nCYCLE 1 1 int\n%d\nDIMENSIONS %d %d 1\n",
+          block->header.state.time, block->header.state.step, box_width(tile) + 1,
+          box_height(tile) + 1);
+  print_edges(stream, 'X', tile.lo[X], tile.hi[X], mesh->xmin, mesh_dx(mesh));
+  print_edges(stream, 'Y', tile.lo[Y], tile.hi[Y], mesh->ymin, mesh_dy(mesh));
+  print_edges(stream, 'Z', 0, 0, 0, 0);
+  fprintf(stream, "CELL_DATA %" PRId64 "\nFIELD FieldData %d\n", box_cells(tile), CELL_FIELD_COUNT);
+  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
+    print_field(stream, block, field);
+}
+
+static void print_entry(FILE *stream, const void *content, int number) {
+  const Frames *frames = content;
+  const int blocks = frames->context->ranks.size;
+  if (number == 0)
+    fprintf(stream, "!NBLOCKS %d\n", blocks);
+  for (int block = 1; block <= blocks; block++)
+    fprintf(stream, BLOCK_NAME "\n", block, frames->at[number].step);
+}
+
+void vtk_series_add(Frames *frames, Snapshot snapshot) {
+  Context *context = snapshot.context;
+  char *path =
+      text_format(context, BLOCK_NAME, context->ranks.rank + 1, snapshot.header.state.step);
+  replace_text_file(context, path, print_block, &snapshot);
+  release(path);
+  MPI_Barrier(context->ranks.comm); /* the index lists only frames that are whole */
+  if (context->ranks.rank == 0) {
+    frames_add(context, frames,
+               (SeriesFrame){snapshot.header.state.step, snapshot.header.state.time});
+    growing_file_publish(frames->index, VTK_INDEX, (GrowingForm){print_entry, ""}, frames,
+                         frames->count);
+  }
+}

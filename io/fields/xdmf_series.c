@@ -1,0 +1,147 @@
+#include "io/fields/xdmf_series.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "comms/ranks.h"
+#include "io/fields/field_writer.h"
+#include "io/fields/replacement.h"
+#include "src/text.h"
+
+#define STEP_MARK "      <Grid Name=\"step "
+#define TIME_MARK "        <Time Value=\""
+#define TOPOLOGY_LINE "        <Topology TopologyType=\"2DRectMesh\" Dimensions=\"%d %d\"/>\n"
+
+/* XML holds only Unicode, and not all of that. XDMF readers split a reference at its first colon,
+ * and trim spaces from it. */
+static bool can_be_referred_to(char *name) {
+  wchar_t letters[NAME_MAX + 1] = {0};
+  char *from = name, *to = (char *)letters;
+  size_t bytes = strlen(name), room = sizeof letters - sizeof *letters;
+  iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+  bool is_allowed = iconv(decoder, &from, &bytes, &to, &room) == 0 || errno == E2BIG;
+  iconv_close(decoder);
+  for (const wchar_t *letter = letters; *letter; letter++)
+    is_allowed &= *letter != ':' && *letter >= ' ' && (*letter | 1) != 0xffff && *letter < 0x110000;
+  return is_allowed && name[0] != ' ';
+}
+
+XdmfSeries xdmf_series_create(Context *context, const char *name, const Mesh *mesh) {
+  XdmfSeries series = {.context = context, .mesh = *mesh};
+  series.stem = text_format(context, "%.*s", hdf5_stem_length(name), name);
+  series.index = text_format(context, "%s.xmf", series.stem);
+  if (!can_be_referred_to(basename(series.stem)))
+    fail(context, TEALEAF_BAD_INPUT,
+         "cannot name a series after '%s': XDMF allows no colon, control character or leading "
+         "space in a file's name, which must be UTF-8 text",
+         name);
+  return series;
+}
+
+static char *frame_path(const XdmfSeries *series, int step) {
+  return text_format(series->context, "%s.%05d.h5", series->stem, step);
+}
+
+int xdmf_series_step_of(const XdmfSeries *series, const char *path) {
+  char *resolved = path_resolved(series->context, path),
+       *prefix = text_format(series->context, "%s.", basename(series->stem));
+  const char *name = basename(resolved);
+  int step = -1;
+  char *frame = read_number_after(&name, prefix, &step) ? frame_path(series, step) : NULL;
+  const bool collides = frame && paths_collide(series->context, frame, path);
+  release(frame);
+  release(prefix);
+  release(resolved);
+  return collides ? step : -1;
+}
+
+bool xdmf_series_resume(XdmfSeries *series, int step) {
+  Context *context = series->context;
+  FILE *index = fopen(series->index, "r");
+  if (!index)
+    return false;
+  char *topology =
+      text_format(context, TOPOLOGY_LINE, series->mesh.y_cells + 1, series->mesh.x_cells + 1);
+  SeriesFrame frame = {0};
+  for (char line[256]; fgets(line, sizeof line, index);) {
+    const char *rest = line;
+    read_number_after(&rest, STEP_MARK, &frame.step);
+    if (strncmp(line, TIME_MARK, strlen(TIME_MARK)) == 0)
+      frame.time = strtod(line + strlen(TIME_MARK), NULL);
+    if (strcmp(line, topology) == 0 && frame.step <= step)
+      frames_add(context, &series->frames, frame);
+  }
+  release(topology);
+  fclose(index);
+  return series->frames.count > 0;
+}
+
+static void print_escaped(FILE *stream, const char *text) {
+  for (; *text; text++)
+    if (strchr("<>&", *text))
+      fprintf(stream, "&#%d;", *text);
+    else
+      fputc(*text, stream);
+}
+
+static void print_reference(FILE *stream, const char *path, const char *dataset,
+                            const char *shape) {
+  fprintf(
+      stream,
+      "          <DataItem Dimensions=\"%s\" NumberType=\"Float\" Precision=\"8\" Format=\"HDF\">",
+      shape);
+  print_escaped(stream, basename(path));
+  fprintf(stream, ":/%s</DataItem>\n", dataset);
+}
+
+/* The edges are listed, since ParaView puts a 2D mesh given by its spacing in the y-z plane. */
+static void print_frame(FILE *stream, const XdmfSeries *series, SeriesFrame frame) {
+  const int x_cells = series->mesh.x_cells, y_cells = series->mesh.y_cells;
+  char *path = frame_path(series, frame.step), shape[32];
+  fprintf(stream, STEP_MARK "%d\" GridType=\"Uniform\">\n" TIME_MARK "%.17g\"/>\n" TOPOLOGY_LINE,
+          frame.step, frame.time, y_cells + 1, x_cells + 1);
+
+  fputs("        <Geometry GeometryType=\"VXVY\">\n", stream);
+  snprintf(shape, sizeof shape, "%d", x_cells + 1);
+  print_reference(stream, path, "x_edges", shape);
+  snprintf(shape, sizeof shape, "%d", y_cells + 1);
+  print_reference(stream, path, "y_edges", shape);
+  fputs("        </Geometry>\n", stream);
+
+  snprintf(shape, sizeof shape, "%d %d", y_cells, x_cells);
+  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
+    fprintf(stream, "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n",
+            cell_field_name(field));
+    print_reference(stream, path, cell_field_name(field), shape);
+    fputs("        </Attribute>\n", stream);
+  }
+  fputs("      </Grid>\n", stream);
+  release(path);
+}
+
+static void print_entry(FILE *stream, const void *content, int number) {
+  const XdmfSeries *series = content;
+  if (number == 0)
+    fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n  <Domain>\n"
+          "    <Grid Name=\"tealeaf\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
+          stream);
+  print_frame(stream, series, series->frames.at[number]);
+}
+
+static const GrowingForm INDEX_FORM = {print_entry, "    </Grid>\n  </Domain>\n</Xdmf>\n"};
+
+void xdmf_series_add(XdmfSeries *series, Snapshot snapshot) {
+  Context *context = snapshot.context;
+  char *path = frame_path(series, snapshot.header.state.step);
+  field_file_write(path, snapshot);
+  release(path);
+  if (context->ranks.rank == 0) {
+    frames_add(context, &series->frames,
+               (SeriesFrame){snapshot.header.state.step, snapshot.header.state.time});
+    growing_file_publish(series->frames.index, series->index, INDEX_FORM, series,
+                         series->frames.count);
+  }
+}

@@ -1,0 +1,59 @@
+/* Lines that version 1.0.0 printed keep its spacing. The rest have Bristol's tabs. */
+#include "io/log/bristol_lines.h"
+
+#include "io/log/log.h"
+
+/* CG's count is apart from the other solver's, and neither is one short. */
+static void print_both_counts(Log *output, const SolverSettings *solver,
+                              const TealeafResult *result) {
+  int own = result->iterations - result->cg_iterations;
+  if (result->switched)
+    log_line(output, TO_BOTH, "Min. eigenvalue: \t%.12e\nMax. eigenvalue: \t%.12e",
+             result->lowest_eigenvalue, result->highest_eigenvalue);
+  if (solver->solver == SOLVER_PPCG)
+    log_line(output, TO_BOTH,
+             " CG: \t\t\t%d iterations\n PPCG: %d iterations (%d inner iterations per)",
+             result->cg_iterations, own, solver->inner_steps);
+  else
+    log_line(output, TO_BOTH, "CG: \t\t\t%d iterations\n Cheby: %d iterations (%d estimated)",
+             result->cg_iterations, own, result->estimated_iterations);
+}
+
+void bristol_step_lines(const RunRecord *record) {
+  Log *output = record->output;
+  static const char *const LABELS[] = {
+      [SOLVER_JACOBI] = "Jacobi", [SOLVER_CG] = "CG", [SOLVER_MULTIGRID] = "Multigrid"};
+  if (record->problem->dialect != DIALECT_BRISTOL)
+    return;
+  const TealeafResult *result = &record->last_step.result;
+  log_line(output, TO_BOTH, " Timestep %d", record->last_step.step);
+  if (LABELS[record->solver.solver])
+    log_line(output, TO_BOTH, " %s: %d iterations", LABELS[record->solver.solver],
+             printed_iterations(result));
+  else
+    print_both_counts(output, &record->solver, result);
+  log_line(output, TO_BOTH, " Wallclock: %.3fs", record->solve_seconds);
+  log_line(output, TO_BOTH, " Avg. time per cell: \t%.6e",
+           record->solve_seconds / record_cells(record));
+  log_line(output, TO_BOTH, " Error: \t\t%.6e", result->measure);
+}
+
+void bristol_verdict_lines(const RunRecord *record) {
+  Log *output = record->output;
+  if (record->problem->dialect != DIALECT_BRISTOL)
+    return;
+  /* The figures are those of a check that led to the verdict. */
+  const Check *check =
+      record->known_answer.verdict == record->verdict ? &record->known_answer : &record->reference;
+  bool is_checked = record->verdict != VERDICT_UNCHECKED;
+  log_line(output, TO_BOTH, " Checking results...");
+  if (record->known_answer.source)
+    log_line(output, TO_BOTH, " Expected %.15e", record->known_answer.expected_u);
+  log_line(output, TO_BOTH, " Actual   %.15e", record->last_summary.sums.u);
+  if (is_checked)
+    log_line(output, TO_BOTH, " This run %s (Difference is within %.8f%%)",
+             verdict_word(record->verdict), 100 * check->difference);
+  const Mesh *mesh = &record->problem->mesh;
+  log_line(output, TO_BOTH, "Result:\n - Problem: %dx%d@%d\n - Outcome: %s", mesh->x_cells,
+           mesh->y_cells, record->last_step.step, verdict_word(record->verdict));
+}

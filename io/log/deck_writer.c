@@ -1,0 +1,63 @@
+#include "io/log/deck_writer.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "io/deck/keywords.h"
+
+void deck_put(YamlWriter *writer, const Problem *problem) {
+  DeckValues values = deck_values_of(problem);
+  for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
+    put_word(writer, setting->name, keyword_value(setting, &values).text);
+  for (const Keyword *file = DECK_KEYWORDS; file->name; file++)
+    if (file->kind == KEYWORD_FILE && keyword_path(file, &values))
+      put_text(writer, file->name, keyword_path(file, &values));
+
+  begin_list(writer, "states");
+  for (int n = 0; n < problem->state_count; n++) {
+    const State *state = &problem->states[n];
+    begin_row(writer, NULL);
+    put_integer(writer, "state", state->number);
+    for (const Keyword *setting = STATE_KEYWORDS; keyword_is_setting(setting); setting++)
+      if (state_uses(state, setting))
+        put_word(writer, setting->name, keyword_value(setting, state).text);
+    end_mapping(writer);
+  }
+  end_list(writer);
+}
+
+char *deck_as_yaml(Context *context, const Problem *problem) {
+  YamlWriter *writer = writer_open(context);
+  deck_put(writer, problem);
+  return writer_close(writer);
+}
+
+/* Only a run that passed may print the word PASSED. */
+static void print_path(FILE *stream, const char *keyword, const char *path) {
+  fprintf(stream, "%s=\"", keyword);
+  for (; *path; path++)
+    if (iscntrl((unsigned char)*path) || strchr("\"\\", *path) || strncmp(path, "PASSED", 6) == 0)
+      fprintf(stream, "\\x%02x", *path);
+    else
+      fputc(*path, stream);
+  fputs("\"\n", stream);
+}
+
+void deck_print(FILE *stream, const Problem *problem) {
+  fputs("*tea\n", stream);
+  for (int n = 0; n < problem->state_count; n++) {
+    const State *state = &problem->states[n];
+    fprintf(stream, "state %d", state->number);
+    for (const Keyword *setting = STATE_KEYWORDS; keyword_is_setting(setting); setting++)
+      if (state_uses(state, setting))
+        fprintf(stream, " %s=%s", setting->name, keyword_value(setting, state).text);
+    fputc('\n', stream);
+  }
+  DeckValues values = deck_values_of(problem);
+  for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
+    fprintf(stream, "%s=%s\n", setting->name, keyword_value(setting, &values).text);
+  for (const Keyword *file = DECK_KEYWORDS; file->name; file++)
+    if (file->kind == KEYWORD_FILE && keyword_path(file, &values))
+      print_path(stream, file->name, keyword_path(file, &values));
+  fputs("*endtea\n", stream);
+}

@@ -1,0 +1,77 @@
+/* What a run did, for tea.out and the report to tell. */
+#ifndef TEALEAF_IO_LOG_RECORD_H
+#define TEALEAF_IO_LOG_RECORD_H
+
+#include "io/log/log.h"
+#include "src/problem.h"
+
+typedef struct {
+  int step;
+  double time; /* at its end */
+  TealeafResult result;
+} StepRecord;
+
+typedef struct {
+  int step;
+  double time;
+  TealeafSummary sums;
+} SummaryRecord;
+
+typedef enum { VERDICT_UNCHECKED, VERDICT_PASSED, VERDICT_FAILED } Verdict;
+
+static inline const char *verdict_word(Verdict verdict) {
+  return verdict == VERDICT_PASSED ? "PASSED" : verdict == VERDICT_FAILED ? "FAILED" : "UNCHECKED";
+}
+
+/* One way of verifying a run. */
+typedef struct {
+  Verdict verdict;
+  const char *source; /* of the expected values; NULL if there were none */
+  double expected_u;
+  double difference; /* relative; the largest if there are several */
+} Check;
+
+/* Where a run took place. */
+typedef struct {
+  char **command; /* ends with NULL */
+  const TealeafInfo *info;
+  int ranks, idle_ranks;
+} Platform;
+
+typedef struct {
+  Context *context;
+  Log *output;
+  Platform platform;
+  const char *deck; /* NULL for the built-in one */
+  const Problem *problem;
+  SolverSettings solver; /* with every `auto` decided */
+
+  /* Only a report needs the whole of each list. */
+  StepRecord *steps, last_step;
+  SummaryRecord *summaries, first_summary, last_summary;
+  int step_count, summary_count;
+
+  int steps_taken, unconverged_steps;
+  int64_t iterations, inner_iterations, cg_iterations;
+  const TealeafCosts *costs;
+  double startup_seconds, solve_seconds, output_seconds;
+  double first_step_overhead;
+  double resident_bytes;
+
+  bool was_stopped; /* by a signal */
+  double energy_drift;
+  Check known_answer, reference;
+  const char *why_unchecked;
+  Verdict verdict;
+} RunRecord;
+
+/* Both families print one less than was done, if the step converged. */
+static inline int printed_iterations(const TealeafResult *result) {
+  return result->converged && result->iterations > 0 ? result->iterations - 1 : result->iterations;
+}
+
+static inline double record_cells(const RunRecord *record) {
+  return (double)record->problem->mesh.x_cells * record->problem->mesh.y_cells;
+}
+
+#endif

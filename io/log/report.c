@@ -1,0 +1,272 @@
+#include "io/log/report.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/deck/keywords.h"
+#include "io/fields/replacement.h"
+#include "io/log/deck_writer.h"
+#include "io/log/profile_table.h"
+#include "src/build_info.h"
+#include "src/memory.h"
+
+enum { REPORT_FORMAT_VERSION = 1 };
+
+static void put_program(YamlWriter *out) {
+  char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(mpi, &length);
+  mpi[strcspn(mpi, ",\n")] = '\0';
+
+  begin_mapping(out, "program");
+  put_text(out, "version", BUILD_VERSION);
+  put_text(out, "commit", BUILD_COMMIT);
+  put_text(out, "compiler", BUILD_COMPILER);
+  put_text(out, "flags", BUILD_FLAGS);
+  put_text(out, "mpi", mpi);
+  end_mapping(out);
+}
+
+static void put_platform(YamlWriter *out, Platform platform) {
+  char host[MPI_MAX_PROCESSOR_NAME];
+  int length;
+  MPI_Get_processor_name(host, &length);
+
+  const TealeafInfo *info = platform.info;
+  begin_mapping(out, "platform");
+  put_text(out, "host", host);
+  put_word(out, "model", info->model);
+  put_text(out, "model_compiler", info->compiler);
+  put_word(out, "kernels", info->is_tuned ? "tuned" : "portable");
+  put_text(out, "device", info->device);
+  put_integer(out, "device_number", info->device_number);
+  put_boolean(out, "is_gpu", info->is_gpu);
+  put_integer(out, "ranks", platform.ranks);
+  put_integer(out, "idle_ranks", platform.idle_ranks);
+  put_integer(out, "threads", info->threads);
+  end_mapping(out);
+}
+
+static YamlWriter *begin_report(Context *context, Platform platform) {
+  YamlWriter *out = writer_open(context);
+  put_integer(out, "format_version", REPORT_FORMAT_VERSION);
+  put_program(out);
+  begin_list(out, "command");
+  for (char **word = platform.command; *word; word++)
+    put_text(out, NULL, *word);
+  end_list(out);
+  put_platform(out, platform);
+  return out;
+}
+
+static void print_text(FILE *stream, const void *text) { fputs(text, stream); }
+
+static void end_report(Context *context, YamlWriter *out, const char *path) {
+  char *document = writer_close(out);
+  replace_text_file(context, path, print_text, document);
+  release(document);
+}
+
+static void put_method(YamlWriter *out, const RunRecord *record) {
+  const SolverSettings *solver = &record->solver;
+  begin_mapping(out, "solver");
+  put_word(out, "name", choice_word("tl_solver", (int)solver->solver));
+  put_word(out, "preconditioner",
+           choice_word("tl_preconditioner_type", (int)solver->preconditioner));
+  put_word(out, "stopping_rule",
+           solver->fixed_iterations ? "fixed" : choice_word("tl_stop", (int)solver->stop));
+  put_text(out, "stopping_formula", record->platform.info->stop_formula);
+  put_real(out, "eps", solver->eps);
+  put_integer(out, "halo_depth", solver->halo_depth);
+  put_word(out, "overlap", choice_word("tl_overlap", (int)solver->overlap));
+  if (solver->solver == SOLVER_MULTIGRID)
+    put_word(out, "multigrid_precision",
+             choice_word("tl_multigrid_precision", (int)solver->cycle_precision));
+  else if (solver->solver != SOLVER_JACOBI)
+    put_word(out, "cg_form", choice_word("tl_cg_form", (int)solver->cg_form));
+  if (solver->solver == SOLVER_PPCG)
+    put_integer(out, "inner_steps", solver->inner_steps);
+  end_mapping(out);
+
+  begin_mapping(out, "decomposition");
+  put_integer(out, "x_ranks", record->platform.info->ranks[X]);
+  put_integer(out, "y_ranks", record->platform.info->ranks[Y]);
+  put_boolean(out, "staging_buffer", record->platform.info->is_staged);
+  end_mapping(out);
+}
+
+static void put_history(YamlWriter *out, const TealeafResult *result) {
+  begin_list(out, "residual_history");
+  for (int n = 0; n < result->history_length; n++)
+    put_real(out, NULL, result->history[n].residual);
+  end_list(out);
+  begin_list(out, "history_iterations");
+  for (int n = 0; n < result->history_length; n++)
+    put_integer(out, NULL, result->history[n].iteration);
+  end_list(out);
+}
+
+static void put_step(YamlWriter *out, const StepRecord *step, const Problem *problem) {
+  const TealeafResult *result = &step->result;
+  begin_row(out, NULL);
+  put_integer(out, "step", step->step);
+  put_real(out, "time", step->time);
+  put_integer(out, "iterations", result->iterations);
+  put_boolean(out, "converged", result->converged);
+  put_real(out, "residual", result->residual);
+  put_real(out, "initial_residual", result->initial_residual);
+  put_real(out, "seconds", step->result.seconds);
+  if (problem->check_result)
+    put_real(out, "true_residual", step->result.true_residual);
+  if (problem->solver.solver == SOLVER_PPCG)
+    put_integer(out, "inner_iterations", result->inner_iterations);
+  if (result->switched) {
+    put_integer(out, "cg_iterations", result->cg_iterations);
+    put_real(out, "lowest_eigenvalue", result->lowest_eigenvalue);
+    put_real(out, "highest_eigenvalue", result->highest_eigenvalue);
+    put_real(out, "seconds_after_switch", result->seconds_after_switch);
+  }
+  if (result->history)
+    put_history(out, result);
+  end_mapping(out);
+}
+
+static void put_summary(YamlWriter *out, const SummaryRecord *summary) {
+  begin_row(out, NULL);
+  put_integer(out, "step", summary->step);
+  put_real(out, "time", summary->time);
+  put_real(out, "volume", summary->sums.volume);
+  put_real(out, "mass", summary->sums.mass);
+  put_real(out, "energy", summary->sums.energy);
+  put_real(out, "u", summary->sums.u);
+  end_mapping(out);
+}
+
+static void put_costs(YamlWriter *out, const RunRecord *record) {
+  begin_mapping(out, "work");
+  put_integer(out, "steps", record->steps_taken);
+  put_integer(out, "unconverged_steps", record->unconverged_steps);
+  put_integer(out, "iterations", record->iterations);
+  put_integer(out, "inner_iterations", record->inner_iterations);
+  put_integer(out, "operator_applications", record->costs->operator_applications);
+  put_integer(out, "halo_exchanges", record->costs->halo_exchanges);
+  put_integer(out, "global_sums", record->costs->global_sums);
+  put_integer(out, "messages", record->costs->messages);
+  put_integer(out, "message_bytes", record->costs->message_bytes);
+  end_mapping(out);
+
+  begin_mapping(out, "seconds");
+  put_real(out, "startup", record->startup_seconds);
+  put_real(out, "solve", record->solve_seconds);
+  put_real(out, "output", record->output_seconds);
+  end_mapping(out);
+
+  begin_mapping(out, "memory");
+  put_integer(out, "field_bytes", (int64_t)record->costs->field_bytes);
+  put_integer(out, "field_bytes_per_rank", (int64_t)record->costs->most_field_bytes);
+  put_real(out, "field_bytes_per_cell", record->costs->field_bytes / record_cells(record));
+  put_integer(out, "resident_bytes", (int64_t)record->resident_bytes);
+  end_mapping(out);
+}
+
+static void put_profile(YamlWriter *out, const RunRecord *record) {
+  begin_mapping(out, "profile");
+  begin_list(out, "activities");
+  for (int n = 0; n < record->costs->activity_count; n++) {
+    const TealeafActivity *line = &record->costs->activities[n];
+    begin_row(out, NULL);
+    put_word(out, "name", line->name);
+    put_word(out, "kind", line->is_communication ? "communication" : "kernel");
+    put_real(out, "seconds", line->mean);
+    put_real(out, "least_seconds", line->least);
+    put_real(out, "most_seconds", line->most);
+    put_real(out, "imbalance", profile_imbalance(line));
+    put_integer(out, "calls", line->calls);
+    put_integer(out, "bytes", (int64_t)line->bytes);
+    put_real(out, "gigabytes_per_second", profile_bandwidth(line));
+    if (line->level >= 0)
+      put_integer(out, "level", line->level);
+    end_mapping(out);
+  }
+  end_list(out);
+
+  begin_list(out, "levels");
+  for (int level = 0; level < profile_level_count(record); level++) {
+    LevelSeconds seconds = profile_of_level(record, level);
+    begin_row(out, NULL);
+    put_integer(out, "level", level);
+    put_real(out, "kernel_seconds", seconds.kernels);
+    put_real(out, "communication_seconds", seconds.communication);
+    end_mapping(out);
+  }
+  end_list(out);
+  end_mapping(out);
+}
+
+static void put_check(YamlWriter *out, const char *key, const Check *check) {
+  if (!check->source) {
+    put_text(out, key, NULL);
+    return;
+  }
+  begin_mapping(out, key);
+  put_text(out, "source", check->source);
+  put_real(out, "expected_u", check->expected_u);
+  put_real(out, "relative_difference", check->difference);
+  put_boolean(out, "agrees", check->verdict == VERDICT_PASSED);
+  end_mapping(out);
+}
+
+static void put_outcome(YamlWriter *out, const RunRecord *record) {
+  begin_mapping(out, "checks");
+  put_real(out, "true_residual", record->last_step.result.true_residual);
+  put_real(out, "error_bound", record->last_step.result.error_bound);
+  put_real(out, "energy_drift", record->energy_drift);
+  put_check(out, "known_answer", &record->known_answer);
+  put_check(out, "reference", &record->reference);
+  end_mapping(out);
+
+  for (int is_warning = false; is_warning <= true; is_warning++) {
+    begin_list(out, is_warning ? "warnings" : "notes");
+    for (int n = 0; n < record->context->notice_count; n++)
+      if (record->context->notices[n].is_warning == is_warning)
+        put_text(out, NULL, record->context->notices[n].message);
+    end_list(out);
+  }
+  put_boolean(out, "interrupted", record->was_stopped);
+  put_word(out, "verdict", verdict_word(record->verdict));
+}
+
+void report_run(const char *path, const RunRecord *record) {
+  YamlWriter *out = begin_report(record->context, record->platform);
+  put_text(out, "deck", record->deck);
+  begin_mapping(out, "problem");
+  deck_put(out, record->problem);
+  end_mapping(out);
+  put_method(out, record);
+
+  begin_list(out, "steps");
+  for (int n = 0; n < record->step_count; n++)
+    put_step(out, &record->steps[n], record->problem);
+  end_list(out);
+  begin_list(out, "summaries");
+  for (int n = 0; n < record->summary_count; n++)
+    put_summary(out, &record->summaries[n]);
+  end_list(out);
+
+  put_costs(out, record);
+  if (record->problem->profiler_on)
+    put_profile(out, record);
+  put_outcome(out, record);
+  end_report(record->context, out, path);
+}
+
+void report_bandwidth(Context *context, const char *path, Platform platform,
+                      double bytes_per_second) {
+  YamlWriter *out = begin_report(context, platform);
+  begin_mapping(out, "bandwidth");
+  put_real(out, "gigabytes_per_second", 1e-9 * bytes_per_second);
+  end_mapping(out);
+  end_report(context, out, path);
+}

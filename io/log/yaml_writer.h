@@ -1,0 +1,33 @@
+/* Builds a YAML mapping in memory with libyaml. `key` is NULL for an item of a list. */
+#ifndef TEALEAF_IO_LOG_YAML_WRITER_H
+#define TEALEAF_IO_LOG_YAML_WRITER_H
+
+#include "src/context.h"
+
+typedef struct YamlWriter YamlWriter;
+
+YamlWriter *writer_open(Context *context);
+
+/* Returns the document, which the caller releases. */
+char *writer_close(YamlWriter *writer);
+
+/* A row is a mapping on one line; end_mapping() ends either. */
+void begin_mapping(YamlWriter *writer, const char *key);
+void begin_row(YamlWriter *writer, const char *key);
+void end_mapping(YamlWriter *writer);
+void begin_list(YamlWriter *writer, const char *key);
+void end_list(YamlWriter *writer);
+
+/* Quoted, so that it reads back as text whatever it looks like. NULL is written as null. */
+void put_text(YamlWriter *writer, const char *key, const char *text);
+
+/* Not quoted: for the program's own words and numbers. */
+void put_word(YamlWriter *writer, const char *key, const char *word);
+
+void put_integer(YamlWriter *writer, const char *key, int64_t value);
+void put_boolean(YamlWriter *writer, const char *key, bool value);
+
+/* Reads back exactly. A value that is not finite is written as null. */
+void put_real(YamlWriter *writer, const char *key, double value);
+
+#endif

@@ -1,0 +1,96 @@
+/* tealeaf_set(): the deck's keywords, and the options that say where and how it runs. */
+#include <strings.h>
+
+#include "io/deck/keywords.h"
+#include "library/run.h"
+#include "src/list.h"
+#include "src/models/loader.h"
+#include "src/text.h"
+
+static bool is(const char *word, const char *expected) { return strcasecmp(word, expected) == 0; }
+
+static void set_model(Tealeaf *run, Place place, const char *value) {
+  run->placement.model = strcmp(value, "auto") == 0 ? "auto" : NULL;
+  for (int n = 0; model_name(n); n++)
+    if (strcmp(value, model_name(n)) == 0)
+      run->placement.model = model_name(n);
+  if (!run->placement.model)
+    fail_at(place, "there is no model '%s'; --list-models shows them", value);
+}
+
+static void set_kernels(Tealeaf *run, Place place, const char *value) {
+  if (!is(value, "tuned") && !is(value, "portable"))
+    fail_at(place, "expected tuned or portable, not '%s'", value);
+  run->placement.request.tuned = is(value, "tuned");
+}
+
+static void set_device(Tealeaf *run, Place place, const char *value) {
+  DeviceRequest *request = &run->placement.request;
+  double number;
+  request->name = NULL;
+  request->device = is(value, "cpu") ? DEVICE_CPU : DEVICE_BY_RANK;
+  if (!*value || parse_real(value, &number))
+    request->device = require_integer(place, "a device's number", value, 0, INT_MAX);
+  else if (request->device != DEVICE_CPU)
+    request->name = text_format(place.context, "%s", value);
+}
+
+static void set_staging(Tealeaf *run, Place place, const char *value) {
+  if (is(value, "auto"))
+    run->placement.staging = STAGING_AUTO;
+  else if (require_switch(place, "a value other than auto", value))
+    run->placement.staging = STAGING_ALWAYS;
+  else
+    run->placement.staging = STAGING_NEVER;
+}
+
+static void set_decomposition(Tealeaf *run, Place place, const char *value) {
+  char x[16], y[16], excess;
+  if (sscanf(value, "%15[0-9]%*1[xX]%15[0-9]%c", x, y, &excess) != 2)
+    fail_at(place, "expected ranks along x and y, such as 4x2, not '%s'", value);
+  run->placement.split = (Triple){{require_integer(place, "PX", x, 1, INT_MAX),
+                                   require_integer(place, "PY", y, 1, INT_MAX), 1}};
+}
+
+static void set_strict(Tealeaf *run, Place place, const char *value) {
+  run->deck_options.strict = require_switch(place, "its value", value);
+}
+
+static void set_history(Tealeaf *run, Place place, const char *value) {
+  run->simulation.observer.keeps_history = require_switch(place, "its value", value);
+}
+
+typedef enum { ANY_TIME, BEFORE_PLAN, BEFORE_OPENING, BEFORE_START } Deadline;
+
+static const struct {
+  const char *key, *spelling; /* the second is the command line's, and serves too */
+  void (*set)(Tealeaf *run, Place place, const char *value);
+  Deadline deadline;
+} OPTIONS[] = {{"model", "--model", set_model, BEFORE_OPENING},
+               {"kernels", "--kernels", set_kernels, BEFORE_OPENING},
+               {"device", "--device", set_device, BEFORE_OPENING},
+               {"staging_buffer", "--staging-buffer", set_staging, BEFORE_START},
+               {"decomposition", "--decomposition", set_decomposition, BEFORE_PLAN},
+               {"strict", "--strict", set_strict, BEFORE_PLAN},
+               {"history", "--history", set_history, ANY_TIME}};
+
+static void require_in_time(Tealeaf *run, const char *key, Deadline deadline) {
+  const bool has_passed[] = {false, run->is_planned, run->context.device, run->is_started};
+  static const char *const CALLS[] = {NULL, "tealeaf_plan", "tealeaf_open", "tealeaf_start"};
+  REQUIRE(run, !has_passed[deadline], "%.60s must be set before %s", key, CALLS[deadline]);
+}
+
+void run_set(Tealeaf *run, const char *key, const char *value) {
+  Context *context = &run->context;
+  REQUIRE(run, key && value, "tealeaf_set needs a key and a value");
+  for (size_t n = 0; n < sizeof OPTIONS / sizeof *OPTIONS; n++)
+    if (is(key, OPTIONS[n].key) || is(key, OPTIONS[n].spelling)) {
+      require_in_time(run, key, OPTIONS[n].deadline);
+      OPTIONS[n].set(run, (Place){context, key, 0}, value);
+      return;
+    }
+  require_in_time(run, key, BEFORE_PLAN);
+  Override added = {"a setting", text_format(context, "%s", key),
+                    text_format(context, "%s", value)};
+  LIST_APPEND(context, run->deck_options.overrides, run->deck_options.override_count, added);
+}

@@ -1,0 +1,86 @@
+/* What a simulation that has started can be asked. */
+#include "comms/ranks.h"
+#include "comms/statistics.h"
+#include "library/run.h"
+#include "solvers/bandwidth.h"
+#include "solvers/conduction.h"
+#include "src/memory.h"
+
+static Simulation *started(Tealeaf *run) {
+  REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");
+  return &run->simulation;
+}
+
+static Box box_in_tile(Tealeaf *run, TealeafBox given, bool has_arrays) {
+  const Box box = box_from(given), tile = started(run)->system.a.grid.tile;
+  bool is_inside = true;
+  for (int axis = 0; axis < AXES; axis++)
+    is_inside &= tile.lo[axis] <= box.lo[axis] && box.lo[axis] <= box.hi[axis] &&
+                 box.hi[axis] <= tile.hi[axis];
+  REQUIRE(run, is_inside, "the box does not lie within this rank's tile");
+  REQUIRE(run, has_arrays || box_is_empty(box), NO_ARRAY);
+  return box;
+}
+
+void run_step(Tealeaf *run) { run->result = simulation_step(started(run)); }
+
+void run_solve(Tealeaf *run, const double *b, double *x) {
+  box_in_tile(run, run->info.tile, b && x);
+  run->result = simulation_solve(&run->simulation, b, x);
+}
+
+void run_resume(Tealeaf *run, const TealeafState *state) {
+  REQUIRE(run, state && state->step >= 0 && state->time >= 0 && isfinite(state->time),
+          "a state needs a step and a time of 0 or more");
+  ranks_agree(&run->context);
+  simulation_resume(started(run), *state);
+}
+
+void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
+  const Simulation *simulation = started(run);
+  REQUIRE(run, summary, "the place for the summary is NULL");
+  run->summary = conduction_summary(&simulation->system.a, &run->problem.mesh, simulation->u,
+                                    simulation->unit);
+  *summary = &run->summary;
+}
+
+void run_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values) {
+  REQUIRE(run, (unsigned)field <= TEALEAF_TEMPERATURE, "there is no field number %d", (int)field);
+  simulation_read(&run->simulation, field, box_in_tile(run, box, values), values);
+}
+
+void run_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values) {
+  operator_rows(&run->simulation.system.a, box_in_tile(run, box, columns && values), columns,
+                values);
+}
+
+void run_view(Tealeaf *run, double **temperature, int64_t strides[3]) {
+  const Simulation *simulation = started(run);
+  const Grid *grid = &simulation->system.a.grid;
+  const Frame frame = grid->parameters.frame;
+  REQUIRE(run, temperature && strides, "the place for the view is NULL");
+  REQUIRE(run, !device_info(&run->context)->buffers_are_handles,
+          "the %s model's buffers have no address", run->info.model);
+  REQUIRE(run, simulation->unit == 1,
+          "temperatures of about %.0e are held scaled, and can only be copied", simulation->unit);
+  *temperature =
+      simulation->u + index_in(frame, grid->tile.lo[X], grid->tile.lo[Y], grid->tile.lo[Z]);
+  strides[X] = 1;
+  strides[Y] = frame.pitch;
+  strides[Z] = frame.plane;
+}
+
+void run_costs(Tealeaf *run, const TealeafCosts **costs) {
+  started(run);
+  REQUIRE(run, costs, "the place for the costs is NULL");
+  release((void *)run->costs.activities);
+  run->costs.activities = NULL;
+  run->costs = statistics_gather(&run->context);
+  *costs = &run->costs;
+}
+
+void run_bandwidth(Tealeaf *run, double *bytes_per_second) {
+  REQUIRE(run, bytes_per_second, "the place for the bandwidth is NULL");
+  run_open(run);
+  *bytes_per_second = measure_bandwidth(&run->context);
+}

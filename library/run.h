@@ -1,0 +1,77 @@
+/* What lies behind a Tealeaf, and the work of the header's calls. tealeaf.c guards each of them. */
+#ifndef TEALEAF_LIBRARY_RUN_H
+#define TEALEAF_LIBRARY_RUN_H
+
+#include <locale.h>
+#include <setjmp.h>
+
+#include "comms/transport.h"
+#include "io/deck/deck.h"
+#include "solvers/simulation.h"
+
+/* What the caller may choose, beside the deck. */
+typedef struct {
+  const char *model;
+  DeviceRequest request;
+  Staging staging;
+  Triple split; /* zeros leave it to the library */
+} Placement;
+
+struct Tealeaf {
+  Context context; /* first, so that a context leads back here */
+  jmp_buf escape;
+  bool call_is_collective;
+  locale_t plain_locale, callers_locale;
+
+  Text deck;
+  DeckOptions deck_options;
+  Placement placement;
+  const double *given[TEALEAF_TEMPERATURE + 1];
+  TealeafSource source;
+  void *source_user;
+
+  bool is_planned, is_started;
+  Problem problem;
+  Layout layout;
+  Simulation simulation;
+
+  /* What the caller has been handed. */
+  TealeafInfo info;
+  TealeafResult result;
+  TealeafSummary summary;
+  TealeafCosts costs;
+  Digits value;
+  int notices_taken;
+};
+
+/* options.c */
+void run_set(Tealeaf *run, const char *key, const char *value);
+
+/* set_up.c */
+void run_deck_file(Tealeaf *run, const char *path);
+void run_deck_text(Tealeaf *run, const char *text);
+void run_plan(Tealeaf *run);
+void run_open(Tealeaf *run);
+void run_give(Tealeaf *run, TealeafField field, const double *values);
+void run_give_by(Tealeaf *run, TealeafSource source, void *user);
+void run_start(Tealeaf *run);
+
+/* results.c */
+void run_step(Tealeaf *run);
+void run_solve(Tealeaf *run, const double *b, double *x);
+void run_resume(Tealeaf *run, const TealeafState *state);
+void run_summarise(Tealeaf *run, const TealeafSummary **summary);
+void run_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values);
+void run_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values);
+void run_view(Tealeaf *run, double **temperature, int64_t strides[3]);
+void run_costs(Tealeaf *run, const TealeafCosts **costs);
+void run_bandwidth(Tealeaf *run, double *bytes_per_second);
+
+/* Bindings pass NULL for an array of the wrong shape, so that every rank hears of it. */
+#define NO_ARRAY "an array is NULL, or does not have the tile's shape"
+
+/* The caller's slips are bad input, and no crash. */
+#define REQUIRE(run, condition, ...)                                                               \
+  ((condition) ? (void)0 : fail(&(run)->context, TEALEAF_BAD_INPUT, __VA_ARGS__))
+
+#endif

@@ -1,0 +1,225 @@
+/* The header's functions. Each is where a failure beneath it comes back to. */
+#include <stdlib.h>
+
+#include "comms/ranks.h"
+#include "io/deck/keywords.h"
+#include "library/run.h"
+#include "src/build_info.h"
+#include "src/memory.h"
+#include "src/models/loader.h"
+
+static void escape_to_entry(Context *context) {
+  Tealeaf *run = (Tealeaf *)context;
+  if (run->call_is_collective)
+    ranks_share_failure(context);
+  longjmp(run->escape, 1);
+}
+
+/* Numbers are read and written with a point, whatever the caller's locale. */
+static void enter(Tealeaf *run, bool is_collective) {
+  run->callers_locale = uselocale(run->plain_locale);
+  run->call_is_collective = is_collective;
+  if (run->context.status != TEALEAF_OK)
+    escape_to_entry(&run->context);
+  device_enter(&run->context);
+}
+
+static void succeed(Tealeaf *run) {
+  if (run->call_is_collective)
+    ranks_agree(&run->context);
+}
+
+static TealeafStatus leave(Tealeaf *run) {
+  Context *context = &run->context;
+  const TealeafStatus status = context->status;
+  uselocale(run->callers_locale);
+  if (status == TEALEAF_BAD_INPUT && run->is_started) {
+    context->status = TEALEAF_OK;
+    context->all_have_failed = false;
+  }
+  return status;
+}
+
+enum { ALONE = false, TOGETHER = true };
+
+#define GUARDED(manner, work)                                                                      \
+  if (!run)                                                                                        \
+    return TEALEAF_FAILED;                                                                         \
+  if (setjmp(run->escape) == 0) {                                                                  \
+    enter(run, manner);                                                                            \
+    work;                                                                                          \
+    succeed(run);                                                                                  \
+  }                                                                                                \
+  return leave(run)
+
+const char *tealeaf_version(void) { return BUILD_VERSION; }
+
+const char *tealeaf_model_name(int number) { return model_name(number); }
+
+static bool mpi_is_running(void) {
+  int has_started, has_ended;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  return has_started && !has_ended;
+}
+
+static Tealeaf *create(MPI_Comm comm, const char *refusal) {
+  Tealeaf *run = calloc(1, sizeof *run);
+  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  int all_have_room = run && plain;
+  if (comm != MPI_COMM_NULL)
+    MPI_Allreduce(MPI_IN_PLACE, &all_have_room, 1, MPI_INT, MPI_LAND, comm);
+  if (!all_have_room || !run) {
+    if (plain)
+      freelocale(plain);
+    free(run);
+    return NULL;
+  }
+  run->plain_locale = plain;
+  run->context.ranks = ranks_create(comm);
+  run->context.unwind = escape_to_entry;
+  run->placement =
+      (Placement){"auto", {.device = DEVICE_BY_RANK, .tuned = true}, STAGING_AUTO, {{0}}};
+  if (refusal) {
+    run->context.status = TEALEAF_BAD_INPUT;
+    snprintf(run->context.message, sizeof run->context.message, "%s", refusal);
+  }
+  return run;
+}
+
+static const char NO_MPI[] = "a communicator was given, but the MPI that TeaLeaf was built with is "
+                             "not running. Start it first, and check that the caller uses the same";
+
+Tealeaf *tealeaf_create(MPI_Comm comm) {
+  return comm == MPI_COMM_NULL || mpi_is_running() ? create(comm, NULL)
+                                                   : create(MPI_COMM_NULL, NO_MPI);
+}
+
+Tealeaf *tealeaf_create_from_handle(const int *comm) {
+  return comm && mpi_is_running() ? create(MPI_Comm_f2c(*comm), NULL)
+                                  : create(MPI_COMM_NULL, comm ? NO_MPI : NULL);
+}
+
+void tealeaf_destroy(Tealeaf *run) {
+  if (!run)
+    return;
+  device_enter(&run->context);
+  release_since(&run->context, NULL);
+  ranks_destroy(&run->context.ranks);
+  freelocale(run->plain_locale);
+  free(run);
+}
+
+const char *tealeaf_error(const Tealeaf *run) {
+  return run ? run->context.message : "out of host memory";
+}
+
+/* Once all have been taken, their room is free for more. */
+const char *tealeaf_next_notice(Tealeaf *run, bool *is_warning) {
+  if (!run)
+    return NULL;
+  Context *context = &run->context;
+  if (run->notices_taken == context->notice_count) {
+    for (; context->notice_count > 0; context->notice_count--)
+      release(context->notices[context->notice_count - 1].message);
+    run->notices_taken = 0;
+    return NULL;
+  }
+  const Notice notice = context->notices[run->notices_taken++];
+  if (is_warning)
+    *is_warning = notice.is_warning;
+  return notice.message;
+}
+
+const char *tealeaf_get(Tealeaf *run, const char *keyword) {
+  const Keyword *setting = keyword ? keyword_find(DECK_KEYWORDS, keyword) : NULL;
+  if (!run || !run->is_planned || !setting || !keyword_is_setting(setting))
+    return NULL;
+  Problem in_force = run->problem;
+  if (run->is_started)
+    in_force.solver = run->simulation.system.settings;
+  const DeckValues values = deck_values_of(&in_force);
+  const locale_t callers = uselocale(run->plain_locale);
+  run->value = keyword_value(setting, &values);
+  uselocale(callers);
+  return run->value.text;
+}
+
+void tealeaf_watch(Tealeaf *run, TealeafWatcher watcher, void *user) {
+  if (!run)
+    return;
+  run->simulation.observer.watcher = watcher;
+  run->simulation.observer.user = user;
+}
+
+/* After a failure there is nothing more to do, so a loop on this ends. */
+bool tealeaf_is_over(const Tealeaf *run) {
+  return !run || !run->is_started || run->context.all_have_failed ||
+         problem_is_over(&run->problem, run->simulation.state.step, run->simulation.state.time);
+}
+
+const TealeafInfo *tealeaf_info(const Tealeaf *run) { return run ? &run->info : NULL; }
+const TealeafResult *tealeaf_result(const Tealeaf *run) { return run ? &run->result : NULL; }
+const TealeafState *tealeaf_state(const Tealeaf *run) {
+  return run ? &run->simulation.state : NULL;
+}
+
+TealeafStatus tealeaf_deck_file(Tealeaf *run, const char *path) {
+  GUARDED(TOGETHER, run_deck_file(run, path));
+}
+
+TealeafStatus tealeaf_deck_text(Tealeaf *run, const char *text) {
+  GUARDED(ALONE, run_deck_text(run, text));
+}
+
+TealeafStatus tealeaf_set(Tealeaf *run, const char *key, const char *value) {
+  GUARDED(ALONE, run_set(run, key, value));
+}
+
+TealeafStatus tealeaf_plan(Tealeaf *run) { GUARDED(TOGETHER, run_plan(run)); }
+
+TealeafStatus tealeaf_open(Tealeaf *run) { GUARDED(TOGETHER, run_open(run)); }
+
+TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values) {
+  GUARDED(ALONE, run_give(run, field, values));
+}
+
+TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user) {
+  GUARDED(ALONE, run_give_by(run, source, user));
+}
+
+TealeafStatus tealeaf_start(Tealeaf *run) { GUARDED(TOGETHER, run_start(run)); }
+
+TealeafStatus tealeaf_step(Tealeaf *run) { GUARDED(TOGETHER, run_step(run)); }
+
+TealeafStatus tealeaf_solve(Tealeaf *run, const double *b, double *x) {
+  GUARDED(TOGETHER, run_solve(run, b, x));
+}
+
+TealeafStatus tealeaf_resume(Tealeaf *run, const TealeafState *state) {
+  GUARDED(TOGETHER, run_resume(run, state));
+}
+
+TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary) {
+  GUARDED(TOGETHER, run_summarise(run, summary));
+}
+
+TealeafStatus tealeaf_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values) {
+  GUARDED(ALONE, run_read(run, field, box, values));
+}
+
+TealeafStatus tealeaf_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values) {
+  GUARDED(ALONE, run_matrix(run, box, columns, values));
+}
+
+TealeafStatus tealeaf_view(Tealeaf *run, double **temperature, int64_t strides[3]) {
+  GUARDED(ALONE, run_view(run, temperature, strides));
+}
+
+TealeafStatus tealeaf_costs(Tealeaf *run, const TealeafCosts **costs) {
+  GUARDED(TOGETHER, run_costs(run, costs));
+}
+
+TealeafStatus tealeaf_bandwidth(Tealeaf *run, double *bytes_per_second) {
+  GUARDED(TOGETHER, run_bandwidth(run, bytes_per_second));
+}

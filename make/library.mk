@@ -1,0 +1,37 @@
+# libtealeaf, with its pkg-config file and its Fortran module. The number in its soname changes only
+# if a program that was linked against an earlier one would break.
+SONAME := libtealeaf.so.1
+LIBRARY_FILE := libtealeaf.so.$(VERSION)
+
+library: $(BUILD)/lib/$(LIBRARY_FILE) $(BUILD)/lib/pkgconfig/tealeaf.pc $(MODEL_LIBRARIES)
+
+# With -Ofast, gcc would link in code that turns subnormal numbers off for the caller too.
+$(BUILD)/lib/$(LIBRARY_FILE): $(BUILD)/bin/build_info.c
+$(BUILD)/install/$(LIBRARY_FILE): $(BUILD)/install/build_info.c
+$(BUILD)/lib/$(LIBRARY_FILE) $(BUILD)/install/$(LIBRARY_FILE): $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(call say,LINK)$(MPI_CC) $(filter-out -Ofast,$(ALL_CFLAGS)) $(SHARED_FLAGS) \
+	  -Wl,-soname,$(SONAME) $^ -o $@ $(LIBRARY_LIBS)
+	@ln -sf $(LIBRARY_FILE) $(@D)/$(SONAME) && ln -sf $(SONAME) $(@D)/libtealeaf.so
+
+# $(call pkg_config,LIBRARY FOLDER,INCLUDE FOLDER,FORTRAN SOURCE) prints the file.
+pkg_config = printf '%s\n' $(call quote,libdir=$(1)) $(call quote,includedir=$(2)) \
+  $(call quote,fortran_source=$(3)) '' 'Name: TeaLeaf' \
+  'Description: Implicit heat conduction over MPI. Compile with the MPI wrapper that built it' \
+  'Version: $(VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -ltealeaf'
+FROM_PKG_CONFIG = $${pcfiledir}/../..
+
+$(BUILD)/lib/pkgconfig/tealeaf.pc: Makefile make/library.mk
+	@mkdir -p $(@D)
+	$(call say,WRITE)$(call pkg_config,$${pcfiledir}/..,$(CURDIR)/include,$(CURDIR)/bindings/fortran/tealeaf.f90) >$@
+
+install-library: $(BUILD)/install/$(LIBRARY_FILE) $(MODEL_LIBRARIES)
+	install -d $(call installed,lib/pkgconfig)
+	install $< $(call installed,lib)
+	cp -Pf $(<D)/$(SONAME) $(<D)/libtealeaf.so $(call installed,lib)
+	install -D -m 644 -t $(call installed,include) include/tealeaf.h bindings/fortran/tealeaf.f90
+	install -D -m 644 -t $(call installed,share/tealeaf) bindings/julia/TeaLeaf.jl
+	$(call pkg_config,$${pcfiledir}/..,$(FROM_PKG_CONFIG)/include,$${includedir}/tealeaf.f90) \
+	  >$(call installed,lib/pkgconfig/tealeaf.pc)
+	for model in $(MODEL_LIBRARIES); do \
+	  [ ! -e $$model ] || install -D -t $(call installed,lib/tealeaf) $$model || exit; done

@@ -1,0 +1,78 @@
+/* CG in double precision, preconditioned by a V-cycle that is usually in single. */
+#include "comms/node.h"
+#include "comms/ranks.h"
+#include "solvers/krylov/cg.h"
+#include "solvers/multigrid/cycle.h"
+#include "src/memory.h"
+
+/* Single precision costs iterations in proportion to the operator's condition and to the contrast
+ * between materials. On random problems, it began to do so where their product passed this. */
+static const double MOST_STIFFNESS_FOR_FLOATS = 1e11;
+
+/* Beyond this, r's rounding errors shift the mean of x by more than 1e-12 or so. */
+static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;
+
+static int plan(System *system) {
+  system->work_fields = 1;
+  return system->settings.halo_depth = LEVEL_HALO;
+}
+
+static Element element_of(const System *system) {
+  return system->settings.cycle_precision == PRECISION_DOUBLE ? DOUBLES : FLOATS;
+}
+
+static double extra_bytes(const System *system) {
+  Element element = element_of(system);
+  return 2 * field_bytes(&system->a.grid, element) + hierarchy_bytes(system, element);
+}
+
+/* The rest waits for the first solve, so that it is inside the wall clock. */
+static void *create(System *system) { return allocate(system->context, 1, sizeof(Cg)); }
+
+static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, flags); }
+
+static void set_up(Cg *cg, System *system) {
+  const Operator *a = &system->a;
+  if (system->settings.cycle_precision == PRECISION_AUTO) {
+    bool fits = operator_condition(a) * a->most_c / a->least_c <= MOST_STIFFNESS_FOR_FLOATS;
+    system->settings.cycle_precision = fits ? PRECISION_SINGLE : PRECISION_DOUBLE;
+    if (!fits)
+      node_require_memory(system->context,
+                          system->context->device->bytes_taken + extra_bytes(system));
+  }
+  Element element = element_of(system);
+  Hierarchy *hierarchy = hierarchy_create(system, element);
+  const Level *finest = hierarchy->levels;
+  Preconditioner cycle = {apply_cycle, hierarchy, element, finest->leaving_z, finest->arriving_rhs};
+  Buffer d = field_create(&a->grid, element);
+  *cg = cg_around(system, cycle, d, field_create(&a->grid, element));
+  cg->tests_rr = true;
+  ranks_agree(system->context);
+}
+
+/* A uniform field is A's eigenvector for its least eigenvalue, 1, so the stopping rule hardly sees
+ * an error in the mean. The mean of x is that of b, and using it can only reduce the residual. */
+static void restore_mean(const Solve *solve) {
+  const Grid *grid = &solve->system->a.grid;
+  Scalars verdict = device_scalars(grid->context);
+  set_progress(grid->context, RUNNING);
+  Sums lost = global_sums(grid->context, LAUNCH(grid, KERNEL_total_difference, DIFFERENCE_TAKES,
+                                                .v = solve->b, .w = solve->x));
+  field_rescale(grid, solve->x, 1, lost.of[0] / (double)box_cells(grid->mesh));
+  device_set_scalars(grid->context, verdict);
+}
+
+static void run(void *self, Solve *solve) {
+  Cg *cg = self;
+  if (!cg->system)
+    set_up(cg, solve->system);
+  cg_solve(cg, solve);
+  if (operator_condition(&solve->system->a) > MOST_CONDITION_FOR_THE_MEAN)
+    restore_mean(solve);
+}
+
+const Method MULTIGRID = {.plan = plan,
+                          .extra_bytes = extra_bytes,
+                          .create = create,
+                          .solve = run,
+                          .formulas = {"norm(r) < eps * norm(r0)", "norm(r) < eps"}};

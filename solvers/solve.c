@@ -1,0 +1,85 @@
+#include "solvers/solve.h"
+
+#include "src/list.h"
+#include "src/profile.h"
+
+/* Iterations queued on an asynchronous device before the host looks at the result. */
+enum { FIRST_BATCH = 4, LONGEST_BATCH = RECENT_ITERATIONS };
+
+double solve_residual(const Solve *solve) {
+  const System *system = solve->system;
+  const Operator *a = &system->a;
+  Launch launch = LAUNCH(&a->grid, a->kernels->residual, RESIDUAL_TAKES, OPERATOR_OF(a),
+                         .x = solve->x, .b = solve->b, .r = system->work[0]);
+  launch_overlapped(&a->grid, system->halo, (Cargo){DOUBLES, solve->x, NULL}, 1, launch, 0);
+  system->context->profile->work.operator_applications += 1;
+  return device_scalars(system->context).sums.of[0];
+}
+
+double solve_error(const Solve *solve, double measure) {
+  return pow(solve->factor * sqrt(measure), solve->power);
+}
+
+Scalars solve_fresh_scalars(const Solve *solve, int iterations) {
+  double norm = pow(solve->stop.eps, 1.0 / solve->power) / solve->factor;
+  return (Scalars){.measure = solve->initial_rr,
+                   .target = solve->stop.is_fixed ? -1 : norm * norm,
+                   .scale = 1,
+                   .iterations = iterations,
+                   .limit = solve->system->settings.max_iterations,
+                   .progress = RUNNING};
+}
+
+void solve_report(const Solve *solve, int tests) {
+  Context *context = solve->system->context;
+  Observer *observer = solve->observer;
+  Scalars now = device_scalars(context);
+  if (!observer || now.progress == BROKEN_DOWN)
+    return;
+  for (int n = now.iterations - tests + 1; observer->keeps_history && n <= now.iterations; n++) {
+    TealeafResidual entry = {n, solve_error(solve, device_recent_measure(context, n))};
+    LIST_APPEND_OR_FAIL_SOON(context, observer->history, observer->history_length, entry);
+  }
+  if (observer->watcher)
+    observer->watcher(observer->user, now.iterations, solve_error(solve, now.measure));
+}
+
+/* Stops short of where the rate so far would converge: a look costs less than idle launches. */
+static int batch_after(const Context *context, Scalars first, Scalars now) {
+  if (context->ranks.size > 1 || !device_info(context)->is_asynchronous)
+    return 1;
+  int done = now.iterations - first.iterations;
+  double wanted = done == 0 ? FIRST_BATCH : 2.0 * done;
+  if (now.target > 0 && now.measure < first.measure)
+    wanted = fmin(wanted,
+                  0.75 * done * log(now.target / now.measure) / log(now.measure / first.measure));
+  return (int)fmax(1, fmin(fmin(wanted, LONGEST_BATCH), now.limit - now.iterations));
+}
+
+int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *self) {
+  Context *context = solve->system->context;
+  WorkCounts *work = &context->profile->work, work_after[LONGEST_BATCH + 1];
+  Scalars first = device_scalars(context), now = first;
+  while (now.progress == RUNNING) {
+    int done = now.iterations - first.iterations, batch = batch_after(context, first, now);
+    work_after[0] = *work;
+    for (int n = 0; n < batch; n++) {
+      iteration(self, done + n);
+      work_after[n + 1] = *work;
+    }
+    now = device_scalars(context);
+    int took_effect = now.iterations - first.iterations - done;
+    *work = work_after[took_effect];
+    solve_report(solve, took_effect);
+  }
+  return now.iterations - first.iterations;
+}
+
+Progress set_progress(Context *context, Progress progress) {
+  Scalars scalars = device_scalars(context);
+  Progress before = (Progress)scalars.progress;
+  scalars.progress = (int)progress;
+  if (progress != before)
+    device_set_scalars(context, scalars);
+  return before;
+}

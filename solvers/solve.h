@@ -1,0 +1,91 @@
+/* What every method is given: A, the vectors of one solve, and its stopping rule. */
+#ifndef TEALEAF_SOLVERS_SOLVE_H
+#define TEALEAF_SOLVERS_SOLVE_H
+
+#include "comms/collective.h"
+#include "src/operator.h"
+
+enum { MOST_WORK_FIELDS = 8 };
+
+/* A on the ranks, with what one method needs to solve with it. */
+typedef struct {
+  Context *context;
+  SolverSettings settings;
+  const Layout *layout;
+  Transport transport;
+  Operator a;
+  Transfer *halo; /* one cell deep */
+  int work_fields;
+  double *work[MOST_WORK_FIELDS]; /* a solve starts with r in the first */
+  Spectrum spectrum;
+  const struct Method *method;
+  void *self; /* the method's */
+} System;
+
+typedef struct {
+  StopRule rule;
+  double eps;
+  bool is_fixed; /* it takes the most iterations, whatever eps says */
+} Stop;
+
+typedef struct {
+  bool keeps_history;
+  TealeafResidual *history;
+  int history_length;
+  TealeafWatcher watcher; /* may be NULL */
+  void *user;
+} Observer;
+
+/* A x = b. Both hold the caller's numbers divided by `unit`, so that their squares stay in range.
+ */
+typedef struct {
+  double *x, *b;
+  bool starts_from_b; /* x holds b, and `b` is filled from it; otherwise x starts from 0 */
+  double unit;
+  Stop stop;
+  Observer *observer; /* may be NULL */
+
+  System *system;
+  TealeafResult result;
+  double initial_rr;
+  double factor; /* the rule holds (factor * sqrt(measure))^power against eps */
+  int power;
+} Solve;
+
+typedef struct Method {
+  /* Sets work_fields and what the settings leave open, and returns the depth of halo that the grid
+   * needs. */
+  int (*plan)(System *system);
+  /* Optional: what it will take beyond its work fields. */
+  double (*extra_bytes)(const System *system);
+  void *(*create)(System *system);
+  /* r is in work[0], and is not 0. It leaves its verdict in the device's scalars. */
+  void (*solve)(void *self, Solve *solve);
+  const char *formulas[2]; /* of the relative and the absolute rule */
+  bool takes_preconditioner;
+  bool absolute_rule_is_on_measure; /* and not on its square root */
+  bool measure_is_linear;           /* in x, and not quadratic */
+} Method;
+
+extern const Method JACOBI, CONJUGATE_GRADIENTS, CHEBYSHEV, PPCG, MULTIGRID;
+
+/* Collective. Puts r = b - A x in work[0], and returns r.r. */
+double solve_residual(const Solve *solve);
+
+/* What the rule holds against eps. */
+double solve_error(const Solve *solve, double measure);
+
+/* Scalars for a recurrence that starts after `iterations`. */
+Scalars solve_fresh_scalars(const Solve *solve, int iterations);
+
+/* Tells the observer of the last `tests` of the rule, which ended one iteration each. */
+void solve_report(const Solve *solve, int tests);
+
+/* Calls iteration() with 0, 1, 2... until the device stops, and returns how many took effect. Each
+ * call must end with a FINISH_TEST. Calls beyond the last must change nothing on the host. */
+int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *self);
+
+/* A device that has stopped skips its launches. Returns what the progress was. */
+Progress set_progress(Context *context, Progress progress);
+
+#endif

@@ -1,0 +1,53 @@
+/* All that a simulation, or the program around one, owns: its ranks, device, memory, profile and
+ * messages. Nothing is global, so whatever allocates, speaks or fails is given one of these. */
+#ifndef TEALEAF_SRC_CONTEXT_H
+#define TEALEAF_SRC_CONTEXT_H
+
+#include "include/tealeaf.h"
+
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+typedef struct {
+  MPI_Comm comm, node; /* both are MPI_COMM_NULL for a process on its own */
+  int rank, size;
+  int node_rank, node_size;
+} Ranks;
+
+typedef struct {
+  bool is_warning;
+  char *message;
+} Notice;
+
+enum { MESSAGE_BYTES = 8192, MOST_NOTICES = 1000 };
+
+typedef struct Context Context;
+struct Context {
+  Ranks ranks;
+  struct Device *device;   /* NULL until a model is open */
+  struct Profile *profile; /* likewise */
+  struct Block *blocks;    /* its memory, the newest first */
+
+  Notice *notices;
+  int notice_count;
+  bool is_muted;
+  void (*on_notice)(Context *context, Notice notice); /* may be NULL */
+
+  TealeafStatus status; /* of this rank's first failure */
+  char message[MESSAGE_BYTES];
+  bool all_have_failed;             /* and hold the same message */
+  void (*unwind)(Context *context); /* does not return */
+};
+
+/* Leaves for the entry point, by `unwind`. Some ranks may fail without the rest, which join them at
+ * the next call in comms/ranks.h. So no halo exchange may come before that call. */
+_Noreturn void fail(Context *context, TealeafStatus status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* For a failure among exchanges. The rank keeps in step, on no data, until that call. */
+void fail_soon(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Every rank makes the same call. */
+void note(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+void warn(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

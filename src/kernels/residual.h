@@ -1,0 +1,65 @@
+/* Kernels that find the residual, measure it, and take Jacobi's step by it. */
+#ifndef TEALEAF_SRC_KERNELS_RESIDUAL_H
+#define TEALEAF_SRC_KERNELS_RESIDUAL_H
+
+#include "src/kernels/operator.h"
+
+/* Models only add, so a maximum is stored for each short column, and the host takes it from there.
+ */
+enum { COLUMN_ROWS = 64 };
+
+/* clang-format off */
+#define RESIDUAL_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, x) A(in, double, b) A(out, double, r)
+#define RESIDUAL_OF_B_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, x) A(out, double, b) A(out, double, r)
+#define JACOBI_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, x) A(in, double, b) A(out, double, next_x)
+#define MAXIMUM_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(in, double, v) A(value, Box, cells) A(value, double, ignored) \
+  A(out, double, maxima) A(value, Frame, maxima_frame)
+/* clang-format on */
+
+CELL_FUNCTION double residual_at(const Parameters *p, Faces f, READS(double) x, READS(double) b,
+                                 Index at) {
+  return (b[at] - x[at]) - outflow(f, star_at(p, x, at));
+}
+
+/* r = b - A x. Sum: r.r. */
+KERNEL(true_residual, RESIDUAL_TAKES) {
+  double residual = residual_at(p, FACES(HERE), x, b, HERE);
+  r[HERE] = residual;
+  return sums_of(residual * residual, 0, 0);
+}
+
+/* The same, having set b = x. */
+KERNEL(residual_of_b, RESIDUAL_OF_B_TAKES) {
+  double residual = -outflow(FACES(HERE), star_at(p, x, HERE));
+  b[HERE] = x[HERE];
+  r[HERE] = residual;
+  return sums_of(residual * residual, 0, 0);
+}
+
+/* Sum: abs(change in x). */
+KERNEL(jacobi, JACOBI_TAKES) {
+  Index at = HERE;
+  Faces f = FACES(at);
+  double next = x[at] + residual_at(p, f, x, b, at) / diagonal(f);
+  next_x[at] = next;
+  return sums_of(fabs(next - x[at]), 0, 0);
+}
+
+/* Visits the columns of `cells`: j counts groups of COLUMN_ROWS rows. Sizes up to `ignored` are
+ * left out, or up to that times A's diagonal if it is SCALED. */
+KERNEL(column_maximum, MAXIMUM_TAKES) {
+  int first = cells.lo[Y] + j * COLUMN_ROWS;
+  double most = 0;
+  for (int row = first; row < first + COLUMN_ROWS && row < cells.hi[Y]; row++) {
+    Index at = index_in(p->frame, i, row, k);
+    double size = fabs(v[at]), least = variant & SCALED ? ignored * diagonal(FACES(at)) : ignored;
+    most = size > least && size > most ? size : most;
+  }
+  maxima[index_in(maxima_frame, i, j, k)] = most;
+  return no_sums();
+}
+
+#endif

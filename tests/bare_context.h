@@ -1,0 +1,30 @@
+/* For the test programs that reach beneath the public header: a context whose failure is fatal. */
+#ifndef TEALEAF_TESTS_BARE_CONTEXT_H
+#define TEALEAF_TESTS_BARE_CONTEXT_H
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "comms/model_choice.h"
+#include "comms/ranks.h"
+#include "src/memory.h"
+
+static void abort_with_message(Context *context) {
+  fprintf(stderr, "%s\n", context->message);
+  MPI_Abort(MPI_COMM_WORLD, (int)context->status);
+}
+
+static void bare_context_open(Context *context, const char *model, int device, bool tuned) {
+  setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl,hwloc_xml_libxml", 0);
+  MPI_Init(NULL, NULL);
+  *context = (Context){.ranks = ranks_create(MPI_COMM_WORLD), .unwind = abort_with_message};
+  model_choose(context, model, (DeviceRequest){.device = device, .tuned = tuned});
+}
+
+static void bare_context_close(Context *context) {
+  release_since(context, NULL);
+  ranks_destroy(&context->ranks);
+  MPI_Finalize();
+}
+
+#endif

@@ -1,0 +1,147 @@
+"""libtealeaf from C, Fortran and Julia, and what the executable gains from it."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.io import mmread
+
+import support
+from built_models import each_model
+from heat import assert_close, rough_problem
+
+LIBRARY = support.LIBRARY
+EXAMPLES = support.ROOT / "examples"
+SHRINKING = 1 / (1 + 20 * (2 * np.sin(np.pi / 120)) ** 2)  # of the examples' cosine, in a step
+
+
+def output_of(*command, folder=None, **variables):
+    env = support.ENVIRONMENT | {"PKG_CONFIG_PATH": str(LIBRARY.parent / "pkgconfig")} | variables
+    result = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def figure(text, words):
+    return float(re.search(rf"{words} (\S+)", text)[1])
+
+
+def run_program(folder, name, *arguments, **options):
+    if not (support.BUILT / name).exists():
+        pytest.skip(f"{name} is built by `make test`")
+    return support.run(folder, *arguments, executable=support.BUILT / name, report=False, **options)
+
+
+@pytest.mark.parametrize("example", ["cosine.c", "cosine.f90"])
+def test_a_compiled_example_builds_as_its_comment_says(tmp_path, example):
+    shutil.copy(EXAMPLES / example, tmp_path)
+    text = (EXAMPLES / example).read_text()
+    compiler, rest = re.search(r"   (mpi\w+) (.*?)(?: &&|$)", text, re.M).groups()
+    if subprocess.run(f"{compiler} --version", shell=True, capture_output=True).returncode:
+        pytest.skip(f"{compiler} does not work here")
+    output_of("sh", "-c", f"{compiler} -Wall -Werror {rest}", folder=tmp_path)
+    env = {"LD_LIBRARY_PATH": str(LIBRARY.parent)}
+    run = support.run(tmp_path, executable=tmp_path / "a.out", report=False, ranks=3, env=env)
+    assert figure(run.stdout, "shrunk to") == pytest.approx(SHRINKING**5, abs=1e-11)
+
+
+def test_the_rest_of_the_fortran_module(tmp_path):
+    if not shutil.which("gfortran"):
+        pytest.skip("there is no gfortran")
+    sources = support.ROOT / "bindings/fortran/tealeaf.f90", support.ROOT / "tests/data/calls.f90"
+    output_of("gfortran", "-std=f2018", "-fcheck=all", *sources, LIBRARY, folder=tmp_path)
+    support.write_deck(tmp_path, x_cells=10, y_cells=10, end_step=10)
+    text = output_of("./a.out", folder=tmp_path, LD_LIBRARY_PATH=str(LIBRARY.parent))
+    assert figure(text, "U is") == pytest.approx(157.55084183279294, rel=1e-12)
+    assert figure(text, "A x - b is") < 1e-12
+    assert text.count("NULL") == 2 and "x_cells must be" in text
+
+
+def test_the_python_example():
+    text = output_of(sys.executable, EXAMPLES / "cosine.py")
+    assert figure(text, "shrunk to") == pytest.approx(SHRINKING**5, abs=1e-11)
+    assert figure(text, "within") < 1e-12
+
+
+@pytest.mark.skipif(not shutil.which("julia"), reason="there is no julia")
+def test_the_julia_example():
+    text = output_of("julia", "--startup-file=no", EXAMPLES / "cosine.jl")
+    assert figure(text, "shrunk to") == pytest.approx(SHRINKING**5, abs=1e-11)
+    assert figure(text, "shrinks it to") == pytest.approx(SHRINKING, abs=1e-11)
+    assert figure(text, "mass is") == pytest.approx(6000)
+
+
+def test_the_library_exports_its_header_and_nothing_else():
+    declared = re.findall(r"\b(tealeaf_\w+)\(\w", (support.ROOT / "include/tealeaf.h").read_text())
+    exported = re.findall(r" [A-Z] (\w+)", output_of("nm", "-D", "--defined-only", LIBRARY))
+    assert set(exported) == set(declared)
+    assert "libtealeaf.so.1]" in output_of("readelf", "-d", LIBRARY)
+
+
+def test_the_library_has_no_mutable_global_and_no_way_to_print_or_exit():
+    writable = re.findall(
+        r" O \.t?(?:data|bss)\s+\w+\s+(?:\.hidden )?(\S+)", output_of("objdump", "-t", LIBRARY)
+    )
+    assert [name for name in writable if not re.match(r"completed\.|__", name)] == []
+    imported = set(
+        re.findall(r" U (?:__)?([a-zA-Z_]+?)(?:_chk)?\b", output_of("nm", "-D", LIBRARY))
+    )
+    assert {"calloc", "MPI_Allreduce"} <= imported
+    forbidden = (
+        "exit _exit abort assert_fail MPI_Abort MPI_Init MPI_Init_thread MPI_Finalize signal"
+    )
+    forbidden += " sigaction printf fprintf puts fputs fwrite perror stdout stderr setenv chdir"
+    assert imported.isdisjoint(forbidden.split())
+
+
+def test_the_executable_runs_on_the_shared_library(tmp_path):
+    assert "PASSED" in run_program(tmp_path, "tealeaf-on-shared-library", ranks=2).stdout
+
+
+@pytest.mark.parametrize(("solver", "ranks"), [("cg", 1), ("cheby", 2), ("ppcg", 3), ("mg", 2)])
+def test_each_allocation_can_fail_on_one_rank_and_comes_back_on_all(tmp_path, solver, ranks):
+    run = run_program(tmp_path, "failing_calls", "tl_solver", solver, ranks=ranks)
+    assert int(run.stdout) > 40
+
+
+@pytest.mark.parametrize("model", each_model())
+@pytest.mark.parametrize(
+    ("mesh", "ranks", "split"), [((41, 37, 39), 8, [2, 2, 2]), ((5, 7, 19), 3, [1, 1, 3])]
+)
+def test_layouts_transfers_and_launches_have_three_axes(tmp_path, model, mesh, ranks, split):
+    if ranks > 3 and model[1] != "omp":
+        mesh, ranks, split = (131, 9, 5), 1, [1, 1, 1]
+    device = "cpu" if "cpu" in model else "gpu"
+    run = run_program(tmp_path, "three_axes", model[1], device, *mesh, ranks=ranks)
+    *found, checked, wrong, total = map(int, run.stdout.split())
+    cells = np.prod(mesh)
+    assert (found, wrong, total) == (split, 0, cells * (cells + 1) // 2)
+    assert checked >= 2 * cells
+
+
+def test_the_matrix_and_its_right_hand_side_do_not_depend_on_the_ranks(tmp_path):
+    problem = rough_problem(13, 9, dt=2)
+    problem.run(tmp_path, "--matrix", "one.mtx")
+    _, found = problem.run(tmp_path, "--matrix", "six", ranks=6)
+    matrix, b = mmread(tmp_path / "one.mtx"), mmread(tmp_path / "one_b.mtx")
+    assert abs(matrix - problem.matrix).max() < 1e-13
+    assert_close(b.ravel(), problem.temperature.ravel(), 1e-15)
+    assert_close(matrix @ found.ravel(), b.ravel(), 1e-12)
+    assert (tmp_path / "six").read_text() == (tmp_path / "one.mtx").read_text()
+    assert (tmp_path / "six_b.mtx").read_text() == (tmp_path / "one_b.mtx").read_text()
+    run, _ = problem.run(tmp_path, "--matrix", "a.mtx", "-o", "a_b.mtx", status=2)
+    assert "would overwrite a_b.mtx" in run.error
+
+
+@pytest.mark.parametrize("solver", ["jacobi", "cg", "cheby", "ppcg", "mg"])
+def test_the_report_has_the_residual_history_on_request(tealeaf, deck, solver):
+    deck(x_cells=90, y_cells=70, end_step=2, tl_eps=1e-7, tl_ch_cg_presteps=9)
+    assert "residual_history" not in tealeaf("-s", solver).report["steps"][0]
+    for step in tealeaf("-s", solver, "--history", ranks=3).report["steps"]:
+        iterations, residuals = step["history_iterations"], step["residual_history"]
+        assert (iterations[-1], residuals[-1]) == (step["iterations"], step["residual"])
+        assert len(iterations) == len(residuals) and iterations == sorted(set(iterations))
+        assert solver == "cheby" or len(iterations) == step["iterations"]
