@@ -9,8 +9,8 @@
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   Tealeaf *run = tealeaf_create(MPI_COMM_WORLD);
-  tealeaf_deck_text(run, "*tea x_cells=60 y_cells=35 xmax=60 ymax=35 initial_timestep=20 end_time=100"
-                         " tl_solver=mg tl_eps=1e-14 *endtea");
+  tealeaf_deck_text(run, "*tea x_cells=60 y_cells=35 xmax=60 ymax=35 initial_timestep=20 end_step=5"
+                         " end_time=1000 tl_solver=mg tl_eps=1e-14 *endtea");
   tealeaf_plan(run);
 
   const TealeafBox tile = tealeaf_info(run)->tile;
