@@ -55,7 +55,7 @@ void field_rescale(const Grid *grid, double *v, double factor, double shift) {
 }
 
 /* A band's rows move as they lie on the device, halos and all, so that one copy serves. */
-static void move_rows(const Grid *grid, double *field, Box box, const double *from, double *to) {
+static void move_rows(const Grid *grid, double *field, Box box, double *values, bool reads) {
   const Frame frame = grid->parameters.frame;
   const int first_column = grid->parameters.extent.lo[X];
   Box wide = box;
@@ -68,23 +68,23 @@ static void move_rows(const Grid *grid, double *field, Box box, const double *fr
     const Box band = band_of(wide, number);
     const size_t offset = index_in(frame, first_column, band.lo[Y], band.lo[Z]) * sizeof *padded;
     const size_t bytes = box_cells(band) * sizeof *padded;
-    if (to)
+    if (reads)
       device_download(grid->context, padded, field, offset, bytes);
     for (int j = band.lo[Y]; j < band.hi[Y]; j++) {
       double *row = padded + index_in(frame_of(band), box.lo[X], j, band.lo[Z]);
-      const Index first = index_in(frame_of(box), box.lo[X], j, band.lo[Z]);
-      memcpy(to ? to + first : row, to ? row : from + first, box_width(box) * sizeof *row);
+      double *given = values + index_in(frame_of(box), box.lo[X], j, band.lo[Z]);
+      memcpy(reads ? given : row, reads ? row : given, box_width(box) * sizeof *row);
     }
-    if (!to)
+    if (!reads)
       device_upload(grid->context, field, offset, padded, bytes);
   }
   release(padded);
 }
 
 void field_write(const Grid *grid, double *field, Box rows, const double *values) {
-  move_rows(grid, field, rows, values, NULL);
+  move_rows(grid, field, rows, (double *)values, false);
 }
 
 void field_read(const Grid *grid, double *field, Box box, double *values) {
-  move_rows(grid, field, box, NULL, values);
+  move_rows(grid, field, box, values, true);
 }

@@ -49,6 +49,9 @@ void release(void *block) {
 }
 
 void release_since(Context *context, const Block *mark) {
-  while (context->blocks != mark)
-    release(context->blocks->content); // NOLINT(clang-analyzer-unix.Malloc): `link` moves it on
+  while (context->blocks != mark) {
+    Block *newest = context->blocks;
+    context->blocks = newest->older;
+    release(newest->content);
+  }
 }

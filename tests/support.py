@@ -189,6 +189,11 @@ def run_on_own_disk(folder, mount_options, *arguments, status):
 
 def run_python(script, ranks=1):
     """What a script prints. It may import the tests, and a failure on one rank ends them all."""
+    env = {}
+    if "sycl" in script:  # it may need a newer libstdc++ than the one that NumPy would load
+        needs = subprocess.run(["ldd", MODELS / "sycl.so"], capture_output=True, text=True).stdout
+        env["LD_PRELOAD"] = re.search(r"libstdc\+\+\S* => (\S+)", needs)[1]
     arguments = ["-m", "mpi4py"] * (ranks > 1) + ["-c", script]
     folder = Path(SESSIONS.name)
-    return run(folder, *arguments, executable=sys.executable, report=False, ranks=ranks).stdout
+    options = {"executable": sys.executable, "report": False, "ranks": ranks, "env": env}
+    return run(folder, *arguments, **options).stdout

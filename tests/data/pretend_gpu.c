@@ -14,7 +14,10 @@ static int launches_left = -1;
 
 static const char *open_gpu(Backend *backend, DeviceRequest request) {
   DeviceInfo *info = &backend->info;
-  const char gpu = getenv("PRETEND_GPUS")[request.node_rank];
+  const char *gpus = getenv("PRETEND_GPUS"), *launches = getenv("PRETEND_LAUNCHES");
+  if (!gpus)
+    return "PRETEND_GPUS is not set";
+  const char gpu = gpus[request.node_rank];
   info->is_gpu = gpu != '-';
   if (gpu == '-' || gpu == '!')
     return gpu == '!' ? "it has fallen off the bus" : "there is no GPU";
@@ -22,7 +25,7 @@ static const char *open_gpu(Backend *backend, DeviceRequest request) {
   snprintf(info->name, sizeof info->name, "Pretend GPU %c", gpu);
   info->identity[0] = gpu;
   info->free_bytes = 1000000;
-  launches_left = gpu == '*' ? atoi(getenv("PRETEND_LAUNCHES")) : -1;
+  launches_left = gpu == '*' && launches ? atoi(launches) : -1;
   return refusal;
 }
 
