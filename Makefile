@@ -23,9 +23,11 @@ unless_links = $(if $(shell out=$$(mktemp) && echo 'int main(void) { return 0; }
 accepts = $(shell $(1) $(2) -Werror -E -x c /dev/null >/dev/null 2>&1 && echo $(2))
 accepted = $(or $(call accepts,$(1),$(2)),$(foreach flag,$(2),$(call accepts,$(1),$(flag))))
 # These follow the user's flags, and undo -Ofast's licence to reorder arithmetic and to assume that
-# numbers are finite. Sums are already free to use vectors.
+# numbers are finite. Sums are already free to use vectors. Only tuned kernels are contracted.
 arithmetic_flags = $(call accepted,$(1),-fno-fast-math -fno-unsafe-math-optimizations \
-  -ffp-contract=fast -fno-math-errno -fopenmp-simd)
+  -ffp-contract=off -fno-math-errno -fopenmp-simd)
+contracted = $(call accepted,$(1),-ffp-contract=fast)
+HOST_TUNED_SOURCES := $(filter-out %/model.c,$(wildcard src/models/host/*.c))
 
 # One short line for each file, or with V=1 the command: $(call say,CC)command
 say = $(if $(filter 1,$(V)),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),, \
@@ -38,7 +40,7 @@ all:
 include make/dependencies.mk
 
 WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
-c_flags = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(call arithmetic_flags,$(1))
+c_flags = -std=c11 -D_GNU_SOURCE -DTEALEAF_HOST_ONLY -I. $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(call arithmetic_flags,$(1))
 ALL_CFLAGS := $(call c_flags,$(MPI_CC))
 HOST_CFLAGS := $(call c_flags,$(HOST_CC))
 OBJECT_FLAGS = -fPIC -fvisibility=hidden -DTEALEAF_BUILT_IN $(DEPENDENCY_CFLAGS)
@@ -51,8 +53,8 @@ objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 LIBRARY_OBJECTS := $(call objects_in,library io/deck solvers solvers/* comms src src/models \
   src/models/host)
 PROGRAM_OBJECTS := $(call objects_in,drivers io/log io/fields)
-LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm $(LDLIBS)
-PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) -ldl -lm $(LDLIBS)
+LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
+PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
 
 include make/models.mk
 
@@ -77,6 +79,7 @@ record = mkdir -p $(@D) && printf '%s\n' $(call quote,$(1)) | cmp -s - $@ || \
 $(BUILD)/compile.command: FORCE | dependencies
 	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) $(PROGRAM_LIBS))
 
+$(HOST_TUNED_SOURCES:%.c=$(BUILD)/%.o): private OBJECT_FLAGS += $(call contracted,$(MPI_CC))
 $(BUILD)/%.o: %.c $(BUILD)/compile.command
 	@mkdir -p $(@D)
 	$(call say,CC)$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@

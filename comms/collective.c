@@ -1,6 +1,6 @@
 #include "comms/collective.h"
 
-#include "comms/ranks.h"
+#include "comms/transport.h"
 #include "src/profile.h"
 
 /* Side strips are at least this wide, because narrow ones waste cache lines and vector lanes. */
@@ -19,26 +19,21 @@ static void launch_part(Context *context, Launch launch, Box part, bool *has_sum
   *has_sums |= !box_is_empty(part);
 }
 
-static void count_sum(Profile *profile, double seconds) {
-  profile->work.global_sums += 1;
-  profile_add(profile, ACTIVITY_GLOBAL_SUM, 1, 0, seconds);
-}
-
 static void sum_over_ranks(Context *context, int flags, bool has_sums) {
-  Sums sums = has_sums ? device_scalars(context).sums : no_sums();
-  double start = seconds_now();
-  ranks_sum(context, sums.of, MOST_SUMS);
-  count_sum(context->profile, seconds_now() - start);
-  finish_on_host(context, flags & ~FINISH_ADD, sums);
+  Transport *transport = context->transport;
+  context->profile->work.global_sums += 1;
+  (context->device->exact ? mpi_sum : transport->carrier->sum)(transport, has_sums,
+                                                               flags & ~FINISH_ADD);
 }
 
 void launch_summed(Context *context, Launch launch, int flags) {
   if (flags == NO_GLOBAL_SUM) {
     device_launch(context, launch);
-  } else if (context->ranks.size == 1) {
+  } else if (!has_other_ranks(context)) {
     launch.parameters.finish = flags;
     device_launch(context, launch);
-    count_sum(context->profile, 0);
+    context->profile->work.global_sums += 1;
+    profile_add(context->profile, ACTIVITY_GLOBAL_SUM, 1, 0, 0);
   } else {
     bool has_sums = flags & FINISH_ADD;
     launch_part(context, launch, launch.parameters.box, &has_sums);
@@ -55,34 +50,45 @@ Sums global_sums(Context *context, Launch launch) {
 static Box interior_of(const Grid *grid, int reach) {
   const int margins[AXES] = {max_int(reach, LEAST_STRIP_COLUMNS), round_up(reach, BLOCK_ROWS),
                              reach};
+  const Box cells = box_with_images(grid->mesh, grid->wraps);
   Box inside = grid->tile;
   for (int axis = 0; axis < AXES; axis++) {
-    inside.lo[axis] += inside.lo[axis] > grid->mesh.lo[axis] ? margins[axis] : 0;
-    inside.hi[axis] -= inside.hi[axis] < grid->mesh.hi[axis] ? margins[axis] : 0;
+    inside.lo[axis] += inside.lo[axis] > cells.lo[axis] ? margins[axis] : 0;
+    inside.hi[axis] -= inside.hi[axis] < cells.hi[axis] ? margins[axis] : 0;
   }
+  if (inside.hi[Y] < cells.hi[Y])
+    inside.hi[Y] -= box_height(inside) % BLOCK_ROWS;
   return inside;
+}
+
+/* While a launch blocks, MPI cannot answer the first notice of a long message. So it is given a
+ * turn after a quarter of the rows. */
+static void launch_interior(Context *context, Launch launch, Box inside, bool *has_sums) {
+  Transport *transport = context->transport;
+  if (transport->carrier->nudge && !device_info(context)->is_asynchronous) {
+    Box first = inside;
+    inside.lo[Y] = first.hi[Y] = first.lo[Y] + round_down(box_height(first) / 4, BLOCK_ROWS);
+    launch_part(context, launch, first, has_sums);
+    transport->carrier->nudge(transport);
+  }
+  launch_part(context, launch, inside, has_sums);
 }
 
 void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
                        int flags) {
   Context *context = grid->context;
-  Box rest = launch.parameters.box, inside = interior_of(grid, reach);
-  if (!transfer_overlaps(halo) || context->ranks.size == 1 || box_is_empty(inside)) {
-    halo_exchange(halo, cargo);
+  const Box inside = interior_of(grid, reach);
+  if (!context->transport->overlaps || !transfer_has_messages(halo) || box_is_empty(inside)) {
+    transfer_now(halo, cargo);
     launch_summed(context, launch, flags);
     return;
   }
   bool has_sums = flags != NO_GLOBAL_SUM && (flags & FINISH_ADD);
   transfer_start(halo, cargo);
-  launch_part(context, launch, inside, &has_sums);
+  launch_interior(context, launch, inside, &has_sums);
   transfer_finish(halo, cargo);
-  for (int axis = AXES - 1; axis >= 0; axis--) {
-    Box below = rest, above = rest;
-    below.hi[axis] = rest.lo[axis] = inside.lo[axis];
-    above.lo[axis] = rest.hi[axis] = inside.hi[axis];
-    launch_part(context, launch, below, &has_sums);
-    launch_part(context, launch, above, &has_sums);
-  }
+  for (int n = 0; n < SLABS; n++)
+    launch_part(context, launch, slab_around(launch.parameters.box, inside, n), &has_sums);
   if (flags != NO_GLOBAL_SUM)
     sum_over_ranks(context, flags, has_sums);
 }

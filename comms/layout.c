@@ -38,87 +38,134 @@ Triple split_choose(Box mesh, int row_group, int ranks) {
   return (Triple){{1, 1, 1}};
 }
 
-static Layout uncut(Context *context, Triple split) {
-  Layout layout = {.split = split};
+static Layout unshared(Context *context, Triple split, Triple wraps) {
+  Layout layout = {.split = split, .wraps = wraps};
   for (int axis = 0; axis < AXES; axis++)
-    layout.cuts[axis] = allocate(context, (size_t)split.along[axis] + 1, sizeof(int));
+    layout.shares[axis] = allocate(context, split.along[axis], sizeof(Share));
   return layout;
 }
 
-Layout layout_create(Context *context, Triple split, Box mesh, int row_group) {
-  Layout layout = uncut(context, split);
+static int cells_along(const Layout *layout, int axis) {
+  return layout->shares[axis][layout->split.along[axis] - 1].hi;
+}
+
+Layout layout_create(Context *context, Triple split, Box mesh, Triple wraps, int row_group) {
+  Layout layout = unshared(context, split, wraps);
   for (int axis = 0; axis < AXES; axis++) {
-    int cells = mesh.hi[axis], group = group_along(axis, row_group), parts = split.along[axis];
-    for (int n = 0; n <= parts; n++)
-      layout.cuts[axis][n] =
-          min_int((int)((int64_t)divide_up(cells, group) * n / parts) * group, cells);
+    int cells = mesh.hi[axis], group = group_along(axis, row_group), places = split.along[axis];
+    for (int n = 0, lo = 0; n < places; lo = layout.shares[axis][n++].hi) {
+      int hi = (int)((int64_t)divide_up(cells, group) * (n + 1) / places) * group;
+      layout.shares[axis][n] = (Share){lo, min_int(hi, cells), n, 1};
+    }
   }
   return layout;
 }
 
 Layout layout_coarsened(Context *context, const Layout *fine, Triple shift) {
-  Layout layout = uncut(context, fine->split);
-  for (int axis = 0; axis < AXES; axis++)
-    for (int n = 0; n <= layout.split.along[axis]; n++)
-      layout.cuts[axis][n] = divide_up(fine->cuts[axis][n], 1 << shift.along[axis]);
+  Layout layout = unshared(context, fine->split, fine->wraps);
+  layout.is_everywhere = fine->is_everywhere;
+  for (int axis = 0; axis < AXES; axis++) {
+    for (int n = 0; n < layout.split.along[axis]; n++) {
+      Share share = fine->shares[axis][n];
+      share.lo = divide_up(share.lo, 1 << shift.along[axis]);
+      share.hi = divide_up(share.hi, 1 << shift.along[axis]);
+      layout.shares[axis][n] = share;
+    }
+    layout.wraps.along[axis] &= cells_along(&layout, axis) > 1;
+  }
   return layout;
 }
 
-/* Each run of parts goes to the first of them that has cells, and leaves the others empty. */
-static void gather_cuts(int *cuts, const int *given, int parts, int least_side) {
-  int cells = given[parts];
-  for (int first = 0, end = 1; first < parts; first = end++) {
-    while (end < parts && given[end] > given[first] &&
-           (given[end] - given[first] < least_side || cells - given[end] < least_side))
-      end++;
-    for (int n = first + 1; n <= end; n++)
-      cuts[n] = given[end];
+void layout_make_even(Layout *layout) {
+  for (int axis = 0; axis < AXES; axis++) {
+    Share *shares = layout->shares[axis];
+    const int places = layout->split.along[axis], odd = cells_along(layout, axis) % 2;
+    for (int n = shares[places - 1].first_holder; layout->wraps.along[axis] && n < places; n++)
+      shares[n].hi += odd;
+  }
+}
+
+static void join_shares(Share *joined, const Share *given, int places, int least_side) {
+  const int cells = given[places - 1].hi;
+  for (int first = 0, end = 0; first < places; first = end) {
+    do
+      end += given[end].holders;
+    while (end < places &&
+           (given[end].lo - given[first].lo < least_side || cells - given[end].lo < least_side));
+    for (int n = first; n < end; n++)
+      joined[n] = (Share){given[first].lo, given[end - 1].hi, first, end - first};
   }
 }
 
 Layout layout_gathered(Context *context, const Layout *layout, int least_side) {
-  Layout gathered = uncut(context, layout->split);
-  for (int axis = 0; axis < AXES; axis++)
-    gather_cuts(gathered.cuts[axis], layout->cuts[axis], layout->split.along[axis], least_side);
+  Layout gathered = unshared(context, layout->split, layout->wraps);
+  gathered.is_everywhere = true;
+  for (int axis = 0; axis < AXES; axis++) {
+    join_shares(gathered.shares[axis], layout->shares[axis], layout->split.along[axis], least_side);
+    gathered.is_everywhere &= cells_along(layout, axis) < 2 * least_side;
+  }
   return gathered;
 }
 
 void layout_destroy(Layout *layout) {
   for (int axis = 0; axis < AXES; axis++)
-    release(layout->cuts[axis]);
+    release(layout->shares[axis]);
 }
 
 bool layout_equal(const Layout *a, const Layout *b) {
   for (int axis = 0; axis < AXES; axis++)
     if (a->split.along[axis] != b->split.along[axis] ||
-        memcmp(a->cuts[axis], b->cuts[axis], (a->split.along[axis] + 1) * sizeof(int)) != 0)
+        memcmp(a->shares[axis], b->shares[axis], a->split.along[axis] * sizeof(Share)) != 0)
       return false;
   return true;
 }
 
+Triple layout_place(const Layout *layout, int rank) {
+  Triple place;
+  for (int axis = 0; axis < AXES; rank /= layout->split.along[axis++])
+    place.along[axis] = rank % layout->split.along[axis];
+  return place;
+}
+
 Box layout_tile(const Layout *layout, int rank) {
   Box tile = {{0}, {0}};
-  if (rank >= split_ranks(layout->split))
-    return tile;
-  for (int axis = 0; axis < AXES; rank /= layout->split.along[axis++]) {
-    const int *cut = layout->cuts[axis] + rank % layout->split.along[axis];
-    tile.lo[axis] = cut[0];
-    tile.hi[axis] = cut[1];
+  const Triple place = layout_place(layout, rank);
+  for (int axis = 0; axis < AXES && rank < split_ranks(layout->split); axis++) {
+    tile.lo[axis] = layout->shares[axis][place.along[axis]].lo;
+    tile.hi[axis] = layout->shares[axis][place.along[axis]].hi;
   }
   return tile;
 }
 
 Box layout_mesh(const Layout *layout) {
-  Box mesh = {{0}, {0}};
-  for (int axis = 0; axis < AXES; axis++)
-    mesh.hi[axis] = layout->cuts[axis][layout->split.along[axis]];
-  return mesh;
+  return (Box){{0}, {cells_along(layout, X), cells_along(layout, Y), cells_along(layout, Z)}};
+}
+
+static int tiles_along(const Layout *layout, int axis) {
+  int tiles = 0;
+  for (int n = 0; n < layout->split.along[axis]; n += layout->shares[axis][n].holders)
+    tiles++;
+  return tiles;
+}
+
+static bool has_neighbours(const Layout *layout, int axis) {
+  return layout->wraps.along[axis] || tiles_along(layout, axis) > 1;
 }
 
 int layout_least_side(const Layout *layout) {
   int least = INT_MAX;
   for (int axis = 0; axis < AXES; axis++)
-    for (int n = 0, parts = layout->split.along[axis]; parts > 1 && n < parts; n++)
-      least = min_int(least, layout->cuts[axis][n + 1] - layout->cuts[axis][n]);
+    for (int n = has_neighbours(layout, axis) ? layout->split.along[axis] : 0; n-- > 0;)
+      least = min_int(least, layout->shares[axis][n].hi - layout->shares[axis][n].lo);
   return least;
+}
+
+double layout_halo_cells(const Layout *layout, int depth) {
+  double tile = 1, with_halo = 1;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double side = (double)cells_along(layout, axis) / tiles_along(layout, axis);
+    tile *= side;
+    with_halo *= side + 2.0 * depth * has_neighbours(layout, axis);
+  }
+  return with_halo - tile;
 }

@@ -5,10 +5,19 @@
 #include "src/box.h"
 #include "src/context.h"
 
-/* Ranks take the tiles in order, with x fastest. Any beyond the last tile have an empty one. */
+/* The cells of one place along an axis. On a coarse level they may be none, or be held by each of
+ * several places in a row, which then all do the same work. */
 typedef struct {
-  Triple split;    /* tiles along each axis */
-  int *cuts[AXES]; /* one more than that; on coarse levels a tile may be empty */
+  int lo, hi;
+  int first_holder, holders;
+} Share;
+
+/* Ranks take the places in order, with x fastest. Any beyond the last have an empty tile. */
+typedef struct {
+  Triple split; /* places along each axis */
+  Triple wraps; /* 1 along an axis whose ends join */
+  Share *shares[AXES];
+  bool is_everywhere; /* it is so small that any number of ranks would each hold all of it */
 } Layout;
 
 static inline int64_t split_ranks(Triple split) {
@@ -22,21 +31,30 @@ Triple split_choose(Box mesh, int row_group, int ranks);
 /* Whether every tile would hold a cell. */
 bool split_fits(Triple split, Box mesh, int row_group);
 
-Layout layout_create(Context *context, Triple split, Box mesh, int row_group);
+Layout layout_create(Context *context, Triple split, Box mesh, Triple wraps, int row_group);
 
-/* The next multigrid level: a merged cell goes to the owner of its first part. */
+/* The next multigrid level: a merged cell goes to the owner of its first part. An axis of one cell
+ * no longer wraps. */
 Layout layout_coarsened(Context *context, const Layout *fine, Triple shift);
 
-/* Joins neighbouring tiles, on fewer ranks, until none is narrower than `least_side`. */
+/* Gives one more cell to each axis that wraps around an odd number. */
+void layout_make_even(Layout *layout);
+
+/* Joins neighbouring tiles until none is narrower than `least_side`. All their ranks hold the
+ * result. */
 Layout layout_gathered(Context *context, const Layout *layout, int least_side);
 
 void layout_destroy(Layout *layout);
 
 bool layout_equal(const Layout *a, const Layout *b);
+Triple layout_place(const Layout *layout, int rank);
 Box layout_tile(const Layout *layout, int rank);
 Box layout_mesh(const Layout *layout);
 
-/* The shortest side of a tile, along the axes that are divided; INT_MAX if none is. */
+/* The shortest side of a tile, along the axes where it has neighbours; INT_MAX if it has none. */
 int layout_least_side(const Layout *layout);
+
+/* The cells in a halo of this depth around a tile of the mean size. */
+double layout_halo_cells(const Layout *layout, int depth);
 
 #endif

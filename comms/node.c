@@ -59,6 +59,8 @@ static double needed_by_sharers(Context *context, double bytes) {
   return needed;
 }
 
+bool node_shares_device(Context *context) { return needed_by_sharers(context, 1) > 1; }
+
 void node_require_memory(Context *context, double bytes) {
   const DeviceInfo *info = device_info(context);
   double needed = needed_by_sharers(context, bytes);

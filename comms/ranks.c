@@ -31,18 +31,26 @@ void ranks_destroy(Ranks *ranks) {
   MPI_Comm_free(&ranks->comm);
 }
 
-static void meet(Context *context, double meeting[MEETING_SIZE]) {
+static void adopt_lowest_failure(Context *context) {
   const Ranks *ranks = &context->ranks;
-  meeting[FAILURES] = context->status != TEALEAF_OK;
-  if (ranks->size > 1)
-    MPI_Allreduce(MPI_IN_PLACE, meeting, MEETING_SIZE, MPI_DOUBLE, MPI_SUM, ranks->comm);
-  context->all_have_failed = meeting[FAILURES] > 0;
-  if (!context->all_have_failed || ranks->size == 1)
-    return;
   int lowest = context->status != TEALEAF_OK ? ranks->rank : ranks->size;
   MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, ranks->comm);
   MPI_Bcast(&context->status, sizeof context->status, MPI_BYTE, lowest, ranks->comm);
   MPI_Bcast(context->message, sizeof context->message, MPI_CHAR, lowest, ranks->comm);
+}
+
+static void meet(Context *context, double meeting[MEETING_SIZE]) {
+  const Ranks *ranks = &context->ranks;
+  meeting[FAILURES] = context->status != TEALEAF_OK;
+  if (context->queued && context->status == TEALEAF_FAILED)
+    context->queued->alarm(context);
+  if (ranks->size > 1 || ranks->loops_back)
+    MPI_Allreduce(MPI_IN_PLACE, meeting, MEETING_SIZE, MPI_DOUBLE, MPI_SUM, ranks->comm);
+  context->all_have_failed = meeting[FAILURES] > 0;
+  if (context->all_have_failed && ranks->size > 1)
+    adopt_lowest_failure(context);
+  if (context->queued && context->status == TEALEAF_FAILED)
+    context->queued->abandon(context);
 }
 
 void ranks_share_failure(Context *context) {

@@ -7,6 +7,8 @@
 
 #include "src/context.h"
 
+enum { HALO_TAG, ALARM_TAG };
+
 /* Works on a copy of `comm`. With MPI_COMM_NULL, no MPI call is ever made. */
 Ranks ranks_create(MPI_Comm comm);
 void ranks_destroy(Ranks *ranks);

@@ -1,17 +1,11 @@
-/* Moves cells between ranks: a halo exchange, or the gathering or scattering of a coarse level. */
+/* Moves a field's cells along a route: a halo exchange, or the gathering of a coarse level. */
 #ifndef TEALEAF_COMMS_TRANSFER_H
 #define TEALEAF_COMMS_TRANSFER_H
 
-#include "comms/layout.h"
+#include "comms/route.h"
 #include "src/grid.h"
 
 typedef struct Transfer Transfer;
-
-/* How messages travel. */
-typedef struct {
-  bool is_staged; /* through host buffers */
-  bool overlaps;  /* while the interior is worked on */
-} Transport;
 
 /* One field, or two that travel in the same messages. */
 typedef struct {
@@ -19,24 +13,17 @@ typedef struct {
   Buffer first, second;
 } Cargo;
 
-typedef enum { WITHOUT_CORNERS, WITH_CORNERS } Corners;
+/* Collective. It lasts as long as the context, whose transport it uses. */
+Transfer *transfer_create(const Grid *grid, Route route);
+Transfer *halo_create(const Grid *grid, const Layout *layout, int depth, Corners corners);
 
-/* Collective. Fills each rank's tile of `to`, and `depth` cells around it, from whichever ranks
- * hold those cells in `from`. It lasts as long as the context. */
-Transfer *transfer_create(Transport transport, const Layout *from_layout, const Grid *from,
-                          const Layout *to_layout, const Grid *to, int depth);
+/* Whether this rank sends or receives anything. */
+bool transfer_has_messages(const Transfer *transfer);
 
-/* The same within one grid. A halo may be deeper than the neighbours' tiles. */
-Transfer *halo_create(Transport transport, const Layout *layout, const Grid *grid, int depth,
-                      Corners corners);
+void transfer_now(Transfer *transfer, Cargo cargo);
 
-bool transfer_overlaps(const Transfer *transfer);
-
-/* Only one transfer may be under way at a time. */
-void transfer_start(Transfer *transfer, Cargo from);
-void transfer_finish(Transfer *transfer, Cargo to);
-
-void transfer_now(Transfer *transfer, Cargo from, Cargo to);
-void halo_exchange(Transfer *halo, Cargo cargo);
+/* The same, around launches that need none of the cells. Only one may be under way at a time. */
+void transfer_start(Transfer *transfer, Cargo cargo);
+void transfer_finish(Transfer *transfer, Cargo cargo);
 
 #endif

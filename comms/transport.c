@@ -1,54 +1,92 @@
 #include "comms/transport.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "comms/node.h"
+#include "comms/ranks.h"
+#include "src/memory.h"
 
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
-
-typedef enum { NO, YES, UNKNOWN } Answer;
-
-/* Only these models' memory is known to be of a kind that MPI can be asked about. */
-static Answer mpi_reads_device_memory(const Context *context) {
-  const char *model = device_info(context)->model;
-  if (context->ranks.comm == MPI_COMM_NULL)
-    return UNKNOWN;
-  if (strcmp(model, "cuda") != 0 && strcmp(model, "hip") != 0)
-    return UNKNOWN;
-  const char *cray = getenv("MPICH_GPU_SUPPORT_ENABLED");
-  if (cray && strcmp(cray, "1") == 0)
-    return YES;
-#if defined(OPEN_MPI) && defined(MPIX_CUDA_AWARE_SUPPORT)
-  if (strcmp(model, "cuda") == 0)
-    return MPIX_Query_cuda_support() ? YES : NO;
-#endif
-#if defined(OPEN_MPI) && defined(MPIX_ROCM_AWARE_SUPPORT)
-  if (MPIX_Query_rocm_support())
-    return YES;
-#endif
-  return UNKNOWN;
-}
-
-static bool needs_staging(Context *context, Staging wish) {
-  const DeviceInfo *info = device_info(context);
-  if (wish == STAGING_ALWAYS || info->shares_host_memory)
-    return wish == STAGING_ALWAYS;
-  if (wish == STAGING_AUTO)
-    return mpi_reads_device_memory(context) != YES;
-  if (info->buffers_are_handles)
-    fail(context, TEALEAF_BAD_INPUT,
-         "--staging-buffer false: the %s model has no addresses to give to MPI", info->model);
-  if (mpi_reads_device_memory(context) == NO)
-    fail(context, TEALEAF_BAD_INPUT,
-         "--staging-buffer false: this MPI says that it is not CUDA-aware");
-  return false;
-}
+/* On a GPU, a smaller tile is done in less time than its edges take to launch. */
+static const double LEAST_CELLS_TO_OVERLAP = 3e6;
 
 /* Within a node the cores copy the messages themselves, so there is no wait for work to fill, and
  * the strips around the interior would only add to it. */
-Transport transport_choose(Context *context, Staging staging, Overlap overlap) {
-  bool can_gain = device_info(context)->is_gpu || context->ranks.node_size < context->ranks.size;
-  return (Transport){needs_staging(context, staging),
-                     overlap == OVERLAP_AUTO ? can_gain : overlap == OVERLAP_ALWAYS};
+static bool overlap_gains(const Transport *transport, const Layout *layout) {
+  const Context *context = transport->context;
+  const double cells = (double)box_cells(layout_mesh(layout)) / (double)split_ranks(layout->split);
+  if (device_info(context)->is_gpu)
+    return cells >= LEAST_CELLS_TO_OVERLAP;
+  return context->ranks.node_size < context->ranks.size;
+}
+
+static void require_nccl(Transport *transport, TransportWish wish) {
+  Context *context = transport->context;
+  if (!context->device->backend.model->streams)
+    fail(context, TEALEAF_BAD_INPUT,
+         "--transport nccl needs a model that runs on CUDA or HIP, and %s does not",
+         device_info(context)->model);
+  if (wish.staging == STAGING_ALWAYS)
+    fail(context, TEALEAF_BAD_INPUT, "--staging-buffer true is for --transport mpi, and not nccl");
+  bool is_installed;
+  const char *refusal = nccl_open(transport, &is_installed);
+  if (refusal)
+    fail(context, TEALEAF_FAILED, "cannot use the nccl transport: %s", refusal);
+}
+
+/* A choice of staging is a choice of MPI. */
+static void try_nccl(Transport *transport, TransportWish wish) {
+  Context *context = transport->context;
+  const bool shares_gpu = node_shares_device(context);
+  if (ranks_any(context, shares_gpu || !context->device->backend.model->streams ||
+                             wish.staging != STAGING_AUTO || !has_other_ranks(context)))
+    return;
+  bool is_installed;
+  const char *refusal = nccl_open(transport, &is_installed);
+  if (refusal)
+    (is_installed ? warn : note)(context, "MPI carries the messages, and not NCCL: %s", refusal);
+}
+
+void transport_open(Context *context, TransportWish wish, const Layout *layout) {
+  if (wish.loops_back && context->ranks.comm == MPI_COMM_NULL)
+    fail(context, TEALEAF_BAD_INPUT, "loopback needs an MPI communicator");
+  if (ranks_differ(context, 2 * wish.carrier + wish.loops_back))
+    fail(context, TEALEAF_BAD_INPUT, "the ranks were given different transports");
+  context->ranks.loops_back = wish.loops_back;
+  if (wish.loops_back && !layout->wraps.along[X] && !layout->wraps.along[Y])
+    note(context, "--loopback sends no halo of its own without periodic_x or periodic_y");
+
+  Transport *transport = context->transport = allocate(context, 1, sizeof *transport);
+  transport->context = context;
+  transport->is_gpu = !ranks_any(context, !device_info(context)->is_gpu);
+  if (wish.carrier == CARRIER_NCCL)
+    require_nccl(transport, wish);
+  else if (wish.carrier == CARRIER_AUTO)
+    try_nccl(transport, wish);
+  if (!transport->carrier)
+    mpi_open(transport, wish.staging);
+  transport->overlaps = wish.overlap == OVERLAP_AUTO ? overlap_gains(transport, layout)
+                                                     : wish.overlap == OVERLAP_ALWAYS;
+  ranks_agree(context);
+}
+
+/* Buffers that have become too small are left, so each is at least twice the last. */
+void transport_prepare(Transport *transport, Exchange exchange) {
+  const Index cells =
+      exchange.out.cells > exchange.in.cells ? exchange.out.cells : exchange.in.cells;
+  const size_t bytes = cells * exchange.cell_bytes;
+  if (bytes > transport->room) {
+    transport->room = bytes > 2 * transport->room ? bytes : 2 * transport->room;
+    transport->out = device_allocate(transport->context, transport->room);
+    transport->in = device_allocate(transport->context, transport->room);
+  }
+  transport->carrier->prepare(transport, exchange);
+}
+
+double transport_cells_per_exchange(const Transport *transport) {
+  return !transport->is_gpu                                                      ? 2e3
+         : transport->carrier->is_queued || !has_other_ranks(transport->context) ? 1.6e5
+                                                                                 : 6e4;
+}
+
+bool sums_stay_on_device(const Context *context) {
+  return !has_other_ranks(context) ||
+         (context->transport->carrier->is_queued && !context->device->exact);
 }

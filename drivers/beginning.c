@@ -6,6 +6,10 @@
 #include "src/text.h"
 
 /* Files hold these two hashes, so the text that is hashed must never change. */
+static uint64_t with_periodicity(uint64_t hash, const Mesh *mesh) {
+  return text_hash(text_hash(hash, mesh->periodic_x ? ";x" : ""), mesh->periodic_y ? ";y" : "");
+}
+
 static uint64_t problem_id(const Problem *problem) {
   const Mesh *mesh = &problem->mesh;
   char text[256];
@@ -17,14 +21,14 @@ static uint64_t problem_id(const Problem *problem) {
              s->energy, s->geometry, s->xmin, s->ymin, s->xmax, s->ymax, s->radius);
     hash = text_hash(hash, text);
   }
-  return hash;
+  return with_periodicity(hash, mesh);
 }
 
 static uint64_t spectrum_id(const Problem *problem) {
   char text[64];
   snprintf(text, sizeof text, "%.17g %d %d", problem->mesh.timestep, problem->mesh.conductivity,
            problem->solver.preconditioner);
-  return text_hash(TEXT_HASH_START, text);
+  return with_periodicity(text_hash(TEXT_HASH_START, text), &problem->mesh);
 }
 
 static void open_restart(Context *context, Beginning *beginning, Box tile) {
@@ -41,7 +45,8 @@ static void open_restart(Context *context, Beginning *beginning, Box tile) {
   if (saved.problem_id != now->problem_id) {
     if (saved.problem_id != 0)
       warn(context,
-           "%s was made with other states, or another time step or conductivity, than this deck's; "
+           "%s was made with other states, or another time step, conductivity or periodicity, than "
+           "this deck's; "
            "the run goes on from the file's cells, and no known answer applies",
            path);
     now->problem_id = 0;

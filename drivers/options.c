@@ -20,6 +20,7 @@ static const char USAGE[] =
     "  --set KEY=VALUE            override any keyword of the deck; may be repeated\n"
     "  --cg-form FORM             auto, classic (two global sums) or one-pass (one)\n"
     "  --fixed-iterations N       take N iterations in every step, for timing\n"
+    "  --reproducible             the same bits on any ranks and threads\n"
     "  --strict                   an unknown word in the deck is an error\n"
     "\n"
     "Where it runs\n"
@@ -28,6 +29,8 @@ static const char USAGE[] =
     "  --kernels tuned|portable   whether the model's hand-tuned kernels are used\n"
     "  -d, --device N|NAME|cpu    a number, or a part of a name; by default, the rank's place\n"
     "                             on its node\n"
+    "  --transport auto|mpi|nccl  what carries halos and sums between GPUs\n"
+    "  --loopback                 a rank that is its own periodic neighbour uses the transport\n"
     "  --staging-buffer auto|true|false\n"
     "                             halos through the host, or straight to a GPU-aware MPI\n"
     "  --decomposition PXxPY      ranks along x and y; by default, the least halo\n"
@@ -66,6 +69,9 @@ enum {
   STRICT,
   MODEL,
   KERNELS,
+  TRANSPORT,
+  LOOPBACK,
+  REPRODUCIBLE,
   STAGING_BUFFER,
   DECOMPOSITION,
   REPORT,
@@ -101,6 +107,9 @@ static const struct option LONG_OPTIONS[] = {
     {"strict", no_argument, NULL, STRICT},
     {"model", required_argument, NULL, MODEL},
     {"kernels", required_argument, NULL, KERNELS},
+    {"transport", required_argument, NULL, TRANSPORT},
+    {"loopback", no_argument, NULL, LOOPBACK},
+    {"reproducible", no_argument, NULL, REPRODUCIBLE},
     {"staging-buffer", required_argument, NULL, STAGING_BUFFER},
     {"decomposition", required_argument, NULL, DECOMPOSITION},
     {"report", required_argument, NULL, REPORT},
@@ -227,6 +236,9 @@ static void read_option(Context *context, Options *options, int code, const char
   case FIXED_ITERATIONS:
     override(context, options, "--fixed-iterations",
              text_format(context, "tl_fixed_iterations=%s", value));
+    break;
+  case REPRODUCIBLE:
+    override(context, options, "--reproducible", text_format(context, "tl_reproducible"));
     break;
   case PROFILE:
     override(context, options, "--profile", text_format(context, "profiler_on=%s", value));

@@ -94,6 +94,7 @@ static Check check_known_answer(const Judge *judge, const SummaryRecord *last, b
   const Problem *problem = &judge->inputs->problem;
   const char *source = judge->inputs->answers_file;
   const KnownAnswer *answer = NULL;
+  follows_deck &= !problem->mesh.periodic_x && !problem->mesh.periodic_y;
   if (judge->inputs->options->problems || follows_deck)
     answer = answers_find(judge->inputs->answers, &problem->mesh, last->step);
   if (!answer && follows_deck) {

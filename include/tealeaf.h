@@ -56,8 +56,9 @@ const char *tealeaf_next_notice(Tealeaf *run, bool *is_warning);
 TealeafStatus tealeaf_deck_file(Tealeaf *run, const char *path);
 TealeafStatus tealeaf_deck_text(Tealeaf *run, const char *text);
 
-/* Overrides a keyword of the deck. Or sets one of model, kernels, device, staging_buffer,
- * decomposition, strict and history, whose values are those of the command line. */
+/* Overrides a keyword of the deck. Or sets one of model, kernels, device, transport,
+ * staging_buffer, loopback, decomposition, strict and history, whose values are those of the
+ * command line. */
 TealeafStatus tealeaf_set(Tealeaf *run, const char *key, const char *value);
 
 /* Collective, and done by tealeaf_start() if they have not been. The first reads the deck and
@@ -74,6 +75,8 @@ typedef struct {
   bool is_gpu, is_tuned;
   bool is_staged;           /* from the start on: halos pass through the host */
   const char *stop_formula; /* such as "sqrt(r.z) < eps * norm(r0)" */
+  const char *transport;    /* "mpi" or "nccl" */
+  bool loops_back;
 } TealeafInfo;
 
 const TealeafInfo *tealeaf_info(const Tealeaf *run);

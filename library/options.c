@@ -37,11 +37,23 @@ static void set_device(Tealeaf *run, Place place, const char *value) {
 
 static void set_staging(Tealeaf *run, Place place, const char *value) {
   if (is(value, "auto"))
-    run->placement.staging = STAGING_AUTO;
+    run->placement.transport.staging = STAGING_AUTO;
   else if (require_switch(place, "a value other than auto", value))
-    run->placement.staging = STAGING_ALWAYS;
+    run->placement.transport.staging = STAGING_ALWAYS;
   else
-    run->placement.staging = STAGING_NEVER;
+    run->placement.transport.staging = STAGING_NEVER;
+}
+
+static void set_transport(Tealeaf *run, Place place, const char *value) {
+  if (!is(value, "auto") && !is(value, "mpi") && !is(value, "nccl"))
+    fail_at(place, "expected auto, mpi or nccl, not '%s'", value);
+  run->placement.transport.carrier = is(value, "mpi")    ? CARRIER_MPI
+                                     : is(value, "nccl") ? CARRIER_NCCL
+                                                         : CARRIER_AUTO;
+}
+
+static void set_loopback(Tealeaf *run, Place place, const char *value) {
+  run->placement.transport.loops_back = require_switch(place, "its value", value);
 }
 
 static void set_decomposition(Tealeaf *run, Place place, const char *value) {
@@ -70,6 +82,8 @@ static const struct {
                {"kernels", "--kernels", set_kernels, BEFORE_OPENING},
                {"device", "--device", set_device, BEFORE_OPENING},
                {"staging_buffer", "--staging-buffer", set_staging, BEFORE_START},
+               {"transport", "--transport", set_transport, BEFORE_START},
+               {"loopback", "--loopback", set_loopback, BEFORE_START},
                {"decomposition", "--decomposition", set_decomposition, BEFORE_PLAN},
                {"strict", "--strict", set_strict, BEFORE_PLAN},
                {"history", "--history", set_history, ANY_TIME}};

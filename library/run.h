@@ -13,7 +13,7 @@
 typedef struct {
   const char *model;
   DeviceRequest request;
-  Staging staging;
+  TransportWish transport;
   Triple split; /* zeros leave it to the library */
 } Placement;
 

@@ -67,7 +67,7 @@ void run_plan(Tealeaf *run) {
   const Box mesh = mesh_cells(&run->problem.mesh);
   const int row_group = system_row_group(&run->problem.solver);
   const Triple split = choose_split(context, run->placement.split, mesh, row_group);
-  run->layout = layout_create(context, split, mesh, row_group);
+  run->layout = layout_create(context, split, mesh, mesh_wraps(&run->problem.mesh), row_group);
   run->info.mesh = box_for_caller(mesh);
   run->info.tile = box_for_caller(layout_tile(&run->layout, context->ranks.rank));
   memcpy(run->info.ranks, split.along, sizeof split.along);
@@ -78,6 +78,7 @@ void run_plan(Tealeaf *run) {
 void run_open(Tealeaf *run) {
   if (run->context.device)
     return;
+  run->placement.request.tuned &= !run->problem.solver.is_reproducible;
   model_choose(&run->context, run->placement.model, run->placement.request);
   const DeviceInfo *device = device_info(&run->context);
   TealeafInfo *info = &run->info;
@@ -148,12 +149,16 @@ void run_start(Tealeaf *run) {
   run_plan(run);
   const CellSource cells = cells_of(run);
   run_open(run);
-  const Transport transport =
-      transport_choose(context, run->placement.staging, run->problem.solver.overlap);
+  REQUIRE(run, !run->problem.solver.is_reproducible || !run->info.is_tuned,
+          "tl_reproducible must be planned before tealeaf_open");
+  run->placement.transport.overlap = run->problem.solver.overlap;
+  transport_open(context, run->placement.transport, &run->layout);
   run->simulation.problem = &run->problem;
-  simulation_start(&run->simulation, context, &run->layout, transport, cells);
+  simulation_start(&run->simulation, context, &run->layout, cells);
   ranks_agree(context);
-  run->info.is_staged = transport.is_staged;
+  run->info.is_staged = context->transport->is_staged;
+  run->info.transport = context->transport->carrier->name;
+  run->info.loops_back = context->ranks.loops_back;
   run->info.stop_formula =
       run->simulation.system.method->formulas[run->problem.solver.stop == STOP_ABSOLUTE];
   run->is_started = true;

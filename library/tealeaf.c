@@ -79,7 +79,7 @@ static Tealeaf *create(MPI_Comm comm, const char *refusal) {
   run->context.ranks = ranks_create(comm);
   run->context.unwind = escape_to_entry;
   run->placement =
-      (Placement){"auto", {.device = DEVICE_BY_RANK, .tuned = true}, STAGING_AUTO, {{0}}};
+      (Placement){.model = "auto", .request = {.device = DEVICE_BY_RANK, .tuned = true}};
   if (refusal) {
     run->context.status = TEALEAF_BAD_INPUT;
     snprintf(run->context.message, sizeof run->context.message, "%s", refusal);

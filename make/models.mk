@@ -37,4 +37,4 @@ $(MODELS:%=$(MODEL_DIR)/%.so): $(MODEL_DIR)/%.so: $(BUILD)/models/%.command $(MO
     $$($$*_INPUTS)
 	@mkdir -p $(@D)
 	@rm -f $@ $(call failure_log,$*)
-	$(call say,MODEL)$($*_COMMAND) -o $@ $(if $(MODEL)$(WERROR),,$(call skip_on_failure,$*))
+	$(call say,MODEL){ $($*_COMMAND) -o $@; } $(if $(MODEL)$(WERROR),,$(call skip_on_failure,$*))

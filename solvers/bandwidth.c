@@ -43,7 +43,7 @@ double measure_bandwidth(Context *context) {
   int rows =
       device_info(context)->is_gpu ? ROWS : max_int(ROWS / context->ranks.node_size, LEAST_ROWS);
   Box cells = rectangle(0, 0, COLUMNS, rows);
-  Grid grid = grid_create(context, cells, cells, 0, 0);
+  Grid grid = grid_create(context, cells, (Triple){{0}}, cells, 0, 0);
   double *from = field_create(&grid, DOUBLES), *to = field_create(&grid, DOUBLES);
   fill_with_data(&grid, from);
 

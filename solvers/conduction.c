@@ -58,8 +58,8 @@ static void close_boundary_of(const Operator *a, int depth) {
   const Frame frame = grid->parameters.frame;
   const Index strides[AXES] = {1, frame.pitch, frame.plane};
   for (int axis = 0; axis < a->axes; axis++)
-    for (int inwards = -1; inwards <= 1; inwards += 2) {
-      Box outside = grid->mesh;
+    for (int inwards = -1; inwards <= 1 && !grid->wraps.along[axis]; inwards += 2) {
+      Box outside = box_with_images(grid->mesh, grid->wraps);
       outside.lo[axis] = inwards > 0 ? -1 : grid->mesh.hi[axis];
       outside.hi[axis] = outside.lo[axis] + 1;
       launch_over(grid->context,
@@ -81,8 +81,8 @@ double conduction_load(System *system, int depth, Conductivity conductivity, Cel
          "a conductivity (1 / density) is too large for double precision");
   a->least_c = -largest[MINUS_LEAST_C];
   a->most_c = largest[MOST_C];
-  halo_exchange(halo_create(system->transport, system->layout, &a->grid, depth, WITH_CORNERS),
-                (Cargo){DOUBLES, a->c, NULL});
+  transfer_now(halo_create(&a->grid, system->layout, depth, WITH_CORNERS),
+               (Cargo){DOUBLES, a->c, NULL});
   close_boundary_of(a, depth);
   return largest[MOST_U];
 }

@@ -32,13 +32,12 @@ static void read_scaled(const Grid *grid, double *field, double unit, Box box, d
 }
 
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
-                      Transport transport, CellSource cells) {
+                      CellSource cells) {
   const Problem *problem = simulation->problem;
   System *system = &simulation->system;
   *system = (System){.context = context,
                      .settings = problem->solver,
                      .layout = layout,
-                     .transport = transport,
                      .a = conduction_operator(&problem->mesh)};
   const int depth = system_create(system, 2);
   simulation->u = field_create(&system->a.grid, DOUBLES);

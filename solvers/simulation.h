@@ -19,9 +19,9 @@ typedef struct {
   bool has_warned_of_limit, has_warned_of_error;
 } Simulation;
 
-/* `simulation` has its problem and observer. The context's model must be open. */
+/* `simulation` has its problem and observer. The context's model and transport must be open. */
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
-                      Transport transport, CellSource cells);
+                      CellSource cells);
 
 void simulation_resume(Simulation *simulation, TealeafState state);
 

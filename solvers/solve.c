@@ -46,7 +46,7 @@ void solve_report(const Solve *solve, int tests) {
 
 /* Stops short of where the rate so far would converge: a look costs less than idle launches. */
 static int batch_after(const Context *context, Scalars first, Scalars now) {
-  if (context->ranks.size > 1 || !device_info(context)->is_asynchronous)
+  if (!sums_stay_on_device(context) || !device_info(context)->is_asynchronous)
     return 1;
   int done = now.iterations - first.iterations;
   double wanted = done == 0 ? FIRST_BATCH : 2.0 * done;

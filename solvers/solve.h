@@ -3,6 +3,7 @@
 #define TEALEAF_SOLVERS_SOLVE_H
 
 #include "comms/collective.h"
+#include "comms/transport.h"
 #include "src/operator.h"
 
 enum { MOST_WORK_FIELDS = 8 };
@@ -12,7 +13,6 @@ typedef struct {
   Context *context;
   SolverSettings settings;
   const Layout *layout;
-  Transport transport;
   Operator a;
   Transfer *halo; /* one cell deep */
   int work_fields;

@@ -1,6 +1,7 @@
 #include "solvers/system.h"
 
 #include "comms/node.h"
+#include "src/exact_sums.h"
 #include "src/profile.h"
 
 static const Method *const METHODS[] = {[SOLVER_JACOBI] = &JACOBI,
@@ -23,18 +24,20 @@ int system_create(System *system, int own_fields) {
     note(context, "the preconditioner has no effect: only CG, Chebyshev and PPCG take one");
     settings->preconditioner = PRECONDITIONER_NONE;
   }
-  settings->overlap = system->transport.overlaps ? OVERLAP_ALWAYS : OVERLAP_NEVER;
+  settings->overlap = context->transport->overlaps ? OVERLAP_ALWAYS : OVERLAP_NEVER;
   const int depth = method->plan(system);
   Grid *grid = &system->a.grid;
-  *grid = grid_create(context, layout_mesh(system->layout),
+  *grid = grid_create(context, layout_mesh(system->layout), system->layout->wraps,
                       layout_tile(system->layout, context->ranks.rank), system->a.axes, depth);
   node_require_memory(context, (1 + own_fields + system->work_fields) * field_bytes(grid, DOUBLES) +
                                    (method->extra_bytes ? method->extra_bytes(system) : 0));
 
+  if (settings->is_reproducible)
+    exact_sums_begin(context, grid->parameters.extent);
   system->a.c = field_create(grid, DOUBLES);
   for (int n = 0; n < system->work_fields; n++)
     system->work[n] = field_create(grid, DOUBLES);
-  system->halo = halo_create(system->transport, system->layout, grid, 1, WITHOUT_CORNERS);
+  system->halo = halo_create(grid, system->layout, 1, WITHOUT_CORNERS);
   system->self = method->create(system);
   return depth;
 }

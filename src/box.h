@@ -58,12 +58,38 @@ static inline Box box_grown_along(Box box, int axes, int margin) {
 
 static inline Box box_grown(Box box, int margin) { return box_grown_along(box, AXES, margin); }
 
+/* The cells of a box that lie outside `inner` form this many slabs, of which any may be empty. */
+enum { SLABS = 2 * AXES };
+
+static inline Box slab_around(Box box, Box inner, int number) {
+  const int across = number / 2;
+  for (int axis = across + 1; axis < AXES; axis++) {
+    box.lo[axis] = max_int(box.lo[axis], inner.lo[axis]);
+    box.hi[axis] = min_int(box.hi[axis], inner.hi[axis]);
+  }
+  if (number % 2 == 0)
+    box.hi[across] = min_int(box.hi[across], inner.lo[across]);
+  else
+    box.lo[across] = max_int(box.lo[across], inner.hi[across]);
+  return box;
+}
+
+/* A mesh, and as many of its images along the axes that wrap as any halo can reach. */
+static inline Box box_with_images(Box mesh, Triple wraps) {
+  enum { DEEPEST_HALO = 1 << 16 };
+  for (int axis = 0; axis < AXES; axis++) {
+    mesh.lo[axis] -= wraps.along[axis] ? DEEPEST_HALO : 0;
+    mesh.hi[axis] += wraps.along[axis] ? DEEPEST_HALO : 0;
+  }
+  return mesh;
+}
+
 /* The box's counterpart where cells merge in groups of 2^shift. A merged cell belongs to the box
  * that holds its first part. */
 static inline Box box_coarsened(Box box, Triple shift) {
   for (int axis = 0; axis < AXES; axis++) {
-    box.lo[axis] = divide_up(box.lo[axis], 1 << shift.along[axis]);
-    box.hi[axis] = divide_up(box.hi[axis], 1 << shift.along[axis]);
+    box.lo[axis] = -(-box.lo[axis] >> shift.along[axis]);
+    box.hi[axis] = -(-box.hi[axis] >> shift.along[axis]);
   }
   return box;
 }

@@ -11,6 +11,7 @@ typedef struct {
   MPI_Comm comm, node; /* both are MPI_COMM_NULL for a process on its own */
   int rank, size;
   int node_rank, node_size;
+  bool loops_back; /* one rank sends messages, and sums, as if it were several */
 } Ranks;
 
 typedef struct {
@@ -21,11 +22,21 @@ typedef struct {
 enum { MESSAGE_BYTES = 8192, MOST_NOTICES = 1000 };
 
 typedef struct Context Context;
+
+/* For a transport whose calls wait on the device for other ranks, which may have failed. */
+typedef struct {
+  void (*await)(Context *context);   /* until the device has done them; or else it fails */
+  void (*alarm)(Context *context);   /* this rank has failed: the others must stop awaiting */
+  void (*abandon)(Context *context); /* all have failed */
+} QueuedCalls;
+
 struct Context {
   Ranks ranks;
-  struct Device *device;   /* NULL until a model is open */
-  struct Profile *profile; /* likewise */
-  struct Block *blocks;    /* its memory, the newest first */
+  struct Transport *transport; /* NULL until a simulation starts */
+  const QueuedCalls *queued;   /* may be NULL */
+  struct Device *device;       /* NULL until a model is open */
+  struct Profile *profile;     /* likewise */
+  struct Block *blocks;        /* its memory, the newest first */
 
   Notice *notices;
   int notice_count;

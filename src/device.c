@@ -3,11 +3,15 @@
 #include <stdlib.h>
 
 #include "src/box.h"
+#include "src/exact_sums.h"
 #include "src/memory.h"
 #include "src/profile.h"
 
 /* Timing a launch drains an asynchronous device's queue, so only one in this many is timed. */
 enum { LAUNCHES_PER_SAMPLE = 32 };
+
+/* Fewer than a stream holds, since a launch into a full one blocks. */
+enum { MOST_UNAWAITED_LAUNCHES = 200 };
 
 #define KERNEL_FACTS(name, sums, bytes, function, variant, ...)                                    \
   {sums, bytes, ((variant)&IN_BLOCKS) != 0},
@@ -106,17 +110,44 @@ void *device_allocate_staging(Context *context, size_t bytes) {
   return loan->memory;
 }
 
+/* A call that blocks could not be left if another rank had failed. */
+static void await_other_ranks(Context *context) {
+  context->device->launches_unawaited = 0;
+  if (context->queued)
+    context->queued->await(context);
+}
+
 void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes) {
+  await_other_ranks(context);
   if (bytes > 0)
     CALL_MODEL(context, upload, , to, offset, from, bytes);
 }
 
 void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes) {
+  await_other_ranks(context);
   if (bytes > 0)
     CALL_MODEL(context, download, , to, from, offset, bytes);
 }
 
-void device_wait(Context *context) { CALL_MODEL(context, wait, ); }
+void device_wait(Context *context) {
+  await_other_ranks(context);
+  CALL_MODEL(context, wait, );
+}
+
+void device_copy_aside(Context *context, Buffer buffer, void *memory, size_t bytes, bool uploads) {
+  if (bytes > 0)
+    CALL_MODEL(context, copy_aside, , buffer, memory, bytes, uploads);
+}
+
+void device_follow(Context *context, Stream stream) {
+  CALL_MODEL(context, streams->follow, , stream);
+}
+
+bool device_is_idle(Context *context) {
+  Backend *backend = &context->device->backend;
+  const bool is_idle = backend->model->streams->is_idle(backend);
+  return !is_sound(context) || is_idle;
+}
 
 bool device_has_tuned(const Context *context, KernelId kernel) {
   const Backend *backend = &context->device->backend;
@@ -147,40 +178,63 @@ void device_set_scalars(Context *context, Scalars scalars) {
   device_upload(context, device->solver_state, 0, &scalars, sizeof scalars);
 }
 
-static void launch_profiled(Context *context, Launcher launcher, const Launch *launch) {
-  Backend *backend = &context->device->backend;
-  ProfileEntry *entry = profile_entry(context->profile, (int)launch->kernel);
-  double bytes = FACTS[launch->kernel].bytes * (double)box_cells(launch->parameters.box);
-  bool is_timed = !backend->info.is_asynchronous || entry->bytes + bytes > entry->untimed_until;
-  if (!is_timed) {
-    launcher(backend, launch);
+enum { NOT_TIMED = -1 };
+
+double device_timing_starts(Context *context, int activity, double bytes) {
+  if (!context->profile->is_timing)
+    return NOT_TIMED;
+  ProfileEntry *entry = profile_entry(context->profile, activity);
+  if (device_info(context)->is_asynchronous && entry->bytes + bytes <= entry->untimed_until) {
     entry->calls += 1;
     entry->bytes += bytes;
-  } else if (device_scalars(context).progress == RUNNING) { /* or the launch would be skipped */
-    device_wait(context);
-    double start = seconds_now();
-    launcher(backend, launch);
-    device_wait(context);
-    profile_add(context->profile, (int)launch->kernel, 1, bytes, seconds_now() - start);
-    entry->untimed_until = entry->bytes + (LAUNCHES_PER_SAMPLE - 1) * bytes;
+    return NOT_TIMED;
   }
+  if (device_scalars(context).progress != RUNNING) /* so the launch will be skipped */
+    return NOT_TIMED;
+  device_wait(context);
+  return seconds_now();
+}
+
+void device_timing_ends(Context *context, int activity, double bytes, double start) {
+  if (start == NOT_TIMED)
+    return;
+  device_wait(context);
+  profile_add(context->profile, activity, 1, bytes, seconds_now() - start);
+  ProfileEntry *entry = profile_entry(context->profile, activity);
+  entry->untimed_until = entry->bytes + (LAUNCHES_PER_SAMPLE - 1) * bytes;
+}
+
+static void submit(Context *context, Launch *launch) {
+  Device *device = context->device;
+  const Model *model = device->backend.model;
+  if (++device->launches_unawaited > MOST_UNAWAITED_LAUNCHES)
+    await_other_ranks(context);
+  launch->solver_state = device->solver_state;
+  Launcher launcher =
+      device_has_tuned(context, launch->kernel) ? model->tuned(launch->kernel) : model->launch;
+  if (is_sound(context))
+    launcher(&device->backend, launch);
 }
 
 void device_launch(Context *context, Launch launch) {
   Device *device = context->device;
-  if (box_is_empty(launch.parameters.box) || !is_sound(context))
+  const KernelId kernel = launch.kernel;
+  Parameters *p = &launch.parameters;
+  if (box_is_empty(p->box) || !is_sound(context))
     return;
-  if (FACTS[launch.kernel].visits_blocks)
-    launch.parameters.box = box_coarsened(launch.parameters.box, (Triple){{0, BLOCK_SHIFT, 0}});
-  launch.solver_state = device->solver_state;
-  const Model *model = device->backend.model;
-  Launcher launcher =
-      device_has_tuned(context, launch.kernel) ? model->tuned(launch.kernel) : model->launch;
-  if (context->profile->is_timing)
-    launch_profiled(context, launcher, &launch);
+  p->end_row = p->box.hi[Y];
+  if (FACTS[kernel].visits_blocks)
+    p->box = box_coarsened(p->box, (Triple){{0, BLOCK_SHIFT, 0}});
+  launch.cells = box_cells(p->box);
+
+  const double bytes = FACTS[kernel].bytes * (double)launch.cells;
+  const double start = device_timing_starts(context, (int)kernel, bytes);
+  if (device->exact && FACTS[kernel].sums > 0)
+    exact_sums_launch(context, launch, FACTS[kernel].sums, submit);
   else
-    launcher(&device->backend, &launch);
-  if (FACTS[launch.kernel].sums > 0)
+    submit(context, &launch);
+  device_timing_ends(context, (int)kernel, bytes, start);
+  if (FACTS[kernel].sums > 0)
     device->copy_is_current = false;
   is_sound(context);
 }

@@ -11,8 +11,10 @@ typedef struct Device {
   Buffer solver_state;
   SolverState copy; /* on the host */
   bool copy_is_current;
-  double bytes_taken;    /* on the device and for staging */
-  double bytes_expected; /* in all, for the message if they cannot be had */
+  double bytes_taken;      /* on the device and for staging */
+  double bytes_expected;   /* in all, for the message if they cannot be had */
+  struct ExactSums *exact; /* NULL unless sums are exact */
+  int launches_unawaited;
 } Device;
 
 /* Makes a device whose model is open the context's. */
@@ -34,6 +36,15 @@ void *device_allocate_staging(Context *context, size_t bytes);
 void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes);
 void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes);
 void device_wait(Context *context);
+
+/* Only if the model has the function of that name. */
+void device_copy_aside(Context *context, Buffer buffer, void *memory, size_t bytes, bool uploads);
+void device_follow(Context *context, Stream stream);
+bool device_is_idle(Context *context);
+
+/* These go around whatever is queued, for the profile. The first returns what the second needs. */
+double device_timing_starts(Context *context, int activity, double bytes);
+void device_timing_ends(Context *context, int activity, double bytes, double start);
 
 /* Whether a tuned kernel is in use for it, which for a fused kernel means that it exists. */
 bool device_has_tuned(const Context *context, KernelId kernel);

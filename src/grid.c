@@ -8,11 +8,13 @@ enum { ALIGNED_COLUMNS = 16 };
 /* However deep the halo, no kernel reads further outside the mesh than this. */
 enum { OUTSIDE_MARGIN = 9 };
 
-Grid grid_create(Context *context, Box mesh, Box tile, int axes, int halo) {
-  Grid grid = {.context = context, .mesh = mesh, .tile = tile, .parameters.box = tile};
+Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo) {
+  Grid grid = {
+      .context = context, .mesh = mesh, .tile = tile, .wraps = wraps, .parameters.box = tile};
   if (box_is_empty(tile))
     return grid;
-  Box extent = box_overlap(box_grown(tile, halo + 1), box_grown_along(mesh, axes, OUTSIDE_MARGIN));
+  Box extent = box_overlap(box_grown(tile, halo + 1),
+                           box_grown_along(box_with_images(mesh, wraps), axes, OUTSIDE_MARGIN));
   extent.lo[X] = round_down(extent.lo[X], ALIGNED_COLUMNS);
   extent.hi[X] = round_up(extent.hi[X], ALIGNED_COLUMNS);
   grid.parameters.extent = extent;
@@ -21,7 +23,7 @@ Grid grid_create(Context *context, Box mesh, Box tile, int axes, int halo) {
 }
 
 Box grid_around(const Grid *grid, int margin) {
-  return box_overlap(box_grown(grid->tile, margin), grid->mesh);
+  return box_overlap(box_grown(grid->tile, margin), box_with_images(grid->mesh, grid->wraps));
 }
 
 void launch_over(Context *context, Launch launch, Box box) {

@@ -21,14 +21,15 @@ static inline size_t element_bytes(Element element) {
 typedef struct {
   Context *context;
   Box mesh, tile;
+  Triple wraps;          /* 1 along an axis whose ends join */
   Parameters parameters; /* what every launch on this grid starts from; its box is the tile */
 } Grid;
 
 /* Along the first `axes`, fields reach one cell further than `halo`. Columns that are multiples of
  * 16 are aligned. */
-Grid grid_create(Context *context, Box mesh, Box tile, int axes, int halo);
+Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo);
 
-/* The tile and the cells of the mesh within `margin` of it. */
+/* The tile and the cells of the mesh, or of its images, within `margin` of it. */
 Box grid_around(const Grid *grid, int margin);
 
 static inline Launch launch_with(Parameters parameters, KernelId kernel, const void *arguments,

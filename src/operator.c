@@ -26,7 +26,8 @@ const OperatorKernels FIVE_POINTS = {
     .cheby_step = BY_PRECONDITIONER(cheby_step),
     .cheby_steps = {KERNEL_cheby_steps, KERNEL_cheby_steps_diag},
     .residual_norms = BY_PRECONDITIONER(residual_norms),
-    .finest_faces = BY_ELEMENT(finest_faces)};
+    .finest_faces = BY_ELEMENT(finest_faces),
+    .finest_sums = BY_ELEMENT(finest_sums)};
 
 /* By Gershgorin's theorem. */
 double operator_condition(const Operator *a) {
@@ -45,9 +46,55 @@ Spectrum operator_spectrum(const Operator *a, PreconditionerKind preconditioner)
 
 int operator_row_length(int axes) { return 2 * axes + 1; }
 
+typedef struct {
+  int64_t column;
+  double value;
+} Entry;
+
+/* Keeps a row in order. Where two cells wrap around, both faces join the same pair. */
+static int enter(Entry *row, int length, Entry entry) {
+  int place = 0;
+  while (place < length && row[place].column < entry.column)
+    place++;
+  if (place < length && row[place].column == entry.column) {
+    row[place].value += entry.value;
+    return length;
+  }
+  memmove(row + place + 1, row + place, (length - place) * sizeof *row);
+  row[place] = entry;
+  return length + 1;
+}
+
+static void write_row(const Grid *grid, Faces f, int i, int j, int k, int64_t *columns,
+                      double *values) {
+  const struct {
+    int i, j;
+    double value;
+  } points[] = {{i, j - 1, -f.south},
+                {i - 1, j, -f.west},
+                {i, j, diagonal(f)},
+                {i + 1, j, -f.east},
+                {i, j + 1, -f.north}};
+  enum { POINTS = sizeof points / sizeof *points };
+  const int width = grid->mesh.hi[X], height = grid->mesh.hi[Y];
+  Entry row[POINTS];
+  int length = 0;
+  for (int n = 0; n < POINTS; n++)
+    if (box_holds(box_with_images(grid->mesh, grid->wraps), points[n].i, points[n].j, k))
+      length = enter(
+          row, length,
+          (Entry){index_in(frame_of(grid->mesh), points[n].i - width * laps_to(points[n].i, width),
+                           points[n].j - height * laps_to(points[n].j, height), k),
+                  points[n].value});
+  for (int n = 0; n < POINTS; n++) {
+    columns[n] = n < length ? row[n].column : -1;
+    values[n] = n < length ? row[n].value : 0;
+  }
+}
+
 /* The faces come from the kernels' own function, on a copy of c. */
 void operator_rows(const Operator *a, Box box, int64_t *columns, double *values) {
-  const Box mesh = a->grid.mesh;
+  const int length = operator_row_length(a->axes);
   for (int number = 0; number < band_count(box); number++) {
     const Box band = band_of(box, number), held = box_grown_along(band, a->axes, 1);
     const Parameters p = {.frame = frame_of(held)};
@@ -55,22 +102,9 @@ void operator_rows(const Operator *a, Box box, int64_t *columns, double *values)
     field_read(&a->grid, a->c, held, c);
     const int k = band.lo[Z];
     for (int j = band.lo[Y]; j < band.hi[Y]; j++)
-      for (int i = band.lo[X]; i < band.hi[X]; i++) {
-        const Faces f = faces_at(&p, c, a->weights, index_in(p.frame, i, j, k));
-        const struct {
-          int i, j;
-          double value;
-        } entries[] = {{i, j - 1, -f.south},
-                       {i - 1, j, -f.west},
-                       {i, j, diagonal(f)},
-                       {i + 1, j, -f.east},
-                       {i, j + 1, -f.north}};
-        for (size_t n = 0; n < sizeof entries / sizeof *entries; n++) {
-          const bool exists = box_holds(mesh, entries[n].i, entries[n].j, k);
-          *columns++ = exists ? index_in(frame_of(mesh), entries[n].i, entries[n].j, k) : -1;
-          *values++ = exists ? entries[n].value : 0;
-        }
-      }
+      for (int i = band.lo[X]; i < band.hi[X]; i++, columns += length, values += length)
+        write_row(&a->grid, faces_at(&p, c, a->weights, index_in(p.frame, i, j, k)), i, j, k,
+                  columns, values);
     release(c);
   }
 }

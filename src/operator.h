@@ -14,7 +14,7 @@ typedef struct {
   KernelId pcg_advance[2], mg_advance[2][ELEMENT_COUNT];     /* [updates x] */
   KernelId cheby_step[PRECONDITIONER_COUNT], cheby_steps[2]; /* fused: [is diagonal] */
   KernelId residual_norms[PRECONDITIONER_COUNT];
-  KernelId finest_faces[ELEMENT_COUNT];
+  KernelId finest_faces[ELEMENT_COUNT], finest_sums[ELEMENT_COUNT];
 } OperatorKernels;
 
 /* Five points, with faces made from the cells' c and a weight for each axis. */

@@ -21,6 +21,7 @@ typedef struct {
   double xmin, ymin, xmax, ymax;
   double timestep;
   Conductivity conductivity;
+  bool periodic_x, periodic_y;
 } Mesh;
 
 static inline double mesh_dx(const Mesh *mesh) { return (mesh->xmax - mesh->xmin) / mesh->x_cells; }
@@ -28,6 +29,12 @@ static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin
 
 static inline Box mesh_cells(const Mesh *mesh) {
   return rectangle(0, 0, mesh->x_cells, mesh->y_cells);
+}
+
+/* A single cell's face with itself would carry nothing. */
+static inline Triple mesh_wraps(const Mesh *mesh) {
+  return (Triple){
+      {mesh->periodic_x && mesh->x_cells > 1, mesh->periodic_y && mesh->y_cells > 1, 0}};
 }
 
 /* Kernels cannot include the public header, so there are two types for one layout. */
@@ -78,6 +85,7 @@ typedef struct {
   int halo_depth; /* 0 leaves it to the solver */
   Overlap overlap;
   Precision cycle_precision;
+  bool is_reproducible;
 } SolverSettings;
 
 /* Where a run's first state comes from. read() fills row-major arrays for a box that this rank

@@ -1,6 +1,6 @@
 /* Applies the V-cycle to vectors, for test_multigrid.py.
  *
- *   apply_cycle MODEL tuned|portable float|double COLUMNS ROWS KX KY INPUT OUTPUT
+ *   apply_cycle MODEL tuned|portable float|double COLUMNS ROWS KX KY INPUT OUTPUT PERIODIC_AXES
  *
  * INPUT holds the density and then the vectors, each a row-major array of doubles. OUTPUT gets each
  * result followed by the cycle's two sums. */
@@ -35,14 +35,14 @@ static void apply(const Grid *grid, double *field, const Hierarchy *hierarchy, W
   double *values = allocate(grid->context, box_cells(tile), sizeof *values);
   read_tile(&whole, tile, values, NULL);
   field_write(grid, field, tile, values);
-  field_copy(grid, hierarchy->element, hierarchy->levels[0].arriving_rhs, 1, field);
+  field_copy(grid, hierarchy->element, hierarchy->levels[0].rhs, 1, field);
 
   cycle_apply(hierarchy, 0);
 
   field_clear(grid, DOUBLES, field);
   device_launch(grid->context,
                 LAUNCH(grid, TYPED_KERNEL(add_step, hierarchy->element), ADD_STEP_TAKES,
-                       .d = hierarchy->levels[0].leaving_z, .x = field, .alpha = 1));
+                       .d = hierarchy->levels[0].z, .x = field, .alpha = 1));
   field_read(grid, field, tile, values);
   memset(whole.values, 0, box_cells(whole.mesh) * sizeof *values);
   for (int j = tile.lo[Y]; j < tile.hi[Y]; j++)
@@ -53,19 +53,21 @@ static void apply(const Grid *grid, double *field, const Hierarchy *hierarchy, W
 }
 
 int main(int argc, char **argv) {
-  if (argc != 10)
+  if (argc != 11)
     return TEALEAF_BAD_INPUT;
   Context context;
   bare_context_open(&context, argv[1], DEVICE_BY_RANK, strcmp(argv[2], "tuned") == 0);
   Box mesh = rectangle(0, 0, atoi(argv[4]), atoi(argv[5]));
-  Layout layout = layout_create(&context, split_choose(mesh, 1, context.ranks.size), mesh, 1);
-  System system = {.context = &context,
-                   .layout = &layout,
-                   .transport.is_staged = true,
-                   .a = {&FIVE_POINTS, FIVE_POINTS_AXES,
-                         grid_create(&context, mesh, layout_tile(&layout, context.ranks.rank),
-                                     FIVE_POINTS_AXES, LEVEL_HALO),
-                         .weights = {{atof(argv[6]), atof(argv[7])}}}};
+  const Triple wraps = {{!!strchr(argv[10], 'x'), !!strchr(argv[10], 'y'), 0}};
+  const Layout layout = bare_layout(&context, mesh, wraps);
+  System system = {
+      .context = &context,
+      .layout = &layout,
+      .a = {&FIVE_POINTS, FIVE_POINTS_AXES, .weights = {{atof(argv[6]), atof(argv[7])}}}};
+  const int depth = hierarchy_halo(&system);
+  system.a.grid = grid_create(&context, mesh, wraps, layout_tile(&layout, context.ranks.rank),
+                              FIVE_POINTS_AXES, depth);
+  system.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
   system.a.c = field_create(&system.a.grid, DOUBLES);
   double *field = field_create(&system.a.grid, DOUBLES);
 
@@ -74,8 +76,8 @@ int main(int argc, char **argv) {
   FILE *output = fopen(context.ranks.rank ? "/dev/null" : argv[9], "wb");
   if (!input || !output || !read_field(input, whole))
     fail(&context, TEALEAF_BAD_INPUT, "cannot use %s and %s", argv[8], argv[9]);
-  conduction_load(&system, LEVEL_HALO, CONDUCTIVITY_RECIPROCAL_DENSITY,
-                  (CellSource){read_tile, &whole}, field);
+  conduction_load(&system, depth, CONDUCTIVITY_RECIPROCAL_DENSITY, (CellSource){read_tile, &whole},
+                  field);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
   while (read_field(input, whole)) {
     apply(&system.a.grid, field, hierarchy, whole);

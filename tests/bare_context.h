@@ -7,6 +7,7 @@
 
 #include "comms/model_choice.h"
 #include "comms/ranks.h"
+#include "comms/transport.h"
 #include "src/memory.h"
 
 static void abort_with_message(Context *context) {
@@ -19,6 +20,14 @@ static void bare_context_open(Context *context, const char *model, int device, b
   MPI_Init(NULL, NULL);
   *context = (Context){.ranks = ranks_create(MPI_COMM_WORLD), .unwind = abort_with_message};
   model_choose(context, model, (DeviceRequest){.device = device, .tuned = tuned});
+}
+
+static Layout bare_layout(Context *context, Box mesh, Triple wraps) {
+  const Layout layout =
+      layout_create(context, split_choose(mesh, 1, context->ranks.size), mesh, wraps, 1);
+  transport_open(context, (TransportWish){CARRIER_MPI, STAGING_ALWAYS, OVERLAP_ALWAYS, false},
+                 &layout);
+  return layout;
 }
 
 static void bare_context_close(Context *context) {

@@ -1,4 +1,6 @@
 import functools
+import os
+import subprocess
 
 import pytest
 
@@ -16,3 +18,23 @@ def tealeaf(tmp_path):
 def deck(tmp_path):
     """support.write_deck() to tea.in in the test's own folder."""
     return functools.partial(support.write_deck, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def pretend(tmp_path_factory):
+    """Gives the environment in which the ranks have these GPUs, and perhaps NCCL; see pretend/."""
+    folder = tmp_path_factory.mktemp("models")
+    sources, model = (support.ROOT / "tests/pretend").glob("*.c"), folder / "cuda.so"
+    compiler = os.environ.get("MPICC", "mpicc")
+    subprocess.run(
+        [compiler, "-shared", "-fPIC", f"-I{support.ROOT}", *sources, "-o", model], check=True
+    )
+    for other in "hip", "sycl", "opencl":
+        (folder / f"{other}.so").touch()
+    variables = {"TEALEAF_MODEL_PATH": str(folder), "PRETEND_WITH": str(support.MODELS / "omp.so")}
+
+    def environment(gpus, nccl=None):
+        library = {"PRETEND_NCCL": nccl, "PRETEND_NCCL_LIBRARY": nccl and str(model)}
+        return variables | library | {"PRETEND_GPUS": gpus}
+
+    return environment

@@ -20,17 +20,20 @@ class Problem:
     dx: float = 1.0
     dy: float = 1.0
     dt: float = 1.0
+    periodic: str = ""  # the axes whose ends join
 
     @cached_property
     def differences(self):
         """A matrix that gives the jump across each face, and each face's k."""
         rows, columns = self.density.shape
 
-        def jumps(n):
+        def jumps(n, axis):
+            if axis in self.periodic and n > 1:
+                return sparse.eye(n, n, 1) + sparse.eye(n, n, 1 - n) - sparse.eye(n)
             return sparse.eye(n - 1, n, 1) - sparse.eye(n - 1, n) if n > 1 else np.zeros((0, 1))
 
-        across = sparse.kron(sparse.eye(rows), jumps(columns), "csr")
-        along = sparse.kron(jumps(rows), sparse.eye(columns), "csr")
+        across = sparse.kron(sparse.eye(rows), jumps(columns, "x"), "csr")
+        along = sparse.kron(jumps(rows, "y"), sparse.eye(columns), "csr")
         c = 1 / self.density.ravel()
         k = np.concatenate([abs(across) @ c / self.dx**2, abs(along) @ c / self.dy**2])
         return sparse.vstack([across, along], "csr"), self.dt * k / 2
@@ -66,6 +69,7 @@ class Problem:
         rows, columns = self.density.shape
         mesh = {"x_cells": columns, "y_cells": rows, "xmax": columns * self.dx}
         mesh |= {"ymax": rows * self.dy, "initial_timestep": self.dt, "end_step": 1}
+        mesh |= {f"periodic_{axis}": True for axis in self.periodic}
         # A cluster's way, which has more seams to get wrong than the one that a single node takes.
         defaults = {"end_time": 1e300, "tl_overlap": "always"}
         support.write_deck(folder, **mesh | defaults | settings)

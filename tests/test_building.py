@@ -53,7 +53,7 @@ def test_make_insists_on_a_named_model_and_says_what_is_missing(model, variable,
 def test_cuda_is_built_for_the_data_centre_gpus_that_nvcc_knows(tmp_path, codes, expected):
     nvcc = script(tmp_path / "nvcc", f"printf 'sm_%s\\n' {codes}")
     info = model_info(tmp_path, "cuda", f"NVCC={nvcc}")
-    assert re.findall(r"code=sm_(\d+)", info) == expected
+    assert list(dict.fromkeys(re.findall(r"code=sm_(\d+)", info))) == expected
     assert ("CUDA 11.8 or later is needed" in info) == (not expected)
 
 

@@ -1,23 +1,6 @@
 """Ranks agree on a model, and share out GPUs, whose part is played by a disguised CPU."""
 
-import subprocess
-
 import pytest
-
-import support
-
-
-@pytest.fixture(scope="module")
-def pretend(tmp_path_factory):
-    """Gives the environment in which the ranks have these GPUs; see pretend_gpu.c."""
-    folder = tmp_path_factory.mktemp("models")
-    source = support.ROOT / "tests/data/pretend_gpu.c"
-    command = ["cc", "-shared", "-fPIC", f"-I{support.ROOT}", source, "-o", folder / "cuda.so"]
-    subprocess.run(command, check=True)
-    for other in "hip", "sycl", "opencl":
-        (folder / f"{other}.so").touch()
-    variables = {"TEALEAF_MODEL_PATH": str(folder), "PRETEND_WITH": str(support.MODELS / "omp.so")}
-    return lambda gpus: variables | {"PRETEND_GPUS": gpus}
 
 
 @pytest.mark.parametrize(
@@ -38,8 +21,8 @@ def test_auto_takes_a_gpu_only_if_every_rank_can(tealeaf, pretend, gpus, model, 
 
 
 def test_memory_is_counted_by_gpu_and_not_by_its_number(tealeaf, deck, pretend):
-    """Each rank needs about 0.6 MB, and calls its GPU number 0."""
-    deck(x_cells=190, y_cells=140, end_step=1)
+    """Each rank needs about 17 MB, and calls its GPU number 0."""
+    deck(x_cells=1100, y_cells=950, end_step=1, tl_fixed_iterations=2)
     assert tealeaf(ranks=3, env=pretend("abc")).report["platform"]["model"] == "cuda"
     assert "too large" in tealeaf(ranks=3, env=pretend("aaa"), status=3).error
 

@@ -109,13 +109,16 @@ def test_each_allocation_can_fail_on_one_rank_and_comes_back_on_all(tmp_path, so
 
 @pytest.mark.parametrize("model", each_model())
 @pytest.mark.parametrize(
-    ("mesh", "ranks", "split"), [((41, 37, 39), 8, [2, 2, 2]), ((5, 7, 19), 3, [1, 1, 3])]
+    ("mesh", "ranks", "split", "periodic"),
+    [((41, 37, 39), 8, [2, 2, 2], "xz"), ((5, 7, 19), 3, [1, 1, 3], "y")],
 )
-def test_layouts_transfers_and_launches_have_three_axes(tmp_path, model, mesh, ranks, split):
+def test_layouts_transfers_and_launches_have_three_axes(
+    tmp_path, model, mesh, ranks, split, periodic
+):
     if ranks > 3 and model[1] != "omp":
         mesh, ranks, split = (131, 9, 5), 1, [1, 1, 1]
     device = "cpu" if "cpu" in model else "gpu"
-    run = run_program(tmp_path, "three_axes", model[1], device, *mesh, ranks=ranks)
+    run = run_program(tmp_path, "three_axes", model[1], device, *mesh, periodic, ranks=ranks)
     *found, checked, wrong, total = map(int, run.stdout.split())
     cells = np.prod(mesh)
     assert (found, wrong, total) == (split, 0, cells * (cells + 1) // 2)

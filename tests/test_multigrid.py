@@ -13,7 +13,7 @@ def apply_cycle(folder, problem, vectors, model="serial", kernels="portable", re
     rows, columns = problem.density.shape
     np.vstack([problem.density.ravel(), vectors]).tofile(folder / "given")
     kx, ky = (problem.dt / h**2 / 2 for h in (problem.dx, problem.dy))
-    arguments = model, kernels, real, columns, rows, kx, ky, "given", "found"
+    arguments = model, kernels, real, columns, rows, kx, ky, "given", "found", problem.periodic
     program = support.EXECUTABLE.with_name("apply_cycle")
     if not program.exists():
         pytest.skip(f"{program} is built by `make test`")
@@ -23,9 +23,14 @@ def apply_cycle(folder, problem, vectors, model="serial", kernels="portable", re
 
 
 @pytest.mark.parametrize(("kernels", "real"), [("portable", "double"), ("tuned", "float")])
-@pytest.mark.parametrize(("columns", "rows", "dy"), [(23, 13, 1), (31, 9, 5), (1, 19, 1)])
-def test_the_cycle_is_symmetric_and_positive_definite(tmp_path, kernels, real, columns, rows, dy):
-    problem = patchy_problem(columns, rows, contrast=100, seed=5, dy=dy, dt=10)
+@pytest.mark.parametrize(
+    ("columns", "rows", "dy", "axes"),
+    [(23, 13, 1, ""), (31, 9, 5, ""), (1, 19, 1, ""), (22, 13, 1, "xy"), (26, 6, 9, "xy")],
+)
+def test_the_cycle_is_symmetric_and_positive_definite(
+    tmp_path, kernels, real, columns, rows, dy, axes
+):
+    problem = patchy_problem(columns, rows, contrast=100, seed=5, dy=dy, dt=10, periodic=axes)
     cycle, _ = apply_cycle(tmp_path, problem, np.eye(columns * rows), kernels=kernels, real=real)
     assert_close(cycle, cycle.T, 1e-13 if real == "double" else 1e-5)
     assert np.linalg.eigvalsh(cycle).min() > 0
@@ -33,9 +38,11 @@ def test_the_cycle_is_symmetric_and_positive_definite(tmp_path, kernels, real, c
     assert spectrum.max() / spectrum.min() < 4
 
 
-@pytest.mark.parametrize("ranks", [2, 6, 7])
-def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, ranks):
-    problem = rough_problem(301, 157, dt=1e4)
+@pytest.mark.parametrize(
+    ("ranks", "axes", "dx"), [(2, "", 0.5), (6, "xy", 0.5), (7, "", 0.5), (4, "y", 0.02)]
+)
+def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, ranks, axes, dx):
+    problem = rough_problem(301, 157, dx=dx, dt=1e4, periodic=axes)
     vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
     expected, _ = apply_cycle(tmp_path, problem, vectors)
     found, sums = apply_cycle(tmp_path, problem, vectors, ranks=ranks)
@@ -50,7 +57,7 @@ def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, ranks):
     [(2231, 71, 0.6, 1), (203, 131, 0.1, 3), (67, 259, 4, 2), (3, 2, 0.5, 1), (135, 133, 0.5, 4)],
 )
 def test_the_tuned_cycle_is_the_portable_one(tmp_path, model, columns, rows, dx, ranks):
-    problem = rough_problem(columns, rows, dx=dx, dt=100)
+    problem = rough_problem(columns, rows, dx=dx, dt=100, periodic="xy"[: ranks - 1])
     vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
     expected, expected_sums = apply_cycle(tmp_path, problem, vectors)
     threads = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}

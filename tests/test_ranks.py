@@ -56,8 +56,10 @@ def test_the_cores_of_one_node_reach_the_answer_without_overlap(tmp_path, solver
     assert_close(found, problem.exact(), 1e-12)
 
 
-@pytest.mark.parametrize(("overlap", "launches"), [("never", 1), ("always", 2)])
-def test_overlap_adds_a_launch_for_the_edge(deck, tealeaf, overlap, launches):
+@pytest.mark.parametrize(("overlap", "launches"), [("never", 1), ("always", 3)])
+def test_overlap_launches_the_edge_after_two_parts_of_the_interior(
+    deck, tealeaf, overlap, launches
+):
     deck(x_cells=61, y_cells=47, end_step=1, tl_overlap=overlap, profiler_on=True)
     arguments = "--model", "serial", "--solver", "jacobi", "--fixed-iterations", 10
     report = tealeaf(*arguments, ranks=2).report

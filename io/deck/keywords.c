@@ -56,6 +56,8 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("xmax", REAL, problem.mesh.xmax, "100"),
   SETTING("ymin", REAL, problem.mesh.ymin, "0"),
   SETTING("ymax", REAL, problem.mesh.ymax, "100"),
+  SETTING("periodic_x", SWITCH, problem.mesh.periodic_x, "off", .is_ours = true),
+  SETTING("periodic_y", SWITCH, problem.mesh.periodic_y, "off", .is_ours = true),
   SETTING("initial_timestep", REAL, problem.mesh.timestep, "0.1", .sign = POSITIVE),
   SETTING("end_time", REAL, problem.end_time, "10", .sign = NOT_NEGATIVE, .choices = OR_NO_TIME),
   SETTING("end_step", INTEGER, problem.end_step, "none", .choices = OR_NO_STEP),
@@ -75,6 +77,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("tl_multigrid_precision", CHOICE, problem.solver.cycle_precision, "auto", .choices = PRECISIONS, .is_ours = true),
   SETTING("halo_depth", INTEGER, problem.solver.halo_depth, "auto", .sign = POSITIVE, .most = 1000, .choices = OR_AUTO),
   SETTING("tl_overlap", CHOICE, problem.solver.overlap, "auto", .choices = OVERLAPS, .is_ours = true),
+  SETTING("tl_reproducible", SWITCH, problem.solver.is_reproducible, "off", NULL, "reproducible", .is_ours = true),
   SETTING("tl_check_result", SWITCH, problem.check_result, "off", "on", "check_result"),
   SETTING("summary_frequency", INTEGER, problem.summary_frequency, "10"),
   SETTING("visit_frequency", INTEGER, problem.visit_frequency, "0"),
@@ -110,6 +113,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   NO_EFFECT("profile_solver"), NO_EFFECT("timestep_rise"), NO_EFFECT("max_timestep"),
   NO_EFFECT("hydro_off"), NO_EFFECT("tea_leaf_on"),
 
+  REFUSED("periodic_z", THREE_DIMENSIONS),
   REFUSED("z_cells", THREE_DIMENSIONS), REFUSED("zmin", THREE_DIMENSIONS), REFUSED("zmax", THREE_DIMENSIONS),
   REFUSED("hydro_on", HYDRODYNAMICS), REFUSED("tea_leaf_off", HYDRODYNAMICS),
 };

@@ -81,6 +81,7 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   put_real(out, "eps", solver->eps);
   put_integer(out, "halo_depth", solver->halo_depth);
   put_word(out, "overlap", choice_word("tl_overlap", (int)solver->overlap));
+  put_boolean(out, "reproducible", solver->is_reproducible);
   if (solver->solver == SOLVER_MULTIGRID)
     put_word(out, "multigrid_precision",
              choice_word("tl_multigrid_precision", (int)solver->cycle_precision));
@@ -94,6 +95,8 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   put_integer(out, "x_ranks", record->platform.info->ranks[X]);
   put_integer(out, "y_ranks", record->platform.info->ranks[Y]);
   put_boolean(out, "staging_buffer", record->platform.info->is_staged);
+  put_word(out, "transport", record->platform.info->transport);
+  put_boolean(out, "loopback", record->platform.info->loops_back);
   end_mapping(out);
 }
 

@@ -79,6 +79,9 @@ static void describe_method(const RunRecord *record) {
            mesh->x_cells, mesh->y_cells, record->platform.info->ranks[X],
            record->platform.info->ranks[Y], plural(record->platform.ranks), info->threads,
            plural(info->threads));
+  if (record->platform.ranks > 1 || info->loops_back)
+    log_line(output, TO_BOTH, " Transport: %s%s%s", info->transport,
+             info->is_staged ? ", through the host" : "", info->loops_back ? ", in loopback" : "");
   log_line(output, TO_BOTH, " Solver: %s, preconditioner %s, halo depth %d",
            choice_word("tl_solver", (int)solver->solver),
            choice_word("tl_preconditioner_type", (int)solver->preconditioner), solver->halo_depth);

@@ -1,8 +1,12 @@
 #include "solvers/krylov/cg.h"
 
+#include <limits.h>
+
 #include "comms/ranks.h"
 #include "src/memory.h"
 #include "src/profile.h"
+
+enum { LONGEST_PERIOD = 12 };
 
 /* How the advance is done. */
 typedef struct Form {
@@ -35,15 +39,14 @@ static Launch advance_and_precondition(const Cg *cg, int index, bool updates_x) 
       (cg->has_one_sum ? a->kernels->cg_pass : a->kernels->cg_update)[is_diagonal(cg)][updates_x];
   return LAUNCH(&a->grid, kernel, CG_UPDATE_TAKES, OPERATOR_OF(a), .z = cg->z[index % 2],
                 .d = direction(cg, index), .next_z = cg->z[(index + 1) % 2],
-                .next_d = direction(cg, index + 1), .x = cg->x);
+                .next_d = direction(cg, index + 1), .x = cg->x, .counted = a->grid.tile);
 }
 
-/* The older direction still has the halo that it was given an iteration ago. */
 static Launch advance_without_z(const Cg *cg, int index, bool updates_x) {
   const Operator *a = &cg->system->a;
   return LAUNCH(&a->grid, a->kernels->cg_lean[is_diagonal(cg)][updates_x], CG_LEAN_TAKES,
                 OPERATOR_OF(a), .older_d = direction(cg, index + 2), .d = direction(cg, index),
-                .next_d = direction(cg, index + 1), .x = cg->x);
+                .next_d = direction(cg, index + 1), .x = cg->x, .counted = a->grid.tile);
 }
 
 enum { PRECONDITIONS = FINISH_TEST | FINISH_BETA, DOES_ALL = PRECONDITIONS | FINISH_RECURRENCE };
@@ -83,17 +86,27 @@ static void precondition(const Cg *cg, int index) {
   }
 }
 
-static void advance(const Cg *cg, int index, bool updates_x) {
+/* Where every iteration exchanges, the older direction still has the halo that it was last given.
+ */
+static Cargo halos_for(const Cg *cg, int index) {
+  Buffer z = cg->z[index % 2], older = cg->period > 2 ? direction(cg, index + 2) : NULL;
+  return (Cargo){cg->preconditioner.element, direction(cg, index), z ? z : older};
+}
+
+/* An exchange serves `count` iterations, of which this is number `turn`. Each but the last also
+ * advances as much of the halo as the rest will need. */
+static void advance(const Cg *cg, int index, bool updates_x, int turn, int count) {
   const Form *form = cg->form;
+  const Grid *grid = &cg->system->a.grid;
   Launch launch = form->advance(cg, index, updates_x);
   int flags = form->flags ? form->flags : cg->tests_rr ? FINISH_TEST : NO_GLOBAL_SUM;
-  Buffer z = cg->z[index % 2], d = direction(cg, index);
-  Cargo halos = {cg->preconditioner.element, z ? z : d, z ? d : NULL};
-  if (form->reach > 0)
-    launch_overlapped(&cg->system->a.grid, cg->halo, halos, form->reach, launch, flags);
+  if (turn < count - 1)
+    launch.parameters.box = grid_around(grid, form->reach + count - 2 - turn);
+  if (form->reach > 0 && turn == 0)
+    launch_overlapped(grid, cg->halo, halos_for(cg, index), form->reach, launch, flags);
   else
-    launch_summed(cg->system->context, launch, flags);
-  cg->system->context->profile->work.operator_applications += 1;
+    launch_summed(grid->context, launch, flags);
+  grid->context->profile->work.operator_applications += 1;
 }
 
 /* An iteration ends with its test, so the preconditioner comes first or last. */
@@ -103,7 +116,7 @@ void cg_iteration(void *self, int index) {
     precondition(cg, index);
   if (!cg->has_one_sum)
     sum_curvature(cg, index, 1, FINISH_ALPHA);
-  advance(cg, index, (index + 1) % cg->form->directions == 0);
+  advance(cg, index, (index + 1) % cg->form->directions == 0, index % cg->period, cg->period);
   if (!cg->tests_rr)
     precondition(cg, index + 1);
 }
@@ -118,7 +131,7 @@ static void precondition_first_in_kernels(const Cg *cg, double rr) {
     launch_summed(system->context, precondition_launch(system, NULL, system->work[0]),
                   cg->has_one_sum ? NO_GLOBAL_SUM : PRECONDITIONS);
   if (cg->has_one_sum)
-    advance(cg, BEFORE_FIRST, false);
+    advance(cg, BEFORE_FIRST, false, 0, 1);
   else if (!is_diagonal(cg))
     finish_on_host(system->context, PRECONDITIONS, sums_of(rr, 0, 0));
 }
@@ -192,6 +205,26 @@ static const Form *form_for(const System *system) {
   return ranks_any(context, lacks_lean) ? &ONE_PASS : &LEAN;
 }
 
+/* On a GPU, an exchange costs as much as several rings of halo do to advance. */
+static int chosen_period(const System *system) {
+  const Transport *transport = system->context->transport;
+  if (!transport->is_gpu)
+    return 1;
+  const double ring = layout_halo_cells(system->layout, 1);
+  const double best = transport->carrier->is_queued && has_other_ranks(system->context)
+                          ? LONGEST_PERIOD
+                          : sqrt(3.2e5 / ring);
+  return (int)fmax(1, fmin(fmin(best, LONGEST_PERIOD), layout_least_side(system->layout) / 20.0));
+}
+
+/* The iterations that one exchange serves. */
+static int period_for(const System *system, const Form *form) {
+  const int side = layout_least_side(system->layout), given = system->settings.halo_depth;
+  if (system->settings.solver != SOLVER_CG || form->flags != DOES_ALL || side == INT_MAX)
+    return 1;
+  return given ? max_int(1, min_int(given, side) - form->reach + 1) : chosen_period(system);
+}
+
 int cg_plan(System *system) {
   SolverSettings *settings = &system->settings;
   bool has_blocks = settings->preconditioner == PRECONDITIONER_BLOCK;
@@ -202,9 +235,10 @@ int cg_plan(System *system) {
             : CG_FORM_ONE_PASS;
   const Form *form = form_for(system);
   system->work_fields = form->work_fields;
-  settings->halo_depth =
-      settings->solver == SOLVER_CG ? max_int(form->reach, 1) : settings->halo_depth;
-  return has_blocks ? BLOCK_ROWS : max_int(form->reach, 1);
+  const int period = period_for(system, form), depth = max_int(form->reach, 1) + period - 1;
+  if (settings->solver == SOLVER_CG)
+    settings->halo_depth = depth;
+  return has_blocks ? BLOCK_ROWS : period > 1 ? depth - 1 + form->reach : depth;
 }
 
 Cg cg_around(System *system, Preconditioner preconditioner, Buffer d, Buffer next_d) {
@@ -213,6 +247,7 @@ Cg cg_around(System *system, Preconditioner preconditioner, Buffer d, Buffer nex
               .preconditioner = preconditioner,
               .has_one_sum = preconditioner.scaled_r,
               .halo = system->halo,
+              .period = 1,
               .z = {preconditioner.z, preconditioner.z},
               .d = {d, next_d}};
 }
@@ -233,9 +268,10 @@ Cg *cg_create(System *system) {
   cg->form = form;
   cg->preconditioner.element = DOUBLES;
   cg->has_one_sum = system->settings.cg_form == CG_FORM_ONE_PASS;
+  cg->period = period_for(system, form);
   if (form->reach > 0)
     cg->halo =
-        halo_create(system->transport, system->layout, &system->a.grid, form->reach, WITH_CORNERS);
+        halo_create(&system->a.grid, system->layout, form->reach + cg->period - 1, WITH_CORNERS);
   return cg;
 }
 

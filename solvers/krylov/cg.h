@@ -30,6 +30,7 @@ typedef struct {
   bool has_one_sum;
   bool tests_rr; /* the stopping rule is on r.r, and not r.z */
   Transfer *halo;
+  int period;                      /* the iterations that one exchange serves */
   Buffer z[2], d[MOST_DIRECTIONS]; /* iteration n reads number n of each, in rotation */
   double *x;
 } Cg;

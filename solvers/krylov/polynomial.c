@@ -1,5 +1,7 @@
 #include "solvers/krylov/polynomial.h"
 
+#include <limits.h>
+
 #include "solvers/krylov/cg.h"
 #include "src/profile.h"
 
@@ -19,8 +21,15 @@ int polynomial_plan(System *system) {
   int *depth = &system->settings.halo_depth;
   int side = layout_least_side(system->layout), reach = reach_of_step(system);
   int deepest = (side - 1) / reach + 1;
-  /* One rank exchanges nothing, so a shallow halo would only keep steps from being fused. */
-  if (*depth == 0 || split_ranks(system->layout->split) == 1) {
+  if (system->layout->wraps.along[Y] && layout_mesh(system->layout).hi[Y] % reach != 0) {
+    if (*depth > 1)
+      note(system->context,
+           "halo_depth is reduced from %d to 1, because jac_block's blocks do not divide the "
+           "periodic y_cells",
+           *depth);
+    *depth = 1;
+  } else if (*depth == 0 || side == INT_MAX) {
+    /* Without neighbours, a shallow halo would only keep steps from being fused. */
     *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL, DEEPEST_CHOSEN_HALO));
     while (DEEPEST_CHOSEN_HALO % *depth != 0)
       *depth -= 1;
@@ -36,14 +45,14 @@ int polynomial_plan(System *system) {
 
 Polynomial polynomial_create(System *system, double *const fields[POLYNOMIAL_FIELDS]) {
   int cells = halo_cells(system);
-  return (Polynomial){.system = system,
-                      .deep_halo = cells == 1 ? system->halo
-                                              : halo_create(system->transport, system->layout,
-                                                            &system->a.grid, cells, WITH_CORNERS),
-                      .z = fields[0],
-                      .next_z = fields[1],
-                      .d = fields[2],
-                      .next_d = fields[3]};
+  return (Polynomial){
+      .system = system,
+      .deep_halo = cells == 1 ? system->halo
+                              : halo_create(&system->a.grid, system->layout, cells, WITH_CORNERS),
+      .z = fields[0],
+      .next_z = fields[1],
+      .d = fields[2],
+      .next_d = fields[3]};
 }
 
 static void swap(double **a, double **b) {

@@ -21,7 +21,6 @@ static void smooth(const Level *level, Element element, Buffer z, int first_colo
   }
 }
 
-/* It smooths far enough beyond the tile for the way up to need no exchange. */
 static void go_down(const Level *level, Element element) {
   const Grid *grid = &level->grid;
   if (is_fused(level, element, KERNEL_cycle_down)) {
@@ -29,10 +28,10 @@ static void go_down(const Level *level, Element element) {
                 LAUNCH(grid, KERNEL_cycle_down, CYCLE_DOWN_TAKES, LEVEL_OF(level),
                        .smoothed = level->smoothed, .coarse_rhs = level->coarse_rhs,
                        .coarse = level->coarse),
-                grid_around(grid, HALF_SWEEPS));
+                grid_around(grid, level->smoothed_margin));
     return;
   }
-  smooth(level, element, level->smoothed, RED, HALF_SWEEPS);
+  smooth(level, element, level->smoothed, RED, level->smoothed_margin);
   launch_over(grid->context,
               LAUNCH(grid, TYPED_KERNEL(restrict, element), RESTRICT_TAKES, LEVEL_OF(level),
                      .z = level->smoothed, .coarse_rhs = level->coarse_rhs,
@@ -48,15 +47,15 @@ static void go_up(const Level *level, Element element, int flags) {
   const Grid *grid = &level->grid;
   KernelId fused = flags == NO_GLOBAL_SUM ? KERNEL_cycle_up : KERNEL_cycle_top;
   if (is_fused(level, element, fused)) {
-    launch_summed(grid->context,
-                  LAUNCH(grid, fused, CYCLE_UP_TAKES, LEVEL_OF(level), CORRECTION_OF(level)),
-                  flags);
+    Launch launch = LAUNCH(grid, fused, CYCLE_UP_TAKES, LEVEL_OF(level), CORRECTION_OF(level));
+    launch.parameters.box = grid_around(grid, level->z_margin);
+    launch_summed(grid->context, launch, flags);
     return;
   }
   launch_over(grid->context,
               LAUNCH(grid, TYPED_KERNEL(prolong, element), PROLONG_TAKES, CORRECTION_OF(level)),
-              grid_around(grid, HALF_SWEEPS));
-  smooth(level, element, level->z, BLACK, 0);
+              grid_around(grid, level->z_margin + HALF_SWEEPS));
+  smooth(level, element, level->z, BLACK, level->z_margin);
   if (flags != NO_GLOBAL_SUM)
     launch_summed(grid->context,
                   LAUNCH(grid, TYPED_KERNEL(cycle_sums, element), CYCLE_SUMS_TAKES, LEVEL_OF(level),
@@ -64,24 +63,46 @@ static void go_up(const Level *level, Element element, int flags) {
                   flags);
 }
 
+static void rewrap(const Level *level, Element element, Rewrapping how, Buffer to) {
+  launch_over(level->grid.context,
+              LAUNCH(&level->grid, TYPED_KERNEL(rewrap, element), REWRAP_TAKES, .from = level->z,
+                     .to = to, .periods = how.periods),
+              how.box);
+}
+
+static void sum_with_operator(const Hierarchy *hierarchy, int flags) {
+  const Operator *a = &hierarchy->system->a;
+  const Level *finest = hierarchy->levels;
+  launch_overlapped(&a->grid, hierarchy->system->halo, (Cargo){hierarchy->element, finest->z, NULL},
+                    1,
+                    LAUNCH(&a->grid, a->kernels->finest_sums[hierarchy->element], FINEST_SUMS_TAKES,
+                           OPERATOR_OF(a), .rhs = finest->rhs, .z = finest->z),
+                    flags);
+}
+
 void cycle_apply(const Hierarchy *hierarchy, int flags) {
-  Profile *profile = hierarchy->levels->grid.context->profile;
+  const Grid *finest = &hierarchy->levels->grid;
+  const bool has_phantom = box_cells(finest->mesh) > box_cells(hierarchy->system->a.grid.mesh);
+  Profile *profile = finest->context->profile;
   Element element = hierarchy->element;
   for (int n = 0; n < hierarchy->level_count; n++) {
     const Level *level = &hierarchy->levels[n];
     profile->level = n;
-    transfer_now(level->arrive, (Cargo){element, level->arriving_rhs, NULL},
-                 (Cargo){element, level->rhs, NULL});
+    if (level->rhs_halo)
+      transfer_now(level->rhs_halo, (Cargo){element, level->rhs, NULL});
+    rewrap(level, element, level->arriving, level->rhs);
     go_down(level, element);
   }
   for (int n = hierarchy->level_count - 1; n >= 0; n--) {
     const Level *level = &hierarchy->levels[n];
     profile->level = n;
-    go_up(level, element, n == 0 ? flags : NO_GLOBAL_SUM);
-    if (level->leave)
-      transfer_now(level->leave, (Cargo){element, level->z, NULL},
-                   (Cargo){element, level->leaving_z, NULL});
+    go_up(level, element, n == 0 && !has_phantom ? flags : NO_GLOBAL_SUM);
+    if (level->z_halo)
+      transfer_now(level->z_halo, (Cargo){element, level->z, NULL});
+    rewrap(level, element, level->leaving, level->smoothed);
   }
+  if (has_phantom)
+    sum_with_operator(hierarchy, flags);
   profile->level = NO_LEVEL;
   profile->work.operator_applications += HALF_SWEEPS + 1; /* four sweeps and a residual */
 }

@@ -4,7 +4,7 @@
 
 #include "solvers/multigrid/hierarchy.h"
 
-/* From the finest level's arriving_rhs to its leaving_z. Passes `flags` to launch_summed() with
+/* From the finest level's rhs to its z. Passes `flags` to launch_summed() with
  * rhs.z and z.Az as the sums. */
 void cycle_apply(const Hierarchy *hierarchy, int flags);
 

@@ -1,139 +1,152 @@
 #include "solvers/multigrid/hierarchy.h"
 
+#include "solvers/multigrid/shapes.h"
 #include "src/memory.h"
 
-/* A narrower tile would be mostly halo, so it joins its neighbours. */
-enum { LEAST_TILE_SIDE = 32 };
+int hierarchy_halo(const System *system) {
+  Shapes *shapes = shapes_plan(system);
+  const int depth = shape_halo(shapes->of);
+  shapes_destroy(shapes);
+  return depth;
+}
 
-/* Where a level's faces add up to no more than its identity term, the sweeps alone solve it. */
-static const double COARSEST_FACE_RATIO = 1;
-
-/* A level of one cell corrects the mean, and magnifies r's rounding errors by the operator's
- * condition in doing so. Beyond this, they would swamp the answer. */
-static const double MOST_CONDITION_FOR_ONE_CELL = 1e19;
-
-typedef struct {
-  Layout arrival, working;
-  bool is_gathered;
-  Triple merges;     /* so far */
-  Triple shift;      /* to the next level */
-  double face_ratio; /* at most this times c: a cell's faces over its identity term */
-} Shape;
-
-/* Takes over `arrival`. */
-static Shape shape_of(const System *system, Layout arrival, Triple merges) {
-  Shape shape = {.arrival = arrival,
-                 .working = layout_gathered(system->context, &arrival, LEAST_TILE_SIDE),
-                 .merges = merges};
-  shape.is_gathered = !layout_equal(&shape.arrival, &shape.working);
-  double weights[AXES] = {0}, strongest = 0;
-  for (int axis = 0; axis < AXES; axis++) {
-    if (layout_mesh(&arrival).hi[axis] > 1)
-      weights[axis] = ldexp(system->a.weights.along[axis], -2 * merges.along[axis]);
-    strongest = fmax(strongest, weights[axis]);
-    shape.face_ratio += 4 * weights[axis];
+static Grid grid_of(const System *system, const Shape *shape, bool is_finest) {
+  const Layout *layout = &shape->working;
+  Grid grid = grid_create(system->context, layout_mesh(layout), layout->wraps,
+                          layout_tile(layout, system->context->ranks.rank), system->a.axes,
+                          shape_halo(shape));
+  if (is_finest) {
+    grid.parameters = system->a.grid.parameters;
+    grid.parameters.box = grid.tile;
   }
-  /* A point smoother leaves the error smooth only along the strong directions. */
-  for (int axis = 0; axis < AXES; axis++)
-    shape.shift.along[axis] = weights[axis] > 0 && 2 * weights[axis] >= strongest;
-  return shape;
-}
-
-static Shape finest_shape(const System *system) {
-  const Triple none = {{0}};
-  return shape_of(system, layout_coarsened(system->context, system->layout, none), none);
-}
-
-static void shape_destroy(Shape *shape) {
-  layout_destroy(&shape->arrival);
-  layout_destroy(&shape->working);
-}
-
-/* Replaces a shape by the next, or returns false if it is the coarsest. Until c is known, that is a
- * single cell. */
-static bool coarsen(const System *system, Shape *shape) {
-  const Operator *a = &system->a;
-  if (box_cells(box_coarsened(layout_mesh(&shape->arrival), shape->shift)) == 1 &&
-      operator_condition(a) > MOST_CONDITION_FOR_ONE_CELL)
-    return false;
-  if (shape->face_ratio == 0 ||
-      (a->most_c > 0 && shape->face_ratio * a->most_c <= COARSEST_FACE_RATIO))
-    return false;
-  Triple merges = shape->merges;
-  for (int axis = 0; axis < AXES; axis++)
-    merges.along[axis] += shape->shift.along[axis];
-  Shape next =
-      shape_of(system, layout_coarsened(system->context, &shape->working, shape->shift), merges);
-  shape_destroy(shape);
-  *shape = next;
-  return true;
-}
-
-static Grid grid_of(const System *system, const Layout *layout) {
-  return grid_create(system->context, layout_mesh(layout),
-                     layout_tile(layout, system->context->ranks.rank), system->a.axes, LEVEL_HALO);
+  return grid;
 }
 
 double hierarchy_bytes(const System *system, Element element) {
   double bytes = 0;
-  Shape shape = finest_shape(system);
-  do {
-    Grid arrival = grid_of(system, &shape.arrival), grid = grid_of(system, &shape.working);
-    bytes +=
-        5 * field_bytes(&grid, element) + 2 * shape.is_gathered * field_bytes(&arrival, element);
-  } while (coarsen(system, &shape));
-  shape_destroy(&shape);
+  Shapes *shapes = shapes_plan(system);
+  for (int n = 0; n < shapes->count; n++) {
+    const Grid grid = grid_of(system, &shapes->of[n], n == 0);
+    bytes += 5 * field_bytes(&grid, element);
+  }
+  shapes_destroy(shapes);
   return bytes;
 }
 
-static Span span_after(int merges, int finest_cells, int cells) {
-  return (Span){1 << merges, finest_cells - ((cells - 1) << merges), cells - 1};
+/* A cell's images must be alike, so along an axis that wraps, the last counts as a whole one. */
+static Spans spans_of(const Shape *shape, Box finest) {
+  Spans spans;
+  for (int axis = 0; axis < AXES; axis++) {
+    const int usual = 1 << shape->merges.along[axis], last = shape->given.hi[axis] - 1;
+    const bool wraps = shape->working.wraps.along[axis];
+    spans.along[axis] = (Span){usual, wraps ? usual : finest.hi[axis] - last * usual, last};
+  }
+  return spans;
+}
+
+/* The cells within `margin` of a tile, as the level above numbers them. */
+static Box given_around(const Shape *shape, Box tile, Triple wraps, int margin) {
+  return box_overlap(box_grown(box_overlap(tile, shape->given), margin),
+                     box_with_images(shape->given, wraps));
+}
+
+static void plan_rewrapping(Level *level, const Shape *shape) {
+  const Grid *grid = &level->grid;
+  for (int axis = 0; axis < AXES; axis++) {
+    const int given = shape->given.hi[axis];
+    const bool has_phantom = shape_has_phantom(shape, axis);
+    if (has_phantom && !shape->exchanges_rhs) {
+      level->arriving.box = grid_around(grid, shape->rhs_margin);
+      level->arriving.periods.from.along[axis] = given;
+      level->arriving.periods.to.along[axis] = given + 1;
+    }
+    if (has_phantom || shape->given_wraps.along[axis] != grid->wraps.along[axis]) {
+      level->leaving.box =
+          box_overlap(given_around(shape, grid->tile, shape->given_wraps, shape->wanted_margin),
+                      grid->parameters.extent);
+      level->leaving.periods.from.along[axis] = has_phantom ? given + 1 : 0;
+      level->leaving.periods.to.along[axis] = given;
+    }
+  }
 }
 
 static Level level_create(const System *system, const Shape *shape, Element element,
                           bool is_finest) {
-  Level level = {.arrival = grid_of(system, &shape->arrival),
-                 .grid = grid_of(system, &shape->working),
+  Level level = {.grid = grid_of(system, shape, is_finest),
+                 .smoothed_margin = shape->smoothed_margin,
+                 .z_margin = shape->z_margin,
+                 .spans = spans_of(shape, system->a.grid.mesh),
                  .coarse.shift = shape->shift};
-  for (int axis = 0; axis < AXES; axis++)
-    level.spans.along[axis] = span_after(shape->merges.along[axis], system->a.grid.mesh.hi[axis],
-                                         level.grid.mesh.hi[axis]);
   Buffer *fields[] = {&level.kx, &level.ky, &level.rhs, &level.smoothed, &level.z};
   for (size_t n = 0; n < sizeof fields / sizeof *fields; n++)
     *fields[n] = field_create(&level.grid, element);
-
-  const Layout *arrival = shape->is_gathered ? &shape->arrival : &shape->working;
-  level.arriving_rhs = shape->is_gathered ? field_create(&level.arrival, element) : level.rhs;
-  level.leaving_z = shape->is_gathered ? field_create(&level.arrival, element) : level.z;
-  level.arrive = transfer_create(system->transport, arrival, &level.arrival, &shape->working,
-                                 &level.grid, LEVEL_HALO);
-  /* CG exchanges the finest z's halo itself. */
-  if (shape->is_gathered || !is_finest)
-    level.leave = transfer_create(system->transport, &shape->working, &level.grid, arrival,
-                                  &level.arrival, is_finest ? 0 : HALF_SWEEPS);
+  level.rhs_halo = transfer_create(
+      &level.grid, (Route){&shape->arrival, &shape->working, shape->rhs_margin, WITH_CORNERS});
+  if (shape->z_margin < shape->wanted_margin)
+    level.z_halo = halo_create(&level.grid, &shape->working, shape->wanted_margin, WITH_CORNERS);
+  if (!is_finest)
+    plan_rewrapping(&level, shape);
   return level;
 }
 
-/* The faces arrive in the two fields that the cycle does not yet need. */
-static void find_faces(const Operator *a, const Level *fine, const Level *level, Element element) {
-  bool is_gathered = level->arriving_rhs != level->rhs;
-  Cargo faces = {element, level->kx, level->ky};
-  Cargo arriving = is_gathered ? (Cargo){element, level->arriving_rhs, level->leaving_z} : faces;
-  Launch launch =
-      fine ? LAUNCH(&fine->grid, TYPED_KERNEL(coarsen_faces, element), COARSEN_FACES_TAKES,
-                    .kx = fine->kx, .ky = fine->ky, .coarse_kx = arriving.first,
-                    .coarse_ky = arriving.second, .coarse = fine->coarse)
-           : LAUNCH(&a->grid, a->kernels->finest_faces[element], FINEST_FACES_TAKES, OPERATOR_OF(a),
-                    .kx = arriving.first, .ky = arriving.second);
-  launch_over(a->grid.context, launch, level->arrival.tile);
-  transfer_now(level->arrive, arriving, faces);
+/* From the centre of the last cell, which may be thin, to its neighbours'. */
+static double gap_at_seam(int finest_cells, int merges) {
+  const int usual = 1 << merges;
+  return (usual + (finest_cells - 1) % usual + 1) / 2.0;
 }
 
-static void connect(Level *fine, const Level *coarse) {
-  fine->coarse.frame = coarse->arrival.parameters.frame;
-  fine->coarse.box = coarse->arrival.tile;
-  fine->coarse_rhs = coarse->arriving_rhs;
-  fine->coarse_z = coarse->leaving_z;
+/* Coarsening takes a face to be twice as long as the one that it came from. At the seam that error
+ * would grow from level to level, and cost twice the iterations. */
+static Seam seam_of(const Grid *grid, const Shape *shape, int axis, int finest_cells) {
+  const int merges = shape->merges.along[axis];
+  Seam seam = {axis == X ? 1 : grid->parameters.frame.pitch,
+               1,
+               1,
+               axis,
+               grid->mesh.hi[axis],
+               shape_has_phantom(shape, axis)};
+  if (merges == 0)
+    return seam;
+  const double gap = gap_at_seam(finest_cells, merges),
+               above = gap_at_seam(finest_cells, merges - 1);
+  const bool merged_phantom = divide_up(finest_cells, 1 << (merges - 1)) % 2;
+  seam.before = (merged_phantom ? 2 * above : 1 << merges) / gap;
+  seam.after = (merged_phantom ? above : 2 * above) / gap;
+  return seam;
+}
+
+static void find_faces(const Operator *a, const Level *fine, const Level *level, const Shape *shape,
+                       Element element) {
+  const Grid *grid = &level->grid;
+  Context *context = grid->context;
+  Launch launch =
+      fine ? LAUNCH(&fine->grid, TYPED_KERNEL(coarsen_faces, element), COARSEN_FACES_TAKES,
+                    .kx = fine->kx, .ky = fine->ky, .coarse_kx = level->kx, .coarse_ky = level->ky,
+                    .coarse = fine->coarse)
+           : LAUNCH(&a->grid, a->kernels->finest_faces[element], FINEST_FACES_TAKES, OPERATOR_OF(a),
+                    .kx = level->kx, .ky = level->ky);
+  launch_over(context, launch,
+              box_overlap(layout_tile(&shape->arrival, context->ranks.rank), shape->given));
+  transfer_now(level->rhs_halo, (Cargo){element, level->kx, level->ky});
+
+  const Buffer faces[] = {level->kx, level->ky};
+  for (int axis = X; axis <= Y; axis++)
+    if (shape->given_wraps.along[axis] != grid->wraps.along[axis])
+      field_clear(grid, element, faces[axis]); /* they join a cell to itself */
+    else if (grid->wraps.along[axis] && (!fine || fine->coarse.shift.along[axis]))
+      launch_over(context,
+                  LAUNCH(grid, TYPED_KERNEL(mend_seam, element), SEAM_TAKES, .faces = faces[axis],
+                         .seam = seam_of(grid, shape, axis, a->grid.mesh.hi[axis])),
+                  grid_around(grid, shape->rhs_margin));
+}
+
+static void connect(Level *fine, const Level *coarse, const Shape *shape) {
+  const Box produced = layout_tile(&shape->arrival, fine->grid.context->ranks.rank);
+  fine->coarse.frame = coarse->grid.parameters.frame;
+  fine->coarse.box = given_around(shape, produced, coarse->grid.wraps,
+                                  shape->exchanges_rhs ? 0 : shape->rhs_margin);
+  fine->coarse_rhs = box_is_empty(coarse->arriving.box) ? coarse->rhs : coarse->z;
+  fine->coarse_z = box_is_empty(coarse->leaving.box) ? coarse->z : coarse->smoothed;
 }
 
 /* It restricts to no cells, and its correction is one row of zeros that stands for every row. */
@@ -149,20 +162,22 @@ static void end_with(Level *coarsest, Element element) {
 Hierarchy *hierarchy_create(const System *system, Element element) {
   Profile *profile = system->context->profile;
   Hierarchy *hierarchy = allocate(system->context, 1, sizeof *hierarchy);
+  Shapes *shapes = shapes_plan(system);
+  hierarchy->system = system;
   hierarchy->element = element;
-  Shape shape = finest_shape(system);
-  Level *fine = NULL;
-  do {
-    profile->level = hierarchy->level_count;
-    Level *level = &hierarchy->levels[hierarchy->level_count++];
-    *level = level_create(system, &shape, element, !fine);
+  hierarchy->level_count = shapes->count;
+  for (int n = 0; n < shapes->count; n++) {
+    const Shape *shape = &shapes->of[n];
+    Level *level = &hierarchy->levels[n], *fine = n > 0 ? level - 1 : NULL;
+    profile->level = n;
+    *level = level_create(system, shape, element, !fine);
     if (fine)
-      connect(fine, level);
-    find_faces(&system->a, fine, level, element);
-    fine = level;
-  } while (coarsen(system, &shape));
-  end_with(fine, element);
+      connect(fine, level, shape);
+    find_faces(&system->a, fine, level, shape, element);
+    level->rhs_halo = shape->exchanges_rhs ? level->rhs_halo : NULL;
+  }
+  end_with(&hierarchy->levels[shapes->count - 1], element);
   profile->level = NO_LEVEL;
-  shape_destroy(&shape);
+  shapes_destroy(shapes);
   return hierarchy;
 }

@@ -1,31 +1,37 @@
-/* The levels of multigrid. They are those of the global mesh, however it is divided. */
+/* The levels of multigrid, with their fields and transfers. */
 #ifndef TEALEAF_SOLVERS_MULTIGRID_HIERARCHY_H
 #define TEALEAF_SOLVERS_MULTIGRID_HIERARCHY_H
 
 #include "solvers/solve.h"
 #include "src/profile.h"
 
-/* Deep enough for one exchange to serve the sweeps down and the sweeps up. */
-enum { LEVEL_HALO = 2 * HALF_SWEEPS };
-
-/* A level's problem arrives on the tiles of the level above, merged. Where those have become too
- * small it is gathered onto fewer ranks, and its solution is scattered back. Where they have not,
- * `arrival` is the same as `grid`, and shares its fields. */
+/* A copy between a level's own periods and those that the level above sees. */
 typedef struct {
-  Grid arrival, grid;
-  Buffer arriving_rhs, leaving_z; /* on `arrival` */
+  Box box; /* empty if they are the same */
+  Periods periods;
+} Rewrapping;
+
+typedef struct {
+  Grid grid;
   Buffer kx, ky, rhs, smoothed, z;
-  Transfer *arrive, *leave; /* both fill halos too; `leave` is NULL if there is nothing to do */
+  int smoothed_margin, z_margin;
+  Transfer *rhs_halo, *z_halo; /* NULL where the margins make them needless */
+  Rewrapping arriving;         /* from z to rhs */
+  Rewrapping leaving;          /* from z to smoothed */
   Spans spans;
   Coarsening coarse;
   Buffer coarse_rhs, coarse_z;
 } Level;
 
 typedef struct {
+  const System *system;
   Element element;
   int level_count;
   Level levels[MOST_LEVELS];
 } Hierarchy;
+
+/* What the system's grid needs, for the finest level to share it. */
+int hierarchy_halo(const System *system);
 
 /* What its fields will take on this rank, at most. */
 double hierarchy_bytes(const System *system, Element element);

@@ -14,7 +14,7 @@ static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;
 
 static int plan(System *system) {
   system->work_fields = 1;
-  return system->settings.halo_depth = LEVEL_HALO;
+  return system->settings.halo_depth = hierarchy_halo(system);
 }
 
 static Element element_of(const System *system) {
@@ -43,7 +43,7 @@ static void set_up(Cg *cg, System *system) {
   Element element = element_of(system);
   Hierarchy *hierarchy = hierarchy_create(system, element);
   const Level *finest = hierarchy->levels;
-  Preconditioner cycle = {apply_cycle, hierarchy, element, finest->leaving_z, finest->arriving_rhs};
+  Preconditioner cycle = {apply_cycle, hierarchy, element, finest->z, finest->rhs};
   Buffer d = field_create(&a->grid, element);
   *cg = cg_around(system, cycle, d, field_create(&a->grid, element));
   cg->tests_rr = true;

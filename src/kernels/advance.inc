@@ -1,8 +1,7 @@
 /* CG's update for a preconditioner that is applied elsewhere, and leaves z in a field of type REAL.
  * kernels.h includes this once for each precision. */
 
-/* r and x agree to double precision only if a cell and its neighbours round the direction alike.
- * An explicit fma leaves the compiler no choice. */
+/* r and x agree to double precision only if a cell and its neighbours round the direction alike. */
 CELL_FUNCTION REAL TYPED(direction_at)(const Scalars *s, READS(REAL) z, READS(REAL) d, Index at) {
   return REAL_FMA((REAL)s->beta, d[at], z[at]);
 }

@@ -15,9 +15,10 @@ typedef struct {
 /* Known on the host, and passed by value. */
 typedef struct {
   Frame frame;
-  Box box;    /* the cells to visit; never empty */
-  Box extent; /* the cells that the fields hold */
-  int finish; /* FINISH_ flags, for a kernel that has sums */
+  Box box;     /* the cells to visit; never empty */
+  Box extent;  /* the cells that the fields hold */
+  int finish;  /* FINISH_ flags, for a kernel that has sums */
+  int end_row; /* for a kernel that visits blocks: it and those above are no part of one */
 } Parameters;
 
 typedef struct {
@@ -64,7 +65,8 @@ typedef struct {
 
 /* Both structures are the caller's private copies. `variant` is a constant from the kernel list. */
 #define KERNEL(name, TAKES)                                                                        \
-  CELL_FUNCTION Sums name(const Parameters *p, const Scalars *s MAYBE_UNUSED, int i, int j, int k, \
+  CELL_FUNCTION Sums name(const Parameters *p MAYBE_UNUSED, const Scalars *s MAYBE_UNUSED,         \
+                          int i MAYBE_UNUSED, int j MAYBE_UNUSED, int k MAYBE_UNUSED,              \
                           int variant MAYBE_UNUSED TAKES(AS_PARAMETER, REAL))
 
 /* What a variant may do beyond the plain kernel. */
@@ -80,6 +82,10 @@ enum {
 
 CELL_FUNCTION Index index_in(Frame frame, int i, int j, int k) {
   return frame.origin + k * frame.plane + j * frame.pitch + i;
+}
+
+CELL_FUNCTION bool plane_holds(Box box, int i, int j) {
+  return (i >= box.lo[X]) & (i < box.hi[X]) & (j >= box.lo[Y]) & (j < box.hi[Y]);
 }
 
 /* In a kernel: its cell's index in its fields. */

@@ -13,12 +13,15 @@ CELL_FUNCTION Star new_direction(const Parameters *p, const Scalars *s, READS(do
 CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int variant, Faces f,
                                   READS(double) z, READS(double) d, Index at) {
   double image = applied(f, new_direction(p, s, z, d, at));
-  return z[at] - s->alpha * (variant & SCALED ? image / diagonal(f) : image);
+  return FMA(-s->alpha, variant & SCALED ? image / diagonal(f) : image, z[at]);
 }
 
 /* clang-format off */
+/* Only the cells in `counted` are summed by a kernel that LOOKS_AHEAD, so that it can keep a deep
+ * halo up to date too. */
 #define CG_UPDATE_TAKES(A, REAL) OPERATOR_TAKES(A) \
-  A(in, double, z) A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x)
+  A(in, double, z) A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x) \
+  A(value, Box, counted)
 
 #define CURVATURE_TAKES(A, REAL) OPERATOR_TAKES(A) \
   A(in, double, z) A(in, double, d) A(value, double, share_of_d)
@@ -31,7 +34,8 @@ CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int var
 /* Fused: cg_update that LOOKS_AHEAD, without a field for z. It recovers that from the last two
  * directions, as d - previous_beta older_d - previous_alpha A d, and x takes three steps at once. */
 #define CG_LEAN_TAKES(A, REAL) OPERATOR_TAKES(A) \
-  A(in, double, older_d) A(in, double, d) A(out, double, next_d) A(out, double, x)
+  A(in, double, older_d) A(in, double, d) A(out, double, next_d) A(out, double, x) \
+  A(value, Box, counted)
 /* clang-format on */
 
 /* Sums: r.z, and z.Az if it LOOKS_AHEAD. */
@@ -47,7 +51,9 @@ KERNEL(cg_update, CG_UPDATE_TAKES) {
     x[at] += s->previous_alpha * old_direction + s->alpha * direction;
   next_d[at] = direction;
   next_z[at] = here;
-  return sums_of(variant & SCALED ? diagonal(f) * here * here : here * here, z_energy, 0);
+  const double share = !(variant & LOOKS_AHEAD) || plane_holds(counted, i, j) ? 1 : 0;
+  return sums_of(share * (variant & SCALED ? diagonal(f) * here * here : here * here),
+                 share * z_energy, 0);
 }
 
 /* Sum 1: d.Ad for the new direction if share_of_d is 1, and z.Az if it is 0. */

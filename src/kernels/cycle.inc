@@ -21,6 +21,29 @@ KERNEL(TYPED(coarsen_faces), COARSEN_FACES_TAKES) {
   return no_sums();
 }
 
+/* A phantom lies in the middle of the face after the last cell. Each half is twice as strong. */
+KERNEL(TYPED(mend_seam), SEAM_TAKES) {
+  if (ends_period((seam.axis == X ? i : j) + seam.phantoms, seam.period)) {
+    const REAL after = (REAL)(seam.after * (1 + seam.phantoms)) * faces[HERE];
+    faces[HERE - seam.stride] *= (REAL)seam.before;
+    faces[HERE] = faces[HERE + seam.phantoms * seam.stride] = after;
+  }
+  return no_sums();
+}
+
+/* Adds or drops the phantom cells among a field's periodic images. */
+KERNEL(TYPED(rewrap), REWRAP_TAKES) {
+  const int x_gain = periods.from.along[X] - periods.to.along[X];
+  const int y_gain = periods.from.along[Y] - periods.to.along[Y];
+  const bool is_phantom =
+      (x_gain < 0 && periods.from.along[X] && ends_period(i, periods.to.along[X])) ||
+      (y_gain < 0 && periods.from.along[Y] && ends_period(j, periods.to.along[Y]));
+  const Index at = index_in(p->frame, i + x_gain * laps_to(i, periods.to.along[X]),
+                            j + y_gain * laps_to(j, periods.to.along[Y]), k);
+  to[HERE] = is_phantom ? 0 : from[at];
+  return no_sums();
+}
+
 CELL_FUNCTION REAL TYPED(identity_at)(Spans spans, int i, int j) {
   return (REAL)span_at(spans.along[X], i) * (REAL)span_at(spans.along[Y], j);
 }
@@ -42,8 +65,8 @@ KERNEL(TYPED(smooth), SMOOTH_TAKES) {
 KERNEL(TYPED(restrict_residual), RESTRICT_TAKES) {
   int x_shift = coarse.shift.along[X], y_shift = coarse.shift.along[Y];
   REAL total = 0;
-  for (int row = j << y_shift; row < (j + 1) << y_shift; row++)
-    for (int column = i << x_shift; column < (i + 1) << x_shift; column++) {
+  for (int row = j * (1 + y_shift); row < (j + 1) * (1 + y_shift); row++)
+    for (int column = i * (1 + x_shift); column < (i + 1) * (1 + x_shift); column++) {
       Index at = index_in(p->frame, column, row, k), up = p->frame.pitch;
       if (colour_of(column, row) == RED)
         total += rhs[at] - TYPED(identity_at)(spans, column, row) * z[at] -
@@ -69,4 +92,11 @@ KERNEL(TYPED(cycle_sums), CYCLE_SUMS_TAKES) {
   REAL faces = kx[at - 1] * west * west + kx[at] * east * east + ky[at - up] * south * south +
                ky[at] * north * north;
   return sums_of(rhs[at] * here, here * here + (colour_of(i, j) == RED ? faces : 0), 0);
+}
+
+/* The same from A itself, for a finest level that has a phantom and so is not A. */
+KERNEL(TYPED(finest_sums), FINEST_SUMS_TAKES) {
+  Index at = HERE;
+  return sums_of((double)rhs[at] * z[at],
+                 energy(FACES(at), z[at], z[at + 1], z[at + p->frame.pitch]), 0);
 }

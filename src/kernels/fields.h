@@ -4,20 +4,24 @@
 
 #include "src/kernels/arguments.h"
 
-/* Messages hold `fields` fields side by side, of which this is number `place`. */
+/* Of a list of cells, each with one or two fields. In a message, a cell's lie side by side. */
 typedef struct {
   Index cells;
-  int fields, place;
+  int fields;
 } Packing;
 
 /* clang-format off */
 #define CLEAR_TAKES(A, REAL) A(out, REAL, v)
 #define COPY_TAKES(A, REAL) A(in, double, from) A(out, REAL, to) A(value, double, factor)
 #define ADD_STEP_TAKES(A, REAL) A(in, REAL, d) A(out, double, x) A(value, double, alpha)
-#define PACK_TAKES(A, REAL) \
-  A(in, Index, cells) A(in, REAL, field) A(out, REAL, messages) A(value, Packing, packing)
-#define UNPACK_TAKES(A, REAL) \
-  A(in, Index, cells) A(out, REAL, field) A(in, REAL, messages) A(value, Packing, packing)
+#define PACK_TAKES(A, REAL) A(in, Index, cells) A(in, REAL, field) A(in, REAL, other) \
+  A(out, REAL, messages) A(value, Packing, packing)
+#define UNPACK_TAKES(A, REAL) A(in, Index, cells) A(out, REAL, field) A(out, REAL, other) \
+  A(in, REAL, messages) A(value, Packing, packing)
+#define WRAP_TAKES(A, REAL) A(in, Index, from) A(in, Index, to) A(out, REAL, field) \
+  A(out, REAL, other) A(value, Packing, packing)
+#define LIST_CELLS_TAKES(A, REAL) A(out, Index, cells) A(value, Frame, list)
+#define TAKE_SUMS_TAKES(A, REAL) A(in, double, totals)
 #define RESCALE_TAKES(A, REAL) A(out, double, v) A(value, double, factor) A(value, double, shift)
 #define DIFFERENCE_TAKES(A, REAL) A(in, double, v) A(in, double, w)
 /* clang-format on */
@@ -26,6 +30,14 @@ KERNEL(rescale, RESCALE_TAKES) {
   v[HERE] = factor * v[HERE] + shift;
   return no_sums();
 }
+
+KERNEL(list_cells, LIST_CELLS_TAKES) {
+  cells[index_in(list, i, j, k)] = HERE;
+  return no_sums();
+}
+
+/* Visits one cell, to finish sums that a transport has left on the device. */
+KERNEL(take_sums, TAKE_SUMS_TAKES) { return sums_of(totals[0], totals[1], totals[2]); }
 
 KERNEL(total_difference, DIFFERENCE_TAKES) { return sums_of(v[HERE] - w[HERE], 0, 0); }
 

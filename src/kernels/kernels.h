@@ -4,6 +4,7 @@
 
 #include "src/kernels/cg.h"
 #include "src/kernels/conduction.h"
+#include "src/kernels/exact.h"
 #include "src/kernels/fields.h"
 #include "src/kernels/finish.h"
 #include "src/kernels/level.h"
@@ -11,7 +12,7 @@
 #include "src/kernels/residual.h"
 
 #define REAL float
-#define REAL_FMA fmaf
+#define REAL_FMA FMAF
 #define TYPED(name) name##_float
 #include "src/kernels/advance.inc"
 #include "src/kernels/cycle.inc"
@@ -21,7 +22,7 @@
 #undef TYPED
 
 #define REAL double
-#define REAL_FMA fma
+#define REAL_FMA FMA
 #define TYPED(name) name##_double
 #include "src/kernels/advance.inc"
 #include "src/kernels/cycle.inc"

@@ -22,6 +22,16 @@ typedef int64_t Index;
 #define CELL_FUNCTION static inline __attribute__((always_inline))
 #endif
 
+/* Portable kernels are compiled without contraction, since a compiler may fuse a cell's arithmetic
+ * one way in a vector loop and another in its remainder. They say where to fuse instead. */
+#if defined(TEALEAF_HOST_ONLY) && defined(__x86_64__) && !defined(__FMA__)
+#define FMA(a, b, c) ((a) * (b) + (c))
+#define FMAF(a, b, c) ((a) * (b) + (c))
+#else
+#define FMA fma
+#define FMAF fmaf
+#endif
+
 #define MAYBE_UNUSED __attribute__((unused))
 
 /* A field that a kernel only reads, and one that it writes. */

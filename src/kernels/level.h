@@ -23,18 +23,34 @@ typedef struct {
   Box box;      /* the coarse cells that a restriction fills */
 } Coarsening;
 
+/* From one period to another, along each axis where `to` is not 0. A `from` of 0 is a single cell.
+ */
+typedef struct {
+  Triple from, to;
+} Periods;
+
+/* Where an axis wraps: factors for the faces before and after its last cell. */
+typedef struct {
+  Index stride;
+  double before, after;
+  int axis, period, phantoms;
+} Seam;
+
 /* clang-format off */
 #define LEVEL_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) A(in, REAL, rhs) A(value, Spans, spans)
 
 #define FINEST_FACES_TAKES(A, REAL) OPERATOR_TAKES(A) A(out, REAL, kx) A(out, REAL, ky)
 #define COARSEN_FACES_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) \
   A(out, REAL, coarse_kx) A(out, REAL, coarse_ky) A(value, Coarsening, coarse)
+#define SEAM_TAKES(A, REAL) A(out, REAL, faces) A(value, Seam, seam)
+#define REWRAP_TAKES(A, REAL) A(in, REAL, from) A(out, REAL, to) A(value, Periods, periods)
 #define SMOOTH_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(out, REAL, z) A(value, int, colour)
 #define RESTRICT_TAKES(A, REAL) LEVEL_TAKES(A, REAL) \
   A(in, REAL, z) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
 #define PROLONG_TAKES(A, REAL) \
   A(in, REAL, smoothed) A(in, REAL, coarse_z) A(out, REAL, z) A(value, Coarsening, coarse)
 #define CYCLE_SUMS_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(in, REAL, z)
+#define FINEST_SUMS_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, REAL, rhs) A(in, REAL, z)
 
 /* Fused: four half sweeps from zero, then restriction. Only the red cells need be stored. */
 #define CYCLE_DOWN_TAKES(A, REAL) LEVEL_TAKES(A, REAL) \
@@ -44,6 +60,16 @@ typedef struct {
 /* clang-format on */
 
 CELL_FUNCTION int colour_of(int i, int j) { return (i + j) & 1; }
+
+/* How many whole periods lie between cell 0 and this one, rounded down. */
+CELL_FUNCTION int laps_to(int cell, int period) {
+  return period == 0 ? 0 : (cell < 0 ? cell - period + 1 : cell) / period;
+}
+
+/* The last of a period's cells, or one of its images. */
+CELL_FUNCTION bool ends_period(int cell, int period) {
+  return period > 0 && (cell + 1) % period == 0;
+}
 
 /* A cell's identity term is the product of its spans. */
 CELL_FUNCTION int span_at(Span span, int cell) {

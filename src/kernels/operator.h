@@ -33,8 +33,9 @@ CELL_FUNCTION Star star_at(const Parameters *p, READS(double) v, Index at) {
 
 /* The star of a * v + b * w. */
 CELL_FUNCTION Star star_combined(double a, Star v, double b, Star w) {
-  Star star = {a * v.centre + b * w.centre, a * v.west + b * w.west, a * v.east + b * w.east,
-               a * v.south + b * w.south, a * v.north + b * w.north};
+  Star star = {FMA(b, w.centre, a * v.centre), FMA(b, w.west, a * v.west),
+               FMA(b, w.east, a * v.east), FMA(b, w.south, a * v.south),
+               FMA(b, w.north, a * v.north)};
   return star;
 }
 
@@ -51,16 +52,16 @@ CELL_FUNCTION double diagonal(Faces f) { return 1 + fabs(f.west + f.east + f.sou
 
 /* A v - v. Differences keep it exact for a uniform field, however large k is. */
 CELL_FUNCTION double outflow(Faces f, Star v) {
-  return f.west * (v.centre - v.west) + f.east * (v.centre - v.east) +
-         f.south * (v.centre - v.south) + f.north * (v.centre - v.north);
+  double sideways = FMA(f.east, v.centre - v.east, f.west * (v.centre - v.west));
+  return FMA(f.north, v.centre - v.north, FMA(f.south, v.centre - v.south, sideways));
 }
 
 CELL_FUNCTION double applied(Faces f, Star v) { return v.centre + outflow(f, v); }
 
 /* One cell's share of v.Av. It needs only forward neighbours, and cannot cancel. */
 CELL_FUNCTION double energy(Faces f, double centre, double east, double north) {
-  return centre * centre + f.east * (centre - east) * (centre - east) +
-         f.north * (centre - north) * (centre - north);
+  double across = centre - east, along = centre - north;
+  return FMA(f.north * along, along, FMA(f.east * across, across, centre * centre));
 }
 
 /* Kernels for jac_block visit blocks: their j counts groups of BLOCK_ROWS rows. */
@@ -75,15 +76,25 @@ typedef struct {
   double row[BLOCK_ROWS];
 } Column;
 
-CELL_FUNCTION Block block_at(const Parameters *p, READS(double) c, Weights weights, Index at) {
+/* The last block may reach beyond the mesh, into a periodic halo. Those rows count for nothing. */
+CELL_FUNCTION double share_of_row(const Parameters *p, int j, int n) {
+  return n == 0 || BLOCK_ROWS * j + n < p->end_row ? 1 : 0;
+}
+
+CELL_FUNCTION Block block_at(const Parameters *p, READS(double) c, Weights weights, int j,
+                             Index at) {
   Index up = p->frame.pitch;
   Block block = {{FACES(at), FACES(at + up), FACES(at + 2 * up), FACES(at + 3 * up)}};
+  for (int n = 1; n < BLOCK_ROWS; n++)
+    block.row[n].south *= share_of_row(p, j, n);
   return block;
 }
 
-CELL_FUNCTION Column column_at(const Parameters *p, READS(double) v, Index at) {
+CELL_FUNCTION Column column_at(const Parameters *p, READS(double) v, int j, Index at) {
   Index up = p->frame.pitch;
-  Column column = {{v[at], v[at + up], v[at + 2 * up], v[at + 3 * up]}};
+  Column column = {{v[at], share_of_row(p, j, 1) * v[at + up],
+                    share_of_row(p, j, 2) * v[at + 2 * up],
+                    share_of_row(p, j, 3) * v[at + 3 * up]}};
   return column;
 }
 
@@ -96,12 +107,12 @@ CELL_FUNCTION Column block_solved(Block block, Column v) {
   Column ratio;
   for (int n = 0; n < BLOCK_ROWS; n++) {
     Faces f = block.row[n];
-    double inverse_pivot = 1 / (n > 0 ? diagonal(f) - f.south * ratio.row[n - 1] : diagonal(f));
+    double inverse_pivot = 1 / (n > 0 ? FMA(-f.south, ratio.row[n - 1], diagonal(f)) : diagonal(f));
     ratio.row[n] = f.north * inverse_pivot;
-    v.row[n] = (n > 0 ? v.row[n] + f.south * v.row[n - 1] : v.row[n]) * inverse_pivot;
+    v.row[n] = (n > 0 ? FMA(f.south, v.row[n - 1], v.row[n]) : v.row[n]) * inverse_pivot;
   }
   for (int n = BLOCK_ROWS - 2; n >= 0; n--)
-    v.row[n] += ratio.row[n] * v.row[n + 1];
+    v.row[n] = FMA(ratio.row[n], v.row[n + 1], v.row[n]);
   return v;
 }
 
@@ -127,8 +138,8 @@ KERNEL(divide_by_diagonal, JAC_DIAG_TAKES) {
 
 /* Sum: r.z. */
 KERNEL(solve_blocks, JAC_BLOCK_TAKES) {
-  Column given = column_at(p, r, BLOCK_HERE);
-  Column solved = block_solved(block_at(p, c, weights, BLOCK_HERE), given);
+  Column given = column_at(p, r, j, BLOCK_HERE);
+  Column solved = block_solved(block_at(p, c, weights, j, BLOCK_HERE), given);
   for (int n = 0; n < BLOCK_ROWS; n++)
     z[BLOCK_HERE + n * p->frame.pitch] = solved.row[n];
   return sums_of(column_dot(given, solved), 0, 0);

@@ -45,12 +45,12 @@ KERNEL(polynomial_step, POLYNOMIAL_TAKES) {
 }
 
 KERNEL(polynomial_block_step, POLYNOMIAL_TAKES) {
-  Block block = block_at(p, c, weights, BLOCK_HERE);
+  Block block = block_at(p, c, weights, j, BLOCK_HERE);
   Column direction, image;
   for (int n = 0; n < BLOCK_ROWS; n++) {
     Star star = polynomial_direction(p, steps.of[0], z, d, BLOCK_HERE + n * p->frame.pitch);
     direction.row[n] = star.centre;
-    image.row[n] = applied(block.row[n], star);
+    image.row[n] = share_of_row(p, j, n) * applied(block.row[n], star);
   }
   Column change = block_solved(block, image);
   for (int n = 0; n < BLOCK_ROWS; n++) {
@@ -76,8 +76,8 @@ KERNEL(residual_norms, RESIDUAL_NORMS_TAKES) {
 }
 
 KERNEL(block_residual_norms, RESIDUAL_NORMS_TAKES) {
-  Column given = column_at(p, z, BLOCK_HERE);
-  Column r = block_applied(block_at(p, c, weights, BLOCK_HERE), given);
+  Column given = column_at(p, z, j, BLOCK_HERE);
+  Column r = block_applied(block_at(p, c, weights, j, BLOCK_HERE), given);
   return sums_of(column_dot(r, r), column_dot(r, given), 0);
 }
 

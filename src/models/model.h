@@ -18,6 +18,7 @@ typedef void *Buffer;
 typedef struct {
   KernelId kernel;
   Parameters parameters;
+  Index cells;                          /* that it works on: the box's, or more */
   Buffer solver_state;                  /* holds one SolverState */
   char arguments[sizeof(AnyArguments)]; /* the kernel's own structure, such as jacobi_arguments */
 } Launch;
@@ -26,13 +27,25 @@ typedef struct {
 typedef struct {
   const struct Model *model;
   DeviceInfo info;
-  void *state;         /* the model's own: state_bytes, cleared */
-  Buffer partial_sums; /* for common/plan.h */
+  void *state;             /* the model's own: state_bytes, cleared */
+  void *side_queue, *mark; /* for copy_aside() and the streams */
+  Buffer partial_sums;     /* for common/plan.h */
   size_t partial_sums_bytes;
   char fault[2048]; /* once this is set, nothing is called but wait, pin, release and close */
 } Backend;
 
 typedef void (*Launcher)(Backend *backend, const Launch *launch);
+
+/* The streams of CUDA or HIP, on which NCCL queues its calls among the launches. */
+typedef enum { LAUNCH_STREAM, SIDE_STREAM } Stream;
+
+typedef struct {
+  const char *nccl_library;
+  void *(*handle)(Backend *backend, Stream stream);
+  /* What is queued on `stream` from now on waits for all that the other has now. */
+  void (*follow)(Backend *backend, Stream stream);
+  bool (*is_idle)(Backend *backend);
+} Streams;
 
 /* Calls take effect in the order in which they are made. None ends the process. */
 typedef struct Model {
@@ -67,6 +80,11 @@ typedef struct Model {
 
   /* A hand-tuned launch to use instead of launch(), or NULL if the kernel has none. */
   Launcher (*tuned)(KernelId kernel);
+
+  /* An upload or a download that does not wait for the launches, and runs beside them. */
+  void (*copy_aside)(Backend *backend, Buffer buffer, void *memory, size_t bytes, bool uploads);
+
+  const Streams *streams;
 } Model;
 
 #ifndef TEALEAF_BUILT_IN

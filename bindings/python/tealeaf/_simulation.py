@@ -92,9 +92,10 @@ def _real_array(name: str, values: ArrayLike) -> Array:
 class Simulation:
     """Heat conduction from a deck, or from arrays of shape (y_cells, x_cells).
 
-    Other keywords are the deck's, or model, kernels, device, staging_buffer, decomposition and
-    strict. With `comm`, every rank makes the same calls, and holds the cells of its `tile`. An
-    array may then have the mesh's shape or the tile's, or be a function from the tile to its cells.
+    Other keywords are the deck's, or model, kernels, device, transport, staging_buffer, loopback,
+    decomposition and strict. With `comm`, every rank makes the same calls, and holds the cells of
+    its `tile`. An array may then have the mesh's shape or the tile's, or be a function from the
+    tile to its cells.
     """
 
     def __init__(

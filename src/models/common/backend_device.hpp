@@ -3,11 +3,15 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_BACKEND_DEVICE_HPP
 #define TEALEAF_SRC_MODELS_COMMON_BACKEND_DEVICE_HPP
 
-#include "src/models/model.h"
+#include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
 #if defined(TEALEAF_CUDA) || defined(TEALEAF_HIP)
 #include "src/models/cuda/choose_gpu.cuh"
+#include "src/models/cuda/streams.cuh"
+
+/* A Model's members from `pin` on. */
+#define BACKEND_EXTRAS(launch_stream) pin, nullptr, copy_aside, &STREAMS<launch_stream>
 
 constexpr bool BACKEND_IS_GPU = true;
 
@@ -25,7 +29,11 @@ static void forget_backend_error() { (void)GPU(GetLastError)(); }
 
 #else
 
+#define BACKEND_EXTRAS(launch_stream) nullptr, nullptr, nullptr, nullptr
+
 constexpr bool BACKEND_IS_GPU = false;
+
+static void close_streams(Backend *) {}
 
 static const char *choose_backend_device(DeviceRequest request, DeviceInfo *info) {
   if (request.device > 0)
@@ -42,4 +50,10 @@ static void enter_backend_device(Backend *) {}
 static void forget_backend_error() {}
 
 #endif
+
+static void close_backend_device(Backend *backend) {
+  release_partial_sums(backend);
+  close_streams(backend);
+}
+
 #endif

@@ -1,13 +1,13 @@
 # What the fragments of several models share.
 COMMON_INPUTS := $(wildcard src/models/common/*.h*)
-GPU_RUNTIME_INPUTS := src/models/cuda/runtime.cuh src/models/cuda/choose_gpu.cuh
+GPU_RUNTIME_INPUTS := $(addprefix src/models/cuda/,runtime.cuh choose_gpu.cuh streams.cuh)
 first_found = $(firstword $(foreach name,$(1),$(if $(call unless_found,$(name)),,$(name))))
 first_file = $(firstword $(wildcard $(1)))
 rpath = -Xlinker -rpath -Xlinker $(abspath $(1))
 
 GNU_STYLE_FLAGS = $(WARNINGS) -fvisibility=hidden
 HOST_ONLY_FLAGS = -DTEALEAF_HOST_ONLY $(ARCH_FLAGS)
-CLANG_ARITHMETIC_FLAGS = -fno-fast-math -ffp-contract=fast
+CLANG_ARITHMETIC_FLAGS = -fno-fast-math -ffp-contract=off
 CXXFLAGS ?= -O3
 
 # Kokkos and RAJA say in a header which back ends they were built with: $(call backends,HEADER,PREFIX).
@@ -20,9 +20,9 @@ backend_command = $(call backend_command_$(firstword $(1)),$(2),$(3)) \
 backend_command_SERIAL = $(CXX) -std=c++$(1) -I. $(GNU_STYLE_FLAGS) $(HOST_ONLY_FLAGS) $(CXXFLAGS) \
   $(SHARED_FLAGS) $(2) $(call arithmetic_flags,$(CXX))
 backend_command_OPENMP = $(backend_command_SERIAL)
-backend_command_CUDA = $(NVCC) $(call nvcc_flags,$(1)) -DTEALEAF_CUDA --extended-lambda \
+backend_command_CUDA = $(NVCC) $(call nvcc_flags,$(1)) -DTEALEAF_CUDA --fmad=false --extended-lambda \
   --expt-relaxed-constexpr -shared -x cu $(2)
-backend_command_HIP = $(call hip_command_amd,$(1)) $(2)
+backend_command_HIP = $(call hip_command_amd,$(1)) -shared $(2)
 # $(call backend_missing,BACKENDS,C++ STANDARD)
 backend_missing = $(if $(filter CUDA,$(1)),$(NVCC_MISSING),$(if $(filter HIP,$(1)), \
   $(call unless_found,$(HIPCC)),$(or $(call unless_found,$(CXX)), \

@@ -31,6 +31,10 @@ __global__ void __launch_bounds__(STRIP_THREADS)
   RowStencil old_image = {}, image = {};
   Pair z_below = {}, new_z_south = {}, rz = {}, z_energy = {};
   RowOperator below = {};
+  const Box &counted = arguments.counted;
+  const int first_counted = max(strip.y0, counted.lo[Y]),
+            end_counted = min(strip.y1, counted.hi[Y]);
+  auto counts = [&](int j) { return j >= first_counted && j < end_counted; };
 #pragma unroll 2
   for (int j = strip.y0 - 2; j <= strip.y1 + 2; j++) {
     Row row = coming;
@@ -55,17 +59,18 @@ __global__ void __launch_bounds__(STRIP_THREADS)
     Pair new_z = z_below - s.alpha * operators.scaled(1, image.take(direction, operators.of[1]));
     Pair across = new_z - east_of(new_z), along = new_z - new_z_south;
     Pair r = IS_SCALED ? diagonals(below, operators.of[1]) * new_z : new_z;
-    if (strip.owns(j - 2)) {
+    if (counts(j - 2)) {
       rz = rz + r * new_z;
       z_energy = z_energy + new_z * new_z + below.east_faces * across * across;
     }
-    if (strip.owns(j - 3))
+    if (counts(j - 3))
       z_energy = z_energy + below.south_faces * along * along;
     below = operators.of[1];
     z_below = z;
     new_z_south = new_z;
   }
-  finish_grid<2, STRIP_THREADS>(common, sums_of(strip.own_total(rz), strip.own_total(z_energy), 0));
+  finish_grid<2, STRIP_THREADS>(
+      common, sums_of(strip.own_total(rz, counted), strip.own_total(z_energy, counted), 0));
 }
 
 template <int VARIANT>
@@ -119,7 +124,7 @@ __global__ void __launch_bounds__(STRIP_THREADS)
     direction_below = direction;
     south_flow = north_flow;
   }
-  finish_grid<1, STRIP_THREADS>(common, sums_of(strip.own_total(rr), 0, 0));
+  finish_grid<1, STRIP_THREADS>(common, sums_of(strip.own_total(rr, common.parameters.box), 0, 0));
 }
 
 #endif

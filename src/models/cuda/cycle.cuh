@@ -63,23 +63,19 @@ struct Patch {
     return across > 0 && across < PATCHES_ACROSS - 1 && up > 0 && up < PATCHES_ACROSS - 1;
   }
 
-  static __device__ __forceinline__ bool is_in(Box box, int i, int j) {
-    return i >= box.lo[X] && i < box.hi[X] && j >= box.lo[Y] && j < box.hi[Y];
-  }
-
   __device__ __forceinline__ float &z_at(int row, int column) { return z[row + 1][column + 1]; }
 
   __device__ __forceinline__ void store_z(float *field) {
     if (!is_inner())
       return;
     EACH_OF_PATCH(row) {
-      if (is_in(p.box, i, j + row) && i + PATCH <= p.box.hi[X]) {
+      if (plane_holds(p.box, i, j + row) && i + PATCH <= p.box.hi[X]) {
         *(float4 *)at(field, row) =
             make_float4(z_at(row, 0), z_at(row, 1), z_at(row, 2), z_at(row, 3));
         continue;
       }
       EACH_OF_PATCH(column) {
-        if (is_in(p.box, i + column, j + row))
+        if (plane_holds(p.box, i + column, j + row))
           at(field, row)[column] = z_at(row, column);
       }
     }
@@ -146,7 +142,7 @@ struct Patch {
                     (Y_SHIFT ? red_residual(row | 1, column) : 0) +
                     (X_SHIFT && Y_SHIFT ? red_residual(row | 1, column | 1) : 0);
       int coarse_i = (i + column) >> X_SHIFT, coarse_j = (j + row) >> Y_SHIFT;
-      if (is_in(coarse.box, coarse_i, coarse_j))
+      if (plane_holds(coarse.box, coarse_i, coarse_j))
         field[index_in(coarse.frame, coarse_i, coarse_j, 0)] = total;
     }
   }
@@ -162,7 +158,7 @@ struct Patch {
       EACH_OF_PATCH(column) {
         if (colour_of(column, row) == RED)
           z_at(row, column) +=
-              is_in(reached, i, j + row) ? parents[(i + column) >> coarse.shift.along[X]] : 0;
+              plane_holds(reached, i, j + row) ? parents[(i + column) >> coarse.shift.along[X]] : 0;
       }
     }
   }
@@ -174,7 +170,7 @@ struct Patch {
       float here = z_at(row, column), energy = here * here;
       if (colour_of(column, row) == RED)
         energy += over_faces(row, column, [here](float z) { return (here - z) * (here - z); });
-      if (is_in(p.box, i + column, j + row)) {
+      if (plane_holds(p.box, i + column, j + row)) {
         rz += rhs[row][column] * here;
         z_energy += energy;
       }

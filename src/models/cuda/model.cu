@@ -5,6 +5,7 @@
 #include "src/box.h"
 #include "src/models/cuda/choose_gpu.cuh"
 #include "src/models/cuda/reduce.cuh"
+#include "src/models/cuda/streams.cuh"
 
 namespace {
 
@@ -17,12 +18,6 @@ struct State {
 };
 
 State &state_of(Backend *backend) { return *static_cast<State *>(backend->state); }
-
-bool check(Backend *backend, GPU(Error_t) error) {
-  if (error != GPU(Success))
-    REPORT_FAULT(backend, "%s", GPU(GetErrorString)(error));
-  return !*backend->fault;
-}
 
 /* A block takes THREADS columns of some rows: more rows where there are blocks to spare. */
 constexpr int THREADS = 128, MOST_ROWS = 16, CELLS_PER_ROW = 1 << 18;
@@ -97,6 +92,7 @@ const char *open_device(Backend *backend, DeviceRequest request) {
 }
 
 void close_device(Backend *backend) {
+  close_streams(backend);
   for (void *memory : {(void *)state_of(backend).block_sums, (void *)state_of(backend).blocks_done})
     if (memory)
       (void)GPU(Free)(memory);
@@ -123,11 +119,6 @@ void download(Backend *backend, void *to, Buffer from, size_t offset, size_t byt
 void wait_for_device(Backend *backend) { check(backend, GPU(DeviceSynchronize)()); }
 
 void enter(Backend *backend) { check(backend, GPU(SetDevice)(backend->info.number)); }
-
-void pin(Backend *backend, void *memory, size_t bytes) {
-  check(backend, bytes ? GPU(HostRegister)(memory, bytes, GPU(HostRegisterDefault))
-                       : GPU(HostUnregister)(memory));
-}
 
 } // namespace
 
@@ -161,7 +152,18 @@ int resident_blocks(const void *kernel, int threads) {
 int multiprocessors(Backend *backend) { return state_of(backend).multiprocessors; }
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {sizeof(State),   open_device, close_device, allocate,
-                             release,         upload,      download,     launch,
-                             wait_for_device, enter,       pin,          tuned_launcher};
+const Model tealeaf_model = {sizeof(State),
+                             open_device,
+                             close_device,
+                             allocate,
+                             release,
+                             upload,
+                             download,
+                             launch,
+                             wait_for_device,
+                             enter,
+                             pin,
+                             tuned_launcher,
+                             copy_aside,
+                             &STREAMS<default_stream>};
 #endif

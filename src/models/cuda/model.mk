@@ -11,9 +11,12 @@ NVCC_ARCH_FLAGS = $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code
   -gencode arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
 nvcc_flags = -std=c++$(1) -O3 -I. --threads 0 $(NVCC_ARCH_FLAGS) -Xcompiler -fPIC,-fvisibility=hidden,-Wall \
   $(if $(WERROR),-Werror all-warnings)
-CUDA_SOURCES = src/models/cuda/model.cu src/models/cuda/tuned.cu
+# $(call gpu_model_command,NAME,COMPILER,WHAT STOPS CONTRACTION,WHAT ALLOWS IT)
+gpu_model_command = $(2) $(3) -c src/models/cuda/model.cu -o $(BUILD)/models/$(1).o && \
+  $(2) $(4) -c src/models/cuda/tuned.cu -o $(BUILD)/models/$(1)-tuned.o && \
+  $(2) -shared $(BUILD)/models/$(1).o $(BUILD)/models/$(1)-tuned.o
 
 MODELS += cuda
 cuda_MISSING := $(NVCC_MISSING)
 cuda_INPUTS = $(wildcard src/models/cuda/*.cu*)
-cuda_COMMAND = $(NVCC) $(call nvcc_flags,17) -shared $(CUDA_SOURCES)
+cuda_COMMAND = $(call gpu_model_command,cuda,$(NVCC) $(call nvcc_flags,17),--fmad=false)

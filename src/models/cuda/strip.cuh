@@ -94,6 +94,7 @@ template <int MARGIN> struct Strip {
   }
 
   int y0, y1; /* the rows that it stores, which are the same throughout a block */
+  int x;      /* of its left cell */
   Index column, pitch;
   bool stores_left, stores_right;
 
@@ -104,6 +105,7 @@ template <int MARGIN> struct Strip {
     int offset = 2 * (int)(threadIdx.x % LANES) - MARGIN;
     int i = first_column(p.box) + (int)(block % across) * BLOCK_COLUMNS +
             (int)(threadIdx.x / LANES) * COLUMNS + offset;
+    x = i;
     bool is_inner = offset >= 0 && offset < COLUMNS;
     stores_left = is_inner && i >= p.box.lo[X] && i < p.box.hi[X];
     stores_right = is_inner && i + 1 >= p.box.lo[X] && i + 1 < p.box.hi[X];
@@ -155,8 +157,9 @@ template <int MARGIN> struct Strip {
     store(field, j, make_double2(pair.left, pair.right));
   }
 
-  __device__ __forceinline__ double own_total(Pair sums) const {
-    return (stores_left ? sums.left : 0) + (stores_right ? sums.right : 0);
+  __device__ __forceinline__ double own_total(Pair sums, Box counted) const {
+    return (stores_left && x >= counted.lo[X] && x < counted.hi[X] ? sums.left : 0) +
+           (stores_right && x + 1 >= counted.lo[X] && x + 1 < counted.hi[X] ? sums.right : 0);
   }
 };
 

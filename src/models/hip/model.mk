@@ -6,14 +6,16 @@ HIP_ARCH ?= gfx90a
 # Naming the platform keeps hipcc from choosing NVIDIA's wherever it finds nvcc. The pass for the
 # device sees no use of the host's functions, and clang declines some of the hints to unroll.
 hip_command_amd = HIP_PLATFORM=amd $(HIPCC) -std=c++$(1) -O3 -I. $(WARNINGS) -Wno-unused-function \
-  -Wno-pass-failed -DTEALEAF_HIP $(HIP_ARCH:%=--offload-arch=%) -shared -fPIC -fvisibility=hidden \
+  -Wno-pass-failed -DTEALEAF_HIP $(HIP_ARCH:%=--offload-arch=%) -fPIC -fvisibility=hidden \
   $(HIP_FLAGS) $(CLANG_ARITHMETIC_FLAGS)
 hip_command_nvidia = $(NVCC) $(call nvcc_flags,$(1)) -DTEALEAF_HIP -D__HIP_PLATFORM_NVIDIA__ -diag-suppress 177 \
-  -include src/models/hip/hip5_on_cuda13.cuh -shared $(HIP_FLAGS)
+  -include src/models/hip/hip5_on_cuda13.cuh $(HIP_FLAGS)
 
 MODELS += hip
 hip_MISSING := $(if $(filter amd nvidia,$(HIP_PLATFORM)), \
   $(if $(filter nvidia,$(HIP_PLATFORM)),$(NVCC_MISSING),$(call unless_found,$(HIPCC))), \
   HIP_PLATFORM must be amd or nvidia)
 hip_INPUTS = $(cuda_INPUTS) src/models/hip/hip5_on_cuda13.cuh
-hip_COMMAND = $(call hip_command_$(HIP_PLATFORM),17) $(CUDA_SOURCES)
+hip_COMMAND = $(if $(filter amd,$(HIP_PLATFORM)), \
+  $(call gpu_model_command,hip,$(call hip_command_amd,17),,-ffp-contract=fast), \
+  $(call gpu_model_command,hip,$(call hip_command_nvidia,17),--fmad=false))

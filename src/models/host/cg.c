@@ -108,10 +108,20 @@ INLINE Sums pass_over(const Launch *launch, Band band, Piece piece, int variant)
   if (launch->kernel == KERNEL_##name)                                                             \
     sums = sums_added(sums, pass_over(launch, band, piece, variant));
 
-Sums host_cg_lean(const Launch *launch, Band band) {
+static __attribute__((noinline)) Sums pass_over_box(const Launch *launch, Band band, Box box) {
   Sums sums = no_sums();
-  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, MARGIN, DOUBLE_LANES);) {
-    CG_VARIANTS(PASS_OF, cg_lean, 2, 0, none, 0, CG_LEAN_TAKES)
+  band.box = box;
+  if (box_is_empty(box))
+    return sums;
+  for (Piece piece = {0}; next_piece(&piece, box, MOST_COLUMNS, MARGIN, DOUBLE_LANES);) {
+    CG_VARIANTS(AS_IT_IS, PASS_OF, cg_lean, 2, 0, none, 0, CG_LEAN_TAKES)
   }
   return sums;
+}
+
+Sums host_cg_lean(const Launch *launch, Band band) {
+  ARGUMENTS_FROM(launch, cg_lean);
+  for (int n = 0; n < SLABS; n++)
+    pass_over_box(launch, band, slab_around(band.box, arguments.counted, n));
+  return pass_over_box(launch, band, box_overlap(band.box, arguments.counted));
 }

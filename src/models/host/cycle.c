@@ -178,7 +178,7 @@ static void restrict_row(const cycle_down_arguments *arguments, Piece piece, int
     return;
   float *restrict coarse =
       arguments->coarse_rhs + index_in(to->frame, cells.lo[X], row, cells.lo[Z]);
-  residual += (cells.lo[X] << x_shift) - piece.first;
+  residual += cells.lo[X] * (1 + x_shift) - piece.first;
   if ((j & y_shift) == 0)
     memset(coarse, 0, box_width(cells) * sizeof *coarse);
   for (Index n = 0; x_shift && n < box_width(cells); n++)

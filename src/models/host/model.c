@@ -63,7 +63,7 @@ void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, boo
     return;
   Worker *workers = ((State *)backend->state)->workers;
   const int threads = backend->info.threads;
-  int64_t most_bands = 1 + box_cells(launch->parameters.box) / LEAST_BAND_CELLS;
+  int64_t most_bands = 1 + launch->cells / LEAST_BAND_CELLS;
   int bands = most_bands < threads ? (int)most_bands : threads;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(threads) schedule(static, 1) if (bands > 1)

@@ -88,10 +88,24 @@ void wait_for_device(Backend *backend) {
   guarded(backend, [] { Kokkos::fence(); });
 }
 
+#if defined(TEALEAF_CUDA)
+cudaStream_t launch_stream() { return Space().cuda_stream(); }
+#elif defined(TEALEAF_HIP)
+hipStream_t launch_stream() { return Space().hip_stream(); }
+#endif
+
 } // namespace
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {
-    0,      open_device,     release_partial_sums, allocate, release, upload, download,
-    launch, wait_for_device, enter_backend_device, nullptr,  nullptr};
+const Model tealeaf_model = {0,
+                             open_device,
+                             close_backend_device,
+                             allocate,
+                             release,
+                             upload,
+                             download,
+                             launch,
+                             wait_for_device,
+                             enter_backend_device,
+                             BACKEND_EXTRAS(launch_stream)};
 #endif

@@ -1,6 +1,7 @@
 /* The opencl model's device code. make resolves its includes and macros and embeds the result.
  * ON_GPU and ITEMS, the size of a work-group, are defined when it is built for a device. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
 
 #include "src/models/common/strips.h"
 

@@ -175,6 +175,8 @@ static void close_device(Backend *backend) {
     clReleaseKernel(state->finish_groups);
   if (state->program)
     clReleaseProgram(state->program);
+  if (backend->side_queue)
+    clReleaseCommandQueue(backend->side_queue);
   if (state->queue)
     clReleaseCommandQueue(state->queue);
   if (state->context)
@@ -208,6 +210,20 @@ static void download(Backend *backend, void *to, Buffer from, size_t offset, siz
   cl_command_queue queue = state_of(backend)->queue;
   check(backend, clEnqueueReadBuffer(queue, from, CL_TRUE, offset, bytes, to, 0, NULL, NULL),
         "copying from the device");
+}
+
+static void copy_aside(Backend *backend, Buffer buffer, void *memory, size_t bytes, bool uploads) {
+  const State *state = state_of(backend);
+  cl_int error = clFlush(state->queue);
+  if (error == CL_SUCCESS && !backend->side_queue)
+    backend->side_queue = clCreateCommandQueue(state->context, state->device, 0, &error);
+  cl_command_queue queue = backend->side_queue;
+  if (error == CL_SUCCESS)
+    error = uploads ? clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes, memory, 0, NULL, NULL)
+                    : clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, memory, 0, NULL, NULL);
+  if (error == CL_SUCCESS) /* a blocking write need only have left the host */
+    error = clFinish(queue);
+  check(backend, error, "copying beside the kernels");
 }
 
 /* Sets argument `number` of `kernel`, and moves on to the next. */
@@ -272,4 +288,5 @@ const Model tealeaf_model = {.state_bytes = sizeof(State),
                              .upload = upload,
                              .download = download,
                              .launch = launch,
-                             .wait = wait_for_device};
+                             .wait = wait_for_device,
+                             .copy_aside = copy_aside};

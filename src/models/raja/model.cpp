@@ -96,7 +96,15 @@ void launch(Backend *backend, const Launch *launch) {
 } // namespace
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {
-    0,        open_device, release_partial_sums, allocate, release, upload,
-    download, launch,      wait_for_device,      enter,    nullptr, nullptr};
+const Model tealeaf_model = {0,
+                             open_device,
+                             close_backend_device,
+                             allocate,
+                             release,
+                             upload,
+                             download,
+                             launch,
+                             wait_for_device,
+                             enter,
+                             BACKEND_EXTRAS(default_stream)};
 #endif

@@ -138,6 +138,7 @@ const char *open_device(Backend *backend, DeviceRequest request) {
 
 void close_device(Backend *backend) {
   release_partial_sums(backend);
+  delete static_cast<sycl::queue *>(backend->side_queue);
   delete queue_of(backend);
 }
 
@@ -169,6 +170,18 @@ void download(Backend *backend, void *to, Buffer from, size_t offset, size_t byt
   copy_and_wait(backend, to, static_cast<char *>(from) + offset, bytes);
 }
 
+void copy_aside(Backend *backend, Buffer buffer, void *memory, size_t bytes, bool uploads) {
+  guarded(backend, [&] {
+    const sycl::queue &launches = *queue_of(backend);
+    if (!backend->side_queue)
+      backend->side_queue = new sycl::queue(launches.get_context(), launches.get_device(),
+                                            rethrow_errors, sycl::property::queue::in_order());
+    static_cast<sycl::queue *>(backend->side_queue)
+        ->memcpy(uploads ? buffer : memory, uploads ? memory : buffer, bytes)
+        .wait_and_throw();
+  });
+}
+
 void launch(Backend *backend, const Launch *launch) {
   guarded(backend, [&] { flat_launch(backend, launch); });
 }
@@ -177,4 +190,5 @@ void launch(Backend *backend, const Launch *launch) {
 
 const Model tealeaf_model = {sizeof(void *),  open_device, close_device, allocate,
                              release,         upload,      download,     launch,
-                             wait_for_device, nullptr,     nullptr,      nd_range_launcher};
+                             wait_for_device, nullptr,     nullptr,      nd_range_launcher,
+                             copy_aside,      nullptr};

@@ -8,11 +8,11 @@ SYCL_TARGET = $(patsubst gfx%,amd_gpu_gfx%,$(patsubst sm_%,nvidia_gpu_sm_%,$(or 
 # arithmetic would reorder sums.
 SYCL_OPTIONS ?= -fsycl -fsycl-targets=$(SYCL_TARGET) \
   $(if $(SYCL_ARCH),,-fsycl-device-code-split=per_kernel) \
-  $(if $(findstring icpx,$(SYCL_CXX)),-fp-model=precise)
+  $(if $(findstring icpx,$(SYCL_CXX)),-fp-model=precise -Wno-overriding-option)
 SYCL_LIB_DIR := $(dir $(shell command -v $(firstword $(SYCL_CXX))))../lib
 
 MODELS += sycl
 sycl_MISSING := $(call unless_found,$(SYCL_CXX))
 sycl_INPUTS = src/models/sycl/model.cpp $(COMMON_INPUTS)
-sycl_COMMAND = $(SYCL_CXX) -std=c++17 -O3 -I. $(WARNINGS) $(SYCL_FLAGS) $(SYCL_OPTIONS) -shared -fPIC \
+sycl_COMMAND = $(SYCL_CXX) -std=c++17 -O3 -I. $(WARNINGS) $(SYCL_FLAGS) $(SYCL_OPTIONS) -ffp-contract=off -shared -fPIC \
   -fvisibility=hidden src/models/sycl/model.cpp $(call rpath,$(SYCL_LIB_DIR))

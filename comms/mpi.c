@@ -1,0 +1,182 @@
+/* The MPI transport: through host buffers, or straight from the device's. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "comms/collective.h"
+#include "comms/ranks.h"
+#include "comms/transport.h"
+#include "src/exact_sums.h"
+#include "src/memory.h"
+#include "src/profile.h"
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+typedef struct {
+  char *out, *in; /* what MPI is given */
+  size_t room;
+  MPI_Request *requests;
+  int most_requests, request_count;
+} Mpi;
+
+static void prepare(Transport *transport, Exchange exchange) {
+  Context *context = transport->context;
+  Mpi *mpi = transport->self;
+  if (mpi->room < transport->room) {
+    const size_t room = mpi->room = transport->room;
+    mpi->out = transport->is_staged ? device_allocate_staging(context, room) : transport->out;
+    mpi->in = transport->is_staged ? device_allocate_staging(context, room) : transport->in;
+  }
+  if (mpi->most_requests < exchange.out.count + exchange.in.count) {
+    mpi->most_requests = exchange.out.count + exchange.in.count;
+    mpi->requests = allocate(context, mpi->most_requests, sizeof(MPI_Request));
+  }
+  ranks_agree(context);
+}
+
+static void post(Transport *transport, Exchange exchange) {
+  Mpi *mpi = transport->self;
+  MPI_Comm comm = transport->context->ranks.comm;
+  const int words = (int)(exchange.cell_bytes / sizeof(float));
+  char *in = mpi->in, *out = mpi->out;
+  for (int n = 0; n < exchange.in.count; n++) {
+    const Message message = exchange.in.messages[n];
+    MPI_Irecv(in, (int)message.cells * words, MPI_FLOAT, message.rank, HALO_TAG, comm,
+              &mpi->requests[mpi->request_count++]);
+    in += message.cells * exchange.cell_bytes;
+  }
+  for (int n = 0; n < exchange.out.count; n++) {
+    const Message message = exchange.out.messages[n];
+    MPI_Isend(out, (int)message.cells * words, MPI_FLOAT, message.rank, HALO_TAG, comm,
+              &mpi->requests[mpi->request_count++]);
+    out += message.cells * exchange.cell_bytes;
+  }
+}
+
+/* Where launches return at once, the interior goes first, and all the rest runs beside it. */
+static bool runs_aside(const Transport *transport, Exchange exchange) {
+  const Backend *backend = &transport->context->device->backend;
+  return exchange.is_overlapped && backend->info.is_asynchronous && backend->model->copy_aside;
+}
+
+/* The wait is for the packing, and for the last unpacking from the buffer that MPI will fill. */
+static void start(Transport *transport, Exchange exchange) {
+  Context *context = transport->context;
+  const Mpi *mpi = transport->self;
+  const size_t bytes = exchange.out.cells * exchange.cell_bytes;
+  const bool is_aside = runs_aside(transport, exchange);
+  const bool downloads = transport->is_staged && !is_aside && bytes > 0;
+  if (!downloads || context->profile->is_timing)
+    device_wait(context);
+  const double began = seconds_now();
+  if (downloads)
+    device_download(context, mpi->out, transport->out, 0, bytes);
+  if (!is_aside)
+    post(transport, exchange);
+  profile_add(context->profile, ACTIVITY_HALO, 1, (double)bytes, seconds_now() - began);
+}
+
+static void nudge(Transport *transport) {
+  const Mpi *mpi = transport->self;
+  for (int n = 0, is_done; n < mpi->request_count; n++)
+    MPI_Test(&mpi->requests[n], &is_done, MPI_STATUS_IGNORE);
+}
+
+static void finish_exchange(Transport *transport, Exchange exchange) {
+  Context *context = transport->context;
+  Mpi *mpi = transport->self;
+  const size_t bytes = exchange.in.cells * exchange.cell_bytes;
+  const bool is_aside = runs_aside(transport, exchange);
+  const double began = seconds_now();
+  if (is_aside && transport->is_staged)
+    device_copy_aside(context, transport->out, mpi->out, exchange.out.cells * exchange.cell_bytes,
+                      false);
+  if (is_aside)
+    post(transport, exchange);
+  for (; mpi->request_count > 0; mpi->request_count--)
+    MPI_Wait(&mpi->requests[mpi->request_count - 1], MPI_STATUS_IGNORE);
+  if (transport->is_staged && is_aside)
+    device_copy_aside(context, transport->in, mpi->in, bytes, true);
+  else if (transport->is_staged)
+    device_upload(context, transport->in, 0, mpi->in, bytes);
+  profile_add(context->profile, ACTIVITY_HALO, 0, 0, seconds_now() - began);
+}
+
+/* All ranks first learn the highest bins. Their whole numbers then add up in any order. */
+static Sums sum_exactly(Context *context, ExactSum totals[MOST_SUMS]) {
+  int64_t tops[MOST_SUMS];
+  for (int n = 0; n < MOST_SUMS; n++)
+    tops[n] = totals[n].top;
+  ranks_reduce(context, tops, MOST_SUMS, MPI_INT64_T, MPI_MAX);
+  for (int n = 0; n < MOST_SUMS; n++)
+    totals[n] = exact_added(totals[n], (ExactSum){.top = tops[n]});
+  MPI_Allreduce(MPI_IN_PLACE, totals, MOST_SUMS * sizeof *totals / sizeof(int64_t), MPI_INT64_T,
+                MPI_SUM, context->ranks.comm);
+  Sums sums;
+  for (int n = 0; n < MOST_SUMS; n++) {
+    totals[n].top = tops[n];
+    sums.of[n] = exact_rounded(totals[n]);
+  }
+  return sums;
+}
+
+void mpi_sum(Transport *transport, bool has_sums, int flags) {
+  Context *context = transport->context;
+  Sums sums = has_sums ? device_scalars(context).sums : no_sums();
+  ExactSum totals[MOST_SUMS] = {{0}};
+  if (context->device->exact && has_sums)
+    exact_sums_read(context, totals);
+  const double began = seconds_now();
+  if (context->device->exact)
+    sums = sum_exactly(context, totals);
+  else
+    ranks_sum(context, sums.of, MOST_SUMS);
+  profile_add(context->profile, ACTIVITY_GLOBAL_SUM, 1, 0, seconds_now() - began);
+  finish_on_host(context, flags, sums);
+}
+
+typedef enum { NO, YES, UNKNOWN } Answer;
+
+/* Only these models' memory is known to be of a kind that MPI can be asked about. */
+static Answer mpi_reads_device_memory(const Context *context) {
+  const char *model = device_info(context)->model;
+  if (context->ranks.comm == MPI_COMM_NULL)
+    return UNKNOWN;
+  if (strcmp(model, "cuda") != 0 && strcmp(model, "hip") != 0)
+    return UNKNOWN;
+  const char *cray = getenv("MPICH_GPU_SUPPORT_ENABLED");
+  if (cray && strcmp(cray, "1") == 0)
+    return YES;
+#if defined(OPEN_MPI) && defined(MPIX_CUDA_AWARE_SUPPORT)
+  if (strcmp(model, "cuda") == 0)
+    return MPIX_Query_cuda_support() ? YES : NO;
+#endif
+#if defined(OPEN_MPI) && defined(MPIX_ROCM_AWARE_SUPPORT)
+  if (MPIX_Query_rocm_support())
+    return YES;
+#endif
+  return UNKNOWN;
+}
+
+static bool needs_staging(Context *context, Staging wish) {
+  const DeviceInfo *info = device_info(context);
+  if (wish == STAGING_ALWAYS || info->shares_host_memory)
+    return wish == STAGING_ALWAYS;
+  if (wish == STAGING_AUTO) /* Open MPI can crash on device memory that a rank sends to itself */
+    return context->ranks.loops_back || mpi_reads_device_memory(context) != YES;
+  if (info->buffers_are_handles)
+    fail(context, TEALEAF_BAD_INPUT,
+         "--staging-buffer false: the %s model has no addresses to give to MPI", info->model);
+  if (mpi_reads_device_memory(context) == NO)
+    fail(context, TEALEAF_BAD_INPUT,
+         "--staging-buffer false: this MPI says that it is not CUDA-aware");
+  return false;
+}
+
+void mpi_open(Transport *transport, Staging staging) {
+  static const Carrier MPI = {"mpi", prepare, start, finish_exchange, nudge, mpi_sum, false};
+  transport->carrier = &MPI;
+  transport->self = allocate(transport->context, 1, sizeof(Mpi));
+  transport->is_staged = needs_staging(transport->context, staging);
+}

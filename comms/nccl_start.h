@@ -1,0 +1,14 @@
+/* Loads NCCL, and proves that it works among the ranks. */
+#ifndef TEALEAF_COMMS_NCCL_START_H
+#define TEALEAF_COMMS_NCCL_START_H
+
+#include "comms/nccl_api.h"
+#include "src/context.h"
+
+/* The seconds after which other ranks are given up for dead. */
+double nccl_patience(void);
+
+/* Collective. Returns NULL, or on every rank why it does not work. */
+const char *nccl_start(Context *context, NcclLink *link, bool *is_installed);
+
+#endif

@@ -1,0 +1,246 @@
+/* Sums whose bits do not depend on the order of their terms, after Demmel and Nguyen.
+ *
+ * The exponents are divided into fixed bins. A term is cut into slices, each a whole number of one
+ * bin's units, and whole numbers add up exactly. Only the three bins from the largest term down are
+ * kept, which is at least 56 bits of that term. There is room for 2^36 terms. */
+#ifndef TEALEAF_SRC_KERNELS_EXACT_H
+#define TEALEAF_SRC_KERNELS_EXACT_H
+
+#include "src/kernels/arguments.h"
+
+/* With OVERFLOWED as its top, a sum has had a term beyond 5e294, or one that was not a number. */
+enum { BIN_BITS = 28, LEAST_TOP_EXPONENT = -952, OVERFLOWED = 69 };
+
+/* Zeros are the empty sum. */
+typedef struct {
+  Index high, middle, low; /* each in its bin's units */
+  Index top;               /* the number of high's bin */
+} ExactSum;
+
+typedef union {
+  double real;
+  Index bits;
+} Pun;
+
+CELL_FUNCTION double unit_of_top(Index top) {
+  Pun unit;
+  unit.bits = (BIN_BITS * (top < OVERFLOWED ? top : 0) + LEAST_TOP_EXPONENT + 1023) << 52;
+  return unit.real;
+}
+
+/* The lowest top for which the term has no slice in the bin above. */
+CELL_FUNCTION int top_for(double term) {
+  Pun size;
+  size.real = fabs(term);
+  int top = ((int)(size.bits >> 52) - 1023 - LEAST_TOP_EXPONENT + 1) / BIN_BITS;
+  return top < 0 ? 0 : top > OVERFLOWED ? (int)OVERFLOWED : top;
+}
+
+#define RAISE_TOP(sum, to)                                                                         \
+  (sum).low = (to) == (sum).top       ? (sum).low                                                  \
+              : (to) == (sum).top + 1 ? (sum).middle                                               \
+              : (to) == (sum).top + 2 ? (sum).high                                                 \
+                                      : 0;                                                         \
+  (sum).middle = (to) == (sum).top ? (sum).middle : (to) == (sum).top + 1 ? (sum).high : 0;        \
+  (sum).high = (to) == (sum).top ? (sum).high : 0;                                                 \
+  (sum).top = (to)
+
+CELL_FUNCTION ExactSum exact_added(ExactSum a, ExactSum b) {
+  const Index top = a.top > b.top ? a.top : b.top;
+  RAISE_TOP(a, top);
+  RAISE_TOP(b, top);
+  ExactSum sum = {a.high + b.high, a.middle + b.middle, a.low + b.low, top};
+  return sum;
+}
+
+#define BIN_BELOW 0x1p-28
+
+CELL_FUNCTION double exact_rounded(ExactSum sum) {
+  const double units =
+      (double)sum.high + ((double)sum.middle + (double)sum.low * BIN_BELOW) * BIN_BELOW;
+  Pun infinity;
+  infinity.bits = (Index)2047 << 52;
+  return sum.top < OVERFLOWED ? units * unit_of_top(sum.top) : infinity.real;
+}
+
+/* One work item's sum. It has few enough terms for doubles to hold its slices exactly. */
+typedef struct {
+  double high, middle, low, unit;
+  int top;
+} Tally;
+
+CELL_FUNCTION Tally empty_tally(void) {
+  Tally tally = {0, 0, 0, unit_of_top(0), 0};
+  return tally;
+}
+
+CELL_FUNCTION Tally tally_with_room(Tally tally, double term) {
+  if (fabs(term) < tally.unit * (0.5 / BIN_BELOW))
+    return tally;
+  const int top = top_for(term) > tally.top ? top_for(term) : tally.top;
+  RAISE_TOP(tally, top);
+  tally.unit = unit_of_top(top);
+  return tally;
+}
+
+CELL_FUNCTION double nearest_multiple(double term, double unit) {
+  const double shifter = 0x1.8p52 * unit;
+  return (term + shifter) - shifter;
+}
+
+CELL_FUNCTION Sums slices_of(double term, double unit) {
+  const double high = nearest_multiple(term, unit);
+  const double middle = nearest_multiple(term - high, unit * BIN_BELOW);
+  return sums_of(high, middle,
+                 nearest_multiple((term - high) - middle, unit * (BIN_BELOW * BIN_BELOW)));
+}
+
+CELL_FUNCTION Tally tally_added(Tally tally, double term) {
+  tally = tally_with_room(tally, term);
+  const Sums slices = slices_of(term, tally.unit);
+  tally.high += slices.of[0];
+  tally.middle += slices.of[1];
+  tally.low += slices.of[2];
+  return tally;
+}
+
+CELL_FUNCTION ExactSum exact_from(Tally tally) {
+  ExactSum sum = {0, 0, 0, OVERFLOWED};
+  if (tally.top == OVERFLOWED)
+    return sum;
+  const double inverse = 1 / tally.unit;
+  sum.high = (Index)(tally.high * inverse);
+  sum.middle = (Index)(tally.middle * inverse / BIN_BELOW);
+  sum.low = (Index)(tally.low * inverse / (BIN_BELOW * BIN_BELOW));
+  sum.top = tally.top;
+  return sum;
+}
+
+/* A kernel's exact form is an ordinary kernel without sums, so models need not know of it. Each of
+ * its "cells" is a patch of the true ones, whose sums it stores in `parts`. */
+enum { MOST_PATCH_WIDTH = 512 };
+
+typedef struct {
+  Box cells;
+  int width, height;
+  Frame frame; /* of the patches */
+  Index count; /* of the patches, which is how far apart a patch's sums lie */
+} Patches;
+
+/* The list gives `inner` as the plain kernel's (TAKES, REAL). */
+#define EXACT_TAKES(A, inner)                                                                      \
+  A(out, ExactSum, parts) A(value, Patches, patches) INNER_TAKES(A, UNWRAPPED inner)
+#define UNWRAPPED(...) __VA_ARGS__
+#define INNER_TAKES(...) CALL_TAKES(__VA_ARGS__)
+#define CALL_TAKES(A, TAKES, REAL) TAKES(A, REAL)
+
+#ifdef TEALEAF_HOST_ONLY
+/* Vectors find a row's terms, then the largest, then the slices. */
+CELL_FUNCTION Tally tally_added_all(Tally tally, const double *terms, int count) {
+  double largest = 0, high = 0, middle = 0, low = 0;
+#pragma omp simd reduction(max : largest)
+  for (int n = 0; n < count; n++)
+    largest = fabs(terms[n]) > largest ? fabs(terms[n]) : largest;
+  tally = tally_with_room(tally, largest);
+  const double unit = tally.unit;
+#pragma omp simd reduction(+ : high, middle, low)
+  for (int n = 0; n < count; n++) {
+    const Sums slices = slices_of(terms[n], unit);
+    high += slices.of[0];
+    middle += slices.of[1];
+    low += slices.of[2];
+  }
+  tally = (Tally){tally.high + high, tally.middle + middle, tally.low + low, unit, tally.top};
+  return !isnan(high) ? tally : tally_with_room(tally, high); /* the maximum skips a NaN */
+}
+
+#define TALLY_ROW(sum_count, call)                                                                 \
+  double terms[MOST_SUMS][MOST_PATCH_WIDTH];                                                       \
+  _Pragma("omp simd") for (int column = x0; column < x1; column++) {                               \
+    const Sums cell = call;                                                                        \
+    terms[0][column - x0] = cell.of[0];                                                            \
+    if (sum_count > 1)                                                                             \
+      terms[1][column - x0] = cell.of[1];                                                          \
+    if (sum_count > 2)                                                                             \
+      terms[2][column - x0] = cell.of[2];                                                          \
+  }                                                                                                \
+  first = tally_added_all(first, terms[0], x1 - x0);                                               \
+  second = sum_count > 1 ? tally_added_all(second, terms[1], x1 - x0) : second;                    \
+  third = sum_count > 2 ? tally_added_all(third, terms[2], x1 - x0) : third;
+#else
+#define TALLY_ROW(sum_count, call)                                                                 \
+  for (int column = x0; column < x1; column++) {                                                   \
+    const Sums cell = call;                                                                        \
+    first = tally_added(first, cell.of[0]);                                                        \
+    second = sum_count > 1 ? tally_added(second, cell.of[1]) : second;                             \
+    third = sum_count > 2 ? tally_added(third, cell.of[2]) : third;                                \
+  }
+#endif
+
+#define EXACT_FUNCTION(K, name, sum_count, bytes, function, variant, TAKES, REAL)                  \
+  CELL_FUNCTION Sums exactly_##name(                                                               \
+      const Parameters *p, const Scalars *s, int i, int j, int k,                                  \
+      int unused MAYBE_UNUSED EXACT_TAKES(AS_PARAMETER, (TAKES, REAL))) {                          \
+    const int x0 = patches.cells.lo[X] + i * patches.width;                                        \
+    const int y0 = patches.cells.lo[Y] + j * patches.height;                                       \
+    const int x1 =                                                                                 \
+        x0 + patches.width < patches.cells.hi[X] ? x0 + patches.width : patches.cells.hi[X];       \
+    Tally first = empty_tally(), second = first, third = first;                                    \
+    for (int row = y0; row < y0 + patches.height && row < patches.cells.hi[Y]; row++) {            \
+      TALLY_ROW(sum_count, function(p, s, column, row, k, variant TAKES(BY_NAME, REAL)))           \
+    }                                                                                              \
+    const Index at = index_in(patches.frame, i, j, k);                                             \
+    parts[at] = exact_from(first);                                                                 \
+    if (sum_count > 1)                                                                             \
+      parts[at + patches.count] = exact_from(second);                                              \
+    if (sum_count > 2)                                                                             \
+      parts[at + 2 * patches.count] = exact_from(third);                                           \
+    return no_sums();                                                                              \
+  }
+
+/* Row j of `parts` holds `count` parts of sum number j. */
+typedef struct {
+  Index pitch, count, stride;
+  int rows;
+  int adds; /* to the total, which it otherwise replaces */
+} Folding;
+
+#define FOLD_TAKES(A, REAL) A(out, ExactSum, parts) A(out, ExactSum, total) A(value, Folding, fold)
+
+enum { FAN_IN = 20 };
+
+/* A fixed number of loads without branches, so that a GPU has them all in flight at once. */
+CELL_FUNCTION ExactSum folded(GLOBAL const ExactSum *row, Folding fold, Index first) {
+  ExactSum sum = {0, 0, 0, 0};
+  for (int turn = 0; turn < FAN_IN; turn++) {
+    const Index n = first + turn * fold.stride, top = row[n < fold.count ? n : first].top;
+    sum.top = top > sum.top ? top : sum.top;
+  }
+  for (int turn = 0; turn < FAN_IN; turn++) {
+    const Index n = first + turn * fold.stride, exists = n < fold.count;
+    const ExactSum part = row[exists ? n : first];
+    const Index drop = exists ? sum.top - part.top : 3;
+    sum.high += drop == 0 ? part.high : 0;
+    sum.middle += drop == 0 ? part.middle : drop == 1 ? part.high : 0;
+    sum.low += drop == 0 ? part.low : drop == 1 ? part.middle : drop == 2 ? part.high : 0;
+  }
+  return sum;
+}
+
+/* In place: each cell reads only what no other writes. */
+KERNEL(fold_exact, FOLD_TAKES) {
+  parts[j * fold.pitch + i] = folded(parts + j * fold.pitch, fold, i);
+  return no_sums();
+}
+
+/* Visits a cell for each sum. Sums: the totals, rounded. */
+KERNEL(round_exact, FOLD_TAKES) {
+  ExactSum sum = {0, 0, 0, 0};
+  if (i < fold.rows)
+    sum = folded(parts + i * fold.pitch, fold, 0);
+  total[i] = fold.adds ? exact_added(sum, total[i]) : sum;
+  const double value = exact_rounded(total[i]);
+  return sums_of(i == 0 ? value : 0, i == 1 ? value : 0, i == 2 ? value : 0);
+}
+
+#endif

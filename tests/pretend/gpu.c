@@ -1,0 +1,131 @@
+/* The omp model in the guise of a GPU's. A rank finds its GPU in PRETEND_GPUS, one letter for each
+ * rank. Any letter names one of a few megabytes, `!` is one that cannot be used, and `-` is none.
+ * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define tealeaf_model declared_as_constant
+#include "src/models/model.h"
+#undef tealeaf_model
+#include "tests/pretend/queue.h"
+
+Model tealeaf_model;
+static const Model *host;
+static char gpu;
+static int launches_left = -1;
+
+enum { QUEUE_LENGTH = 1024 };
+static struct {
+  bool (*try)(void *task);
+  void *task;
+} queue[QUEUE_LENGTH];
+static unsigned done, queued;
+
+bool queue_advance(void) {
+  while (done < queued && queue[done % QUEUE_LENGTH].try(queue[done % QUEUE_LENGTH].task))
+    free(queue[done++ % QUEUE_LENGTH].task);
+  return done == queued;
+}
+
+/* As on a GPU, it blocks while the queue is full. */
+void queue_task(bool (*try)(void *task), const void *task, size_t bytes) {
+  while (queued - done == QUEUE_LENGTH)
+    queue_advance();
+  void *copy = malloc(bytes);
+  if (!copy)
+    abort();
+  queue[queued % QUEUE_LENGTH].try = try;
+  queue[queued++ % QUEUE_LENGTH].task = memcpy(copy, task, bytes);
+}
+
+static const char *open_gpu(Backend *backend, DeviceRequest request) {
+  DeviceInfo *info = &backend->info;
+  const char *gpus = getenv("PRETEND_GPUS"), *launches = getenv("PRETEND_LAUNCHES");
+  if (!gpus)
+    return "PRETEND_GPUS is not set";
+  gpu = gpus[request.node_rank];
+  info->is_gpu = gpu != '-';
+  if (gpu == '-' || gpu == '!')
+    return gpu == '!' ? "it has fallen off the bus" : "there is no GPU";
+  const char *refusal = host->open(backend, request);
+  snprintf(info->name, sizeof info->name, "Pretend GPU %c", gpu);
+  info->identity[0] = gpu;
+  info->free_bytes = 30000000;
+  info->is_asynchronous = true;
+  info->shares_host_memory = false;
+  launches_left = strchr("*~", gpu) && launches ? atoi(launches) : -1;
+  return refusal;
+}
+
+typedef struct {
+  Launcher launcher;
+  Backend *backend;
+  Launch launch;
+} Kernel;
+
+static bool run_kernel(void *task) {
+  const Kernel *kernel = task;
+  kernel->launcher(kernel->backend, &kernel->launch);
+  return true;
+}
+
+static void launch_by(Launcher launcher, Backend *backend, const Launch *launch) {
+  if (launches_left-- != 0)
+    queue_task(run_kernel, &(Kernel){launcher, backend, *launch}, sizeof(Kernel));
+  else if (gpu == '*')
+    REPORT_FAULT(backend, "it has stopped answering");
+  else
+    sleep(100);
+}
+
+static void launch_portable(Backend *backend, const Launch *launch) {
+  launch_by(host->launch, backend, launch);
+}
+
+static void launch_tuned(Backend *backend, const Launch *launch) {
+  launch_by(host->tuned(launch->kernel), backend, launch);
+}
+
+static Launcher tuned(KernelId kernel) { return host->tuned(kernel) ? launch_tuned : NULL; }
+
+static bool is_idle(MAYBE_UNUSED Backend *backend) { return queue_advance(); }
+
+static void wait_for_queue(Backend *backend) {
+  while (!is_idle(backend))
+    continue;
+}
+
+static void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
+  wait_for_queue(backend);
+  host->upload(backend, to, offset, from, bytes);
+}
+
+static void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
+  wait_for_queue(backend);
+  host->download(backend, to, from, offset, bytes);
+}
+
+static void copy_aside(MAYBE_UNUSED Backend *backend, Buffer buffer, void *memory, size_t bytes,
+                       bool uploads) {
+  memcpy(uploads ? buffer : memory, uploads ? memory : buffer, bytes);
+}
+
+static void *one_stream(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) { return NULL; }
+static void follow(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) {}
+
+__attribute__((constructor)) static void borrow_the_host_model(void) {
+  static Streams streams = {NULL, one_stream, follow, is_idle};
+  streams.nccl_library = getenv("PRETEND_NCCL_LIBRARY");
+  host = dlsym(dlopen(getenv("PRETEND_WITH"), RTLD_NOW), "tealeaf_model");
+  tealeaf_model = *host;
+  tealeaf_model.open = open_gpu;
+  tealeaf_model.launch = launch_portable;
+  tealeaf_model.tuned = tuned;
+  tealeaf_model.wait = wait_for_queue;
+  tealeaf_model.upload = upload;
+  tealeaf_model.download = download;
+  tealeaf_model.copy_aside = copy_aside;
+  tealeaf_model.streams = streams.nccl_library ? &streams : NULL;
+}

@@ -1,0 +1,95 @@
+"""Which transport runs, and that each gives the answer and never hangs.
+
+A disguised CPU plays the GPUs and NCCL. The last tests need a real GPU.
+"""
+
+import pytest
+
+from built_models import each_model
+from heat import assert_close, rough_problem
+from test_periodic import METHODS, method
+
+
+def transport_of(run):
+    return run.report["decomposition"]["transport"]
+
+
+@pytest.mark.parametrize(
+    ("gpus", "arguments", "transport"),
+    [
+        ("abc", [], "nccl"),
+        ("aba", [], "mpi"),
+        ("abc", ["--transport", "mpi"], "mpi"),
+        ("abc", ["--staging-buffer", "true"], "mpi"),
+        ("a", [], "mpi"),
+        ("a", ["--loopback"], "nccl"),
+        ("aa", ["--transport", "nccl"], "nccl"),
+    ],
+)
+def test_auto_takes_nccl_for_ranks_with_their_own_gpus(
+    tealeaf, pretend, gpus, arguments, transport
+):
+    run = tealeaf(*arguments, ranks=len(gpus), env=pretend(gpus, nccl="work"))
+    assert (transport_of(run), run.report["verdict"]) == (transport, "PASSED")
+    assert not run.report["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("nccl", "reason"),
+    [("refuse", "in time|system error"), ("stall", "in time"), ("lie", "wrong numbers")],
+)
+def test_a_failed_start_is_a_warning_under_auto_and_else_an_error(tealeaf, pretend, nccl, reason):
+    env = pretend("abc", nccl) | {"TEALEAF_NCCL_TIMEOUT": "0.5"}
+    run = tealeaf(ranks=3, env=env)
+    assert (transport_of(run), run.report["verdict"]) == ("mpi", "PASSED")
+    refusal = tealeaf("--transport", "nccl", ranks=3, env=env, status=3).error
+    for text in run.report["warnings"][0], refusal:
+        assert any(words in text for words in reason.split("|"))
+
+
+def test_nccl_is_optional(tealeaf, pretend):
+    env = pretend("ab") | {"PRETEND_NCCL_LIBRARY": "libabsent.so.2"}
+    run = tealeaf(ranks=2, env=env)
+    assert transport_of(run) == "mpi" and not run.report["warnings"]
+    assert "libabsent.so.2" in tealeaf("--transport", "nccl", ranks=2, env=env, status=3).error
+    assert "omp does not" in tealeaf("--transport", "nccl", "--model", "omp", status=2).error
+
+
+@pytest.mark.parametrize(("solver", "preconditioner"), METHODS[:4] + METHODS[-4::3])
+@pytest.mark.parametrize("transport", ["mpi", "nccl"])
+def test_queued_launches_give_the_answer(tmp_path, pretend, transport, solver, preconditioner):
+    problem = rough_problem(330, 143, dt=0.05 if solver == "jacobi" else 3, periodic="xy")
+    env, arguments = pretend("abc", nccl="work"), ("--transport", transport)
+    run, found = problem.run(
+        tmp_path, *arguments, ranks=3, env=env, **method(solver, preconditioner)
+    )
+    assert transport_of(run) == transport
+    assert_close(found, problem.exact(), 1e-11)
+
+
+@pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
+@pytest.mark.parametrize("launches", [30, 170, 410])
+def test_a_fault_reaches_ranks_that_wait_in_nccl(tealeaf, pretend, solver, launches):
+    env = pretend("a*c", nccl="work") | {"PRETEND_LAUNCHES": str(launches)}
+    run = tealeaf("-s", solver, "-x", 70, ranks=3, env=env, status=3, timeout=30)
+    assert run.error == "the cuda model failed: it has stopped answering"
+    assert "ABORT" not in run.stderr
+
+
+def test_a_frozen_rank_ends_the_job(tealeaf, pretend):
+    env = pretend("a~c", nccl="work") | {"PRETEND_LAUNCHES": "400", "TEALEAF_NCCL_TIMEOUT": "1"}
+    run = tealeaf("-x", 300, "-y", 300, ranks=3, env=env, status=3, timeout=30)
+    assert "has lost the others" in run.error
+
+
+@pytest.mark.parametrize("model", each_model())
+@pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
+def test_every_cell_through_the_real_nccl(tmp_path, model, solver):
+    if model[1] not in ("cuda", "hip", "kokkos", "raja") or "cpu" in model:
+        pytest.skip(f"{model[1]} does not run on CUDA or HIP here")
+    problem = rough_problem(610, 270, dt=3, periodic="xy")
+    run, found = problem.run(tmp_path, *model, "--loopback", **method(solver))
+    if transport_of(run) != "nccl" and not run.report["warnings"]:
+        pytest.skip("NCCL is not installed, or the model is built for the host")
+    assert transport_of(run) == "nccl"
+    assert_close(found, problem.exact(), 1e-11)
