@@ -33,7 +33,7 @@ HOST_TUNED_SOURCES := $(filter-out %/model.c,$(wildcard src/models/host/*.c))
 say = $(if $(filter 1,$(V)),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),, \
   printf '  %-7s %s\n' $(1) $(call quote,$@);))
 
-.PHONY: all library info install install-library run test test-programs bench dist clean FORCE
+.PHONY: all library info install install-library run test test-programs simulator bench dist clean FORCE
 .DELETE_ON_ERROR:
 all:
 
@@ -52,7 +52,8 @@ MODEL_FOLDER := $(abspath $(MODEL_DIR))
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 LIBRARY_OBJECTS := $(call objects_in,library io/deck solvers solvers/* comms src src/models \
   src/models/host)
-PROGRAM_OBJECTS := $(call objects_in,drivers io/log io/fields)
+PROGRAM_FOLDERS := drivers io/log io/fields
+PROGRAM_OBJECTS := $(call objects_in,$(PROGRAM_FOLDERS))
 LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
 PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
 
@@ -137,6 +138,15 @@ test:
 	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
 
 include make/tests.mk
+
+# The same program for SimGrid's smpirun, as $(BUILD)/simgrid/bin/tealeaf.
+# It is stripped, since each rank loads a copy.
+simulator:
+	@make/install-packages $(if $(call unless_found,smpicc),libsimgrid-dev) \
+	  $(if $(call package,libs,hdf5-serial),,libhdf5-dev)
+	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/simgrid MPICC=smpicc HDF5=serial MODEL=serial \
+	  PROGRAM_FOLDERS='$(PROGRAM_FOLDERS) benchmarks/simgrid' LDFLAGS='$(LDFLAGS) -s -Wl,--wrap=device_launch' \
+	  $(BUILD)/simgrid/bin/tealeaf
 
 bench: all
 	$(PYTHON) benchmarks/targets.py $(BENCH_OPTIONS)

@@ -5,6 +5,7 @@ import argparse
 import itertools
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from harness.programs import Program, depends_on_rule, executable, our_program
 from harness.projection import Machine, present_projection
 from harness.results import Result, UsageError, grouped, latest, read_results, write_results
 from harness.scaling import present_solvers, present_strong, present_weak
+from harness.simulation import Cluster, present_simulated
 from harness.sweep import run_sweep
 from harness.tables import as_text, table
 from harness.verify import cross_checked
@@ -62,6 +64,14 @@ STUDIES = {
         sweeps_ranks=True,
         copy_on_each_rank=True,
     ),
+    "simulated": Study(
+        "Scaling on a simulated cluster",
+        "256",
+        "cg,ppcg,mg",
+        steps=1,
+        copy_on_each_rank=True,
+        measures_bandwidth=False,
+    ),
 }
 
 
@@ -82,7 +92,7 @@ def add_sweep_options(parser: argparse.ArgumentParser, study: Study) -> None:
     side = "on a side for each rank" if study.copy_on_each_rank else "on a side"
 
     def add(name: str, kind: Callable[[str], object], default: object, text: str) -> None:
-        parser.add_argument(name, type=kind, default=str(default), help=f"{text} ({default})")
+        parser.add_argument(name, type=kind, default=str(default), help=f"{text} (%(default)s)")
 
     add("--ranks", cli.positives, ",".join(map(str, ranks)), "a list")
     add("--threads", cli.positives, 1, "a list: threads for each rank")
@@ -131,12 +141,44 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(name, type=cli.positive_real, default=default, help=text)
 
 
+def add_cluster_options(parser: argparse.ArgumentParser) -> None:
+    for name, default, text in (
+        ("--link-latency", Cluster.link_latency, "microseconds; a message crosses two links"),
+        ("--link-bandwidth", Cluster.link_bandwidth, "GB/s each way, for each rank"),
+        ("--core-bandwidth", Cluster.core_bandwidth, "GB/s that a core's kernels move"),
+    ):
+        parser.add_argument(
+            name, type=cli.positive_real, default=default, help=f"{text} ({default})"
+        )
+    parser.add_argument("--strong", action="store_true", help="--cells is the whole mesh's side")
+    # A simulation repeats exactly, and would not charge overlap for its narrow edges.
+    parser.set_defaults(
+        ranks="16,64,256,1024",
+        models="serial",
+        repeats="1",
+        warmups="0",
+        options="--set tl_overlap=never",
+        tealeaf=str(cli.REPOSITORY / "build/simgrid/bin/tealeaf"),
+    )
+
+
+def use_simulated_cluster(options: argparse.Namespace) -> None:
+    if options.launcher or options.slurm or options.peer:
+        raise UsageError("a simulation takes no --launcher, --slurm or --peer")
+    if not shutil.which("smpirun") or not Path(options.tealeaf).expanduser().exists():
+        raise UsageError("`make simulator` installs SimGrid, and builds the program for it")
+    cluster = Cluster(options.link_latency, options.link_bandwidth, options.core_bandwidth)
+    options.launcher = cluster.launcher(options.out, max(options.ranks))
+    options.platform = options.platform or cluster.name
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, study in STUDIES.items():
         command = commands.add_parser(name, help=study.title.lower(), allow_abbrev=False)
         add_sweep_options(command, study)
+    add_cluster_options(commands.choices["simulated"])
     report = commands.add_parser("report", help="merge CSV files, and remake tables and plots")
     report.add_argument("csv", nargs="+", type=Path)
     for name, command in commands.choices.items():
@@ -165,7 +207,7 @@ def plan(study: Study, options: argparse.Namespace, programs: list[Program]) -> 
     for cells, solver, rule, ranks, threads in itertools.product(
         options.cells, options.solvers, rules, options.ranks, options.threads
     ):
-        copies = ranks if study.copy_on_each_rank else 1
+        copies = ranks if study.copy_on_each_rank and not getattr(options, "strong", False) else 1
         iterations = fixed_iterations(study, options, solver)
         case = Case(solver, cells, options.steps, rule, iterations, copies)
         if not depends_on_rule(case):
@@ -190,6 +232,7 @@ def present(name: str, results: list[Result], options: argparse.Namespace) -> Pa
             "weak": present_weak,
             "solvers": present_solvers,
             "portability": present_portability,
+            "simulated": present_simulated,
         }[name](results, out)
 
     failures = [
@@ -263,6 +306,8 @@ def main() -> int:
     options = parse_options()
     if options.command == "report":
         return report(options)
+    if options.command == "simulated":
+        use_simulated_cluster(options)
     if not options.platform and (options.slurm or options.command == "portability"):
         raise UsageError("name the device or the cluster with --platform NAME")
     if options.slurm:

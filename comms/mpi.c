@@ -67,7 +67,9 @@ static void start(Transport *transport, Exchange exchange) {
   const size_t bytes = exchange.out.cells * exchange.cell_bytes;
   const bool is_aside = runs_aside(transport, exchange);
   const bool downloads = transport->is_staged && !is_aside && bytes > 0;
-  if (!downloads || context->profile->is_timing)
+  if (is_aside && transport->is_staged && context->device->backend.model->streams)
+    device_follow(context, SIDE_STREAM);
+  else if (!downloads || context->profile->is_timing)
     device_wait(context);
   const double began = seconds_now();
   if (downloads)

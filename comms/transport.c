@@ -7,14 +7,14 @@
 /* On a GPU, a smaller tile is done in less time than its edges take to launch. */
 static const double LEAST_CELLS_TO_OVERLAP = 3e6;
 
-/* Within a node the cores copy the messages themselves, so there is no wait for work to fill, and
- * the strips around the interior would only add to it. */
+/* Under NCCL, a deep halo costs less than the edges would. Where launches block, the cores of a
+ * node copy its messages themselves, so only a network leaves a wait for work to fill. */
 static bool overlap_gains(const Transport *transport, const Layout *layout) {
   const Context *context = transport->context;
   const double cells = (double)box_cells(layout_mesh(layout)) / (double)split_ranks(layout->split);
-  if (device_info(context)->is_gpu)
-    return cells >= LEAST_CELLS_TO_OVERLAP;
-  return context->ranks.node_size < context->ranks.size;
+  if (transport->carrier->is_queued || (transport->is_gpu && cells < LEAST_CELLS_TO_OVERLAP))
+    return false;
+  return transport->is_asynchronous_gpu || context->ranks.node_size < context->ranks.size;
 }
 
 static void require_nccl(Transport *transport, TransportWish wish) {
@@ -56,6 +56,8 @@ void transport_open(Context *context, TransportWish wish, const Layout *layout) 
   Transport *transport = context->transport = allocate(context, 1, sizeof *transport);
   transport->context = context;
   transport->is_gpu = !ranks_any(context, !device_info(context)->is_gpu);
+  transport->is_asynchronous_gpu =
+      !ranks_any(context, !transport->is_gpu || !device_info(context)->is_asynchronous);
   if (wish.carrier == CARRIER_NCCL)
     require_nccl(transport, wish);
   else if (wish.carrier == CARRIER_AUTO)
@@ -64,7 +66,7 @@ void transport_open(Context *context, TransportWish wish, const Layout *layout) 
     mpi_open(transport, wish.staging);
   transport->overlaps = wish.overlap == OVERLAP_AUTO ? overlap_gains(transport, layout)
                                                      : wish.overlap == OVERLAP_ALWAYS;
-  ranks_agree(context);
+  transport->overlaps = ranks_any(context, transport->overlaps);
 }
 
 /* Buffers that have become too small are left, so each is at least twice the last. */
@@ -80,10 +82,15 @@ void transport_prepare(Transport *transport, Exchange exchange) {
   transport->carrier->prepare(transport, exchange);
 }
 
+bool transport_hides_messages(const Transport *transport) {
+  return transport->is_asynchronous_gpu && transport->overlaps &&
+         has_other_ranks(transport->context);
+}
+
 double transport_cells_per_exchange(const Transport *transport) {
-  return !transport->is_gpu                                                      ? 2e3
-         : transport->carrier->is_queued || !has_other_ranks(transport->context) ? 1.6e5
-                                                                                 : 6e4;
+  if (!transport->is_gpu)
+    return 2e3;
+  return transport->carrier->is_queued || !has_other_ranks(transport->context) ? 1.6e5 : 6e4;
 }
 
 bool sums_stay_on_device(const Context *context) {

@@ -46,8 +46,8 @@ struct Transport {
   const Carrier *carrier;
   void *self; /* the carrier's */
   bool is_staged;
-  bool overlaps; /* halos with the work on the interior */
-  bool is_gpu;   /* on every rank */
+  bool overlaps;                    /* halos with the work on the interior */
+  bool is_gpu, is_asynchronous_gpu; /* on every rank */
   Buffer out, in;
   size_t room; /* of each */
 };
@@ -72,6 +72,9 @@ void transport_prepare(Transport *transport, Exchange exchange);
 static inline bool has_other_ranks(const Context *context) {
   return context->ranks.size > 1 || context->ranks.loops_back;
 }
+
+/* Whether a GPU works on the interior while the host moves the messages. */
+bool transport_hides_messages(const Transport *transport);
 
 /* Roughly how many cells can be sent and worked on, in the time that an exchange takes to begin. */
 double transport_cells_per_exchange(const Transport *transport);

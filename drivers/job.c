@@ -11,17 +11,22 @@
 /* How long a rank that has failed waits to learn whether others have too. */
 static const double SECONDS_TO_AGREE = 2, SECONDS_TO_HEAR = 0.5;
 
-/* Waits without spinning, since the cores may be needed by others. */
+static const double LONGEST_PAUSE = 0.25;
+
+/* Waits without spinning, since the cores may be needed by others. It looks ever less often, and a
+ * signal wakes it. */
 static bool completes_within(MPI_Request *request, double seconds, bool is_idle) {
-  double deadline = seconds_now() + seconds;
-  int is_complete = 0;
-  for (MPI_Test(request, &is_complete, MPI_STATUS_IGNORE); !is_complete && seconds_now() < deadline;
-       MPI_Test(request, &is_complete, MPI_STATUS_IGNORE)) {
-    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+  const double began = seconds_now();
+  for (int is_complete = 0;;) {
+    MPI_Test(request, &is_complete, MPI_STATUS_IGNORE);
+    const double waited = seconds_now() - began;
+    if (is_complete || waited >= seconds)
+      return is_complete;
+    const double pause = fmin(0.001 + waited / 20, LONGEST_PAUSE);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * pause)}, NULL);
     if (is_idle)
       signals_pass_on();
   }
-  return is_complete;
 }
 
 /* MPI_COMM_WORLD is kept for the exit status, which idle ranks wait for from the start. */
@@ -30,7 +35,9 @@ static _Noreturn void exit_with_rank_0(Job *job, int status, bool is_idle) {
   release_since(&job->context, NULL);
   MPI_Request request;
   MPI_Ibcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-  completes_within(&request, HUGE_VAL, is_idle);
+  if (is_idle)
+    completes_within(&request, HUGE_VAL, true);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   MPI_Finalize();
   exit(status);
 }

@@ -5,7 +5,8 @@
 #include "drivers/run.h"
 #include "src/clock.h"
 
-int main(int argc, char **argv) {
+/* SimGrid loads the program as a library, and looks this up. */
+__attribute__((visibility("default"))) int main(int argc, char **argv) {
   fesetenv(FE_DFL_ENV); /* linking with -Ofast turns subnormal numbers off */
   double began = seconds_now();
   if (options_answer_query(argc, argv))

@@ -131,7 +131,8 @@ static const struct option LONG_OPTIONS[] = {
     {0}};
 
 static int next_option(int argc, char **argv) {
-  int code = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+  /* The brackets keep SimGrid's macro away, whose getopt_long() cannot start again. */
+  int code = (getopt_long)(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
   /* Bristol's job scripts spell this one with a single dash. */
   if (code != 's' || strcmp(argv[optind - 1], "-solver") != 0)
     return code;

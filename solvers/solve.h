@@ -8,6 +8,10 @@
 
 enum { MOST_WORK_FIELDS = 8 };
 
+/* A halo that is chosen for the user serves at most so many applications of A, and is at most this
+ * share of a tile, which keeps the work done twice near a tenth. */
+enum { DEEPEST_CHOSEN_HALO = 12, SIDE_PER_HALO_CELL = 20 };
+
 /* A on the ranks, with what one method needs to solve with it. */
 typedef struct {
   Context *context;

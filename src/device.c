@@ -1,6 +1,7 @@
 #include "src/device.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/box.h"
 #include "src/exact_sums.h"
@@ -40,8 +41,10 @@ void device_attach(Context *context, Device *device) {
   context->profile = allocate(context, 1, sizeof(Profile));
   context->device = device;
   device->solver_state = device_allocate(context, sizeof(SolverState));
+  device->copy =
+      memset(device_allocate_staging(context, sizeof(SolverState)), 0, sizeof(SolverState));
   device->bytes_taken = 0;
-  device_upload(context, device->solver_state, 0, &device->copy, sizeof device->copy);
+  device_upload(context, device->solver_state, 0, device->copy, sizeof *device->copy);
 }
 
 void device_enter(Context *context) {
@@ -157,9 +160,9 @@ bool device_has_tuned(const Context *context, KernelId kernel) {
 static const SolverState *current_state(Context *context) {
   Device *device = context->device;
   if (!device->copy_is_current)
-    device_download(context, &device->copy, device->solver_state, 0, sizeof device->copy);
+    device_download(context, device->copy, device->solver_state, 0, sizeof *device->copy);
   device->copy_is_current = true;
-  return &device->copy;
+  return device->copy;
 }
 
 Scalars device_scalars(Context *context) { return current_state(context)->scalars; }
@@ -173,7 +176,7 @@ double device_recent_measure(Context *context, int iteration) {
 
 void device_set_scalars(Context *context, Scalars scalars) {
   Device *device = context->device;
-  device->copy.scalars = scalars;
+  device->copy->scalars = scalars;
   device->copy_is_current = true;
   device_upload(context, device->solver_state, 0, &scalars, sizeof scalars);
 }

@@ -9,7 +9,7 @@
 typedef struct Device {
   Backend backend;
   Buffer solver_state;
-  SolverState copy; /* on the host */
+  SolverState *copy; /* on the host */
   bool copy_is_current;
   double bytes_taken;      /* on the device and for staging */
   double bytes_expected;   /* in all, for the message if they cannot be had */

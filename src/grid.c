@@ -3,8 +3,6 @@
 #include "src/bands.h"
 #include "src/memory.h"
 
-enum { ALIGNED_COLUMNS = 16 };
-
 /* However deep the halo, no kernel reads further outside the mesh than this. */
 enum { OUTSIDE_MARGIN = 9 };
 

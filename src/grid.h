@@ -25,8 +25,7 @@ typedef struct {
   Parameters parameters; /* what every launch on this grid starts from; its box is the tile */
 } Grid;
 
-/* Along the first `axes`, fields reach one cell further than `halo`. Columns that are multiples of
- * 16 are aligned. */
+/* Along the first `axes`, fields reach one cell further than `halo`. */
 Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo);
 
 /* The tile and the cells of the mesh, or of its images, within `margin` of it. */

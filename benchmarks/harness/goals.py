@@ -1,5 +1,6 @@
 """The project's targets for speed and memory, and the runs that measure each."""
 
+import itertools
 import math
 import os
 import statistics
@@ -29,6 +30,15 @@ MODEL_GOALS = {
     "omp-target": ("cuda:portable", 1.3),
     "openacc": ("cuda:portable", 1.3),
 }
+
+# The least share of its speed that a periodic mesh keeps in loopback, with CG, PPCG and multigrid.
+# A goal below a millisecond is instead the most time for an iteration.
+LOOPBACK_GOALS = {
+    (4000, "nccl"): (0.92, 0.90, 0.75),
+    (4000, "mpi"): (0.85, 0.80, 0.55),
+    (1000, "nccl"): (40e-6, 0.55, 0.45),
+}
+SCALABLE_SOLVERS = ("cg", "ppcg", "multigrid")
 
 Row = list[str]
 
@@ -213,6 +223,40 @@ class Goals:
             f"GPU, multigrid, {large.name}, a cell's iteration", large, per_cell(8000), 1.15
         )
 
+    def _cuda_with(self, *options: str) -> Ours:
+        return our_program(self.tealeaf, "cuda", variant=options)
+
+    def _short_case(self, solver: str, cells: int) -> Case:
+        if solver == "cg":
+            return self._case(solver, cells, iterations=self.cap or 2000)
+        return self._case(solver, cells, steps=2 if solver == "ppcg" else 10)
+
+    def gpu_loopback(self) -> Iterator[Row]:
+        for (cells, transport), goals in LOOPBACK_GOALS.items():
+            looped = self._cuda_with("--loopback", "--transport", transport)
+            for solver, goal in zip(SCALABLE_SOLVERS, goals, strict=True):
+                closed = self._short_case(solver, cells)
+                case = replace(closed, periodic=1)
+                target = f"GPU, {solver}, {case.cells}², an iteration"
+                alone = self._iteration(Run(self._ours("cuda"), case))
+                if transport == "nccl":
+                    plain = self._iteration(Run(self._ours("cuda"), closed))
+                    yield within(f"{target}, periodic", alone, plain, 1.05)
+                ours = self._iteration(Run(looped, case))
+                share = alone.amount / ours.amount
+                wanted, met = f"at least {percent(goal)}", share >= goal
+                if goal < 1e-3:
+                    wanted, met = f"at most {duration(goal)}", ours.amount <= goal
+                target += f", loopback over {transport}"
+                yield _row(target, ours, f"periodic: {alone}", f"{share:.1%}", wanted, met)
+
+    def gpu_reproducible(self) -> Iterator[Row]:
+        for cells, solver in itertools.product((4000, 1000), SCALABLE_SOLVERS):
+            case = self._short_case(solver, cells)
+            ours = self._iteration(Run(self._cuda_with("--reproducible"), case))
+            portable = self._iteration(Run(self._ours("cuda:portable"), case))
+            yield within(f"GPU, {solver}, {case.cells}², --reproducible", ours, portable, 1.5)
+
     def cpu_cg(self) -> Iterator[Row]:
         case = self._case("cg", 4000, iterations=CPU_CG_ITERATIONS)
         for ranks in self.ranks:
@@ -304,6 +348,8 @@ GROUPS: dict[str, Callable[[Goals], Iterator[Row]]] = {
     "gpu-chebyshev": Goals.gpu_chebyshev,
     "gpu-models": Goals.gpu_models,
     "gpu-large": Goals.gpu_large,
+    "gpu-loopback": Goals.gpu_loopback,
+    "gpu-reproducible": Goals.gpu_reproducible,
     "cpu-multigrid": Goals.cpu_multigrid,
     "cpu-cg": Goals.cpu_cg,
     "cpu-ppcg": Goals.cpu_ppcg,

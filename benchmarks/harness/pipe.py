@@ -65,6 +65,7 @@ class Case:
     stop: str = RELATIVE
     fixed_iterations: int = 0  # in each step; 0 solves to 1e-15
     copies: int = 1
+    periodic: int = 0  # 1 joins the sides, which only our program can
 
     @property
     def total_cells(self) -> int:
@@ -78,6 +79,7 @@ class Case:
 
     def describe(self) -> str:
         mesh = f"{self.cells}²" if self.copies == 1 else f"{self.copies} × {self.cells}²"
+        mesh += " periodic" * self.periodic
         steps = f"{self.steps} step{'s' * (self.steps > 1)}"
         if self.fixed_iterations:
             return f"{self.solver}, {mesh}, {steps} of {self.fixed_iterations} iterations"
@@ -131,6 +133,7 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
         f"{prefix}eps={'1.0e-99' if case.fixed_iterations else '1.0e-15'}",
         f"{prefix}max_iters={case.most_iterations}",
     ]
+    lines += ["periodic_x", "periodic_y"] * case.periodic
     if case.stop == RELATIVE and case.fixed_iterations:
         # Leave CG after the presteps. TeaLeaf_ref crashes if inner steps outnumber the iterations.
         lines += ["tl_ch_cg_epslim=1.0e30", "tl_ppcg_inner_steps=10"]

@@ -57,6 +57,7 @@ class Result:
     bandwidth: float = 0.0  # measured, in bytes a second, over all ranks
     output_seconds: float = 0.0
     command: str = ""
+    periodic: int = 0  # a part of what was asked for, and last so that no column moves
 
     @property
     def ok(self) -> bool:
@@ -65,7 +66,13 @@ class Result:
     @property
     def case(self) -> Case:
         return Case(
-            self.solver, self.cells, self.steps, self.stop, self.fixed_iterations, self.copies
+            self.solver,
+            self.cells,
+            self.steps,
+            self.stop,
+            self.fixed_iterations,
+            self.copies,
+            self.periodic,
         )
 
     @property

@@ -102,14 +102,14 @@ def _strong_row(point: Point, base: Point) -> list[object]:
     ]
 
 
-def present_strong(results: list[Result], folder: Path) -> list[str]:
+def present_strong(results: list[Result], folder: Path, plot: str = "strong") -> list[str]:
     all_series = _all_series(results, lambda r: (r.platform, r.application, r.case))
     header = [
         *("Ranks", "Threads", *TIMING_HEADER, "Speed-up", "Efficiency", "Bandwidth, GB/s"),
         *("Speed-up ÷ gain in bandwidth", "Working set per rank", "Check"),
     ]
     blocks = _plot_lines(
-        folder / "strong.png",
+        folder / f"{plot}.png",
         all_series,
         ("Ranks × threads", _cores),
         [("Seconds", lambda p, _: p.run.seconds), ("Efficiency", _strong_efficiency)],
@@ -120,14 +120,14 @@ def present_strong(results: list[Result], folder: Path) -> list[str]:
     return blocks
 
 
-def present_weak(results: list[Result], folder: Path) -> list[str]:
+def present_weak(results: list[Result], folder: Path, plot: str = "weak") -> list[str]:
     all_series = _all_series(
         results, lambda r: (r.platform, r.application, _one_copy(r).case, r.threads)
     )
     header = ["Ranks", "Threads", *TIMING_HEADER, "Efficiency", "Working set per rank", "Check"]
     blocks = ["Each rank has one copy of the mesh that a heading names."]
     blocks += _plot_lines(
-        folder / "weak.png",
+        folder / f"{plot}.png",
         all_series,
         ("Ranks", lambda p: p.run.ranks),
         [

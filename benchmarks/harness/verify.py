@@ -38,7 +38,7 @@ def check(case: Case, reading: Reading) -> str:
     checks = []
     if case.fixed_iterations:
         checks.append("capped")
-    elif (case.cells, case.steps) in PUBLISHED_U:
+    elif (case.cells, case.steps) in PUBLISHED_U and not case.periodic:
         _require_close("U", reading.u, PUBLISHED_U[case.cells, case.steps] * case.copies)
         checks.append("published U")
     if reading.true_residual is not None and not case.fixed_iterations:
@@ -55,9 +55,9 @@ def check(case: Case, reading: Reading) -> str:
 def _answer(result: Result) -> Hashable:
     """The same for runs whose U, for each copy, must be."""
     if not result.fixed_iterations:
-        return (result.cells, result.steps)
+        return (result.cells, result.steps, result.periodic)
     if result.solver in ("cg", "jacobi"):
-        return (result.cells, result.steps, result.solver, result.fixed_iterations)
+        return (result.cells, result.steps, result.periodic, result.solver, result.fixed_iterations)
     return (result.case, result.family)
 
 

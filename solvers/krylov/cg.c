@@ -6,8 +6,6 @@
 #include "src/memory.h"
 #include "src/profile.h"
 
-enum { LONGEST_PERIOD = 12 };
-
 /* How the advance is done. */
 typedef struct Form {
   Launch (*advance)(const Cg *cg, int index, bool updates_x);
@@ -86,8 +84,7 @@ static void precondition(const Cg *cg, int index) {
   }
 }
 
-/* Where every iteration exchanges, the older direction still has the halo that it was last given.
- */
+/* The older direction still has a halo of the form's reach, which is enough for two iterations. */
 static Cargo halos_for(const Cg *cg, int index) {
   Buffer z = cg->z[index % 2], older = cg->period > 2 ? direction(cg, index + 2) : NULL;
   return (Cargo){cg->preconditioner.element, direction(cg, index), z ? z : older};
@@ -205,16 +202,14 @@ static const Form *form_for(const System *system) {
   return ranks_any(context, lacks_lean) ? &ONE_PASS : &LEAN;
 }
 
-/* On a GPU, an exchange costs as much as several rings of halo do to advance. */
+/* On a GPU, an exchange costs more than many rings of halo do to advance. But one that overlaps
+ * must be short enough for a single iteration to hide. */
 static int chosen_period(const System *system) {
   const Transport *transport = system->context->transport;
   if (!transport->is_gpu)
     return 1;
-  const double ring = layout_halo_cells(system->layout, 1);
-  const double best = transport->carrier->is_queued && has_other_ranks(system->context)
-                          ? LONGEST_PERIOD
-                          : sqrt(3.2e5 / ring);
-  return (int)fmax(1, fmin(fmin(best, LONGEST_PERIOD), layout_least_side(system->layout) / 20.0));
+  const int longest = transport_hides_messages(transport) ? 2 : DEEPEST_CHOSEN_HALO;
+  return max_int(1, min_int(longest, layout_least_side(system->layout) / SIDE_PER_HALO_CELL));
 }
 
 /* The iterations that one exchange serves. */

@@ -5,9 +5,6 @@
 #include "solvers/krylov/cg.h"
 #include "src/profile.h"
 
-/* A chosen halo is at most this share of a tile, which keeps the work done twice near a tenth. */
-enum { SIDE_PER_HALO_CELL = 20 };
-
 /* How far each step spoils the halo. */
 static int reach_of_step(const System *system) {
   return system->settings.preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
@@ -29,8 +26,11 @@ int polynomial_plan(System *system) {
            *depth);
     *depth = 1;
   } else if (*depth == 0 || side == INT_MAX) {
-    /* Without neighbours, a shallow halo would only keep steps from being fused. */
-    *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL, DEEPEST_CHOSEN_HALO));
+    /* Without neighbours, a shallow halo would only keep steps from being fused. An exchange that
+     * overlaps has one pass to hide behind. */
+    const bool is_hidden = side < INT_MAX && transport_hides_messages(system->context->transport);
+    *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL,
+                                is_hidden ? MOST_FUSED_STEPS : DEEPEST_CHOSEN_HALO));
     while (DEEPEST_CHOSEN_HALO % *depth != 0)
       *depth -= 1;
   } else if (*depth > deepest) {

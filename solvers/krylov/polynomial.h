@@ -6,9 +6,6 @@
 
 enum { POLYNOMIAL_FIELDS = 4 };
 
-/* Every depth that is chosen for the user divides this, and so does every number of fused steps. */
-enum { DEEPEST_CHOSEN_HALO = 12 };
-
 typedef struct {
   System *system;
   Transfer *deep_halo;

@@ -86,7 +86,7 @@ static int plan_way_down(Shape *first, Shape *last) {
 static Shape *plan_one_exchange(const System *system, Shape *first, const Shape *end) {
   const Layout *layout = &first->working;
   Shape *last = first;
-  for (; last + 1 < end && !last[1].is_gathered; last++) {
+  for (; last + 1 < end && !last[1].is_gathered && layout_halo_cells(layout, 1) > 0; last++) {
     const int depth = plan_way_down(first, last), deeper = plan_way_down(first, last + 1);
     if (deeper > min_int(layout_least_side(layout), MOST_RHS_MARGIN) ||
         layout_halo_cells(layout, deeper) - layout_halo_cells(layout, depth) >

@@ -7,6 +7,9 @@
 
 enum { MOST_SUMS = 3 };
 
+/* In every field, columns that are multiples of this are aligned. */
+enum { ALIGNED_COLUMNS = 16 };
+
 /* Cell (i, j, k) of a field is its element origin + k * plane + j * pitch + i. */
 typedef struct {
   Index origin, pitch, plane;

@@ -11,6 +11,8 @@
 /* With OVERFLOWED as its top, a sum has had a term beyond 5e294, or one that was not a number. */
 enum { BIN_BITS = 28, LEAST_TOP_EXPONENT = -952, OVERFLOWED = 69 };
 
+#define BIN 0x1p28
+
 /* Zeros are the empty sum. */
 typedef struct {
   Index high, middle, low; /* each in its bin's units */
@@ -53,51 +55,46 @@ CELL_FUNCTION ExactSum exact_added(ExactSum a, ExactSum b) {
   return sum;
 }
 
-#define BIN_BELOW 0x1p-28
-
 CELL_FUNCTION double exact_rounded(ExactSum sum) {
-  const double units =
-      (double)sum.high + ((double)sum.middle + (double)sum.low * BIN_BELOW) * BIN_BELOW;
+  const double units = (double)sum.high + ((double)sum.middle + (double)sum.low / BIN) / BIN;
   Pun infinity;
   infinity.bits = (Index)2047 << 52;
   return sum.top < OVERFLOWED ? units * unit_of_top(sum.top) : infinity.real;
 }
 
-/* One work item's sum. It has few enough terms for doubles to hold its slices exactly. */
+/* One work item's sum. It has few enough terms for doubles to hold its whole numbers. */
 typedef struct {
-  double high, middle, low, unit;
+  double high, middle, low;
+  double scale; /* into high's units */
   int top;
 } Tally;
 
 CELL_FUNCTION Tally empty_tally(void) {
-  Tally tally = {0, 0, 0, unit_of_top(0), 0};
+  Tally tally = {0, 0, 0, 1 / unit_of_top(0), 0};
   return tally;
 }
 
 CELL_FUNCTION Tally tally_with_room(Tally tally, double term) {
-  if (fabs(term) < tally.unit * (0.5 / BIN_BELOW))
+  if (fabs(term * tally.scale) < BIN / 2)
     return tally;
   const int top = top_for(term) > tally.top ? top_for(term) : tally.top;
   RAISE_TOP(tally, top);
-  tally.unit = unit_of_top(top);
+  tally.scale = 1 / unit_of_top(top);
   return tally;
 }
 
-CELL_FUNCTION double nearest_multiple(double term, double unit) {
-  const double shifter = 0x1.8p52 * unit;
-  return (term + shifter) - shifter;
-}
+CELL_FUNCTION double nearest_whole(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
-CELL_FUNCTION Sums slices_of(double term, double unit) {
-  const double high = nearest_multiple(term, unit);
-  const double middle = nearest_multiple(term - high, unit * BIN_BELOW);
-  return sums_of(high, middle,
-                 nearest_multiple((term - high) - middle, unit * (BIN_BELOW * BIN_BELOW)));
+/* Each product is exact, so it does not matter if a GPU's driver fuses it with a sum. */
+CELL_FUNCTION Sums slices_of(double term, double scale) {
+  const double high = nearest_whole(term * scale), rest = (term * scale - high) * BIN;
+  const double middle = nearest_whole(rest);
+  return sums_of(high, middle, nearest_whole((rest - middle) * BIN));
 }
 
 CELL_FUNCTION Tally tally_added(Tally tally, double term) {
   tally = tally_with_room(tally, term);
-  const Sums slices = slices_of(term, tally.unit);
+  const Sums slices = slices_of(term, tally.scale);
   tally.high += slices.of[0];
   tally.middle += slices.of[1];
   tally.low += slices.of[2];
@@ -105,14 +102,12 @@ CELL_FUNCTION Tally tally_added(Tally tally, double term) {
 }
 
 CELL_FUNCTION ExactSum exact_from(Tally tally) {
-  ExactSum sum = {0, 0, 0, OVERFLOWED};
+  ExactSum sum = {0, 0, 0, tally.top};
   if (tally.top == OVERFLOWED)
     return sum;
-  const double inverse = 1 / tally.unit;
-  sum.high = (Index)(tally.high * inverse);
-  sum.middle = (Index)(tally.middle * inverse / BIN_BELOW);
-  sum.low = (Index)(tally.low * inverse / (BIN_BELOW * BIN_BELOW));
-  sum.top = tally.top;
+  sum.high = (Index)tally.high;
+  sum.middle = (Index)tally.middle;
+  sum.low = (Index)tally.low;
   return sum;
 }
 
@@ -142,15 +137,15 @@ CELL_FUNCTION Tally tally_added_all(Tally tally, const double *terms, int count)
   for (int n = 0; n < count; n++)
     largest = fabs(terms[n]) > largest ? fabs(terms[n]) : largest;
   tally = tally_with_room(tally, largest);
-  const double unit = tally.unit;
+  const double scale = tally.scale;
 #pragma omp simd reduction(+ : high, middle, low)
   for (int n = 0; n < count; n++) {
-    const Sums slices = slices_of(terms[n], unit);
+    const Sums slices = slices_of(terms[n], scale);
     high += slices.of[0];
     middle += slices.of[1];
     low += slices.of[2];
   }
-  tally = (Tally){tally.high + high, tally.middle + middle, tally.low + low, unit, tally.top};
+  tally = (Tally){tally.high + high, tally.middle + middle, tally.low + low, scale, tally.top};
   return !isnan(high) ? tally : tally_with_room(tally, high); /* the maximum skips a NaN */
 }
 

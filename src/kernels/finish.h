@@ -53,7 +53,8 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
   if (flags & FINISH_ALPHA)
     finish_alpha(s, sums.of[1]);
   if (flags & FINISH_RECURRENCE) {
-    double curvature = sums.of[1] - s->beta * s->beta * s->curvature;
+    /* The host and the device must round it alike. */
+    double curvature = fma(-s->beta * s->beta, s->curvature, sums.of[1]);
     if (!(curvature > 0)) { /* rounding has eaten it: start again along z */
       s->beta = 0;
       curvature = sums.of[1];

@@ -81,7 +81,8 @@ typedef struct Model {
   /* A hand-tuned launch to use instead of launch(), or NULL if the kernel has none. */
   Launcher (*tuned)(KernelId kernel);
 
-  /* An upload or a download that does not wait for the launches, and runs beside them. */
+  /* An upload or a download that does not wait for the launches, and runs beside them. With
+   * streams, it is on the side one. */
   void (*copy_aside)(Backend *backend, Buffer buffer, void *memory, size_t bytes, bool uploads);
 
   const Streams *streams;

@@ -21,13 +21,15 @@ static struct {
   bool (*try)(void *task);
   void *task;
 } queue[QUEUE_LENGTH];
-static unsigned done, queued;
+static unsigned done, queued, followed;
 
-bool queue_advance(void) {
-  while (done < queued && queue[done % QUEUE_LENGTH].try(queue[done % QUEUE_LENGTH].task))
+static bool advance_to(unsigned end) {
+  while (done < end && queue[done % QUEUE_LENGTH].try(queue[done % QUEUE_LENGTH].task))
     free(queue[done++ % QUEUE_LENGTH].task);
-  return done == queued;
+  return done >= end;
 }
+
+bool queue_advance(void) { return advance_to(queued); }
 
 /* As on a GPU, it blocks while the queue is full. */
 void queue_task(bool (*try)(void *task), const void *task, size_t bytes) {
@@ -109,11 +111,12 @@ static void download(Backend *backend, void *to, Buffer from, size_t offset, siz
 
 static void copy_aside(MAYBE_UNUSED Backend *backend, Buffer buffer, void *memory, size_t bytes,
                        bool uploads) {
+  advance_to(followed);
   memcpy(uploads ? buffer : memory, uploads ? memory : buffer, bytes);
 }
 
 static void *one_stream(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) { return NULL; }
-static void follow(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) {}
+static void follow(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) { followed = queued; }
 
 __attribute__((constructor)) static void borrow_the_host_model(void) {
   static Streams streams = {NULL, one_stream, follow, is_idle};

@@ -9,11 +9,13 @@
 /* A GPU's strips grow longer, and leave fewer sums to add, once there are enough to fill it. */
 static inline Strips strips_of(Box box, bool on_gpu) {
   enum { CPU_LENGTH = 1024, MOST_GPU_LENGTH = 32, ENOUGH_STRIPS = 1 << 17, WARP = 32 };
-  Strips strips = {0, divide_up(box_width(box), CPU_LENGTH), box_height(box), CPU_LENGTH};
+  Strips strips = {0, divide_up(box_width(box), CPU_LENGTH), box_height(box), CPU_LENGTH, 0};
   if (on_gpu) {
     int64_t length = box_cells(box) / ENOUGH_STRIPS;
     strips.length = length > MOST_GPU_LENGTH ? MOST_GPU_LENGTH : max_int((int)length, 1);
-    strips.across = box_width(box) < WARP ? box_width(box) : round_up(box_width(box), WARP);
+    strips.skipped = box_width(box) < WARP ? 0 : box.lo[X] - round_down(box.lo[X], ALIGNED_COLUMNS);
+    strips.across =
+        box_width(box) < WARP ? box_width(box) : round_up(strips.skipped + box_width(box), WARP);
     strips.up = divide_up(box_height(box), strips.length);
   }
   strips.count = (Index)strips.across * strips.up * box_side(box, Z);

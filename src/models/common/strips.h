@@ -13,19 +13,20 @@ typedef struct {
   Index count;
   int across, up; /* strips side by side, of which the last may be empty; and in a plane's column */
   int length;     /* cells in each */
+  int skipped;    /* empty strips before the first, which keep a GPU's loads aligned */
 } Strips;
 
 /* Empty if n is past the last strip. */
 CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
   unsigned row = (unsigned)n / (unsigned)strips.across;
   int width = on_gpu ? 1 : strips.length, height = on_gpu ? strips.length : 1;
-  int x = box.lo[X] + (int)((unsigned)n % (unsigned)strips.across) * width;
+  int x = box.lo[X] - strips.skipped + (int)((unsigned)n % (unsigned)strips.across) * width;
   int y = box.lo[Y] + (int)(row % (unsigned)strips.up) * height;
   int z = box.lo[Z] + (int)(row / (unsigned)strips.up);
   Box strip = {{x, y, z},
-               {z >= box.hi[Z]          ? x
-                : x + width < box.hi[X] ? x + width
-                                        : box.hi[X],
+               {z >= box.hi[Z] || x < box.lo[X] ? x
+                : x + width < box.hi[X]         ? x + width
+                                                : box.hi[X],
                 y + height < box.hi[Y] ? y + height : box.hi[Y], z + 1}};
   return strip;
 }

@@ -31,12 +31,13 @@ constexpr int THREADS = 128, MOST_ROWS = 16, CELLS_PER_ROW = 1 << 18;
     if (s->progress != RUNNING)                                                                    \
       return;                                                                                      \
     int rows = common.block_rows;                                                                  \
-    unsigned across = (p->box.hi[X] - p->box.lo[X] + THREADS - 1) / THREADS;                       \
+    int left = p->box.lo[X] & -ALIGNED_COLUMNS;                                                    \
+    unsigned across = (p->box.hi[X] - left + THREADS - 1) / THREADS;                               \
     unsigned up = (p->box.hi[Y] - p->box.lo[Y] + rows - 1) / rows, band = blockIdx.x / across;     \
-    int i = p->box.lo[X] + (int)(blockIdx.x % across * THREADS + threadIdx.x);                     \
+    int i = left + (int)(blockIdx.x % across * THREADS + threadIdx.x);                             \
     int first = p->box.lo[Y] + (int)(band % up) * rows, k = p->box.lo[Z] + (int)(band / up);       \
     Sums sums = no_sums();                                                                         \
-    if (i < p->box.hi[X])                                                                          \
+    if (i >= p->box.lo[X] && i < p->box.hi[X])                                                     \
       for (int j = first; j < min(first + rows, p->box.hi[Y]); j++)                                \
         sums = sums_added(sums, function(p, s, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL)));     \
     finish_grid<sum_count, THREADS>(common, sums);                                                 \
@@ -48,6 +49,7 @@ const void *const PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
 
 void launch(Backend *backend, const Launch *launch) {
   Box box = launch->parameters.box;
+  box.lo[X] = round_down(box.lo[X], ALIGNED_COLUMNS);
   int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1, MOST_ROWS);
   int64_t blocks = (int64_t)divide_up(box_width(box), THREADS) * divide_up(box_height(box), rows);
   enqueue(backend, PORTABLE[launch->kernel], *launch, {blocks * box_side(box, Z), THREADS, rows});
