@@ -215,7 +215,8 @@ static int chosen_period(const System *system) {
 /* The iterations that one exchange serves. */
 static int period_for(const System *system, const Form *form) {
   const int side = layout_least_side(system->layout), given = system->settings.halo_depth;
-  if (system->settings.solver != SOLVER_CG || form->flags != DOES_ALL || side == INT_MAX)
+  if (system->settings.solver != SOLVER_CG || form->flags != DOES_ALL || side == INT_MAX ||
+      (form != &LEAN && !system->context->transport->is_gpu))
     return 1;
   return given ? max_int(1, min_int(given, side) - form->reach + 1) : chosen_period(system);
 }

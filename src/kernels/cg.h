@@ -18,7 +18,7 @@ CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int var
 
 /* clang-format off */
 /* Only the cells in `counted` are summed by a kernel that LOOKS_AHEAD, so that it can keep a deep
- * halo up to date too. */
+ * halo up to date too. The test would slow a CPU's portable loop, which is never given more. */
 #define CG_UPDATE_TAKES(A, REAL) OPERATOR_TAKES(A) \
   A(in, double, z) A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x) \
   A(value, Box, counted)
@@ -51,9 +51,11 @@ KERNEL(cg_update, CG_UPDATE_TAKES) {
     x[at] += s->previous_alpha * old_direction + s->alpha * direction;
   next_d[at] = direction;
   next_z[at] = here;
-  const double share = !(variant & LOOKS_AHEAD) || plane_holds(counted, i, j) ? 1 : 0;
-  return sums_of(share * (variant & SCALED ? diagonal(f) * here * here : here * here),
-                 share * z_energy, 0);
+#ifndef TEALEAF_HOST_ONLY
+  if ((variant & LOOKS_AHEAD) && !plane_holds(counted, i, j))
+    return no_sums();
+#endif
+  return sums_of(variant & SCALED ? diagonal(f) * here * here : here * here, z_energy, 0);
 }
 
 /* Sum 1: d.Ad for the new direction if share_of_d is 1, and z.Az if it is 0. */

@@ -52,11 +52,13 @@ CELL_FUNCTION REAL TYPED(identity_at)(Spans spans, int i, int j) {
 KERNEL(TYPED(smooth), SMOOTH_TAKES) {
   Index at = HERE, up = p->frame.pitch;
   if (colour_of(i, j) == colour) {
-    REAL inflow = variant & FROM_ZERO ? 0
-                                      : kx[at - 1] * z[at - 1] + kx[at] * z[at + 1] +
-                                            ky[at - up] * z[at - up] + ky[at] * z[at + up];
-    z[at] = (rhs[at] + inflow) /
-            (TYPED(identity_at)(spans, i, j) + kx[at - 1] + kx[at] + ky[at - up] + ky[at]);
+    REAL total = rhs[at];
+    if (!(variant & FROM_ZERO)) {
+      total = REAL_FMA(ky[at - up], z[at - up], REAL_FMA(ky[at], z[at + up], total));
+      total = REAL_FMA(kx[at - 1], z[at - 1], REAL_FMA(kx[at], z[at + 1], total));
+    }
+    const REAL width = (REAL)span_at(spans.along[X], i), height = (REAL)span_at(spans.along[Y], j);
+    z[at] = total / (REAL_FMA(width, height, kx[at - 1]) + kx[at] + ky[at - up] + ky[at]);
   }
   return no_sums();
 }

@@ -32,6 +32,13 @@ typedef int64_t Index;
 #define FMAF fmaf
 #endif
 
+/* Before a short loop within a cell, which gcc would leave rolled and so not vectorise around. */
+#if defined(TEALEAF_HOST_ONLY) && !defined(__NVCOMPILER)
+#define UNROLLED _Pragma("GCC unroll 4")
+#else
+#define UNROLLED
+#endif
+
 #define MAYBE_UNUSED __attribute__((unused))
 
 /* A field that a kernel only reads, and one that it writes. */

@@ -76,26 +76,32 @@ typedef struct {
   double row[BLOCK_ROWS];
 } Column;
 
+/* 1 or 0. gcc would turn a comparison into a branch, and then not vectorise. */
+CELL_FUNCTION double is_below(int a, int b) { return (int)((unsigned)(a - b) >> 31); }
+
 /* The last block may reach beyond the mesh, into a periodic halo. Those rows count for nothing. */
-CELL_FUNCTION double share_of_row(const Parameters *p, int j, int n) {
-  return n == 0 || BLOCK_ROWS * j + n < p->end_row ? 1 : 0;
+CELL_FUNCTION Column rows_within(const Parameters *p, int j, Column v) {
+  const int rows = p->end_row - BLOCK_ROWS * j;
+  Column column = {{v.row[0], is_below(1, rows) * v.row[1], is_below(2, rows) * v.row[2],
+                    is_below(3, rows) * v.row[3]}};
+  return column;
 }
 
 CELL_FUNCTION Block block_at(const Parameters *p, READS(double) c, Weights weights, int j,
                              Index at) {
   Index up = p->frame.pitch;
   Block block = {{FACES(at), FACES(at + up), FACES(at + 2 * up), FACES(at + 3 * up)}};
-  for (int n = 1; n < BLOCK_ROWS; n++)
-    block.row[n].south *= share_of_row(p, j, n);
+  const int rows = p->end_row - BLOCK_ROWS * j;
+  block.row[1].south *= is_below(1, rows);
+  block.row[2].south *= is_below(2, rows);
+  block.row[3].south *= is_below(3, rows);
   return block;
 }
 
 CELL_FUNCTION Column column_at(const Parameters *p, READS(double) v, int j, Index at) {
   Index up = p->frame.pitch;
-  Column column = {{v[at], share_of_row(p, j, 1) * v[at + up],
-                    share_of_row(p, j, 2) * v[at + 2 * up],
-                    share_of_row(p, j, 3) * v[at + 3 * up]}};
-  return column;
+  Column column = {{v[at], v[at + up], v[at + 2 * up], v[at + 3 * up]}};
+  return rows_within(p, j, column);
 }
 
 CELL_FUNCTION double column_dot(Column a, Column b) {
@@ -105,12 +111,14 @@ CELL_FUNCTION double column_dot(Column a, Column b) {
 /* The Thomas algorithm. */
 CELL_FUNCTION Column block_solved(Block block, Column v) {
   Column ratio;
+  UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
     Faces f = block.row[n];
     double inverse_pivot = 1 / (n > 0 ? FMA(-f.south, ratio.row[n - 1], diagonal(f)) : diagonal(f));
     ratio.row[n] = f.north * inverse_pivot;
     v.row[n] = (n > 0 ? FMA(f.south, v.row[n - 1], v.row[n]) : v.row[n]) * inverse_pivot;
   }
+  UNROLLED
   for (int n = BLOCK_ROWS - 2; n >= 0; n--)
     v.row[n] = FMA(ratio.row[n], v.row[n + 1], v.row[n]);
   return v;
@@ -118,6 +126,7 @@ CELL_FUNCTION Column block_solved(Block block, Column v) {
 
 CELL_FUNCTION Column block_applied(Block block, Column v) {
   Column result;
+  UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
     Faces f = block.row[n];
     result.row[n] = diagonal(f) * v.row[n] - (n > 0 ? f.south * v.row[n - 1] : 0) -
@@ -140,6 +149,7 @@ KERNEL(divide_by_diagonal, JAC_DIAG_TAKES) {
 KERNEL(solve_blocks, JAC_BLOCK_TAKES) {
   Column given = column_at(p, r, j, BLOCK_HERE);
   Column solved = block_solved(block_at(p, c, weights, j, BLOCK_HERE), given);
+  UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++)
     z[BLOCK_HERE + n * p->frame.pitch] = solved.row[n];
   return sums_of(column_dot(given, solved), 0, 0);

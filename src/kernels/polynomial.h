@@ -47,12 +47,14 @@ KERNEL(polynomial_step, POLYNOMIAL_TAKES) {
 KERNEL(polynomial_block_step, POLYNOMIAL_TAKES) {
   Block block = block_at(p, c, weights, j, BLOCK_HERE);
   Column direction, image;
+  UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
     Star star = polynomial_direction(p, steps.of[0], z, d, BLOCK_HERE + n * p->frame.pitch);
     direction.row[n] = star.centre;
-    image.row[n] = share_of_row(p, j, n) * applied(block.row[n], star);
+    image.row[n] = applied(block.row[n], star);
   }
-  Column change = block_solved(block, image);
+  Column change = block_solved(block, rows_within(p, j, image));
+  UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
     Index at = BLOCK_HERE + n * p->frame.pitch;
     x[at] += direction.row[n];
