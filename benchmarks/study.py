@@ -151,13 +151,12 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
             name, type=cli.positive_real, default=default, help=f"{text} ({default})"
         )
     parser.add_argument("--strong", action="store_true", help="--cells is the whole mesh's side")
-    # A simulation repeats exactly, and would not charge overlap for its narrow edges.
+    # A simulation repeats exactly.
     parser.set_defaults(
         ranks="16,64,256,1024",
         models="serial",
         repeats="1",
         warmups="0",
-        options="--set tl_overlap=never",
         tealeaf=str(cli.REPOSITORY / "build/simgrid/bin/tealeaf"),
     )
 

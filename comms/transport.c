@@ -8,13 +8,16 @@
 static const double LEAST_CELLS_TO_OVERLAP = 3e6;
 
 /* Under NCCL, a deep halo costs less than the edges would. Where launches block, the cores of a
- * node copy its messages themselves, so only a network leaves a wait for work to fill. */
+ * node copy its messages themselves, so only a network leaves a wait for work to fill. And a CPU
+ * takes longer over narrow side strips than a network does over their messages. */
 static bool overlap_gains(const Transport *transport, const Layout *layout) {
-  const Context *context = transport->context;
+  const Ranks *ranks = &transport->context->ranks;
+  const bool has_network = ranks->node_size < ranks->size;
+  if (!transport->is_gpu)
+    return has_network && layout->split.along[X] == 1 && !layout->wraps.along[X];
   const double cells = (double)box_cells(layout_mesh(layout)) / (double)split_ranks(layout->split);
-  if (transport->carrier->is_queued || (transport->is_gpu && cells < LEAST_CELLS_TO_OVERLAP))
-    return false;
-  return transport->is_asynchronous_gpu || context->ranks.node_size < context->ranks.size;
+  return !transport->carrier->is_queued && cells >= LEAST_CELLS_TO_OVERLAP &&
+         (transport->is_asynchronous_gpu || has_network);
 }
 
 static void require_nccl(Transport *transport, TransportWish wish) {

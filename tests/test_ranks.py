@@ -69,10 +69,12 @@ def test_overlap_launches_the_edge_after_two_parts_of_the_interior(
 
 
 @pytest.mark.skipif("mpich" not in support.LAUNCHER[0], reason="only MPICH can feign several nodes")
-def test_ranks_on_several_nodes_overlap(deck, tealeaf):
+@pytest.mark.parametrize(("split", "overlap"), [("1x3", "always"), ("3x1", "never")])
+def test_cpus_on_several_nodes_overlap_without_side_strips(deck, tealeaf, split, overlap):
     deck()
-    run = tealeaf("--model", "serial", ranks=3, env={"MPIR_CVAR_NUM_CLIQUES": "2"})
-    assert run.report["solver"]["overlap"] == "always"
+    nodes = {"MPIR_CVAR_NUM_CLIQUES": "2"}
+    run = tealeaf("--model", "serial", "--decomposition", split, ranks=3, env=nodes)
+    assert run.report["solver"]["overlap"] == overlap
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3])

@@ -154,3 +154,10 @@ def test_targets_stand_beside_their_peers(tool, one_rank, tmp_path):
     assert "first 25 iterations" in cg["Ours"]
     assert "kernels" in cg["Ran on"]
     assert cg["Ours"] in printed and cg["Ours"] in (tmp_path / "out" / "targets.md").read_text()
+
+
+@pytest.mark.skipif(not {0, 1} <= os.sched_getaffinity(0), reason="it needs CPUs 0 and 1")
+def test_copies_run_side_by_side(tool, tmp_path):
+    launcher = ("--launcher", f"{shlex.quote(str(support.ROOT / 'benchmarks/copies'))} 2")
+    tool("study.py", "weak", "--ranks", 1, "--cells", 30, *ONCE, *launcher)
+    assert [result.ok for result in read_results(tmp_path / "out" / "weak.csv")] == [True]
