@@ -81,11 +81,11 @@ Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
 
 static void give_cells(void *user, TealeafBox box, double *const *fields) {
   const CellSource *cells = user;
-  cells->read(cells->self, box_from(box), fields[TEALEAF_DENSITY], fields[TEALEAF_TEMPERATURE]);
+  cells->read(cells->self, box_from(box), fields);
 }
 
 void beginning_start(Beginning *beginning, const Client *client) {
-  tealeaf_give_by(client->run, give_cells, &beginning->cells);
+  tealeaf_give_by(client->run, give_cells, &beginning->cells, beginning->cells.materials);
   client_check(client, tealeaf_start(client->run));
   if (beginning->problem->restart_file)
     client_check(client, tealeaf_resume(client->run, &beginning->header.state));

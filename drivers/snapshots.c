@@ -24,10 +24,11 @@ Snapshots *snapshots_open(const Client *client, const Options *options,
 }
 
 /* The library keeps only a conductivity, so the exact density comes from where it first did. */
-static void read_present_cells(void *self, Box rows, double *density, double *temperature) {
+static void read_present_cells(void *self, Box rows, double *const *fields) {
+  double *density = fields[TEALEAF_DENSITY], *temperature = fields[TEALEAF_TEMPERATURE];
   const Snapshots *snapshots = self;
   const CellSource first = snapshots->beginning->cells;
-  first.read(first.self, rows, density, NULL);
+  first.read(first.self, rows, (double *[CELL_FIELDS]){density});
   client_check(snapshots->client, tealeaf_read(snapshots->client->run, TEALEAF_TEMPERATURE,
                                                box_for_caller(rows), temperature));
 }
@@ -36,7 +37,7 @@ static Snapshot present(Snapshots *snapshots) {
   const Client *client = snapshots->client;
   Snapshot snapshot = {client->context, snapshots->beginning->header,
                        box_from(tealeaf_info(client->run)->tile),
-                       (CellSource){read_present_cells, snapshots}};
+                       (CellSource){read_present_cells, snapshots, 0}};
   snapshot.header.state = *tealeaf_state(client->run);
   return snapshot;
 }

@@ -24,7 +24,15 @@ typedef struct Tealeaf Tealeaf;
  * once a simulation has started, bad input costs only the call that had it. */
 typedef enum { TEALEAF_OK = 0, TEALEAF_BAD_INPUT = 2, TEALEAF_FAILED = 3 } TealeafStatus;
 
-typedef enum { TEALEAF_DENSITY, TEALEAF_ENERGY, TEALEAF_TEMPERATURE } TealeafField;
+typedef enum {
+  TEALEAF_DENSITY,
+  TEALEAF_ENERGY,
+  TEALEAF_TEMPERATURE,
+  TEALEAF_CONDUCTIVITY,
+  TEALEAF_CAPACITY,       /* of a unit volume */
+  TEALEAF_SOURCE,         /* the heat made in a unit volume and time */
+  TEALEAF_RIGHT_HAND_SIDE /* the next step's b, which can only be read */
+} TealeafField;
 
 /* The cells lo[axis] <= n < hi[axis], numbered from 0 on the whole mesh. In 2D, z has one cell. */
 typedef struct {
@@ -77,6 +85,7 @@ typedef struct {
   const char *stop_formula; /* such as "sqrt(r.z) < eps * norm(r0)" */
   const char *transport;    /* "mpi" or "nccl" */
   bool loops_back;
+  int axes; /* from the plan on: 2 or 3 */
 } TealeafInfo;
 
 const TealeafInfo *tealeaf_info(const Tealeaf *run);
@@ -85,13 +94,15 @@ const TealeafInfo *tealeaf_info(const Tealeaf *run);
 const char *tealeaf_get(Tealeaf *run, const char *keyword);
 
 /* In place of the deck's states: the density, and the energy or else the temperature, on this
- * rank's tile. The values are read by tealeaf_start(), and must last until then. */
+ * rank's tile; and, if wanted, the conductivity, capacity and source. With a conductivity, the
+ * density may be left at 1. The values are read by tealeaf_start(), and must last until then. */
 TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values);
 
-/* Or a function that fills fields[TEALEAF_DENSITY] and fields[TEALEAF_TEMPERATURE], a few rows at a
- * time, so that no whole tile need be held. */
+/* Or a function that fills each fields[field] that is not NULL, a few rows at a time, so that no
+ * whole tile need be held. It is asked for the density, the temperature, and those of the
+ * conductivity, capacity and source whose bit 1 << field is in `materials`. */
 typedef void (*TealeafSource)(void *user, TealeafBox box, double *const *fields);
-TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user);
+TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials);
 
 TealeafStatus tealeaf_start(Tealeaf *run); /* collective */
 
@@ -131,6 +142,10 @@ typedef struct {
   int cg_iterations, estimated_iterations;
   int64_t inner_iterations;
   double switch_norm, lowest_eigenvalue, highest_eigenvalue, seconds_after_switch;
+
+  /* After a step, the heat that enters in unit time: through xmin, xmax, ymin, ymax, zmin and zmax,
+   * and from all sources. In 2D it is for a unit depth. */
+  double heat_flow[6], heat_made;
 } TealeafResult;
 
 const TealeafResult *tealeaf_result(const Tealeaf *run);
@@ -159,6 +174,7 @@ typedef struct {
   int step;
   double time;
   double lowest_eigenvalue, highest_eigenvalue, error_sum, error_sum_in_doubt;
+  double heat_added; /* by sides and sources, in all steps so far */
 } TealeafState;
 
 const TealeafState *tealeaf_state(const Tealeaf *run);

@@ -26,9 +26,10 @@ struct Tealeaf {
   Text deck;
   DeckOptions deck_options;
   Placement placement;
-  const double *given[TEALEAF_TEMPERATURE + 1];
+  const double *given[CELL_FIELDS];
   TealeafSource source;
   void *source_user;
+  unsigned source_materials;
 
   bool is_planned, is_started;
   Problem problem;
@@ -53,7 +54,7 @@ void run_deck_text(Tealeaf *run, const char *text);
 void run_plan(Tealeaf *run);
 void run_open(Tealeaf *run);
 void run_give(Tealeaf *run, TealeafField field, const double *values);
-void run_give_by(Tealeaf *run, TealeafSource source, void *user);
+void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials);
 void run_start(Tealeaf *run);
 
 /* results.c */

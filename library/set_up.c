@@ -4,7 +4,6 @@
 #include "io/deck/keywords.h"
 #include "io/deck/text_file.h"
 #include "library/run.h"
-#include "solvers/conduction.h"
 #include "solvers/system.h"
 #include "src/text.h"
 
@@ -71,7 +70,8 @@ void run_plan(Tealeaf *run) {
   run->info.mesh = box_for_caller(mesh);
   run->info.tile = box_for_caller(layout_tile(&run->layout, context->ranks.rank));
   memcpy(run->info.ranks, split.along, sizeof split.along);
-  run->info.row_length = operator_row_length(conduction_operator(&run->problem.mesh).axes);
+  run->info.axes = mesh_axes(&run->problem.mesh);
+  run->info.row_length = operator_row_length(run->info.axes);
   run->is_planned = true;
 }
 
@@ -94,53 +94,73 @@ void run_open(Tealeaf *run) {
 
 void run_give(Tealeaf *run, TealeafField field, const double *values) {
   REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
-  REQUIRE(run, (unsigned)field <= TEALEAF_TEMPERATURE, "there is no field number %d", (int)field);
+  REQUIRE(run, (unsigned)field < CELL_FIELDS, "there is no field number %d to give", (int)field);
   REQUIRE(run, values || (run->is_planned && box_is_empty(box_from(run->info.tile))), NO_ARRAY);
   run->given[field] = values;
 }
 
-void run_give_by(Tealeaf *run, TealeafSource source, void *user) {
+enum { MATERIALS = 1 << TEALEAF_CONDUCTIVITY | 1 << TEALEAF_CAPACITY | 1 << TEALEAF_SOURCE };
+
+void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials) {
   REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
   run->source = source;
   run->source_user = user;
+  run->source_materials = materials & MATERIALS;
 }
 
-static void read_from_source(void *self, Box box, double *density, double *temperature) {
+static void read_from_source(void *self, Box box, double *const *fields) {
   const Tealeaf *run = self;
-  double *const fields[] = {[TEALEAF_DENSITY] = density, [TEALEAF_TEMPERATURE] = temperature};
   run->source(run->source_user, box_for_caller(box), fields);
 }
 
 /* The box is whole rows of the tile. */
-static void read_from_arrays(void *self, Box box, double *density, double *temperature) {
+static void read_from_arrays(void *self, Box box, double *const *fields) {
   const Tealeaf *run = self;
   const double *energy = run->given[TEALEAF_ENERGY];
   const Index first = index_in(frame_of(box_from(run->info.tile)), box.lo[X], box.lo[Y], box.lo[Z]);
-  for (int64_t n = 0, cells = box_cells(box); n < cells; n++) {
-    density[n] = run->given[TEALEAF_DENSITY][first + n];
-    temperature[n] =
-        energy ? density[n] * energy[first + n] : run->given[TEALEAF_TEMPERATURE][first + n];
-  }
+  const int64_t cells = box_cells(box);
+  for (int field = 0; field < CELL_FIELDS; field++)
+    for (int64_t n = 0; fields[field] && n < cells; n++)
+      fields[field][n] = run->given[field] ? run->given[field][first + n] : 1;
+  for (int64_t n = 0; energy && n < cells; n++)
+    fields[TEALEAF_TEMPERATURE][n] = fields[TEALEAF_DENSITY][n] * energy[first + n];
+}
+
+/* A rank without cells learns from the others which fields there are. */
+static unsigned fields_of_any_rank(Context *context, unsigned fields) {
+  ranks_reduce(context, &fields, 1, MPI_UNSIGNED, MPI_BOR);
+  return fields;
 }
 
 static CellSource cells_of(Tealeaf *run) {
   const Problem *problem = &run->problem;
-  const double *const *given = run->given;
-  const bool has_heat = given[TEALEAF_ENERGY] || given[TEALEAF_TEMPERATURE];
-  const bool has_arrays = ranks_any(&run->context, given[TEALEAF_DENSITY] || has_heat);
-  if (run->source || box_is_empty(box_from(run->info.tile)))
-    return (CellSource){read_from_source, run};
-  if (has_arrays) {
-    REQUIRE(run, given[TEALEAF_DENSITY] && has_heat,
-            "every rank must give the density, and the energy or the temperature");
-    return (CellSource){read_from_arrays, run};
+  const bool is_idle = box_is_empty(box_from(run->info.tile));
+  unsigned own = 0;
+  for (int field = 0; field < CELL_FIELDS; field++)
+    own |= run->given[field] ? 1U << field : 0;
+  const unsigned given = fields_of_any_rank(&run->context, own);
+  CellSource cells = {read_from_source, run, run->source_materials};
+  if (!run->source && given && !is_idle) {
+    REQUIRE(
+        run,
+        (has_field(own, TEALEAF_DENSITY) || has_field(own, TEALEAF_CONDUCTIVITY)) &&
+            (has_field(own, TEALEAF_ENERGY) || has_field(own, TEALEAF_TEMPERATURE)),
+        "every rank must give the density or the conductivity, and the energy or the temperature");
+    cells = (CellSource){read_from_arrays, run, own & MATERIALS};
+  } else if (!run->source && !is_idle) {
+    REQUIRE(
+        run, !problem->initial_file && !problem->restart_file,
+        "the deck takes its cells from %s, and the library reads no field files; give the cells "
+        "as arrays",
+        problem->restart_file ? problem->restart_file : problem->initial_file);
+    REQUIRE(run, problem->state_count > 0,
+            "there are no cells: give a deck with states, or arrays");
+    cells = problem_cells(problem);
   }
-  REQUIRE(run, !problem->initial_file && !problem->restart_file,
-          "the deck takes its cells from %s, and the library reads no field files; give the cells "
-          "as arrays",
-          problem->restart_file ? problem->restart_file : problem->initial_file);
-  REQUIRE(run, problem->state_count > 0, "there are no cells: give a deck with states, or arrays");
-  return problem_cells(problem);
+  const unsigned materials = fields_of_any_rank(&run->context, cells.materials);
+  REQUIRE(run, is_idle || cells.materials == materials, "the ranks gave different fields");
+  cells.materials = materials;
+  return cells;
 }
 
 void run_start(Tealeaf *run) {
@@ -148,6 +168,10 @@ void run_start(Tealeaf *run) {
   REQUIRE(run, !run->is_started, "the simulation has started already");
   run_plan(run);
   const CellSource cells = cells_of(run);
+  Mesh *mesh = &run->problem.mesh;
+  if (mesh->face_mean == FACE_MEAN_AUTO)
+    mesh->face_mean = has_field(cells.materials, TEALEAF_CONDUCTIVITY) ? FACE_MEAN_HARMONIC
+                                                                       : FACE_MEAN_ARITHMETIC;
   run_open(run);
   REQUIRE(run, !run->problem.solver.is_reproducible || !run->info.is_tuned,
           "tl_reproducible must be planned before tealeaf_open");

@@ -184,8 +184,8 @@ TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *value
   GUARDED(ALONE, run_give(run, field, values));
 }
 
-TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user) {
-  GUARDED(ALONE, run_give_by(run, source, user));
+TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials) {
+  GUARDED(ALONE, run_give_by(run, source, user, materials));
 }
 
 TealeafStatus tealeaf_start(Tealeaf *run) { GUARDED(TOGETHER, run_start(run)); }

@@ -39,7 +39,7 @@ static void load_band(const Operator *a, Conductivity conductivity, CellSource s
                       double *field, double *restrict largest) {
   int64_t cells = box_cells(band);
   double *c = allocate(a->grid.context, 2 * cells, sizeof *c), *u = c + cells;
-  source.read(source.self, band, c, u);
+  source.read(source.self, band, (double *[CELL_FIELDS]){c, NULL, u});
   for (int64_t n = 0; n < cells; n++) {
     if (!(c[n] > 0 && c[n] <= DBL_MAX && fabs(u[n]) <= DBL_MAX))
       refuse_cell(a->grid.context, band, n, c[n], u[n]);

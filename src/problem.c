@@ -67,7 +67,8 @@ static void fill(double *field, Box box, int row, Interval columns, double value
     cells[i] = value;
 }
 
-static void paint(void *self, Box box, double *density, double *temperature) {
+static void paint(void *self, Box box, double *const *fields) {
+  double *density = fields[TEALEAF_DENSITY], *temperature = fields[TEALEAF_TEMPERATURE];
   const Problem *problem = self;
   const Axis x = {problem->mesh.xmin, mesh_dx(&problem->mesh), box.lo[X], box.hi[X]};
   const Axis y = {problem->mesh.ymin, mesh_dy(&problem->mesh), box.lo[Y], box.hi[Y]};
@@ -89,4 +90,4 @@ static void paint(void *self, Box box, double *density, double *temperature) {
   }
 }
 
-CellSource problem_cells(const Problem *problem) { return (CellSource){paint, (void *)problem}; }
+CellSource problem_cells(const Problem *problem) { return (CellSource){paint, (void *)problem, 0}; }

@@ -16,25 +16,64 @@ enum { MOST_CELLS_ON_A_SIDE = 1 << 30 };
 
 typedef enum { CONDUCTIVITY_RECIPROCAL_DENSITY, CONDUCTIVITY_DENSITY } Conductivity;
 
+/* Of two cells' conductivities. The default is harmonic if the cells come with a conductivity. */
+typedef enum { FACE_MEAN_AUTO, FACE_MEAN_ARITHMETIC, FACE_MEAN_HARMONIC } FaceMean;
+
+typedef enum { SIDE_INSULATED, SIDE_FIXED, SIDE_CONVECTIVE, SIDE_FLUX } SideKind;
+
+/* Members that the kind does not use are zero. */
 typedef struct {
-  int x_cells, y_cells;
-  double xmin, ymin, xmax, ymax;
+  SideKind kind;
+  double temperature, transfer, flux;
+} Boundary;
+
+/* Side 2 * axis is the lower one along that axis, and the next is the upper. */
+enum { SIDES = 2 * AXES };
+
+typedef struct {
+  int x_cells, y_cells, z_cells; /* z_cells is 0 in 2D, where zmin and zmax mean nothing */
+  double xmin, ymin, zmin, xmax, ymax, zmax;
   double timestep;
-  Conductivity conductivity;
-  bool periodic_x, periodic_y;
+  Conductivity conductivity; /* of cells that come without one */
+  FaceMean face_mean;
+  bool periodic_x, periodic_y, periodic_z;
+  Boundary boundaries[SIDES];
+  bool is_steady;
 } Mesh;
+
+static inline int mesh_axes(const Mesh *mesh) { return mesh->z_cells > 0 ? 3 : 2; }
 
 static inline double mesh_dx(const Mesh *mesh) { return (mesh->xmax - mesh->xmin) / mesh->x_cells; }
 static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin) / mesh->y_cells; }
 
+/* A 2D mesh is one unit deep. */
+static inline double mesh_dz(const Mesh *mesh) {
+  return mesh->z_cells > 0 ? (mesh->zmax - mesh->zmin) / mesh->z_cells : 1;
+}
+
+static inline double mesh_cell_side(const Mesh *mesh, int axis) {
+  return axis == X ? mesh_dx(mesh) : axis == Y ? mesh_dy(mesh) : mesh_dz(mesh);
+}
+
+static inline double mesh_cell_volume(const Mesh *mesh) {
+  return mesh_dx(mesh) * mesh_dy(mesh) * mesh_dz(mesh);
+}
+
 static inline Box mesh_cells(const Mesh *mesh) {
-  return rectangle(0, 0, mesh->x_cells, mesh->y_cells);
+  return (Box){{0}, {mesh->x_cells, mesh->y_cells, max_int(mesh->z_cells, 1)}};
 }
 
 /* A single cell's face with itself would carry nothing. */
 static inline Triple mesh_wraps(const Mesh *mesh) {
-  return (Triple){
-      {mesh->periodic_x && mesh->x_cells > 1, mesh->periodic_y && mesh->y_cells > 1, 0}};
+  return (Triple){{mesh->periodic_x && mesh->x_cells > 1, mesh->periodic_y && mesh->y_cells > 1,
+                   mesh->periodic_z && mesh->z_cells > 1}};
+}
+
+static inline bool mesh_has_open_side(const Mesh *mesh) {
+  for (int side = 0; side < SIDES; side++)
+    if (mesh->boundaries[side].kind != SIDE_INSULATED)
+      return true;
+  return false;
 }
 
 /* Kernels cannot include the public header, so there are two types for one layout. */
@@ -88,12 +127,18 @@ typedef struct {
   bool is_reproducible;
 } SolverSettings;
 
-/* Where a run's first state comes from. read() fills row-major arrays for a box that this rank
- * owns, and is not collective. `temperature` may be NULL. The simulation does not keep the density,
- * so whoever writes it out reads it here again. */
+enum { CELL_FIELDS = TEALEAF_SOURCE + 1 };
+
+static inline bool has_field(unsigned fields, TealeafField field) { return fields >> field & 1; }
+
+/* Where cells come from. For a box that this rank owns, read() fills each of the CELL_FIELDS arrays
+ * that is not NULL, and is not collective. It is never asked for the energy, or for a material that
+ * it lacks. The simulation may not keep the density, so whoever writes it out reads it here again.
+ */
 typedef struct {
-  void (*read)(void *self, Box box, double *density, double *temperature);
+  void (*read)(void *self, Box box, double *const *fields);
   void *self;
+  unsigned materials; /* 1 << field, for each of conductivity, capacity and source that it has */
 } CellSource;
 
 /* Bounds on the spectrum, which Chebyshev and PPCG carry from step to step. Zero until known. */

@@ -19,8 +19,8 @@ static double *row_of(WholeField whole, Box box, int j) {
   return whole.values + index_in(frame_of(whole.mesh), box.lo[X], j, 0);
 }
 
-static void read_tile(void *self, Box box, double *values, double *temperature) {
-  (void)temperature;
+static void read_tile(void *self, Box box, double *const *fields) {
+  double *values = fields[TEALEAF_DENSITY];
   for (int j = box.lo[Y]; j < box.hi[Y]; j++, values += box_width(box))
     memcpy(values, row_of(*(WholeField *)self, box, j), box_width(box) * sizeof *values);
 }
@@ -76,8 +76,8 @@ int main(int argc, char **argv) {
   FILE *output = fopen(context.ranks.rank ? "/dev/null" : argv[9], "wb");
   if (!input || !output || !read_field(input, whole))
     fail(&context, TEALEAF_BAD_INPUT, "cannot use %s and %s", argv[8], argv[9]);
-  conduction_load(&system, depth, CONDUCTIVITY_RECIPROCAL_DENSITY, (CellSource){read_tile, &whole},
-                  field);
+  conduction_load(&system, depth, CONDUCTIVITY_RECIPROCAL_DENSITY,
+                  (CellSource){read_tile, &whole, 0}, field);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
   while (read_field(input, whole)) {
     apply(&system.a.grid, field, hierarchy, whole);

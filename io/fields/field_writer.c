@@ -137,7 +137,7 @@ static uint64_t write_bands(FieldSink *sink, Snapshot snapshot) {
               band = rectangle(tile.lo[X], rows.lo[Y], tile.hi[X], rows.hi[Y]);
     const int64_t count = box_cells(band);
     if (count > 0)
-      cells.read(cells.self, band, values, temperature);
+      cells.read(cells.self, band, (double *[CELL_FIELDS]){values, NULL, temperature});
     checksum += write_band(sink, CELL_DENSITY, x_cells, band, values);
     for (int64_t cell = 0; cell < count; cell++)
       values[cell] = temperature[cell] / values[cell];

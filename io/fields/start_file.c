@@ -48,7 +48,8 @@ static void read_from_file(const StartFile *file, Box box, double *density, doub
   }
 }
 
-static void read_cells(void *self, Box box, double *density, double *temperature) {
+static void read_cells(void *self, Box box, double *const *fields) {
+  double *density = fields[TEALEAF_DENSITY], *temperature = fields[TEALEAF_TEMPERATURE];
   const StartFile *file = self;
   if (file->reader) {
     read_from_file(file, box, density, temperature);
@@ -151,4 +152,4 @@ void start_file_release(StartFile *file) {
   file->reader = NULL;
 }
 
-CellSource start_file_cells(StartFile *file) { return (CellSource){read_cells, file}; }
+CellSource start_file_cells(StartFile *file) { return (CellSource){read_cells, file, 0}; }

@@ -69,7 +69,7 @@ static void print_field(FILE *stream, const Snapshot *block, CellField field) {
   double *temperature = allocate(context, box_cells(band_of(block->tile, 0)), sizeof *temperature);
   for (int number = 0; number < band_count(block->tile); number++) {
     const Box band = band_of(block->tile, number);
-    block->cells.read(block->cells.self, band, density, temperature);
+    block->cells.read(block->cells.self, band, (double *[CELL_FIELDS]){density, NULL, temperature});
     for (int64_t cell = 0; cell < box_cells(band); cell++) {
       const double values[] = {density[cell], temperature[cell] / density[cell], temperature[cell]};
       fprintf(stream, "%.17g\n", values[field]);

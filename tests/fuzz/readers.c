@@ -34,7 +34,7 @@ static void check_painting(const Problem *problem) {
                         mesh_cells(&problem->mesh));
   double density[SIDE * SIDE] = {0}, temperature[SIDE * SIDE];
   CellSource cells = problem_cells(problem);
-  cells.read(cells.self, box, density, temperature);
+  cells.read(cells.self, box, (double *[CELL_FIELDS]){density, NULL, temperature});
   for (int n = 0; n < SIDE * SIDE; n++)
     require((density[n] > 0) == (n < box_cells(box)), "the wrong cells were painted");
 }
