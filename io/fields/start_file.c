@@ -92,6 +92,13 @@ static bool matches_checksum(const StartFile *file) {
   return sum == *expected;
 }
 
+Triple start_file_shape(Context *context, const char *path) {
+  FieldReader *reader = field_reader_open(context, path);
+  const Box cells = field_reader_cells(reader);
+  field_reader_close(reader);
+  return (Triple){{cells.hi[X], cells.hi[Y], 0}};
+}
+
 static StartFile *open_for_mesh(Context *context, const char *path, const Mesh *mesh, Box tile) {
   StartFile *file = allocate(context, 1, sizeof *file);
   *file = (StartFile){

@@ -6,6 +6,9 @@
 
 typedef struct StartFile StartFile;
 
+/* The cells along each axis of the file's fields, with 0 along z if they are 2D. Not collective. */
+Triple start_file_shape(Context *context, const char *path);
+
 /* Both check every value in `tile`, and fail the run on a file that does not suit the mesh. A
  * restart also gives the file's header. `path` must outlive the result. */
 StartFile *start_file_open_initial(Context *context, const char *path, const Mesh *mesh, Box tile);
