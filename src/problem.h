@@ -10,12 +10,13 @@ typedef enum { DIALECT_REFERENCE, DIALECT_BRISTOL } Dialect;
 typedef enum { GEOMETRY_RECTANGLE, GEOMETRY_CIRCLE, GEOMETRY_POINT } Geometry;
 
 /* The coordinates are the deck's own, not yet moved by a hundredth of a cell. A circle's centre,
- * and a point, are at xmin, ymin. Members that the geometry does not use are zero. */
+ * and a point, are at xmin, ymin, zmin. Members that the geometry does not use are zero. */
 typedef struct {
   int number;
-  double density, energy;
+  unsigned given; /* 1 << TealeafField, for each of the next six that the deck gave */
+  double density, energy, temperature, conductivity, capacity, source;
   Geometry geometry;
-  double xmin, ymin, xmax, ymax, radius;
+  double xmin, ymin, zmin, xmax, ymax, zmax, radius;
 } State;
 
 enum { NO_END_STEP = INT_MAX };
