@@ -5,48 +5,91 @@
 #include "io/fields/replacement.h"
 #include "src/text.h"
 
-/* Files hold these two hashes, so the text that is hashed must never change. */
-static uint64_t with_periodicity(uint64_t hash, const Mesh *mesh) {
-  return text_hash(text_hash(hash, mesh->periodic_x ? ";x" : ""), mesh->periodic_y ? ";y" : "");
+static bool has_harmonic_mean(const Mesh *mesh, unsigned fields) {
+  return mesh->face_mean == FACE_MEAN_AUTO ? has_field(fields, TEALEAF_CONDUCTIVITY)
+                                           : mesh->face_mean == FACE_MEAN_HARMONIC;
 }
 
-static uint64_t problem_id(const Problem *problem) {
-  const Mesh *mesh = &problem->mesh;
+/* Files hold these two hashes, so the text that is hashed must never change. Whatever a later
+ * release adds is hashed only in the decks that use it. */
+static uint64_t with_faces(uint64_t hash, const Mesh *mesh, unsigned fields) {
+  const char *const marks[] = {mesh->periodic_x ? ";x" : "", mesh->periodic_y ? ";y" : "",
+                               mesh->periodic_z && mesh_axes(mesh) == 3 ? ";z" : "",
+                               has_harmonic_mean(mesh, fields) ? ";harmonic" : "",
+                               mesh->is_steady ? ";steady" : ""};
+  for (size_t n = 0; n < sizeof marks / sizeof *marks; n++)
+    hash = text_hash(hash, marks[n]);
+  for (int side = 0; side < SIDES; side++) {
+    const Boundary *b = &mesh->boundaries[side];
+    char text[128];
+    snprintf(text, sizeof text, ";side %d %d %.17g %.17g %.17g", side, b->kind, b->temperature,
+             b->transfer, b->flux);
+    hash = text_hash(hash, b->kind == SIDE_INSULATED ? "" : text);
+  }
+  return hash;
+}
+
+static uint64_t with_state(uint64_t hash, const State *s, int axes) {
   char text[256];
+  snprintf(text, sizeof text, ";%.17g %.17g %d %.17g %.17g %.17g %.17g %.17g", s->density,
+           s->energy, s->geometry, s->xmin, s->ymin, s->xmax, s->ymax, s->radius);
+  hash = text_hash(hash, text);
+  snprintf(text, sizeof text, " z %.17g %.17g", s->zmin, s->zmax);
+  hash = text_hash(hash, axes == 3 ? text : "");
+  const double values[CELL_FIELDS] = {
+      [TEALEAF_TEMPERATURE] = s->temperature, s->conductivity, s->capacity, s->source};
+  for (int field = TEALEAF_TEMPERATURE; field < CELL_FIELDS; field++) {
+    snprintf(text, sizeof text, " %s %.17g", dataset_name(field), values[field]);
+    hash = text_hash(hash, has_field(s->given, field) ? text : "");
+  }
+  return hash;
+}
+
+static uint64_t problem_id(const Problem *problem, unsigned fields) {
+  const Mesh *mesh = &problem->mesh;
+  char text[64];
   snprintf(text, sizeof text, "%.17g %d", mesh->timestep, mesh->conductivity);
   uint64_t hash = text_hash(TEXT_HASH_START, text);
-  for (int n = 0; n < problem->state_count; n++) {
-    const State *s = &problem->states[n];
-    snprintf(text, sizeof text, ";%.17g %.17g %d %.17g %.17g %.17g %.17g %.17g", s->density,
-             s->energy, s->geometry, s->xmin, s->ymin, s->xmax, s->ymax, s->radius);
-    hash = text_hash(hash, text);
-  }
-  return with_periodicity(hash, mesh);
+  for (int n = 0; n < problem->state_count; n++)
+    hash = with_state(hash, &problem->states[n], mesh_axes(mesh));
+  return with_faces(hash, mesh, fields);
 }
 
-static uint64_t spectrum_id(const Problem *problem) {
+static uint64_t spectrum_id(const Problem *problem, unsigned fields) {
   char text[64];
   snprintf(text, sizeof text, "%.17g %d %d", problem->mesh.timestep, problem->mesh.conductivity,
            problem->solver.preconditioner);
-  return with_periodicity(text_hash(TEXT_HASH_START, text), &problem->mesh);
+  return with_faces(text_hash(TEXT_HASH_START, text), &problem->mesh, fields);
 }
 
-static void open_restart(Context *context, Beginning *beginning, Box tile) {
-  const char *path = beginning->problem->restart_file;
-  FieldHeader *now = &beginning->header, saved;
-  beginning->file = start_file_open_restart(context, path, &now->mesh, tile, &saved);
-  now->state = saved.state;
-  if (problem_is_over(beginning->problem, now->state.step, now->state.time))
+/* The oldest that holds the run, so that the most programs can read it and none misreads it. */
+static int format_version(const FieldHeader *header) {
+  const Mesh *mesh = &header->mesh;
+  const bool is_plain = mesh_axes(mesh) == 2 && header->fields == BASIC_FIELDS &&
+                        !mesh_has_open_side(mesh) && !has_harmonic_mean(mesh, header->fields) &&
+                        header->state.heat_added == 0;
+  return is_plain ? 1 : 2;
+}
+
+static void go_on_from(Context *context, const Problem *problem, const FieldHeader *saved,
+                       FieldHeader *now) {
+  const char *path = problem->restart_file;
+  now->state = saved->state;
+  if (problem->mesh.is_steady && now->state.step > 0)
+    fail(context, TEALEAF_BAD_INPUT,
+         "%s is at step %d, and a steady run has only one; --initial starts from its cells", path,
+         now->state.step);
+  if (problem_is_over(problem, now->state.step, now->state.time))
     fail(context, TEALEAF_BAD_INPUT,
          "%s is at step %d and time %g, where this deck ends; raise end_step or end_time to go on",
          path, now->state.step, now->state.time);
-  if (saved.spectrum_id != now->spectrum_id)
+  if (saved->spectrum_id != now->spectrum_id)
     now->state.lowest_eigenvalue = now->state.highest_eigenvalue = 0;
-  if (saved.problem_id != now->problem_id) {
-    if (saved.problem_id != 0)
+  if (saved->problem_id != now->problem_id) {
+    if (saved->problem_id != 0)
       warn(context,
-           "%s was made with other states, or another time step, conductivity or periodicity, than "
-           "this deck's; "
+           "%s was made with other states or sides, or another time step, conductivity, face mean, "
+           "steadiness or periodicity, than this deck's; "
            "the run goes on from the file's cells, and no known answer applies",
            path);
     now->problem_id = 0;
@@ -64,16 +107,24 @@ static Problem as_repeated(Context *context, Problem problem, bool follows_deck)
 Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
   Beginning *beginning = allocate(context, 1, sizeof *beginning);
   beginning->problem = problem;
-  beginning->header = (FieldHeader){.mesh = problem->mesh,
-                                    .problem_id = problem_id(problem),
-                                    .spectrum_id = spectrum_id(problem)};
-  if (problem->restart_file) {
-    open_restart(context, beginning, tile);
-  } else if (problem->initial_file) {
-    beginning->file = start_file_open_initial(context, problem->initial_file, &problem->mesh, tile);
-    beginning->header.problem_id = 0;
-  }
+  FieldHeader *header = &beginning->header, saved = {0};
+  const Mesh *mesh = &problem->mesh;
+  if (problem->restart_file)
+    beginning->file = start_file_open_restart(context, problem->restart_file, mesh, tile, &saved);
+  else if (problem->initial_file)
+    beginning->file = start_file_open_initial(context, problem->initial_file, mesh, tile);
   beginning->cells = beginning->file ? start_file_cells(beginning->file) : problem_cells(problem);
+
+  const unsigned fields = BASIC_FIELDS | beginning->cells.materials;
+  *header = (FieldHeader){.mesh = *mesh,
+                          .fields = fields,
+                          .problem_id = problem_id(problem, fields),
+                          .spectrum_id = spectrum_id(problem, fields)};
+  if (problem->restart_file)
+    go_on_from(context, problem, &saved, header);
+  else if (problem->initial_file)
+    header->problem_id = 0;
+  header->version = format_version(header);
   beginning->follows_deck = beginning->header.problem_id != 0;
   beginning->as_repeated = as_repeated(context, *problem, beginning->follows_deck);
   return beginning;

@@ -19,7 +19,8 @@ typedef struct {
 /* Opens and checks the file, if there is one. `problem` must outlive the result. */
 Beginning *beginning_open(Context *context, const Problem *problem, Box tile);
 
-/* Starts the library's simulation. From then on, the cells give only their density. */
+/* Starts the library's simulation. From then on, the cells give only their density and materials.
+ */
 void beginning_start(Beginning *beginning, const Client *client);
 
 #endif

@@ -15,8 +15,8 @@ typedef struct {
 } Side;
 
 typedef struct {
-  double largest; /* infinite if a value is not finite */
-  int row, column;
+  double largest;        /* infinite if a value is not finite */
+  int64_t cell;          /* where that is, counted through the whole mesh */
   double scaled_squares; /* the sum of (difference / largest)^2, which cannot overflow */
   double magnitude;      /* of the largest finite value in either file */
 } Difference;
@@ -25,9 +25,8 @@ static const Difference NO_DIFFERENCE = {0};
 
 /* Of equal differences the first in the file is kept, whatever the number of ranks. */
 static void merge(Difference *total, Difference part) {
-  const bool comes_first =
-      part.row != total->row ? part.row < total->row : part.column < total->column;
-  if (part.largest > total->largest || (part.largest == total->largest && comes_first)) {
+  if (part.largest > total->largest ||
+      (part.largest == total->largest && part.cell < total->cell)) {
     const Difference smaller = *total;
     *total = part;
     part = smaller;
@@ -39,21 +38,16 @@ static void merge(Difference *total, Difference part) {
   total->magnitude = part.magnitude > total->magnitude ? part.magnitude : total->magnitude;
 }
 
-static Difference cell_difference(double a, double b, int row, int column) {
+static Difference cell_difference(double a, double b, int64_t cell) {
   if (!isfinite(a) || !isfinite(b))
-    return (Difference){INFINITY, row, column, 1, 0};
-  return (Difference){fabs(a - b), row, column, 1, fabs(a) > fabs(b) ? fabs(a) : fabs(b)};
+    return (Difference){INFINITY, cell, 1, 0};
+  return (Difference){fabs(a - b), cell, 1, fabs(a) > fabs(b) ? fabs(a) : fabs(b)};
 }
 
-static void merge_box(Difference *total, Box box, const double *a, const double *b) {
-  for (int j = box.lo[Y]; j < box.hi[Y]; j++)
-    for (int i = box.lo[X]; i < box.hi[X]; i++)
-      merge(total, cell_difference(*a++, *b++, j, i));
-}
-
-/* Bands are dealt to the ranks in turn; a row longer than a band is read in pieces. */
-static Difference my_difference(Context *context, const Side sides[2], CellField field) {
-  const Box cells = field_reader_cells(sides[0].reader);
+/* Bands are dealt to the ranks in turn; a row longer than a band is read in pieces. Either way, a
+ * box is one unbroken run of the file. */
+static Difference my_difference(Context *context, const Side sides[2], TealeafField field) {
+  const Box cells = shape_cells(field_reader_shape(sides[0].reader));
   double *a = allocate(context, BAND_CELLS, sizeof *a),
          *b = allocate(context, BAND_CELLS, sizeof *b);
   Difference total = NO_DIFFERENCE;
@@ -62,14 +56,16 @@ static Difference my_difference(Context *context, const Side sides[2], CellField
       box.hi[X] = min_int(cells.hi[X], box.lo[X] + BAND_CELLS);
       field_reader_read(sides[0].reader, field, box, a);
       field_reader_read(sides[1].reader, field, box, b);
-      merge_box(&total, box, a, b);
+      const int64_t first = index_in(frame_of(cells), box.lo[X], box.lo[Y], box.lo[Z]);
+      for (int64_t n = 0, count = box_cells(box); n < count; n++)
+        merge(&total, cell_difference(a[n], b[n], first + n));
     }
   release(a);
   release(b);
   return total;
 }
 
-static Difference field_difference(Context *context, const Side sides[2], CellField field) {
+static Difference field_difference(Context *context, const Side sides[2], TealeafField field) {
   const Difference mine = my_difference(context, sides, field);
   Difference *parts = allocate(context, context->ranks.size, sizeof *parts), total = NO_DIFFERENCE;
   MPI_Allgather(&mine, sizeof mine, MPI_BYTE, parts, sizeof mine, MPI_BYTE, context->ranks.comm);
@@ -79,21 +75,23 @@ static Difference field_difference(Context *context, const Side sides[2], CellFi
   return total;
 }
 
-/* A user's file may leave fields out. One of ours that lacks a field is refused when it is read. */
-static bool offers(Side side, CellField field) {
-  return field_reader_has(side.reader, field) || field_reader_header(side.reader);
+/* A user's file may leave fields out. One of ours that lacks a basic one is refused when it is
+ * read. */
+static bool offers(Side side, TealeafField field) {
+  return field_reader_has(side.reader, field) ||
+         (field_reader_header(side.reader) && has_field(BASIC_FIELDS, field));
 }
 
-static bool is_shared(const Side sides[2], CellField field) {
+static bool is_shared(const Side sides[2], TealeafField field) {
   return offers(sides[0], field) && offers(sides[1], field);
 }
 
 static void require_comparable(Context *context, const Side sides[2]) {
-  const Box a = field_reader_cells(sides[0].reader), b = field_reader_cells(sides[1].reader);
-  if (a.hi[X] != b.hi[X] || a.hi[Y] != b.hi[Y])
-    fail(context, TEALEAF_BAD_INPUT, "cannot compare %s, of %d x %d cells, with %s, of %d x %d",
-         sides[0].path, a.hi[X], a.hi[Y], sides[1].path, b.hi[X], b.hi[Y]);
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
+  const Triple a = field_reader_shape(sides[0].reader), b = field_reader_shape(sides[1].reader);
+  if (!shapes_equal(a, b))
+    fail(context, TEALEAF_BAD_INPUT, "cannot compare %s, of %s cells, with %s, of %s",
+         sides[0].path, shape_in_words(a).text, sides[1].path, shape_in_words(b).text);
+  for (int field = 0; field < CELL_FIELDS; field++)
     if (is_shared(sides, field))
       return;
   fail(context, TEALEAF_BAD_INPUT, "%s and %s have no field in common", sides[0].path,
@@ -101,12 +99,14 @@ static void require_comparable(Context *context, const Side sides[2]) {
 }
 
 static void print_side(Side side) {
-  const Box cells = field_reader_cells(side.reader);
   const FieldHeader *header = field_reader_header(side.reader);
-  printf("%s: %d x %d cells", side.path, cells.hi[X], cells.hi[Y]);
+  printf("%s: %s cells", side.path, shape_in_words(field_reader_shape(side.reader)).text);
+  for (int axis = 0; header && axis < mesh_axes(&header->mesh); axis++) {
+    const Extent extent = extent_along(&header->mesh, axis);
+    printf(" %s [%g, %g]", axis == X ? "on" : "x", extent.least, extent.most);
+  }
   if (header)
-    printf(" on [%g, %g] x [%g, %g], step %d, time %g", header->mesh.xmin, header->mesh.xmax,
-           header->mesh.ymin, header->mesh.ymax, header->state.step, header->state.time);
+    printf(", step %d, time %g", header->state.step, header->state.time);
   putchar('\n');
 }
 
@@ -114,21 +114,43 @@ static double relative(Difference difference) {
   return difference.largest > 0 ? difference.largest / difference.magnitude : 0;
 }
 
+static void print_figures(Difference d, Triple shape, double tolerance) {
+  const Box cells = shape_cells(shape);
+  printf(" %13.6e %13.6e %13.6e", d.largest, relative(d),
+         d.largest * sqrt(d.scaled_squares / (double)box_cells(cells)));
+  for (int axis = shape_axes(shape) - 1; axis >= 0; axis--)
+    printf(" %10d", place_in_box(cells, d.cell).along[axis]);
+  printf("  %s\n", relative(d) <= tolerance ? "agrees" : "differs");
+}
+
+static void print_words(const char *const *words, int axes) {
+  printf(" %13s %13s %13s", words[0], words[1], words[2]);
+  if (axes == 3)
+    printf(" %10s", words[3]);
+  printf(" %10s %10s  %s\n", words[4], words[5], words[6]);
+}
+
 static void print_table(const Side sides[2], const Difference differences[], double tolerance) {
+  static const char *const HEADINGS[] = {"largest", "relative", "rms",   "plane",
+                                         "row",     "column",   "result"};
+  static const char *const ABSENT[] = {"-", "-", "-", "-", "-", "-", "absent"};
+  const Triple shape = field_reader_shape(sides[0].reader);
+  const unsigned fields =
+      BASIC_FIELDS | field_reader_fields(sides[0].reader) | field_reader_fields(sides[1].reader);
+  const int width =
+      (int)strlen(has_field(fields, TEALEAF_CONDUCTIVITY) ? "conductivity" : "temperature");
   print_side(sides[0]);
   print_side(sides[1]);
-  printf("\n%-11s %13s %13s %13s %10s %10s  %s\n", "field", "largest", "relative", "rms", "row",
-         "column", "result");
-  const double cells = (double)box_cells(field_reader_cells(sides[0].reader));
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
-    const Difference d = differences[field];
-    printf("%-11s ", cell_field_name(field));
+  printf("\n%-*s", width, "field");
+  print_words(HEADINGS, shape_axes(shape));
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    if (!has_field(fields, field))
+      continue;
+    printf("%-*s", width, dataset_name(field));
     if (is_shared(sides, field))
-      printf("%13.6e %13.6e %13.6e %10d %10d  %s\n", d.largest, relative(d),
-             d.largest * sqrt(d.scaled_squares / cells), d.row, d.column,
-             relative(d) <= tolerance ? "agrees" : "differs");
+      print_figures(differences[field], shape, tolerance);
     else
-      printf("%13s %13s %13s %10s %10s  absent\n", "-", "-", "-", "-", "-");
+      print_words(ABSENT, shape_axes(shape));
   }
 }
 
@@ -138,9 +160,9 @@ bool compare_files(Context *context, const char *first, const char *second, doub
     sides[n].reader = field_reader_open(context, sides[n].path);
   require_comparable(context, sides);
 
-  Difference differences[CELL_FIELD_COUNT];
+  Difference differences[CELL_FIELDS];
   bool agree = true;
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
+  for (int field = 0; field < CELL_FIELDS; field++) {
     differences[field] =
         is_shared(sides, field) ? field_difference(context, sides, field) : NO_DIFFERENCE;
     agree = agree && relative(differences[field]) <= tolerance;

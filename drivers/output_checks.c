@@ -87,7 +87,7 @@ void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
       options->matrix ? matrix_market_companion(context, options->matrix) : NULL;
   check_for_collisions(inputs, snapshots, right_hand_side);
 
-  const double bytes = field_file_bytes(&problem->mesh);
+  const double bytes = field_file_bytes(&snapshots->beginning->header);
   if (options->dump)
     require_replaceable(context, options->dump, bytes);
   if (options->checkpoint || problem->checkpoint_frequency)

@@ -48,14 +48,16 @@ static void read_rows_of_system(void *self, Box box, int64_t *columns, double *v
   const Client *client = self;
   const TealeafBox cells = box_for_caller(box);
   client_check(client, tealeaf_matrix(client->run, cells, columns, values));
-  client_check(client, tealeaf_read(client->run, TEALEAF_TEMPERATURE, cells, b));
+  client_check(client, tealeaf_read(client->run, TEALEAF_RIGHT_HAND_SIDE, cells, b));
 }
 
 static void write_matrix(Client *client, const char *path) {
   const TealeafInfo *info = tealeaf_info(client->run);
-  matrix_market_write(client->context, path,
-                      (LinearSystem){box_from(info->mesh), box_from(info->tile), info->row_length,
-                                     read_rows_of_system, client});
+  const int *cells = info->mesh.hi;
+  const Triple shape = {{cells[X], cells[Y], info->axes == 3 ? cells[Z] : 0}};
+  matrix_market_write(
+      client->context, path,
+      (LinearSystem){shape, box_from(info->tile), info->row_length, read_rows_of_system, client});
 }
 
 static void gather_costs(RunRecord *record, const Client *client) {

@@ -18,26 +18,29 @@ Snapshots *snapshots_open(const Client *client, const Options *options,
       context, options->checkpoint ? options->checkpoint : DEFAULT_CHECKPOINT,
       problem->restart_file);
   if (problem->dump_frequency)
-    snapshots->dump_series =
-        xdmf_series_create(context, options->dump ? options->dump : DEFAULT_SERIES, &problem->mesh);
+    snapshots->dump_series = xdmf_series_create(
+        context, options->dump ? options->dump : DEFAULT_SERIES, &beginning->header);
   return snapshots;
 }
 
-/* The library keeps only a conductivity, so the exact density comes from where it first did. */
+/* The library may recover the density and materials only to rounding, so they come from where they
+ * first did. */
 static void read_present_cells(void *self, Box rows, double *const *fields) {
-  double *density = fields[TEALEAF_DENSITY], *temperature = fields[TEALEAF_TEMPERATURE];
   const Snapshots *snapshots = self;
   const CellSource first = snapshots->beginning->cells;
-  first.read(first.self, rows, (double *[CELL_FIELDS]){density});
+  double *unchanging[CELL_FIELDS];
+  memcpy(unchanging, fields, sizeof unchanging);
+  unchanging[TEALEAF_TEMPERATURE] = NULL;
+  first.read(first.self, rows, unchanging);
   client_check(snapshots->client, tealeaf_read(snapshots->client->run, TEALEAF_TEMPERATURE,
-                                               box_for_caller(rows), temperature));
+                                               box_for_caller(rows), fields[TEALEAF_TEMPERATURE]));
 }
 
 static Snapshot present(Snapshots *snapshots) {
   const Client *client = snapshots->client;
-  Snapshot snapshot = {client->context, snapshots->beginning->header,
-                       box_from(tealeaf_info(client->run)->tile),
-                       (CellSource){read_present_cells, snapshots, 0}};
+  Snapshot snapshot = {
+      client->context, snapshots->beginning->header, box_from(tealeaf_info(client->run)->tile),
+      (CellSource){read_present_cells, snapshots, snapshots->beginning->cells.materials}};
   snapshot.header.state = *tealeaf_state(client->run);
   return snapshot;
 }

@@ -92,7 +92,8 @@ def test_bad_restart_file(refusal, tmp_path, make, message):
 @pytest.mark.parametrize(
     ("attribute", "value", "message"),
     [
-        ("format_version", 2, "format_version 2, and this TeaLeaf reads 1 to 1"),
+        ("format_version", 3, "format_version 3, and this TeaLeaf reads 1 to 2"),
+        ("format_version", 2, "no attribute heat_added"),
         ("step", -1, "is damaged"),
         ("step", 3, "where this deck ends"),
         ("time", [1.0, 2.0], "no attribute time that is a number"),

@@ -6,17 +6,25 @@
 #include "src/context.h"
 #include "src/settings.h"
 
-enum { FIELD_FORMAT_VERSION = 1 };
+enum { NEWEST_FIELD_FORMAT = 2 };
 
-typedef enum { CELL_DENSITY, CELL_ENERGY, CELL_TEMPERATURE, CELL_FIELD_COUNT } CellField;
+/* Those that every dump has. The rest are the materials. */
+enum { BASIC_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY | 1 << TEALEAF_TEMPERATURE };
 
-static inline const char *cell_field_name(CellField field) {
-  static const char *const NAMES[] = {"density", "energy", "temperature"};
+static inline const char *dataset_name(TealeafField field) {
+  static const char *const NAMES[CELL_FIELDS] = {"density",      "energy",   "temperature",
+                                                 "conductivity", "capacity", "source"};
   return NAMES[field];
 }
 
+static inline const char *edges_name(int axis) {
+  return axis == X ? "x_edges" : axis == Y ? "y_edges" : "z_edges";
+}
+
 typedef struct {
+  int version;
   Mesh mesh;
+  unsigned fields; /* 1 << field, for each dataset */
   TealeafState state;
   uint64_t problem_id;  /* 0 if the cells do not come from a deck's states alone */
   uint64_t spectrum_id; /* of the settings under which the eigenvalues hold */

@@ -10,15 +10,15 @@
 
 #include "io/fields/checksum.h"
 #include "io/fields/hdf5_common.h"
-#include "src/context.h"
 #include "src/memory.h"
 
 struct FieldReader {
   Context *context;
   const char *path;
-  hid_t file, datasets[CELL_FIELD_COUNT];
-  Box cells;
-  bool has_header, has_checksum;
+  hid_t file, datasets[CELL_FIELDS];
+  Triple shape;
+  unsigned fields;
+  bool has_checksum;
   uint64_t checksum;
   FieldHeader header;
 };
@@ -46,39 +46,78 @@ static bool is_number(hid_t type) {
   return kind == H5T_FLOAT || kind == H5T_INTEGER;
 }
 
-static Box dataset_cells(Context *context, const char *path, const char *name, hid_t dataset) {
+static Triple dataset_shape(Context *context, const char *path, const char *name, hid_t dataset) {
   const hid_t space = H5Dget_space(dataset);
-  if (H5Sget_simple_extent_ndims(space) != 2 || !is_number(H5Dget_type(dataset)))
-    fail(context, TEALEAF_BAD_INPUT, "%s: /%s is not a two-dimensional array of real numbers", path,
-         name);
-  hsize_t shape[2];
-  H5Sget_simple_extent_dims(space, shape, NULL);
+  const int axes = H5Sget_simple_extent_ndims(space);
+  if (axes < 2 || axes > AXES || !is_number(H5Dget_type(dataset)))
+    fail(context, TEALEAF_BAD_INPUT,
+         "%s: /%s is not a two-dimensional array of real numbers, nor a three-dimensional one",
+         path, name);
+  hsize_t sides[AXES];
+  H5Sget_simple_extent_dims(space, sides, NULL);
   H5Sclose(space);
-  for (int axis = 0; axis < 2; axis++)
-    if (shape[axis] < 1 || shape[axis] > MOST_CELLS_ON_A_SIDE)
+  Triple shape = {0};
+  for (int n = 0; n < axes; n++) {
+    if (sides[n] < 1 || sides[n] > MOST_CELLS_ON_A_SIDE)
       fail(context, TEALEAF_BAD_INPUT, "%s: /%s has a side of %llu cells; it must have 1 to %d",
-           path, name, (unsigned long long)shape[axis], MOST_CELLS_ON_A_SIDE);
-  return rectangle(0, 0, (int)shape[1], (int)shape[0]);
+           path, name, (unsigned long long)sides[n], MOST_CELLS_ON_A_SIDE);
+    shape.along[axes - 1 - n] = (int)sides[n];
+  }
+  if ((int64_t)shape.along[Y] * shape.along[Z] > INT_MAX)
+    fail(context, TEALEAF_BAD_INPUT, "%s: /%s has more than %d rows", path, name, INT_MAX);
+  return shape;
 }
 
-static void open_dataset(FieldReader *reader, CellField field) {
-  Context *context = reader->context;
-  const char *name = cell_field_name(field);
-  reader->datasets[field] = H5I_INVALID_HID;
-  if (H5Lexists(reader->file, name, H5P_DEFAULT) == 0)
-    return;
-  reader->datasets[field] = H5Dopen2(reader->file, name, H5P_DEFAULT);
-  if (reader->datasets[field] < 0)
-    fail(context, TEALEAF_BAD_INPUT, "%s: cannot open /%s (%s)", reader->path, name,
+static hid_t open_dataset(const FieldReader *reader, const char *name, hid_t access) {
+  const hid_t dataset = H5Dopen2(reader->file, name, access);
+  if (dataset < 0)
+    fail(reader->context, TEALEAF_BAD_INPUT, "%s: cannot open /%s (%s)", reader->path, name,
          hdf5_reason().text);
+  return dataset;
+}
 
-  const Box cells = dataset_cells(context, reader->path, name, reader->datasets[field]);
-  if (box_is_empty(reader->cells))
-    reader->cells = cells;
-  if (cells.hi[X] != reader->cells.hi[X] || cells.hi[Y] != reader->cells.hi[Y])
-    fail(context, TEALEAF_BAD_INPUT,
-         "%s: /%s has shape (%d, %d), but the field before it has (%d, %d)", reader->path, name,
-         cells.hi[Y], cells.hi[X], reader->cells.hi[Y], reader->cells.hi[X]);
+/* Cells are read a plane at a time. Unless the cache holds a whole layer of chunks, each is
+ * decompressed again for every plane that it spans. */
+static hid_t with_room_for_chunks(const FieldReader *reader, const char *name, hid_t dataset) {
+  enum { MOST_CACHE_BYTES = 256 << 20, PRIME_SLOTS = 10007 };
+  const hid_t creation = H5Dget_create_plist(dataset);
+  hsize_t chunk[AXES] = {0};
+  const bool spans_planes = H5Pget_layout(creation) == H5D_CHUNKED &&
+                            H5Pget_chunk(creation, AXES, chunk) == AXES && chunk[0] > 1;
+  H5Pclose(creation);
+  if (!spans_planes)
+    return dataset;
+  const double layer_bytes = sizeof(double) * (double)chunk[0] *
+                             (reader->shape.along[Y] + (double)chunk[1]) *
+                             (reader->shape.along[X] + (double)chunk[2]);
+  const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+  H5Pset_chunk_cache(access, PRIME_SLOTS, (size_t)fmin(layer_bytes, MOST_CACHE_BYTES), 1);
+  H5Dclose(dataset);
+  dataset = open_dataset(reader, name, access);
+  H5Pclose(access);
+  return dataset;
+}
+
+static void open_field(FieldReader *reader, TealeafField field) {
+  const char *name = dataset_name(field);
+  if (field_reader_has(reader, field) || H5Lexists(reader->file, name, H5P_DEFAULT) == 0)
+    return;
+  const hid_t dataset = open_dataset(reader, name, H5P_DEFAULT);
+  const Triple shape = dataset_shape(reader->context, reader->path, name, dataset);
+  if (!reader->fields)
+    reader->shape = shape;
+  if (!shapes_equal(shape, reader->shape))
+    fail(reader->context, TEALEAF_BAD_INPUT,
+         "%s: /%s has shape (%s), but the field before it has (%s)", reader->path, name,
+         slowest_first(shape, shape_axes(shape), ", ").text,
+         slowest_first(reader->shape, shape_axes(reader->shape), ", ").text);
+  reader->datasets[field] = with_room_for_chunks(reader, name, dataset);
+  reader->fields |= 1U << field;
+}
+
+void field_reader_open_materials(FieldReader *reader) {
+  for (int field = 0; field < CELL_FIELDS; field++)
+    open_field(reader, field);
 }
 
 static void read_attribute(const FieldReader *reader, HeaderAttribute wanted) {
@@ -95,22 +134,33 @@ static void read_attribute(const FieldReader *reader, HeaderAttribute wanted) {
   H5Aclose(attribute);
 }
 
-static void read_header(FieldReader *reader) {
-  Context *context = reader->context;
+static int read_version(const FieldReader *reader) {
   int version = 0;
   read_attribute(reader, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version, false});
-  if (version < 1 || version > FIELD_FORMAT_VERSION)
-    fail(context, TEALEAF_BAD_INPUT, "%s has format_version %d, and this TeaLeaf reads 1 to %d",
-         reader->path, version, FIELD_FORMAT_VERSION);
+  if (version < 1 || version > NEWEST_FIELD_FORMAT)
+    fail(reader->context, TEALEAF_BAD_INPUT,
+         "%s has format_version %d, and this TeaLeaf reads 1 to %d", reader->path, version,
+         NEWEST_FIELD_FORMAT);
+  return version;
+}
 
+static void read_header(FieldReader *reader) {
+  Context *context = reader->context;
   FieldHeader *header = &reader->header;
-  const HeaderAttributes attributes = header_attributes(header);
-  for (int n = 0; n < HEADER_ATTRIBUTE_COUNT; n++)
+  header->fields = BASIC_FIELDS | reader->fields;
+  const HeaderAttributes attributes = header_attributes(header, shape_axes(reader->shape));
+  for (int n = 0; n < attributes.count; n++)
     read_attribute(reader, attributes.at[n]);
+  if (!shapes_equal(shape_of(&header->mesh), reader->shape))
+    fail(context, TEALEAF_BAD_INPUT, "%s is damaged: it claims %s cells, and its fields have %s",
+         reader->path, shape_in_words(shape_of(&header->mesh)).text,
+         shape_in_words(reader->shape).text);
+  if (!isfinite(header->state.heat_added))
+    fail(context, TEALEAF_BAD_INPUT, "%s is damaged: its heat_added is %g", reader->path,
+         header->state.heat_added);
   if (header->state.step < 0 || !isfinite(header->state.time) || header->state.time < 0)
     fail(context, TEALEAF_BAD_INPUT, "%s is damaged: it is at step %d and time %g", reader->path,
          header->state.step, header->state.time);
-  reader->has_header = true;
   reader->has_checksum = H5Aexists(reader->file, CHECKSUM_ATTRIBUTE) != 0;
   read_attribute(reader,
                  (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &reader->checksum, true});
@@ -122,47 +172,47 @@ FieldReader *field_reader_open(Context *context, const char *path) {
   reader->path = path;
   reader->file = open_file(context, path);
   if (H5Aexists(reader->file, "format_version") != 0)
+    reader->header.version = read_version(reader);
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (reader->header.version != 1 || has_field(BASIC_FIELDS, field))
+      open_field(reader, field);
+  if (!reader->fields)
+    fail(context, TEALEAF_BAD_INPUT,
+         "%s has none of the datasets /density, /energy, /temperature, /conductivity, /capacity "
+         "and /source",
+         path);
+  if (reader->header.version)
     read_header(reader);
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
-    open_dataset(reader, field);
-
-  if (box_is_empty(reader->cells))
-    fail(context, TEALEAF_BAD_INPUT,
-         "%s has none of the datasets /density, /energy and /temperature", path);
-  const Mesh *mesh = &reader->header.mesh;
-  if (reader->has_header &&
-      (mesh->x_cells != reader->cells.hi[X] || mesh->y_cells != reader->cells.hi[Y]))
-    fail(context, TEALEAF_BAD_INPUT,
-         "%s is damaged: it claims %d x %d cells, and its fields have %d x %d", path, mesh->x_cells,
-         mesh->y_cells, reader->cells.hi[X], reader->cells.hi[Y]);
   return reader;
 }
 
 void field_reader_close(FieldReader *reader) {
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
+  for (int field = 0; field < CELL_FIELDS; field++)
     if (field_reader_has(reader, field))
       H5Dclose(reader->datasets[field]);
   H5Fclose(reader->file);
   release(reader);
 }
 
-Box field_reader_cells(const FieldReader *reader) { return reader->cells; }
+Triple field_reader_shape(const FieldReader *reader) { return reader->shape; }
 
-bool field_reader_has(const FieldReader *reader, CellField field) {
-  return reader->datasets[field] >= 0;
+unsigned field_reader_fields(const FieldReader *reader) { return reader->fields; }
+
+bool field_reader_has(const FieldReader *reader, TealeafField field) {
+  return has_field(reader->fields, field);
 }
 
 const FieldHeader *field_reader_header(const FieldReader *reader) {
-  return reader->has_header ? &reader->header : NULL;
+  return reader->header.version ? &reader->header : NULL;
 }
 
 const uint64_t *field_reader_checksum(const FieldReader *reader) {
   return reader->has_checksum ? &reader->checksum : NULL;
 }
 
-void field_reader_read(const FieldReader *reader, CellField field, Box box, double *values) {
+void field_reader_read(const FieldReader *reader, TealeafField field, Box box, double *values) {
   Context *context = reader->context;
-  const char *name = cell_field_name(field);
+  const char *name = dataset_name(field);
   if (!field_reader_has(reader, field))
     fail(context, TEALEAF_BAD_INPUT, "%s has no dataset /%s", reader->path, name);
   const Selection selection = selection_create(reader->datasets[field], box);

@@ -4,6 +4,7 @@
 #define TEALEAF_IO_FIELDS_FIELD_READER_H
 
 #include "io/fields/field_format.h"
+#include "io/fields/shape.h"
 
 typedef struct FieldReader FieldReader;
 
@@ -12,8 +13,12 @@ typedef struct FieldReader FieldReader;
 FieldReader *field_reader_open(Context *context, const char *path);
 void field_reader_close(FieldReader *reader);
 
-Box field_reader_cells(const FieldReader *reader);
-bool field_reader_has(const FieldReader *reader, CellField field);
+/* To format 1, the materials' names are unknown ones, and ignored. This takes them up. */
+void field_reader_open_materials(FieldReader *reader);
+
+Triple field_reader_shape(const FieldReader *reader);
+unsigned field_reader_fields(const FieldReader *reader);
+bool field_reader_has(const FieldReader *reader, TealeafField field);
 
 /* NULL if TeaLeaf did not write the file. */
 const FieldHeader *field_reader_header(const FieldReader *reader);
@@ -22,6 +27,6 @@ const FieldHeader *field_reader_header(const FieldReader *reader);
 const uint64_t *field_reader_checksum(const FieldReader *reader);
 
 /* Fills a row-major array. */
-void field_reader_read(const FieldReader *reader, CellField field, Box box, double *values);
+void field_reader_read(const FieldReader *reader, TealeafField field, Box box, double *values);
 
 #endif

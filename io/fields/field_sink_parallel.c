@@ -14,7 +14,8 @@
 
 struct FieldSink {
   const Replacement *replacement;
-  hid_t file, datasets[CELL_FIELD_COUNT], transfer;
+  hid_t file, datasets[CELL_FIELDS], transfer;
+  unsigned fields;
   int working_folder;
 };
 
@@ -26,10 +27,10 @@ static hid_t checked(const FieldSink *sink, hid_t result) {
 
 FieldSink *field_sink_open(const Replacement *file, FieldPlaces places, Box tile) {
   Context *context = file->context;
-  (void)places;
   (void)tile;
   FieldSink *sink = allocate(context, 1, sizeof *sink);
   sink->replacement = file;
+  sink->fields = places.fields;
 
   /* MPI-IO gets a bare name of our own, since ROMIO takes what precedes a colon for a kind of file
    * system, and Open MPI 4 overruns a buffer on a long path. */
@@ -42,15 +43,15 @@ FieldSink *field_sink_open(const Replacement *file, FieldPlaces places, Box tile
   checked(sink, H5Pset_all_coll_metadata_ops(access, true));
   sink->file = checked(sink, H5Fopen(basename(file->partial), H5F_ACC_RDWR, access));
   H5Pclose(access);
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
-    sink->datasets[field] =
-        checked(sink, H5Dopen2(sink->file, cell_field_name(field), H5P_DEFAULT));
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(sink->fields, field))
+      sink->datasets[field] = checked(sink, H5Dopen2(sink->file, dataset_name(field), H5P_DEFAULT));
   sink->transfer = H5Pcreate(H5P_DATASET_XFER);
   checked(sink, H5Pset_dxpl_mpio(sink->transfer, H5FD_MPIO_COLLECTIVE));
   return sink;
 }
 
-void field_sink_write(FieldSink *sink, CellField field, Box band, const double *values) {
+void field_sink_write(FieldSink *sink, TealeafField field, Box band, const double *values) {
   const Selection selection = selection_create(sink->datasets[field], band);
   checked(sink, H5Dwrite(sink->datasets[field], H5T_NATIVE_DOUBLE, selection.in_memory,
                          selection.in_file, sink->transfer, values));
@@ -59,8 +60,9 @@ void field_sink_write(FieldSink *sink, CellField field, Box band, const double *
 
 void field_sink_close(FieldSink *sink) {
   H5Pclose(sink->transfer);
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
-    checked(sink, H5Dclose(sink->datasets[field]));
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(sink->fields, field))
+      checked(sink, H5Dclose(sink->datasets[field]));
   checked(sink, H5Fflush(sink->file, H5F_SCOPE_LOCAL)); /* MPI_File_sync */
   checked(sink, H5Fclose(sink->file));
   if (fchdir(sink->working_folder) != 0)

@@ -23,13 +23,14 @@ struct FieldSink {
 FieldSink *field_sink_open(const Replacement *file, FieldPlaces places, Box tile) {
   Context *context = file->context;
   FieldSink *sink = allocate(context, 1, sizeof *sink);
-  *sink = (FieldSink){file, places, regrouper_create(context, tile), open(file->partial, O_WRONLY)};
+  *sink = (FieldSink){file, places, regrouper_create(context, places.shape.along[Y], tile),
+                      open(file->partial, O_WRONLY)};
   if (sink->descriptor < 0)
     replacement_fail(file, errno == ENOENT ? "not every rank sees its folder" : strerror(errno));
   return sink;
 }
 
-void field_sink_write(FieldSink *sink, CellField field, Box band, const double *values) {
+void field_sink_write(FieldSink *sink, TealeafField field, Box band, const double *values) {
   const CellRun run = regrouped(sink->regrouper, band, values);
   const int64_t first_byte = sink->places.first_byte[field] + run.first * (int64_t)sizeof *values;
   const int64_t bytes = run.count * (int64_t)sizeof *values;

@@ -9,17 +9,23 @@
 
 #include "comms/ranks.h"
 #include "io/fields/checksum.h"
+#include "io/fields/field_arrays.h"
 #include "io/fields/field_sink.h"
 #include "io/fields/hdf5_common.h"
 #include "src/bands.h"
 #include "src/memory.h"
 
 /* Fields begin on a page, so that a band of whole pages is written without reading any. */
-enum { PAGE_BYTES = 4096, METADATA_BYTES = 8 * PAGE_BYTES };
+enum { PAGE_BYTES = 4096, METADATA_BYTES = 5 * PAGE_BYTES };
 
-double field_file_bytes(const Mesh *mesh) {
-  const double x = mesh->x_cells, y = mesh->y_cells;
-  return METADATA_BYTES + (CELL_FIELD_COUNT * x * y + x + y) * sizeof(double);
+double field_file_bytes(const FieldHeader *header) {
+  const Mesh *mesh = &header->mesh;
+  const double edges = (double)mesh->x_cells + mesh->y_cells + mesh->z_cells;
+  double bytes = METADATA_BYTES + edges * sizeof(double);
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(header->fields, field))
+      bytes += PAGE_BYTES + (double)box_cells(mesh_cells(mesh)) * sizeof(double);
+  return bytes;
 }
 
 static hid_t checked(const Replacement *file, hid_t result) {
@@ -70,13 +76,20 @@ static void write_edges(const Replacement *file, hid_t root, const char *name, i
   checked(file, H5Dclose(dataset));
 }
 
-static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Mesh *mesh) {
-  write_edges(file, root, "x_edges", mesh->x_cells, mesh->xmin, mesh_dx(mesh));
-  write_edges(file, root, "y_edges", mesh->y_cells, mesh->ymin, mesh_dy(mesh));
-  FieldPlaces places = {0};
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
-    const hid_t dataset = create_dataset(file, root, cell_field_name(field), 2,
-                                         (hsize_t[]){mesh->y_cells, mesh->x_cells});
+static FieldPlaces create_datasets(const Replacement *file, hid_t root, const FieldHeader *header) {
+  const Mesh *mesh = &header->mesh;
+  const int axes = mesh_axes(mesh);
+  FieldPlaces places = {.fields = header->fields, .shape = shape_of(mesh)};
+  hsize_t sides[AXES];
+  for (int axis = 0; axis < axes; axis++) {
+    write_edges(file, root, edges_name(axis), places.shape.along[axis],
+                extent_along(mesh, axis).least, mesh_cell_side(mesh, axis));
+    sides[axes - 1 - axis] = places.shape.along[axis];
+  }
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    if (!has_field(header->fields, field))
+      continue;
+    const hid_t dataset = create_dataset(file, root, dataset_name(field), axes, sides);
     places.first_byte[field] = checked(file, (int64_t)H5Dget_offset(dataset));
     checked(file, H5Dclose(dataset));
   }
@@ -92,14 +105,14 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   const hid_t root = checked(file, H5Fcreate(file->partial, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   H5Pclose(access);
 
-  int version = FIELD_FORMAT_VERSION;
-  write_attribute(file, root, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &version, false});
-  const HeaderAttributes attributes = header_attributes(&header);
-  for (int n = 0; n < HEADER_ATTRIBUTE_COUNT; n++)
+  write_attribute(file, root,
+                  (HeaderAttribute){"format_version", H5T_NATIVE_INT, &header.version, false});
+  const HeaderAttributes attributes = header_attributes(&header, mesh_axes(&header.mesh));
+  for (int n = 0; n < attributes.count; n++)
     write_attribute(file, root, attributes.at[n]);
   write_attribute(file, root,
                   (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &(uint64_t){0}, true});
-  const FieldPlaces places = create_datasets(file, root, &header.mesh);
+  const FieldPlaces places = create_datasets(file, root, &header);
   checked(file, H5Fclose(root));
 
   /* Where the file system cannot do this, glibc reads and writes each block, and musl declines. */
@@ -111,41 +124,33 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   return places;
 }
 
-static uint64_t write_band(FieldSink *sink, CellField field, int x_cells, Box band,
-                           const double *values) {
-  field_sink_write(sink, field, band, values);
-  return checksum_of(field, x_cells, band, values);
-}
-
 /* Returns this rank's part of the checksum. */
 static uint64_t write_bands(FieldSink *sink, Snapshot snapshot) {
   Context *context = snapshot.context;
   const Box tile = snapshot.tile;
-  const CellSource cells = snapshot.cells;
-  const int x_cells = snapshot.header.mesh.x_cells;
+  const FieldHeader *header = &snapshot.header;
   uint64_t checksum = 0;
   /* Cut as the widest tile would be, so that tiles beside one another agree. */
   double most_columns = box_width(tile);
   ranks_max(context, &most_columns, 1);
-  const Box widest = rectangle(0, tile.lo[Y], (int)most_columns, tile.hi[Y]);
+  Box widest = tile;
+  widest.lo[X] = 0;
+  widest.hi[X] = (int)most_columns;
   double most_bands = band_count(widest);
   ranks_max(context, &most_bands, 1);
-  double *values = allocate(context, box_cells(band_of(widest, 0)), sizeof *values);
-  double *temperature = allocate(context, box_cells(band_of(widest, 0)), sizeof *temperature);
+  FieldArrays arrays = field_arrays_create(context, header->fields, box_cells(band_of(widest, 0)));
   for (int number = 0; number < (int)most_bands; number++) {
-    const Box rows = band_of(widest, number),
-              band = rectangle(tile.lo[X], rows.lo[Y], tile.hi[X], rows.hi[Y]);
-    const int64_t count = box_cells(band);
-    if (count > 0)
-      cells.read(cells.self, band, (double *[CELL_FIELDS]){values, NULL, temperature});
-    checksum += write_band(sink, CELL_DENSITY, x_cells, band, values);
-    for (int64_t cell = 0; cell < count; cell++)
-      values[cell] = temperature[cell] / values[cell];
-    checksum += write_band(sink, CELL_ENERGY, x_cells, band, values);
-    checksum += write_band(sink, CELL_TEMPERATURE, x_cells, band, temperature);
+    Box band = band_of(widest, number);
+    band.lo[X] = tile.lo[X];
+    band.hi[X] = tile.hi[X];
+    field_arrays_fill(&arrays, &snapshot, band);
+    for (int field = 0; field < CELL_FIELDS; field++)
+      if (has_field(header->fields, field)) {
+        field_sink_write(sink, field, band, arrays.of[field]);
+        checksum += checksum_of(field, shape_of(&header->mesh), band, arrays.of[field]);
+      }
   }
-  release(values);
-  release(temperature);
+  field_arrays_destroy(&arrays);
   return checksum;
 }
 

@@ -6,7 +6,7 @@
 #include "io/fields/field_format.h"
 
 /* A little more than the file will take. */
-double field_file_bytes(const Mesh *mesh);
+double field_file_bytes(const FieldHeader *header);
 
 /* Collective. What was at `path` stays whole until the new file is whole and on the disk. */
 void field_file_write(const char *path, Snapshot snapshot);

@@ -35,8 +35,14 @@ Reason hdf5_reason(void) {
 }
 
 Selection selection_create(hid_t dataset, Box box) {
-  const hsize_t first[] = {box.lo[Y], box.lo[X]}, shape[] = {box_height(box), box_width(box)};
-  const Selection selection = {H5Screate_simple(2, shape, NULL), H5Dget_space(dataset)};
+  const hid_t in_file = H5Dget_space(dataset);
+  const int axes = H5Sget_simple_extent_ndims(in_file);
+  hsize_t first[AXES], shape[AXES];
+  for (int axis = 0; axis < axes; axis++) {
+    first[axes - 1 - axis] = box.lo[axis];
+    shape[axes - 1 - axis] = box_side(box, axis);
+  }
+  const Selection selection = {H5Screate_simple(axes, shape, NULL), in_file};
   if (box_is_empty(box)) {
     H5Sselect_none(selection.in_memory);
     H5Sselect_none(selection.in_file);
@@ -54,24 +60,35 @@ void selection_destroy(Selection selection) {
 _Static_assert(sizeof(Conductivity) == sizeof(int) && CONDUCTIVITY_DENSITY == 1,
                "files hold the conductivity as an int");
 
-HeaderAttributes header_attributes(FieldHeader *header) {
+HeaderAttributes header_attributes(FieldHeader *header, int axes) {
   Mesh *mesh = &header->mesh;
-  return (HeaderAttributes){{
-      {"step", H5T_NATIVE_INT, &header->state.step, false},
-      {"time", H5T_NATIVE_DOUBLE, &header->state.time, false},
-      {"x_cells", H5T_NATIVE_INT, &mesh->x_cells, false},
-      {"y_cells", H5T_NATIVE_INT, &mesh->y_cells, false},
-      {"xmin", H5T_NATIVE_DOUBLE, &mesh->xmin, false},
-      {"ymin", H5T_NATIVE_DOUBLE, &mesh->ymin, false},
-      {"xmax", H5T_NATIVE_DOUBLE, &mesh->xmax, false},
-      {"ymax", H5T_NATIVE_DOUBLE, &mesh->ymax, false},
-      {"timestep", H5T_NATIVE_DOUBLE, &mesh->timestep, false},
-      {"conductivity_is_density", H5T_NATIVE_INT, &mesh->conductivity, false},
-      {"problem_id", H5T_NATIVE_UINT64, &header->problem_id, false},
-      {"spectrum_lowest", H5T_NATIVE_DOUBLE, &header->state.lowest_eigenvalue, false},
-      {"spectrum_highest", H5T_NATIVE_DOUBLE, &header->state.highest_eigenvalue, false},
-      {"spectrum_id", H5T_NATIVE_UINT64, &header->spectrum_id, false},
-      {"error_sum", H5T_NATIVE_DOUBLE, &header->state.error_sum, true},
-      {"error_sum_in_doubt", H5T_NATIVE_DOUBLE, &header->state.error_sum_in_doubt, true},
-  }};
+  HeaderAttributes list = {
+      {
+          {"step", H5T_NATIVE_INT, &header->state.step, false},
+          {"time", H5T_NATIVE_DOUBLE, &header->state.time, false},
+          {"x_cells", H5T_NATIVE_INT, &mesh->x_cells, false},
+          {"y_cells", H5T_NATIVE_INT, &mesh->y_cells, false},
+          {"xmin", H5T_NATIVE_DOUBLE, &mesh->xmin, false},
+          {"ymin", H5T_NATIVE_DOUBLE, &mesh->ymin, false},
+          {"xmax", H5T_NATIVE_DOUBLE, &mesh->xmax, false},
+          {"ymax", H5T_NATIVE_DOUBLE, &mesh->ymax, false},
+          {"timestep", H5T_NATIVE_DOUBLE, &mesh->timestep, false},
+          {"conductivity_is_density", H5T_NATIVE_INT, &mesh->conductivity, false},
+          {"problem_id", H5T_NATIVE_UINT64, &header->problem_id, false},
+          {"spectrum_lowest", H5T_NATIVE_DOUBLE, &header->state.lowest_eigenvalue, false},
+          {"spectrum_highest", H5T_NATIVE_DOUBLE, &header->state.highest_eigenvalue, false},
+          {"spectrum_id", H5T_NATIVE_UINT64, &header->spectrum_id, false},
+          {"error_sum", H5T_NATIVE_DOUBLE, &header->state.error_sum, true},
+          {"error_sum_in_doubt", H5T_NATIVE_DOUBLE, &header->state.error_sum_in_doubt, true},
+      },
+      VERSION_1_ATTRIBUTES};
+  if (header->version >= 2)
+    list.at[list.count++] =
+        (HeaderAttribute){"heat_added", H5T_NATIVE_DOUBLE, &header->state.heat_added, false};
+  if (header->version >= 2 && axes == 3) {
+    list.at[list.count++] = (HeaderAttribute){"z_cells", H5T_NATIVE_INT, &mesh->z_cells, false};
+    list.at[list.count++] = (HeaderAttribute){"zmin", H5T_NATIVE_DOUBLE, &mesh->zmin, false};
+    list.at[list.count++] = (HeaderAttribute){"zmax", H5T_NATIVE_DOUBLE, &mesh->zmax, false};
+  }
+  return list;
 }

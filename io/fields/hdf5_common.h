@@ -35,12 +35,14 @@ typedef struct {
   bool is_optional; /* version 1.0.0 did not write it */
 } HeaderAttribute;
 
-enum { HEADER_ATTRIBUTE_COUNT = 16 };
+enum { VERSION_1_ATTRIBUTES = 16, MOST_HEADER_ATTRIBUTES = 20 };
 
 typedef struct {
-  HeaderAttribute at[HEADER_ATTRIBUTE_COUNT];
+  HeaderAttribute at[MOST_HEADER_ATTRIBUTES];
+  int count;
 } HeaderAttributes;
 
-HeaderAttributes header_attributes(FieldHeader *header);
+/* Those of a file of the header's version, whose fields have so many axes. */
+HeaderAttributes header_attributes(FieldHeader *header, int axes);
 
 #endif

@@ -49,7 +49,8 @@ static void bring_to_rank_0(const Writer *writer, Box piece, int owner) {
 
 static void take_piece(Writer *writer, Box piece, Pass pass, FILE *stream) {
   const int length = writer->system.row_length;
-  int64_t row = index_in(frame_of(writer->system.mesh), piece.lo[X], piece.lo[Y], piece.lo[Z]);
+  int64_t row =
+      index_in(frame_of(shape_cells(writer->system.shape)), piece.lo[X], piece.lo[Y], piece.lo[Z]);
   for (int cell = 0; cell < box_width(piece); cell++, row++) {
     if (pass == RIGHT_HAND_SIDE)
       fprintf(stream, "%.17g\n", writer->b[cell]);
@@ -68,7 +69,7 @@ static void take_piece(Writer *writer, Box piece, Pass pass, FILE *stream) {
 /* Ranks whose tiles lie side by side are in order of x, so this visits the cells in their order. */
 static void go_through_mesh(Writer *writer, Pass pass, FILE *stream) {
   const Ranks *ranks = &writer->context->ranks;
-  const Box mesh = writer->system.mesh;
+  const Box mesh = shape_cells(writer->system.shape);
   for (int k = 0; k < mesh.hi[Z]; k++)
     for (int j = 0; j < mesh.hi[Y]; j++)
       for (int owner = ranks->rank; owner < (ranks->rank == 0 ? ranks->size : ranks->rank + 1);
@@ -87,19 +88,19 @@ static void go_through_mesh(Writer *writer, Pass pass, FILE *stream) {
 
 static void print_matrix(FILE *stream, const void *content) {
   Writer writer = *(const Writer *)content;
-  const int64_t rows = box_cells(writer.system.mesh);
+  const int64_t rows = box_cells(shape_cells(writer.system.shape));
   fprintf(stream,
           "%%%%MatrixMarket matrix coordinate real symmetric\n"
-          "%% TeaLeaf's A on %d x %d cells, numbered along x first\n"
+          "%% TeaLeaf's A on %s cells, numbered along x first\n"
           "%" PRId64 " %" PRId64 " %" PRId64 "\n",
-          writer.system.mesh.hi[X], writer.system.mesh.hi[Y], rows, rows, writer.entries);
+          shape_in_words(writer.system.shape).text, rows, rows, writer.entries);
   go_through_mesh(&writer, ENTRIES, stream);
 }
 
 static void print_right_hand_side(FILE *stream, const void *content) {
   Writer writer = *(const Writer *)content;
   fprintf(stream, "%%%%MatrixMarket matrix array real general\n%" PRId64 " 1\n",
-          box_cells(writer.system.mesh));
+          box_cells(shape_cells(writer.system.shape)));
   go_through_mesh(&writer, RIGHT_HAND_SIDE, stream);
 }
 

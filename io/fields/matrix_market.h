@@ -2,12 +2,13 @@
 #ifndef TEALEAF_IO_FIELDS_MATRIX_MARKET_H
 #define TEALEAF_IO_FIELDS_MATRIX_MARKET_H
 
-#include "src/box.h"
+#include "io/fields/shape.h"
 #include "src/context.h"
 
 /* read() fills arrays for a box within the tile, as tealeaf_matrix() does, and b. */
 typedef struct {
-  Box mesh, tile;
+  Triple shape;
+  Box tile;
   int row_length;
   void (*read)(void *self, Box box, int64_t *columns, double *values, double *b);
   void *self;

@@ -14,7 +14,7 @@ typedef struct {
 struct Regrouper {
   Context *context;
   MPI_Comm beside; /* from left to right */
-  int place, ranks;
+  int place, ranks, y_cells;
   int *edges; /* each tile's first column, then the mesh's width */
   Portions sent, received;
   double *arrived, *run;
@@ -22,10 +22,14 @@ struct Regrouper {
 
 static int *int_list(Context *context, int count) { return allocate(context, count, sizeof(int)); }
 
-Regrouper *regrouper_create(Context *context, Box tile) {
+Regrouper *regrouper_create(Context *context, int y_cells, Box tile) {
   Regrouper *self = allocate(context, 1, sizeof *self);
   self->context = context;
-  MPI_Comm_split(context->ranks.comm, tile.lo[Y], tile.lo[X], &self->beside);
+  self->y_cells = y_cells;
+  MPI_Comm layer;
+  MPI_Comm_split(context->ranks.comm, tile.lo[Z], 0, &layer);
+  MPI_Comm_split(layer, tile.lo[Y], tile.lo[X], &self->beside);
+  MPI_Comm_free(&layer);
   MPI_Comm_rank(self->beside, &self->place);
   MPI_Comm_size(self->beside, &self->ranks);
   self->edges = int_list(context, self->ranks + 1);
@@ -90,7 +94,8 @@ static void interleave(Regrouper *self, int64_t start, int64_t end) {
 
 CellRun regrouped(Regrouper *self, Box band, const double *values) {
   Context *context = self->context;
-  const int64_t cells_below = (int64_t)band.lo[Y] * self->edges[self->ranks];
+  const int64_t rows_below = (int64_t)band.lo[Z] * self->y_cells + band.lo[Y];
+  const int64_t cells_below = rows_below * self->edges[self->ranks];
   if (self->ranks == 1 || box_is_empty(band))
     return (CellRun){cells_below, box_cells(band), values};
   const int64_t start = run_start(self, band, self->place);

@@ -14,11 +14,12 @@ typedef struct {
   const double *values;
 } CellRun;
 
-Regrouper *regrouper_create(Context *context, Box tile);
+Regrouper *regrouper_create(Context *context, int y_cells, Box tile);
 void regrouper_destroy(Regrouper *self);
 
-/* `band` has the tile's width, and the same rows in every tile beside it. It is no larger than the
- * first that was given. The run lasts until the next call, or as long as `values`. */
+/* `band` has the tile's width, and the same rows of one plane in every tile beside it. It is no
+ * larger than the first that was given. The run lasts until the next call, or as long as `values`.
+ */
 CellRun regrouped(Regrouper *self, Box band, const double *values);
 
 #endif

@@ -17,8 +17,8 @@ StartFile *start_file_open_restart(Context *context, const char *path, const Mes
 
 CellSource start_file_cells(StartFile *file);
 
-/* Keeps the density in memory and lets go of the file, which may be replaced or edited during the
- * run. From then on the cells have no temperature. */
+/* Keeps the density and materials in memory and lets go of the file, which may be replaced or
+ * edited during the run. From then on the cells have no temperature. */
 void start_file_release(StartFile *file);
 
 #endif

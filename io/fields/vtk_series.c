@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "comms/ranks.h"
+#include "io/fields/field_arrays.h"
 #include "io/fields/replacement.h"
+#include "io/fields/shape.h"
 #include "src/bands.h"
 #include "src/text.h"
 
@@ -56,44 +58,47 @@ bool vtk_series_resume(Context *context, Frames *frames, int step) {
   return frames->count > 0;
 }
 
-static void print_edges(FILE *stream, char axis, int first, int last, double origin, double width) {
-  fprintf(stream, "%c_COORDINATES %d double\n", axis, last - first + 1);
-  for (int edge = first; edge <= last; edge++)
-    fprintf(stream, "%.17g\n", origin + edge * width);
+/* A 2D mesh has one edge along z, at 0. */
+static int edge_count(const Snapshot *block, int axis) {
+  return axis < mesh_axes(&block->header.mesh) ? box_side(block->tile, axis) + 1 : 1;
 }
 
-static void print_field(FILE *stream, const Snapshot *block, CellField field) {
-  Context *context = block->context;
-  fprintf(stream, "%s 1 %" PRId64 " double\n", cell_field_name(field), box_cells(block->tile));
-  double *density = allocate(context, box_cells(band_of(block->tile, 0)), sizeof *density);
-  double *temperature = allocate(context, box_cells(band_of(block->tile, 0)), sizeof *temperature);
+static void print_edges(FILE *stream, const Snapshot *block, int axis) {
+  const Mesh *mesh = &block->header.mesh;
+  const double origin = axis < mesh_axes(mesh) ? extent_along(mesh, axis).least : 0;
+  fprintf(stream, "%c_COORDINATES %d double\n", 'X' + axis, edge_count(block, axis));
+  for (int n = 0; n < edge_count(block, axis); n++)
+    fprintf(stream, "%.17g\n", origin + (block->tile.lo[axis] + n) * mesh_cell_side(mesh, axis));
+}
+
+static void print_field(FILE *stream, const Snapshot *block, TealeafField field) {
+  fprintf(stream, "%s 1 %" PRId64 " double\n", dataset_name(field), box_cells(block->tile));
+  FieldArrays arrays = field_arrays_create(block->context, BASIC_FIELDS | 1U << field,
+                                           box_cells(band_of(block->tile, 0)));
   for (int number = 0; number < band_count(block->tile); number++) {
     const Box band = band_of(block->tile, number);
-    block->cells.read(block->cells.self, band, (double *[CELL_FIELDS]){density, NULL, temperature});
-    for (int64_t cell = 0; cell < box_cells(band); cell++) {
-      const double values[] = {density[cell], temperature[cell] / density[cell], temperature[cell]};
-      fprintf(stream, "%.17g\n", values[field]);
-    }
+    field_arrays_fill(&arrays, block, band);
+    for (int64_t cell = 0; cell < box_cells(band); cell++)
+      fprintf(stream, "%.17g\n", arrays.of[field][cell]);
   }
-  release(density);
-  release(temperature);
+  field_arrays_destroy(&arrays);
 }
 
 static void print_block(FILE *stream, const void *content) {
   const Snapshot *block = content;
-  const Mesh *mesh = &block->header.mesh;
-  const Box tile = block->tile;
+  const FieldHeader *header = &block->header;
   fprintf(stream,
           "# vtk DataFile Version 3.0\nTeaLeaf\nASCII\nDATASET RECTILINEAR_GRID\n"
-          "FIELD FieldData 2\nTIME 1 1 double\n%.17g\nCYCLE 1 1 int\n%d\nDIMENSIONS %d %d 1\n",
-          block->header.state.time, block->header.state.step, box_width(tile) + 1,
-          box_height(tile) + 1);
-  print_edges(stream, 'X', tile.lo[X], tile.hi[X], mesh->xmin, mesh_dx(mesh));
-  print_edges(stream, 'Y', tile.lo[Y], tile.hi[Y], mesh->ymin, mesh_dy(mesh));
-  print_edges(stream, 'Z', 0, 0, 0, 0);
-  fprintf(stream, "CELL_DATA %" PRId64 "\nFIELD FieldData %d\n", box_cells(tile), CELL_FIELD_COUNT);
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++)
-    print_field(stream, block, field);
+          "FIELD FieldData 2\nTIME 1 1 double\n%.17g\nCYCLE 1 1 int\n%d\nDIMENSIONS %d %d %d\n",
+          header->state.time, header->state.step, edge_count(block, X), edge_count(block, Y),
+          edge_count(block, Z));
+  for (int axis = 0; axis < AXES; axis++)
+    print_edges(stream, block, axis);
+  fprintf(stream, "CELL_DATA %" PRId64 "\nFIELD FieldData %d\n", box_cells(block->tile),
+          __builtin_popcount(header->fields));
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(header->fields, field))
+      print_field(stream, block, field);
 }
 
 static void print_entry(FILE *stream, const void *content, int number) {

@@ -9,11 +9,11 @@
 #include "comms/ranks.h"
 #include "io/fields/field_writer.h"
 #include "io/fields/replacement.h"
+#include "io/fields/shape.h"
 #include "src/text.h"
 
 #define STEP_MARK "      <Grid Name=\"step "
 #define TIME_MARK "        <Time Value=\""
-#define TOPOLOGY_LINE "        <Topology TopologyType=\"2DRectMesh\" Dimensions=\"%d %d\"/>\n"
 
 /* XML holds only Unicode, and not all of that. XDMF readers split a reference at its first colon,
  * and trim spaces from it. */
@@ -29,8 +29,9 @@ static bool can_be_referred_to(char *name) {
   return is_allowed && name[0] != ' ';
 }
 
-XdmfSeries xdmf_series_create(Context *context, const char *name, const Mesh *mesh) {
-  XdmfSeries series = {.context = context, .mesh = *mesh};
+XdmfSeries xdmf_series_create(Context *context, const char *name, const FieldHeader *header) {
+  XdmfSeries series = {
+      .context = context, .shape = shape_of(&header->mesh), .fields = header->fields};
   series.stem = text_format(context, "%.*s", hdf5_stem_length(name), name);
   series.index = text_format(context, "%s.xmf", series.stem);
   if (!can_be_referred_to(basename(series.stem)))
@@ -58,13 +59,22 @@ int xdmf_series_step_of(const XdmfSeries *series, const char *path) {
   return collides ? step : -1;
 }
 
+static char *topology_line(const XdmfSeries *series) {
+  const int axes = shape_axes(series->shape);
+  Triple edges = series->shape;
+  for (int axis = 0; axis < axes; axis++)
+    edges.along[axis] += 1;
+  return text_format(series->context,
+                     "        <Topology TopologyType=\"%dDRectMesh\" Dimensions=\"%s\"/>\n", axes,
+                     slowest_first(edges, axes, " ").text);
+}
+
 bool xdmf_series_resume(XdmfSeries *series, int step) {
   Context *context = series->context;
   FILE *index = fopen(series->index, "r");
   if (!index)
     return false;
-  char *topology =
-      text_format(context, TOPOLOGY_LINE, series->mesh.y_cells + 1, series->mesh.x_cells + 1);
+  char *topology = topology_line(series);
   SeriesFrame frame = {0};
   for (char line[256]; fgets(line, sizeof line, index);) {
     const char *rest = line;
@@ -99,26 +109,30 @@ static void print_reference(FILE *stream, const char *path, const char *dataset,
 
 /* The edges are listed, since ParaView puts a 2D mesh given by its spacing in the y-z plane. */
 static void print_frame(FILE *stream, const XdmfSeries *series, SeriesFrame frame) {
-  const int x_cells = series->mesh.x_cells, y_cells = series->mesh.y_cells;
-  char *path = frame_path(series, frame.step), shape[32];
-  fprintf(stream, STEP_MARK "%d\" GridType=\"Uniform\">\n" TIME_MARK "%.17g\"/>\n" TOPOLOGY_LINE,
-          frame.step, frame.time, y_cells + 1, x_cells + 1);
+  const int axes = shape_axes(series->shape);
+  char *path = frame_path(series, frame.step), *topology = topology_line(series);
+  fprintf(stream, STEP_MARK "%d\" GridType=\"Uniform\">\n" TIME_MARK "%.17g\"/>\n%s", frame.step,
+          frame.time, topology);
 
-  fputs("        <Geometry GeometryType=\"VXVY\">\n", stream);
-  snprintf(shape, sizeof shape, "%d", x_cells + 1);
-  print_reference(stream, path, "x_edges", shape);
-  snprintf(shape, sizeof shape, "%d", y_cells + 1);
-  print_reference(stream, path, "y_edges", shape);
+  fprintf(stream, "        <Geometry GeometryType=\"%s\">\n", axes == 3 ? "VXVYVZ" : "VXVY");
+  for (int axis = 0; axis < axes; axis++) {
+    char edges[16];
+    snprintf(edges, sizeof edges, "%d", series->shape.along[axis] + 1);
+    print_reference(stream, path, edges_name(axis), edges);
+  }
   fputs("        </Geometry>\n", stream);
 
-  snprintf(shape, sizeof shape, "%d %d", y_cells, x_cells);
-  for (CellField field = 0; field < CELL_FIELD_COUNT; field++) {
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    if (!has_field(series->fields, field))
+      continue;
     fprintf(stream, "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n",
-            cell_field_name(field));
-    print_reference(stream, path, cell_field_name(field), shape);
+            dataset_name(field));
+    print_reference(stream, path, dataset_name(field),
+                    slowest_first(series->shape, axes, " ").text);
     fputs("        </Attribute>\n", stream);
   }
   fputs("      </Grid>\n", stream);
+  release(topology);
   release(path);
 }
 

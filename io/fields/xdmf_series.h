@@ -8,12 +8,13 @@
 typedef struct {
   Context *context;
   char *stem, *index;
-  Mesh mesh;
+  Triple shape;
+  unsigned fields;
   Frames frames; /* on rank 0 */
 } XdmfSeries;
 
 /* The stem is `name` without .h5 or .hdf5. Refuses one that XDMF cannot refer to. */
-XdmfSeries xdmf_series_create(Context *context, const char *name, const Mesh *mesh);
+XdmfSeries xdmf_series_create(Context *context, const char *name, const FieldHeader *header);
 
 /* The step whose frame would overwrite `path`, or -1. */
 int xdmf_series_step_of(const XdmfSeries *series, const char *path);
