@@ -1,6 +1,6 @@
 ! TeaLeaf for Fortran: tealeaf.h, with Fortran's strings and arrays. Compile it with your program,
-! and link with -ltealeaf. An array is (x, y), and holds this rank's tile. Each function's result is
-! tealeaf_ok, or else run%error() says why not.
+! and link with -ltealeaf. An array is (x, y) or (x, y, z), and holds this rank's tile. Each
+! function's result is tealeaf_ok, or else run%error() says why not.
 module tealeaf
   use, intrinsic :: iso_c_binding
   implicit none
@@ -8,7 +8,9 @@ module tealeaf
 
   integer, parameter, public :: tealeaf_ok = 0, tealeaf_bad_input = 2, tealeaf_failed = 3
   integer(c_int), parameter, public :: tealeaf_density = 0, tealeaf_energy = 1, &
-                                       tealeaf_temperature = 2
+                                       tealeaf_temperature = 2, tealeaf_conductivity = 3, &
+                                       tealeaf_capacity = 4, tealeaf_source = 5, &
+                                       tealeaf_right_hand_side = 6
 
   type, bind(c) :: box
     integer(c_int) :: lo(3), hi(3)
@@ -16,13 +18,26 @@ module tealeaf
 
   type, bind(c) :: info
     type(box) :: mesh, tile
-    integer(c_int) :: ranks(3), row_length
+    integer(c_int) :: ranks(3) = 0, row_length = 0
+    type(c_ptr) :: model = c_null_ptr, device = c_null_ptr, compiler = c_null_ptr
+    integer(c_int) :: device_number = 0, device_count = 0, threads = 0
+    logical(c_bool) :: is_gpu = .false., is_tuned = .false., is_staged = .false.
+    type(c_ptr) :: stop_formula = c_null_ptr, transport = c_null_ptr
+    logical(c_bool) :: loops_back = .false.
+    integer(c_int) :: axes = 0
   end type
 
   type, bind(c), public :: tealeaf_result
     integer(c_int) :: iterations
     logical(c_bool) :: converged
     real(c_double) :: residual, measure, initial_residual, true_residual, error_bound, seconds
+    type(c_ptr) :: history
+    integer(c_int) :: history_length
+    logical(c_bool) :: switched
+    integer(c_int) :: cg_iterations, estimated_iterations
+    integer(c_int64_t) :: inner_iterations
+    real(c_double) :: switch_norm, lowest_eigenvalue, highest_eigenvalue, seconds_after_switch
+    real(c_double) :: heat_flow(6), heat_made ! in through xmin, xmax, ymin, ymax, zmin and zmax
   end type
 
   type, bind(c), public :: tealeaf_summary
@@ -33,7 +48,10 @@ module tealeaf
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: create, destroy, error, next_notice, deck_file, set, plan, tile, start, step
-    procedure :: solve, is_over, last_result, summarise, read, matrix
+    procedure :: solve, is_over, last_result, summarise
+    procedure, private :: read_2d, read_3d, matrix_2d, matrix_3d
+    generic :: read => read_2d, read_3d
+    generic :: matrix => matrix_2d, matrix_3d
   end type
 
   interface
@@ -80,17 +98,15 @@ module tealeaf
     end function
     integer(c_int) function c_read(run, field, cells, values) bind(c, name='tealeaf_read')
       import
-      type(c_ptr), value :: run
+      type(c_ptr), value :: run, values
       integer(c_int), value :: field
       type(box), value :: cells
-      real(c_double), intent(out) :: values(*)
     end function
     integer(c_int) function c_matrix(run, cells, columns, values) bind(c, name='tealeaf_matrix')
       import
-      type(c_ptr), value :: run
+      type(c_ptr), value :: run, values
       type(box), value :: cells
       integer(c_int64_t), intent(out) :: columns(*)
-      real(c_double), intent(out) :: values(*)
     end function
     integer(c_size_t) function strlen(text) bind(c)
       import
@@ -137,7 +153,7 @@ contains
   type(info) function info_of(run)
     class(tealeaf_run), intent(in) :: run
     type(info), pointer :: found
-    info_of = info(box(0, 0), box(0, 0), 0, 0)
+    info_of = info(box(0, 0), box(0, 0))
     if (.not. c_associated(run%handle)) return
     call c_f_pointer(c_info(run%handle), found)
     info_of = found
@@ -146,11 +162,14 @@ contains
   ! The library refuses a null array, on every rank, so one of the wrong shape is passed as that.
   type(c_ptr) function address_if_tile(run, values)
     class(tealeaf_run), intent(in) :: run
-    real(c_double), target, contiguous, intent(in) :: values(:, :)
-    integer :: first(2), last(2)
-    call run%tile(first, last)
+    real(c_double), target, contiguous, intent(in) :: values(..)
+    type(info) :: found
+    integer :: sides(3)
+    found = info_of(run)
+    sides = found%tile%hi - found%tile%lo
     address_if_tile = c_null_ptr
-    if (size(values) > 0 .and. all(shape(values) == last - first + 1)) address_if_tile = c_loc(values)
+    if (rank(values) /= found%axes .or. size(values) == 0) return
+    if (all(shape(values) == sides(:found%axes))) address_if_tile = c_loc(values)
   end function
 
   ! comm is an integer handle, such as comm%MPI_VAL from mpi_f08. Without it, MPI is not needed.
@@ -201,27 +220,38 @@ contains
     plan = c_plan(run%handle)
   end function
 
-  ! After the plan: this rank's first and last cells along x and y, counted from 1.
+  ! After the plan: this rank's first and last cells along two or three axes, counted from 1.
   subroutine tile(run, first, last)
     class(tealeaf_run), intent(in) :: run
-    integer, intent(out) :: first(2), last(2)
+    integer, intent(out) :: first(:), last(:)
     type(info) :: found
+    integer :: axes
     found = info_of(run)
-    first = found%tile%lo(1:2) + 1
-    last = found%tile%hi(1:2)
+    axes = min(3, size(first), size(last))
+    first(:axes) = found%tile%lo(:axes) + 1
+    last(:axes) = found%tile%hi(:axes)
   end subroutine
 
-  ! From the deck's states, or from the density with the energy or the temperature.
-  integer function start(run, density, energy, temperature)
+  ! From the deck's states; or from the density or the conductivity, with the energy or the
+  ! temperature, and any of the rest.
+  integer function start(run, density, energy, temperature, conductivity, capacity, source)
     class(tealeaf_run), intent(in) :: run
-    real(c_double), optional, target, contiguous, intent(in) :: density(:, :), energy(:, :), &
-                                                                temperature(:, :)
+    real(c_double), optional, target, contiguous, intent(in) :: density(..), energy(..), &
+      temperature(..), conductivity(..), capacity(..), source(..)
     start = c_plan(run%handle)
-    if (present(density)) start = c_give(run%handle, tealeaf_density, address_if_tile(run, density))
-    if (present(energy)) start = c_give(run%handle, tealeaf_energy, address_if_tile(run, energy))
-    if (present(temperature)) &
-      start = c_give(run%handle, tealeaf_temperature, address_if_tile(run, temperature))
+    if (present(density)) call give(tealeaf_density, address_if_tile(run, density))
+    if (present(energy)) call give(tealeaf_energy, address_if_tile(run, energy))
+    if (present(temperature)) call give(tealeaf_temperature, address_if_tile(run, temperature))
+    if (present(conductivity)) call give(tealeaf_conductivity, address_if_tile(run, conductivity))
+    if (present(capacity)) call give(tealeaf_capacity, address_if_tile(run, capacity))
+    if (present(source)) call give(tealeaf_source, address_if_tile(run, source))
     start = c_start(run%handle)
+  contains
+    subroutine give(field, address)
+      integer(c_int), intent(in) :: field
+      type(c_ptr), intent(in) :: address
+      start = c_give(run%handle, field, address)
+    end subroutine
   end function
 
   integer function step(run)
@@ -231,8 +261,8 @@ contains
 
   integer function solve(run, b, x)
     class(tealeaf_run), intent(in) :: run
-    real(c_double), target, contiguous, intent(in) :: b(:, :)
-    real(c_double), target, contiguous, intent(inout) :: x(:, :)
+    real(c_double), target, contiguous, intent(in) :: b(..)
+    real(c_double), target, contiguous, intent(inout) :: x(..)
     solve = c_solve(run%handle, address_if_tile(run, b), address_if_tile(run, x))
   end function
 
@@ -261,29 +291,64 @@ contains
   end function
 
   ! The bounds of `values` become those of the tile.
-  integer function read(run, field, values)
+  integer function read_2d(run, field, values)
     class(tealeaf_run), intent(in) :: run
     integer(c_int), intent(in) :: field
-    real(c_double), allocatable, intent(out) :: values(:, :)
+    real(c_double), allocatable, target, intent(out) :: values(:, :)
     type(info) :: found
     found = info_of(run)
-    associate (lo => found%tile%lo, hi => found%tile%hi)
-      allocate (values(lo(1) + 1:hi(1), lo(2) + 1:hi(2)))
+    associate (lo => found%tile%lo + 1, hi => found%tile%hi)
+      allocate (values(lo(1):hi(1), lo(2):hi(2)))
     end associate
-    read = c_read(run%handle, field, found%tile, values)
+    read_2d = c_read(run%handle, field, found%tile, address_if_tile(run, values))
   end function
 
-  ! Both become (entry, x, y). Columns count from 1, and are 0 for an entry that a row lacks.
-  integer function matrix(run, columns, values)
+  integer function read_3d(run, field, values)
     class(tealeaf_run), intent(in) :: run
-    integer(c_int64_t), allocatable, intent(out) :: columns(:, :, :)
-    real(c_double), allocatable, intent(out) :: values(:, :, :)
+    integer(c_int), intent(in) :: field
+    real(c_double), allocatable, target, intent(out) :: values(:, :, :)
     type(info) :: found
     found = info_of(run)
-    associate (lo => found%tile%lo + 1, hi => found%tile%hi, length => found%row_length)
-      allocate (columns(length, lo(1):hi(1), lo(2):hi(2)), values(length, lo(1):hi(1), lo(2):hi(2)))
+    associate (lo => found%tile%lo + 1, hi => found%tile%hi)
+      allocate (values(lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)))
     end associate
-    matrix = c_matrix(run%handle, found%tile, columns, values)
-    if (matrix == tealeaf_ok) columns = columns + 1
+    read_3d = c_read(run%handle, field, found%tile, address_if_tile(run, values))
+  end function
+
+  ! Both become (entry, x, y) or (entry, x, y, z). Columns count from 1, and are 0 for an entry that
+  ! a row lacks.
+  integer function matrix_2d(run, columns, values)
+    class(tealeaf_run), intent(in) :: run
+    integer(c_int64_t), allocatable, intent(out) :: columns(:, :, :)
+    real(c_double), allocatable, target, intent(out) :: values(:, :, :)
+    type(info) :: found
+    found = info_of(run)
+    associate (lo => found%tile%lo + 1, hi => found%tile%hi)
+      allocate (values(found%row_length, lo(1):hi(1), lo(2):hi(2)))
+      allocate (columns(found%row_length, lo(1):hi(1), lo(2):hi(2)))
+    end associate
+    matrix_2d = c_matrix(run%handle, found%tile, columns, address_if_rows(found, values))
+    if (matrix_2d == tealeaf_ok) columns = columns + 1
+  end function
+
+  integer function matrix_3d(run, columns, values)
+    class(tealeaf_run), intent(in) :: run
+    integer(c_int64_t), allocatable, intent(out) :: columns(:, :, :, :)
+    real(c_double), allocatable, target, intent(out) :: values(:, :, :, :)
+    type(info) :: found
+    found = info_of(run)
+    associate (lo => found%tile%lo + 1, hi => found%tile%hi)
+      allocate (values(found%row_length, lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)))
+      allocate (columns(found%row_length, lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)))
+    end associate
+    matrix_3d = c_matrix(run%handle, found%tile, columns, address_if_rows(found, values))
+    if (matrix_3d == tealeaf_ok) columns = columns + 1
+  end function
+
+  type(c_ptr) function address_if_rows(found, values)
+    type(info), intent(in) :: found
+    real(c_double), target, contiguous, intent(in) :: values(..)
+    address_if_rows = c_null_ptr
+    if (rank(values) == found%axes + 1 .and. size(values) > 0) address_if_rows = c_loc(values)
   end function
 end module

@@ -5,7 +5,16 @@ import os
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
 from pathlib import Path
 
-DENSITY, ENERGY, TEMPERATURE = range(3)
+FIELDS = (
+    "density",
+    "energy",
+    "temperature",
+    "conductivity",
+    "capacity",
+    "source",
+    "right_hand_side",
+)
+SIDES = ("xmin", "xmax", "ymin", "ymax", "zmin", "zmax")
 
 
 class Box(ctypes.Structure):
@@ -25,6 +34,12 @@ class Info(ctypes.Structure):
         ("device_count", c_int),
         ("threads", c_int),
         ("is_gpu", c_bool),
+        ("is_tuned", c_bool),
+        ("is_staged", c_bool),
+        ("stop_formula", c_char_p),
+        ("transport", c_char_p),
+        ("loops_back", c_bool),
+        ("axes", c_int),
     )
 
 
@@ -44,11 +59,29 @@ class Result(ctypes.Structure):
         ("seconds", c_double),
         ("history", POINTER(Residual)),
         ("history_length", c_int),
+        ("switched", c_bool),
+        ("cg_iterations", c_int),
+        ("estimated_iterations", c_int),
+        ("inner_iterations", c_int64),
+        ("switch_norm", c_double),
+        ("lowest_eigenvalue", c_double),
+        ("highest_eigenvalue", c_double),
+        ("seconds_after_switch", c_double),
+        ("heat_flow", c_double * 6),
+        ("heat_made", c_double),
     )
 
 
 class State(ctypes.Structure):
-    _fields_ = (("step", c_int), ("time", c_double))
+    _fields_ = (
+        ("step", c_int),
+        ("time", c_double),
+        ("lowest_eigenvalue", c_double),
+        ("highest_eigenvalue", c_double),
+        ("error_sum", c_double),
+        ("error_sum_in_doubt", c_double),
+        ("heat_added", c_double),
+    )
 
 
 Sums = c_double * 4

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import ctypes
 import json
+import math
 import os
 import warnings
 import weakref
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 Array = NDArray[np.float64]
-Tile = tuple[slice, slice]
+Tile = tuple[slice, ...]
 Cells = ArrayLike | Callable[[Tile], ArrayLike] | None
 
 
@@ -44,6 +45,8 @@ class Result:
     seconds: float
     residual_history: Array = field(repr=False, compare=False)
     history_iterations: NDArray[np.int64] = field(repr=False, compare=False)
+    heat_flow: dict[str, float] = field(default_factory=dict, hash=False)  # by open side
+    heat_made: float = 0.0
 
 
 class Summary(NamedTuple):
@@ -84,13 +87,39 @@ def _real_array(name: str, values: ArrayLike) -> Array:
         array = np.asarray(values).astype(np.float64, casting="same_kind", copy=False)
     except (TypeError, ValueError) as error:
         raise Error(f"{name} must be an array of real numbers: {error}") from None
-    if array.ndim != 2:
-        raise Error(f"{name} must have the shape (y_cells, x_cells), not {array.shape}")
+    if array.ndim not in (0, 2, 3):
+        shapes = "(y_cells, x_cells) or (z_cells, y_cells, x_cells)"
+        raise Error(f"{name} must have the shape {shapes}, not {array.shape}")
     return array
 
 
+def _mesh_keywords(cells: Mapping[str, Cells]) -> dict[str, object]:
+    """The size of the first array."""
+    for name, values in cells.items():
+        if (
+            values is not None
+            and not callable(values)
+            and (shape := _real_array(name, values).shape)
+        ):
+            return dict(zip(("x_cells", "y_cells", "z_cells"), shape[::-1], strict=False))
+    return {}
+
+
+def _boundary_keywords(boundaries: object) -> dict[str, object]:
+    if not isinstance(boundaries, Mapping) or not all(
+        side in c.SIDES and isinstance(rule, Mapping) for side, rule in boundaries.items()
+    ):
+        raise Error(f"boundaries must map some of {', '.join(c.SIDES)} to dictionaries")
+    return {
+        f"boundary_{side}": " ".join(f"{key}={value}" for key, value in rule.items())
+        for side, rule in boundaries.items()
+    }
+
+
 class Simulation:
-    """Heat conduction from a deck, or from arrays of shape (y_cells, x_cells).
+    """Heat conduction from a deck, or from arrays of shape (y, x) or (z, y, x).
+
+    A number stands for a uniform array. `boundaries` is like {"xmin": {"temperature": 100}}.
 
     Other keywords are the deck's, or model, kernels, device, transport, staging_buffer, loopback,
     decomposition and strict. With `comm`, every rank makes the same calls, and holds the cells of
@@ -105,6 +134,10 @@ class Simulation:
         density: Cells = None,
         energy: Cells = None,
         temperature: Cells = None,
+        conductivity: Cells = None,
+        capacity: Cells = None,
+        source: Cells = None,
+        boundaries: Mapping[str, Mapping[str, float]] | None = None,
         states: Sequence[Mapping[str, object]] | None = None,
         comm: Any = None,
         **keywords: object,
@@ -113,9 +146,10 @@ class Simulation:
         self.last_result: Result | None = None
         self._comm = comm
         self._handle: _Handle | None = _Handle(comm)
-        cells = {"density": density, "energy": energy, "temperature": temperature}
+        given = density, energy, temperature, conductivity, capacity, source
+        cells = dict(zip(c.FIELDS, given, strict=False))
         try:
-            self._together(lambda: self._configure(deck, states, cells, keywords))
+            self._together(lambda: self._configure(deck, states, cells, boundaries, keywords))
             if deck is not None:
                 self._call("deck_file", _encoded(os.fspath(deck)))
             self._call("plan")
@@ -129,7 +163,12 @@ class Simulation:
             raise
 
     def _configure(
-        self, deck: object, states: object, cells: dict[str, Cells], keywords: dict[str, object]
+        self,
+        deck: object,
+        states: object,
+        cells: dict[str, Cells],
+        boundaries: object,
+        keywords: dict[str, object],
     ) -> None:
         if not isinstance(deck, str | os.PathLike | None) or None not in (deck, states):
             raise Error("give either the path of a deck, or a list of states")
@@ -137,10 +176,10 @@ class Simulation:
             raise Error("give the energy or the temperature, not both")
         if states is not None:
             self._call("deck_text", json.dumps({"states": states}, default=str).encode())
-        arrays = [(name, v) for name, v in cells.items() if v is not None and not callable(v)]
-        if deck is None and arrays:
-            rows, columns = _real_array(*arrays[0]).shape
-            keywords = {"x_cells": columns, "y_cells": rows} | keywords
+        if deck is None:
+            keywords = _mesh_keywords(cells) | keywords
+        if boundaries is not None:
+            keywords = keywords | _boundary_keywords(boundaries)
         for key, value in ({"history": True} | keywords).items():
             if value is not None:
                 self._call("set", _encoded(key), _encoded(value))
@@ -162,7 +201,9 @@ class Simulation:
         if values is None:
             return None
         array = _real_array(name, values(self.tile) if callable(values) else values)
-        if array.shape == self.shape:
+        if array.ndim == 0:
+            array = np.full(self._tile_shape, array)
+        elif array.shape == self.shape:
             array = array[self.tile]
         if array.shape != self._tile_shape:
             raise Error(f"{name} has the shape {array.shape}, but the mesh has {self.shape}")
@@ -185,7 +226,7 @@ class Simulation:
         if status:
             raise Error(os.fsdecode(library.tealeaf_error(self._run)))
 
-    def _take_result(self) -> Result:
+    def _take_result(self, sides: Sequence[str]) -> Result:
         found = library.tealeaf_result(self._run).contents
         history = found.history[: found.history_length]
         self.last_result = Result(
@@ -193,20 +234,22 @@ class Simulation:
             *(found.true_residual, found.error_bound, found.seconds),
             residual_history=np.array([entry.residual for entry in history], np.float64),
             history_iterations=np.array([entry.iteration for entry in history], np.int64),
+            heat_flow={side: found.heat_flow[c.SIDES.index(side)] for side in sides},
+            heat_made=found.heat_made,
         )
         return self.last_result
 
     def step(self) -> Result:
         """Take one time step."""
         self._call("step")
-        return self._take_result()
+        return self._take_result([side for side in c.SIDES if self.setting(f"boundary_{side}")])
 
     def solve(self, b: ArrayLike) -> Array:
         """x in the shape of b, where A x = b. `last_result` tells how it went."""
         given = self._together(lambda: self._tile_of("b", _real_array("b", b)))
         x = np.empty(self._tile_shape)
         self._call("solve", given.ctypes.data, x.ctypes.data)
-        self._take_result()
+        self._take_result(sides=())
         if self._comm is None or not all(self._comm.allgather(np.shape(b) == self.shape)):
             return x
         return self.gather(x)
@@ -220,7 +263,7 @@ class Simulation:
         self._call("matrix", self._info.tile, columns.ctypes.data, values.ctypes.data)
         rows = np.ravel_multi_index(tuple(np.mgrid[self.tile]), self.shape)
         rows, exists = np.broadcast_to(rows[..., None], shape), columns >= 0
-        cells = self.shape[0] * self.shape[1]
+        cells = math.prod(self.shape)
         return csr_matrix((values[exists], (rows[exists], columns[exists])), shape=(cells, cells))
 
     def gather(self, values: ArrayLike) -> Array:
@@ -244,23 +287,40 @@ class Simulation:
             raise Error(f"there is no setting {keyword!r}")
         return value.decode()
 
-    def _read(self, number: int) -> Array:
+    def _read(self, name: str) -> Array:
         values = np.empty(self._tile_shape)
-        self._call("read", number, self._info.tile, values.ctypes.data)
+        self._call("read", c.FIELDS.index(name), self._info.tile, values.ctypes.data)
         return values
 
     @property
     def temperature(self) -> Array:
-        """A copy of this rank's tile, as are `density` and `energy`."""
-        return self._read(c.TEMPERATURE)
+        """A copy of this rank's tile, as are the other fields."""
+        return self._read("temperature")
 
     @property
     def density(self) -> Array:
-        return self._read(c.DENSITY)
+        return self._read("density")
 
     @property
     def energy(self) -> Array:
-        return self._read(c.ENERGY)
+        return self._read("energy")
+
+    @property
+    def conductivity(self) -> Array:
+        return self._read("conductivity")
+
+    @property
+    def capacity(self) -> Array:
+        return self._read("capacity")
+
+    @property
+    def source(self) -> Array:
+        return self._read("source")
+
+    @property
+    def right_hand_side(self) -> Array:
+        """The next step's b."""
+        return self._read("right_hand_side")
 
     @property
     def device_temperature(self) -> DeviceArray:
@@ -269,7 +329,7 @@ class Simulation:
             raise Error(f"the {self.model} model is not running on a GPU")
         address, strides = ctypes.c_void_p(), (ctypes.c_int64 * 3)()
         self._call("view", ctypes.byref(address), strides)
-        layout = {"shape": self._tile_shape, "strides": (8 * strides[1], 8 * strides[0])}
+        layout = {"shape": self._tile_shape, "strides": tuple(8 * strides[n] for n in self._axes)}
         interface = {"version": 3, "typestr": "<f8", "data": (address.value, False), **layout}
         return DeviceArray(interface, self._run)
 
@@ -278,20 +338,24 @@ class Simulation:
         return library.tealeaf_info(self._run).contents
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """(y_cells, x_cells)"""
-        return self._info.mesh.hi[1], self._info.mesh.hi[0]
+    def _axes(self) -> range:
+        """In the order of an array's index."""
+        return range(self._info.axes)[::-1]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(y_cells, x_cells), or (z_cells, y_cells, x_cells)"""
+        return tuple(self._info.mesh.hi[axis] for axis in self._axes)
 
     @property
     def tile(self) -> Tile:
         """This rank's cells, as an index into an array of the mesh's shape."""
         box = self._info.tile
-        return slice(box.lo[1], box.hi[1]), slice(box.lo[0], box.hi[0])
+        return tuple(slice(box.lo[axis], box.hi[axis]) for axis in self._axes)
 
     @property
-    def _tile_shape(self) -> tuple[int, int]:
-        rows, columns = self.tile
-        return rows.stop - rows.start, columns.stop - columns.start
+    def _tile_shape(self) -> tuple[int, ...]:
+        return tuple(cells.stop - cells.start for cells in self.tile)
 
     @property
     def model(self) -> str:
@@ -304,6 +368,11 @@ class Simulation:
     @property
     def time(self) -> float:
         return float(library.tealeaf_state(self._run).contents.time)
+
+    @property
+    def heat_added(self) -> float:
+        """By sides and sources, in all steps so far."""
+        return float(library.tealeaf_state(self._run).contents.heat_added)
 
     @property
     def is_over(self) -> bool:
