@@ -4,7 +4,18 @@ import subprocess
 import numpy as np
 import pytest
 
-from field_files import FIELDS, PATCH_DECK, assert_fields_close, patch_start, read, solved, write
+from field_files import (
+    BODIES,
+    FIELDS,
+    MATERIALS,
+    PATCH_DECK,
+    assert_fields_close,
+    documented_checksum,
+    patch_start,
+    read,
+    solved,
+    write,
+)
 
 
 @pytest.mark.parametrize(("ranks", "split"), [(1, "1x1"), (3, "3x1"), (5, "1x5"), (4, "2x2")])
@@ -27,12 +38,59 @@ def test_dump_holds_the_solution(tealeaf, deck, tmp_path, ranks, split):
 
 
 @pytest.mark.parametrize(
+    ("name", "split"),
+    [("3d", (1, 1, 3)), ("2d materials", (3, 1)), ("3d materials", (2, 2, 2))],
+    ids=str,
+)
+def test_dump_holds_three_axes_and_the_materials_that_the_run_has(tealeaf, tmp_path, name, split):
+    body = BODIES[name]
+    body.write(tmp_path)
+    options = "--initial", "start.h5", "--dump", "end.h5", "--decomposition"
+    tealeaf(*options, "x".join(map(str, split)), ranks=np.prod(split))
+    dump = read(tmp_path / "end.h5")
+    assert_fields_close(dump, body.after(3))
+    for material in MATERIALS:
+        assert np.array_equal(dump.get(material), body.fields.get(material))
+    for axis, ends in body.extent.items():
+        assert (dump[f"{axis}min"], dump[f"{axis}max"]) == ends
+        np.testing.assert_allclose(
+            dump[f"{axis}_edges"], np.linspace(*ends, dump[f"{axis}_cells"] + 1)
+        )
+    assert dump["format_version"] == 2
+    assert dump["checksum"] == documented_checksum(tmp_path / "end.h5")
+    gained = body.fields.get("capacity", 1) * (dump["temperature"] - body.fields["temperature"])
+    volume = np.prod(np.diff(list(body.extent.values())))
+    assert dump["heat_added"] == pytest.approx(gained.mean() * volume, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("state", "settings", "version"),
+    [
+        ({"temperature": 2}, {"tl_face_mean": "arithmetic"}, 1),
+        ({"energy": 2}, {"tl_face_mean": "harmonic"}, 2),
+        ({"energy": 2}, {"boundary xmin flux=0": True}, 2),
+        ({"energy": 2, "capacity": 1}, {}, 2),
+        ({"energy": 2}, {"z_cells": 1}, 2),
+    ],
+)
+def test_only_what_format_1_cannot_hold_needs_format_2(
+    tealeaf, deck, tmp_path, state, settings, version
+):
+    deck([{"density": 1} | state], end_step=1, **settings)
+    tealeaf("--dump", "end.h5")
+    dump = read(tmp_path / "end.h5")
+    assert (dump["format_version"], "heat_added" in dump) == (version, version == 2)
+    assert dump["temperature"].ndim == 2 + ("z_cells" in settings)
+
+
+@pytest.mark.parametrize(
     ("shape", "split"),
     [
         pytest.param((1025, 1024), (1, 2), id="ranks with unequal numbers of bands"),
         pytest.param((3, 2 * 2**19 + 3), (2, 1), id="rows longer than a band"),
         pytest.param((1031, 1535), (3, 1), id="tiles whose own bands would differ in height"),
         pytest.param((1025, 2047), (2, 2), id="a row of tiles that ends before the other"),
+        pytest.param((3, 5, 7), (3, 1, 2), id="layers of tiles with unequal numbers of planes"),
     ],
 )
 def test_every_cell_of_a_mesh_of_several_bands_lands_in_place(
@@ -41,14 +99,14 @@ def test_every_cell_of_a_mesh_of_several_bands_lands_in_place(
     # A uniform temperature does not change, so each value in the dump is known exactly.
     density = 1.0 + np.arange(np.prod(shape)).reshape(shape)
     write(tmp_path / "start.h5", density=density, temperature=np.full(shape, 3.0))
-    deck(y_cells=shape[0], x_cells=shape[1], end_step=1)
+    deck((), **dict(zip(["x_cells", "y_cells", "z_cells"], shape[::-1], strict=False)), end_step=1)
     options = ("--initial", "start.h5", "--dump", "end.h5", "--decomposition")
-    tealeaf(*options, "{}x{}".format(*split), ranks=split[0] * split[1])
+    tealeaf(*options, "x".join(map(str, split)), ranks=np.prod(split))
     dump = read(tmp_path / "end.h5")
     assert np.array_equal(dump["density"], density)
     assert np.array_equal(dump["energy"], 3 / density)
     assert np.all(dump["temperature"] == 3)
-    assert np.allclose(dump["x_edges"], np.linspace(0, 10, shape[1] + 1), rtol=1e-14, atol=0)
+    assert np.allclose(dump["x_edges"], np.linspace(0, 10, shape[-1] + 1), rtol=1e-14, atol=0)
 
 
 def test_idle_ranks_do_not_hold_up_a_dump(tealeaf, deck, tmp_path):

@@ -11,9 +11,8 @@ import numpy as np
 import pytest
 
 import support
-from field_files import PATCH_DECK, read, write
+from field_files import BODIES, PATCH_DECK, VERSION_1, read, write
 
-VERSION_1 = support.ROOT / "tests" / "data" / "version-1.h5"
 ONES = np.ones((11, 14))
 
 
@@ -60,6 +59,13 @@ def with_cell(value):
         ({"density": ONES.ravel(), "energy": ONES}, "not a two-dimensional array"),
         ({"density": ONES.astype("S3"), "energy": ONES}, "of real numbers"),
         ({"density": ONES[:0], "energy": ONES}, "a side of 0 cells"),
+        (
+            {"conductivity": with_cell(0), "energy": ONES},
+            "conductivity[10, 12] is 0; it must be pos",
+        ),
+        ({"density": ONES, "energy": ONES, "source": with_cell(np.nan)}, "source[10, 12] is nan"),
+        ({"capacity": ONES, "temperature": ONES}, "no dataset /density"),
+        ({"density": ONES, "energy": ONES, "capacity": ONES[None]}, "has shape (1, 11, 14)"),
     ],
 )
 def test_bad_initial_fields(refusal, tmp_path, fields, message):
@@ -70,6 +76,22 @@ def test_bad_initial_fields(refusal, tmp_path, fields, message):
 def test_bad_cell_on_one_rank_alone(refusal, tmp_path):
     write(tmp_path / "mine.h5", density=with_cell(-2), energy=ONES)
     assert "density[10, 12] is -2" in refusal("--initial", "mine.h5", ranks=3)
+
+
+def test_bad_cell_in_three_dimensions(refusal, tmp_path):
+    BODIES["3d materials"].write(tmp_path)
+    with h5py.File(tmp_path / "start.h5", "r+") as file:
+        file["capacity"][4, 7, 5] = -2
+    options = "--initial", "start.h5", "--decomposition", "1x1x3"
+    assert "capacity[4, 7, 5] is -2; it must be positive" in refusal(*options, ranks=3)
+
+
+def test_a_checkpoint_that_lost_a_material_is_refused(refusal, tealeaf, tmp_path):
+    BODIES["3d materials"].write(tmp_path)
+    tealeaf("--initial", "start.h5", "--set", "end_step=1", "--dump", "saved.h5")
+    with h5py.File(tmp_path / "saved.h5", "r+") as file:
+        del file["source"]
+    assert "do not match its checksum" in refusal("--restart", "saved.h5")
 
 
 @pytest.mark.parametrize(

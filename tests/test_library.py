@@ -11,11 +11,16 @@ from scipy.io import mmread
 
 import support
 from built_models import each_model
+from field_files import BODIES
 from heat import assert_close, rough_problem
 
 LIBRARY = support.LIBRARY
 EXAMPLES = support.ROOT / "examples"
 SHRINKING = 1 / (1 + 20 * (2 * np.sin(np.pi / 120)) ** 2)  # of the examples' cosine, in a step
+
+# Layers of conductivity 1, 2, 3 and 4 along z, each 100 by 100 by 25, between sides at 1 and 0.
+SLAB_FLOW = 100 * 100 / sum(25 / conductivity for conductivity in (1, 2, 3, 4))
+SLAB_FIRST_LAYER = 1 - SLAB_FLOW / (100 * 100) * 12.5
 
 
 def output_of(*command, folder=None, **variables):
@@ -57,7 +62,9 @@ def test_the_rest_of_the_fortran_module(tmp_path):
     text = output_of("./a.out", folder=tmp_path, LD_LIBRARY_PATH=str(LIBRARY.parent))
     assert figure(text, "U is") == pytest.approx(157.55084183279294, rel=1e-12)
     assert figure(text, "A x - b is") < 1e-12
-    assert text.count("NULL") == 2 and "x_cells must be" in text
+    assert text.count("NULL") == 4 and "x_cells must be" in text
+    assert figure(text, "The slab passes") == pytest.approx(SLAB_FLOW, rel=1e-10)
+    assert figure(text, "Its first layer is at") == pytest.approx(SLAB_FIRST_LAYER, rel=1e-10)
 
 
 def test_the_python_example():
@@ -72,6 +79,17 @@ def test_the_julia_example():
     assert figure(text, "shrunk to") == pytest.approx(SHRINKING**5, abs=1e-11)
     assert figure(text, "shrinks it to") == pytest.approx(SHRINKING, abs=1e-11)
     assert figure(text, "mass is") == pytest.approx(6000)
+
+
+@pytest.mark.skipif(not shutil.which("julia"), reason="there is no julia")
+def test_julia_has_three_axes_materials_and_sides():
+    script = f"""include("{support.ROOT}/bindings/julia/TeaLeaf.jl"); using .TeaLeaf
+slab = Simulation(conductivity = [k for i in 1:2, j in 1:3, k in 1:4], temperature = 0,
+    capacity = (i, j, k) -> i, boundaries = (zmin = (temperature = 1,), zmax = (temperature = 0,)),
+    tl_steady = true, tl_solver = "cg", tl_eps = 1e-14, model = "serial")
+println(step!(slab).heat_flow.zmin, " ", temperature(slab)[2, 3, 1])"""
+    found = map(float, output_of("julia", "--startup-file=no", "-e", script).split())
+    assert list(found) == pytest.approx([SLAB_FLOW, SLAB_FIRST_LAYER], rel=1e-10)
 
 
 def test_the_library_exports_its_header_and_nothing_else():
@@ -137,6 +155,16 @@ def test_the_matrix_and_its_right_hand_side_do_not_depend_on_the_ranks(tmp_path)
     assert (tmp_path / "six_b.mtx").read_text() == (tmp_path / "one_b.mtx").read_text()
     run, _ = problem.run(tmp_path, "--matrix", "a.mtx", "-o", "a_b.mtx", status=2)
     assert "would overwrite a_b.mtx" in run.error
+
+
+def test_the_matrix_has_three_axes_materials_and_sides(tealeaf, tmp_path):
+    body = BODIES["3d materials"]
+    body.write(tmp_path, end_step=1)
+    tealeaf("--initial", "start.h5", "--matrix", "A.mtx", "--decomposition", "2x1x2", ranks=4)
+    matrix, b = body.system(body.fields["temperature"])
+    assert abs(mmread(tmp_path / "A.mtx") - matrix).max() < 1e-13
+    assert_close(mmread(tmp_path / "A_b.mtx").ravel(), b, 1e-14)
+    assert "on 7 x 9 x 5 cells" in (tmp_path / "A.mtx").read_text()
 
 
 @pytest.mark.parametrize("solver", ["jacobi", "cg", "cheby", "ppcg", "mg"])

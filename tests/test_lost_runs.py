@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import support
-from field_files import FIELDS, PATCH_DECK, read
+from field_files import FIELDS, PATCH_DECK, documented_checksum, read
 
 ENDLESS = {"end_step": 10**9, "end_time": 1e9}
 
@@ -71,16 +71,6 @@ def test_a_default_checkpoint_that_cannot_be_written_is_a_warning_before_the_sol
     (warning,) = run.report["warnings"]
     assert "cannot write tea.checkpoint.h5" in warning
     assert run.log.index(warning) < run.log.index(" Step ")
-
-
-def documented_checksum(path):
-    manual = (support.ROOT / "docs/files.md").read_text()
-    names = {}
-    exec(
-        re.search(r"```python\n(import numpy as np\n\n\ndef checksum.*?)```", manual, re.S)[1],
-        names,
-    )
-    return names["checksum"](read(path))
 
 
 @pytest.mark.parametrize("ranks", [1, 3, 4])

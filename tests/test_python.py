@@ -1,5 +1,6 @@
 """The Python package, and through it the library."""
 
+import ctypes
 import gc
 import locale
 import os
@@ -14,6 +15,7 @@ from scipy.sparse.linalg import cg
 import support
 import tealeaf as package
 from built_models import each_model
+from field_files import BODIES, assert_fields_close
 from heat import assert_close, rough_problem
 
 pytestmark = pytest.mark.filterwarnings("error::tealeaf.SimulationWarning")
@@ -52,6 +54,57 @@ def test_states_and_arrays_of_any_layout_give_the_cells():
     density = np.asfortranarray(np.arange(1, 13, dtype=">i2").reshape(3, 4))[::-1]
     run = package.Simulation(density=density, energy=[[2] * 4] * 3, model="serial")
     assert (run.temperature == 2 * density).all()
+
+
+def simulation_of(body, **keywords):
+    extent = {key: value for key, value in body.settings.items() if not key.endswith("_cells")}
+    settings = {"model": "serial", "tl_solver": "mg", "tl_eps": 1e-15} | extent | keywords
+    return package.Simulation(**body.fields, boundaries=body.boundaries, **settings)
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_three_axes_materials_and_sides(name):
+    body = BODIES[name]
+    run, expected = simulation_of(body), body.after(1)
+    matrix, b = body.system(body.fields["temperature"])
+    assert abs(run.matrix() - matrix).max() < 1e-13
+    assert_close(run.right_hand_side.ravel(), b, 1e-14)
+    assert_close(run.solve(b.reshape(body.shape)), expected["temperature"], 1e-12)
+    before, step = run.summary().energy, run.step()
+    assert_fields_close({name: getattr(run, name) for name in expected}, expected)
+    assert step.heat_flow == pytest.approx(body.heat_flow(expected["temperature"]), rel=1e-10)
+    added = body.dt * (sum(step.heat_flow.values()) + step.heat_made)
+    assert [run.heat_added, run.summary().energy - before] == pytest.approx([added] * 2, abs=1e-9)
+
+
+def test_a_number_stands_for_a_uniform_array():
+    run = package.Simulation(density=2, energy=np.ones((2, 3, 4)), source=-5, model="serial")
+    assert run.shape == (2, 3, 4)
+    assert (run.temperature == 2).all() and run.source == pytest.approx(-5)
+
+
+def test_the_view_of_three_axes_has_the_right_strides(monkeypatch):
+    """A CPU's memory stands in for a GPU's."""
+    run = simulation_of(BODIES["3d"])
+    info = type(run._info).from_buffer_copy(run._info)
+    info.is_gpu = True
+    monkeypatch.setattr(package.Simulation, "_info", info)
+    interface = run.device_temperature.__cuda_array_interface__
+    first = np.ctypeslib.as_array(ctypes.c_double.from_address(interface["data"][0]))
+    view = np.lib.stride_tricks.as_strided(first, interface["shape"], interface["strides"])
+    run.step()
+    assert np.array_equal(view, run.temperature)
+
+
+def test_the_structures_are_as_large_as_the_header_s(tmp_path):
+    names = "Box", "Info", "Result", "State"
+    lines = [
+        f'_Static_assert(sizeof(Tealeaf{name}) == {ctypes.sizeof(getattr(package._library, name))}, "");'
+        for name in names
+    ]
+    (tmp_path / "sizes.c").write_text("\n".join(["#include <tealeaf.h>", *lines]))
+    command = [os.environ.get("MPICC", "mpicc"), "-fsyntax-only", f"-I{support.ROOT}/include"]
+    assert subprocess.run([*command, tmp_path / "sizes.c"]).returncode == 0
 
 
 def test_the_matrix_is_the_one_built_from_the_formula():
@@ -156,6 +209,10 @@ def with_cell(value):
         ({"model": "fortran"}, "no model 'fortran'"),
         ({"decomposition": (2, 1)}, "needs 2 ranks"),
         ({"comm": "world"}, "mpi4py"),
+        ({"capacity": with_cell(0)}, r"capacity\[4, 7\] is 0"),
+        ({"boundaries": {"left": {"flux": 1}}}, "must map some of xmin"),
+        ({"boundaries": {"xmin": 100}}, "to dictionaries"),
+        ({"boundaries": {"xmin": {"flux": "much"}}}, "flux"),
     ],
 )
 def test_bad_input_raises_an_error_and_prints_nothing(capfd, keywords, message):
@@ -236,6 +293,12 @@ for run in runs:
     assert_close(run.solve(PROBLEM.temperature), PROBLEM.exact(), 1e-12)
     assert_close(run.gather(run.solve(run.temperature)), PROBLEM.exact(2), 1e-12)
 assert abs(world.allreduce(runs[0].matrix()) - PROBLEM.matrix).max() < 1e-13
+
+body = BODIES["3d materials"]
+run = simulation_of(body, comm=world, decomposition=(1, 1, world.size))
+assert abs(world.allreduce(run.matrix()) - body.system(body.fields["temperature"])[0]).max() < 1e-13
+assert run.step().heat_flow == pytest.approx(body.heat_flow(body.after(1)["temperature"]))
+assert_close(run.gather(run.temperature), body.after(1)["temperature"], 1e-12)
 
 is_last = world.rank == world.size - 1
 for keywords, message in [

@@ -1,6 +1,7 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 
 import h5py
@@ -8,7 +9,16 @@ import numpy as np
 import pytest
 
 import support
-from field_files import PATCH_DECK, assert_fields_close, patch_start, read, solved, write
+from field_files import (
+    BODIES,
+    PATCH_DECK,
+    VERSION_1,
+    assert_fields_close,
+    patch_start,
+    read,
+    solved,
+    write,
+)
 
 STANDARD_PROBLEM = {"x_cells": 10, "y_cells": 10, "end_step": 10}
 
@@ -102,3 +112,76 @@ def test_a_run_from_own_fields_restarts_with_the_same_command(tealeaf, deck, tmp
     assert (len(run.iterations), run.report["warnings"]) == (1, [])
     expected = solved(density[::-1], density[::-1] * temperature, steps=3)
     assert_fields_close(read(tmp_path / "end.h5"), expected)
+
+
+@pytest.mark.parametrize(("name", "solver"), [("2d materials", "ppcg"), ("3d materials", "mg")])
+def test_restart_keeps_three_axes_materials_and_the_heat_added(tealeaf, tmp_path, name, solver):
+    BODIES[name].write(tmp_path, checkpoint_frequency=2, tl_solver=solver, tl_ch_cg_presteps=6)
+    tealeaf("--initial", "start.h5", "--dump", "unbroken.h5", ranks=3)
+    (tmp_path / "start.h5").unlink()
+    assert (
+        tealeaf("--restart", "tea.checkpoint.h5", "--dump", "end.h5", ranks=3).report["warnings"]
+        == []
+    )
+    assert (tmp_path / "end.h5").read_bytes() == (tmp_path / "unbroken.h5").read_bytes()
+    tealeaf("--restart", "end.h5", "--set", "end_step=4", ranks=5)
+    assert_fields_close(read(tmp_path / "tea.checkpoint.h5"), BODIES[name].after(4))
+
+
+BALL = {"geometry": "sphere", "xmin": 5, "ymin": 5, "zmin": 50, "radius": 4, "temperature": 3}
+BALL_DECK = {
+    "states": [{"conductivity": 2, "temperature": 1}, BALL | {"conductivity": 7, "capacity": 2}],
+    **{"x_cells": 5, "y_cells": 4, "z_cells": 3, "end_step": 2},
+    "boundary xmin temperature=1": True,
+}
+
+
+def test_restart_notices_any_other_problem(tealeaf, deck):
+    def warnings(ball=None, status=0, **changes):
+        first, second = BALL_DECK["states"]
+        deck(**BALL_DECK | changes | {"states": [first, second | (ball or {})]})
+        run = tealeaf("--restart", "saved.h5", status=status)
+        return run.error if status else " ".join(run.report["warnings"])
+
+    deck(**BALL_DECK | {"end_step": 1})
+    tealeaf("--dump", "saved.h5")
+    assert warnings(tl_face_mean="harmonic") == ""
+    for change in (
+        {"tl_face_mean": "arithmetic"},
+        {"periodic_z": True},
+        {"boundary xmin temperature=1": None, "boundary xmin temperature=2": True},
+        {"boundary xmin temperature=1": None, "boundary xmax temperature=1": True},
+        *(
+            {"ball": {key: 9}}
+            for key in ("zmin", "temperature", "conductivity", "capacity", "source")
+        ),
+    ):
+        assert "was made with other states or sides" in warnings(**change), change
+    assert "a steady run has only one" in warnings(tl_steady=True, status=2)
+    assert "covers z from 0 to 100, but the deck has 0 to 7" in warnings(zmax=7, status=2)
+    assert "(z_cells, y_cells, x_cells) is (4, 4, 5)" in warnings(z_cells=4, status=2)
+
+    deck(**BALL_DECK, tl_steady=True)
+    tealeaf("--dump", "saved.h5")
+    assert "steadiness" in warnings()
+
+
+def test_materials_added_to_a_format_1_dump_count_only_for_initial(tealeaf, deck, tmp_path):
+    deck(**PATCH_DECK)
+    with h5py.File(shutil.copyfile(VERSION_1, tmp_path / "saved.h5"), "r+") as file:
+        file["capacity"] = np.full((11, 14), 2)
+    for option, version in ("--restart", 1), ("--initial", 2):
+        assert tealeaf(option, "saved.h5", "--dump", "end.h5").report["warnings"] == []
+        dump = read(tmp_path / "end.h5")
+        assert (dump["format_version"], "capacity" in dump) == (version, version == 2)
+
+
+def test_a_compressed_voxel_image_starts_a_run(tealeaf, tmp_path):
+    body = BODIES["3d materials"]
+    body.write(tmp_path)
+    with h5py.File(tmp_path / "start.h5", "w") as file:
+        for name, values in body.fields.items():  # with a density of 1, energy is temperature
+            name = name.replace("temperature", "energy")
+            file.create_dataset(name, data=values, chunks=(2, 4, 3), compression="gzip")
+    tealeaf("--initial", "start.h5", "--dump", "end.h5")
+    assert_fields_close(read(tmp_path / "end.h5"), body.after(3))

@@ -2,12 +2,16 @@ import importlib
 import subprocess
 import sys
 
+import h5py
 import matplotlib.image
 import numpy as np
 import pytest
 
 import support
-from field_files import FIELDS, PATCH_DECK, assert_fields_close, patch_start, read, solved, write
+from field_files import BODIES, PATCH_DECK, assert_fields_close, patch_start, read, solved, write
+from plot_dump import draw
+
+PATCH_EDGES = np.linspace(-1, 6, 15), np.linspace(2, 13, 12)
 
 
 def vtk_reader(module, name, path):
@@ -18,19 +22,34 @@ def vtk_reader(module, name, path):
     return reader
 
 
-def paste(grid, fields):
-    """Copy a grid's cells to where its coordinates put them on PATCH_DECK's mesh."""
-    xmin, xmax, ymin, ymax, zmin, zmax = grid.GetBounds()
-    assert zmin == zmax == 0
-    place = np.s_[round(ymin - 2) : round(ymax - 2), round(2 * xmin + 2) : round(2 * xmax + 2)]
-    for name in FIELDS:
-        whole = fields.setdefault(name, np.full((11, 14), np.nan))
-        values = np.asarray(memoryview(grid.GetCellData().GetArray(name)))
-        whole[place] = values.reshape(whole[place].shape)
+def paste(grid, fields, edges=PATCH_EDGES):
+    """Copy a grid's cells to where its coordinates put them among the mesh's edges, x first."""
+    bounds = np.reshape(grid.GetBounds(), (3, 2))
+    assert not bounds[len(edges) :].any()
+    place = tuple(
+        slice(*(np.flatnonzero(np.isclose(along, end))[0] for end in ends))
+        for along, ends in zip(edges, bounds, strict=False)
+    )[::-1]
+    for number in range(grid.GetCellData().GetNumberOfArrays()):
+        array = grid.GetCellData().GetArray(number)
+        whole = fields.setdefault(
+            array.GetName(), np.full([len(e) - 1 for e in edges[::-1]], np.nan)
+        )
+        whole[place] = np.asarray(memoryview(array)).reshape(whole[place].shape)
     return fields
 
 
-def xdmf_frames(path):
+def visit_frame(folder, step, blocks, edges=PATCH_EDGES):
+    fields = {}
+    for name in visit_index([step], blocks)[1:]:
+        reader = vtk_reader("vtkIOLegacy", "vtkRectilinearGridReader", folder / name)
+        reader.Update()
+        paste(reader.GetOutput(), fields, edges)
+        assert reader.GetOutput().GetFieldData().GetArray("TIME").GetValue(0) == step / 4
+    return fields
+
+
+def xdmf_frames(path, edges=PATCH_EDGES):
     reader = vtk_reader("vtkIOXdmf2", "vtkXdmfReader", path)
     reader.UpdateInformation()
     pipeline = importlib.import_module("vtkmodules.vtkCommonExecutionModel")
@@ -40,7 +59,7 @@ def xdmf_frames(path):
     frames = {}
     for time in times:
         reader.UpdateTimeStep(time)
-        frames[time] = paste(reader.GetOutputDataObject(0), {})
+        frames[time] = paste(reader.GetOutputDataObject(0), {}, edges)
     assert len(frames) == len(times)
     return frames
 
@@ -77,13 +96,21 @@ def test_vtk_reads_the_blocks_that_tea_visit_lists(tealeaf, deck, tmp_path, rank
     tealeaf(ranks=ranks)
     assert (tmp_path / "tea.visit").read_text().splitlines() == visit_index([0, 2, 3], ranks)
     for step in (0, 2, 3):
-        fields = {}
-        for name in visit_index([step], ranks)[1:]:
-            reader = vtk_reader("vtkIOLegacy", "vtkRectilinearGridReader", tmp_path / name)
-            reader.Update()
-            paste(reader.GetOutput(), fields)
-            assert reader.GetOutput().GetFieldData().GetArray("TIME").GetValue(0) == step / 4
-        assert_fields_close(fields, solved(*patch_start(), steps=step))
+        assert_fields_close(visit_frame(tmp_path, step, ranks), solved(*patch_start(), steps=step))
+
+
+def test_vtk_reads_both_series_in_3d_with_materials_across_a_restart(tealeaf, tmp_path):
+    body = BODIES["3d materials"]
+    body.write(tmp_path, dump_frequency=2, visit_frequency=2)
+    split = "--decomposition", "2x1x2"
+    tealeaf("--initial", "start.h5", "--set", "end_step=2", *split, ranks=4)
+    tealeaf("--restart", "tea.00002.h5", *split, ranks=4)
+    edges = [np.linspace(*body.extent[a], body.settings[f"{a}_cells"] + 1) for a in "xyz"]
+    frames = xdmf_frames(tmp_path / "tea.xmf", edges)
+    assert list(frames) == [0, 0.5, 0.75]
+    for step in 0, 2, 3:
+        assert_fields_close(frames[step / 4], body.after(step))
+        assert_fields_close(visit_frame(tmp_path, step, 4, edges), body.after(step))
 
 
 def test_a_restart_continues_both_series_as_if_unbroken(tealeaf, deck, tmp_path):
@@ -128,3 +155,25 @@ def test_plotting_refuses_to_overwrite_the_dump(tmp_path):
     result = plot_dump(dump)
     assert (result.returncode, "would overwrite" in result.stderr) == (2, True)
     assert read(dump)["temperature"].shape == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("axis", "index", "cells", "labels", "extent", "title"),
+    [
+        (None, None, np.s_[2], "xy", [0, 7, 2, 13], "z = 2.5"),
+        ("y", 0, np.s_[:, 0], "xz", [0, 7, 0, 5], "y = 2.5"),
+        ("x", 6, np.s_[:, :, 6], "yz", [2, 13, 0, 5], "x = 6.5"),
+    ],
+)
+def test_a_slice_lies_across_its_axis(tmp_path, axis, index, cells, labels, extent, title):
+    source = np.random.default_rng(1).normal(size=(5, 11, 7))
+    with h5py.File(write(tmp_path / "a.h5", source=source), "r+") as file:
+        file.attrs.update(ymin=2, ymax=13)
+        panel = draw(file, ["source"], False, axis, index).axes[0]
+        with pytest.raises(ValueError, match="along z are numbered 0 to 4"):
+            draw(file, ["source"], False, "z", 5)
+    (image,) = panel.images
+    assert np.array_equal(image.get_array(), source[cells])
+    assert image.get_clim() == (source[cells].min(), source[cells].max())
+    assert (panel.get_xlabel() + panel.get_ylabel(), list(image.get_extent())) == (labels, extent)
+    assert panel.get_title() == f"source, {title}"

@@ -45,4 +45,39 @@ program calls
   status = other%set('x_cells', 'many')
   if (other%start() == tealeaf_bad_input) print *, other%error()
   call other%destroy()
+  call slab()
+contains
+  subroutine slab()
+    real(c_double) :: spaced(4, 3, 4), cold(2, 3, 4) = 0
+    real(c_double), allocatable :: u(:, :, :), rows(:, :, :, :)
+    integer(c_int64_t), allocatable :: neighbours(:, :, :, :)
+    integer :: k, first(3), last(3)
+    spaced = -1
+    do k = 1, 4
+      spaced(::2, :, k) = k
+    end do
+    call run%create()
+    status = run%set('model', 'serial')
+    status = run%set('x_cells', '2')
+    status = run%set('y_cells', '3')
+    status = run%set('z_cells', '4')
+    status = run%set('boundary_zmin', 'temperature=1')
+    status = run%set('boundary_zmax', 'temperature=0')
+    status = run%set('tl_steady', 'true')
+    status = run%set('tl_solver', 'cg')
+    status = run%set('tl_eps', '1e-14')
+    status = run%start(conductivity=spaced(::2, :, :), temperature=cold)
+    if (run%step() /= tealeaf_ok) error stop 'no step in 3D'
+    outcome = run%last_result()
+    print '(a, f0.13)', 'The slab passes ', outcome%heat_flow(5)
+    call run%tile(first, last)
+    if (any(first /= 1 .or. last /= [2, 3, 4])) error stop 'the wrong tile'
+    if (run%read(tealeaf_temperature, u) /= tealeaf_ok) error stop 'no temperature'
+    print '(a, f15.13)', 'Its first layer is at ', u(2, 3, 1)
+    if (run%matrix(neighbours, rows) /= tealeaf_ok) error stop 'no matrix in 3D'
+    if (maxval(neighbours(:, 1, 1, 1)) /= 7) error stop 'the wrong neighbour along z'
+    if (run%read(tealeaf_temperature, b) == tealeaf_bad_input) print *, run%error()
+    if (run%matrix(columns, values) == tealeaf_bad_input) print *, run%error()
+    call run%destroy()
+  end subroutine
 end program

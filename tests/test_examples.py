@@ -1,0 +1,51 @@
+"""The examples of docs/examples.md reach the figures that it gives."""
+
+import re
+import sys
+
+import numpy as np
+import pytest
+
+import support
+from field_files import Body, read
+
+EXAMPLES = support.ROOT / "examples"
+
+
+def test_nafems_t4(tealeaf, tmp_path):
+    tealeaf(EXAMPLES / "nafems_t4.in", "--dump", "plate.h5")
+    beside = read(tmp_path / "plate.h5")["temperature"][39:41, -1].mean()
+    assert beside / (1 + 750 * 0.0025 / 52) == pytest.approx(18.3, abs=0.05)
+
+
+def test_iso_10211_case_2(tealeaf):
+    flow = tealeaf(EXAMPLES / "iso_10211_case_2.in").report["heat_flow"]
+    assert flow == pytest.approx({"ymin": 9.5, "ymax": -9.5}, abs=0.02)
+
+
+def test_the_chip_warms_up_as_a_direct_solve_says(tealeaf, tmp_path):
+    run = tealeaf(EXAMPLES / "chip_warms_up.in", "--dump", "chip.h5")
+    part = np.zeros((48, 120), int)
+    part[36:], part[24:36, 45:75] = 1, 2
+    fields = {
+        "conductivity": np.choose(part, [0.3, 390, 150]),
+        "capacity": np.choose(part, [1.9e6, 3.4e6, 1.6e6]),
+        "source": np.choose(part, [0, 0, 2e7]),
+        "temperature": np.full(part.shape, 25.0),
+    }
+    cooled = {"ymax": {"temperature": 25, "transfer": 2000}}
+    expected = Body(fields, {"x": (0, 0.04), "y": (0, 0.008)}, 0.5, cooled).after(8)["temperature"]
+    found = read(tmp_path / "chip.h5")["temperature"]
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
+    assert found.max() == pytest.approx(28.94, abs=0.005)
+    assert run.report["heat_flow"] == pytest.approx({"ymax": -220.6}, abs=0.05)
+
+
+def test_the_voxels_conduct_as_maxwell_says(tmp_path):
+    script = EXAMPLES / "voxels.py", "voxels.h5"
+    run = support.run(tmp_path, *script, executable=sys.executable, report=False)
+    found, maxwell, across, along = map(float, re.findall(r" (\S+)$", run.stdout, re.M))
+    assert across < found < along
+    assert found == pytest.approx(maxwell, rel=0.01)
+    assert found == pytest.approx(VOXEL, abs=1e-4)
+    assert read(tmp_path / "voxels.h5")["temperature"].shape == (40, 48, 56)
