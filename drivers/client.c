@@ -16,8 +16,9 @@ Client *client_create(Context *context, const Options *options, const Problem *p
     return client;
   const DeckValues values = deck_values_of(problem);
   for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
-    client_check(client,
-                 tealeaf_set(client->run, setting->name, keyword_value(setting, &values).text));
+    if (keyword_is_written(setting, &values))
+      client_check(client,
+                   tealeaf_set(client->run, setting->name, keyword_value(setting, &values).text));
   return client;
 }
 
@@ -29,10 +30,10 @@ void client_check(const Client *client, TealeafStatus status) {
     fail(client->context, status, "%s", tealeaf_error(client->run));
 }
 
-SolverSettings client_settings(const Client *client, const Problem *problem) {
+Problem client_settings(const Client *client, const Problem *problem) {
   DeckValues values = deck_values_of(problem);
   for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
     keyword_store(setting, &values, (Place){client->context, "the library", 0}, setting->name,
                   tealeaf_get(client->run, setting->name));
-  return values.problem.solver;
+  return values.problem;
 }

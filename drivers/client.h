@@ -17,7 +17,7 @@ Client *client_create(Context *context, const Options *options, const Problem *p
 /* Makes the library's notices the program's, and likewise its failure. */
 void client_check(const Client *client, TealeafStatus status);
 
-/* The settings that the library runs with. */
-SolverSettings client_settings(const Client *client, const Problem *problem);
+/* The problem with the settings that the library runs with. */
+Problem client_settings(const Client *client, const Problem *problem);
 
 #endif

@@ -7,6 +7,7 @@
 #include "comms/ranks.h"
 #include "io/deck/text_file.h"
 #include "io/fields/replacement.h"
+#include "io/fields/start_file.h"
 #include "src/text.h"
 
 static const char DEFAULT_DECK[] = "tea.in", BRISTOL_ANSWERS[] = "tea.problems";
@@ -48,7 +49,9 @@ static void read_problem(Context *context, Inputs *inputs, const Options *option
   }
   inputs->deck = options->deck ? options->deck : DEFAULT_DECK;
   Text text = load_everywhere(context, options, inputs->deck, DECK_FILE);
-  inputs->problem = deck_read(text, options->deck_options);
+  DeckOptions deck_options = options->deck_options;
+  deck_options.shape_of = start_file_shape;
+  inputs->problem = deck_read(text, deck_options);
   release(text.bytes);
 }
 

@@ -11,12 +11,12 @@
 
 static const char USAGE[] =
     "usage: tealeaf [DECK] [options]\n"
-    "Solves 2D heat conduction. With no deck it reads tea.in. Use mpirun for several ranks.\n"
+    "Solves heat conduction in 2D or 3D. With no deck it reads tea.in. Use mpirun for ranks.\n"
     "\n"
     "The problem\n"
     "  -i, --in, -f, --file DECK  the deck, in either dialect or in YAML\n"
     "  -s, --solver NAME          jacobi, cg, cheby, ppcg or mg (multigrid)\n"
-    "  -x N, -y N                 cells along x and y\n"
+    "  -x N, -y N, -z N           cells along x, y and z\n"
     "  --set KEY=VALUE            override any keyword of the deck; may be repeated\n"
     "  --cg-form FORM             auto, classic (two global sums) or one-pass (one)\n"
     "  --fixed-iterations N       take N iterations in every step, for timing\n"
@@ -33,7 +33,7 @@ static const char USAGE[] =
     "  --loopback                 a rank that is its own periodic neighbour uses the transport\n"
     "  --staging-buffer auto|true|false\n"
     "                             halos through the host, or straight to a GPU-aware MPI\n"
-    "  --decomposition PXxPY      ranks along x and y; by default, the least halo\n"
+    "  --decomposition PXxPY[xPZ] ranks along each axis; by default, the least halo\n"
     "\n"
     "Files\n"
     "  -o, --out FILE             where tea.out goes\n"
@@ -43,12 +43,12 @@ static const char USAGE[] =
     "  --dump FILE                write the final state as HDF5\n"
     "  --checkpoint FILE          where checkpoints go\n"
     "  --restart FILE             continue from a dump or a checkpoint\n"
-    "  --initial FILE             take density and energy from an HDF5 file\n"
+    "  --initial FILE             take the cells from an HDF5 file\n"
     "  --profile true|false       add a table of where the time went\n"
     "  --quiet                    print only notes, warnings and errors\n"
     "\n"
     "Verifying\n"
-    "  -p, --problems FILE        more known answers: x_cells y_cells steps U on each line\n"
+    "  -p, --problems FILE        more known answers: lines of x_cells y_cells [z_cells] steps U\n"
     "  --reference FILE           hold the run against another TeaLeaf's tea.out\n"
     "  --tolerance X              the relative difference that --reference or --compare allows\n"
     "\n"
@@ -92,7 +92,7 @@ enum {
 };
 
 /* The "-" keeps argv in order, and the ":" keeps getopt from printing on every rank. */
-static const char SHORT_OPTIONS[] = "-:i:f:o:s:x:y:d:p:h";
+static const char SHORT_OPTIONS[] = "-:i:f:o:s:x:y:z:d:p:h";
 
 static const struct option LONG_OPTIONS[] = {
     {"in", required_argument, NULL, 'i'},
@@ -225,7 +225,8 @@ static void read_option(Context *context, Options *options, int code, const char
     break;
   case 'x':
   case 'y':
-    override(context, options, code == 'x' ? "-x" : "-y",
+  case 'z':
+    override(context, options, text_format(context, "-%c", code),
              text_format(context, "%c_cells=%s", code, value));
     break;
   case SET:

@@ -99,7 +99,7 @@ void progress_step_ends(ProgressLine *progress) {
     progress->is_drawn = false;
   }
   const StepRecord *step = &progress->record->last_step;
-  char left[64] = "";
+  char left[2 * sizeof(Digits)] = "";
   if (progress->terminal && step->step < progress->last_step)
     snprintf(left, sizeof left, ", about %s left",
              duration(seconds_left(progress, 1, seconds_now())).text);

@@ -60,6 +60,12 @@ static void write_matrix(Client *client, const char *path) {
       (LinearSystem){shape, box_from(info->tile), info->row_length, read_rows_of_system, client});
 }
 
+static void record_settings(RunRecord *record, const Client *client) {
+  const Problem in_force = client_settings(client, record->problem);
+  record->solver = in_force.solver;
+  record->face_mean = in_force.mesh.face_mean;
+}
+
 static void gather_costs(RunRecord *record, const Client *client) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
@@ -77,8 +83,9 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   Snapshots *snapshots = snapshots_open(client, options, beginning);
   check_outputs(inputs, snapshots);
   record->problem = &beginning->as_repeated;
+  record->materials = beginning->cells.materials;
   beginning_start(beginning, client);
-  record->solver = client_settings(client, &inputs->problem);
+  record_settings(record, client);
   open_log(&job->log, options->out);
   tea_out_heading(record);
   record->startup_seconds = seconds_now() - began;
@@ -89,7 +96,7 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   time_loop_run(&(TimeLoop){client, snapshots, &judge, record, writes_report(job, options),
                             job->context.ranks.rank == 0 && !options->quiet});
   record->output_seconds = seconds_now() - began - record->startup_seconds - record->solve_seconds;
-  record->solver = client_settings(client, &inputs->problem);
+  record_settings(record, client);
   gather_costs(record, client);
   judge_decide(&judge, record, beginning->follows_deck);
   tea_out_verdict(record);

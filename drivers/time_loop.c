@@ -1,8 +1,8 @@
 #include "drivers/time_loop.h"
 
 #include <inttypes.h>
-#include <math.h>
 
+#include "drivers/balance.h"
 #include "drivers/progress.h"
 #include "io/deck/keywords.h"
 #include "io/log/tea_out.h"
@@ -88,16 +88,13 @@ static void conclude(const TimeLoop *loop) {
   if (record->last_summary.step != record->last_step.step)
     summarise(loop);
   tea_out_summary(record);
-
-  double before = record->first_summary.sums.energy, after = record->last_summary.sums.energy;
-  record->energy_drift = (after - before) / (before != 0 ? fabs(before) : 1);
 }
 
 void time_loop_run(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   snapshots_before_steps(loop->snapshots);
   summarise(loop);
-  record->first_summary = record->last_summary;
+  Balance balance = balance_open(loop->client, record);
   judge_watch(loop->judge, record);
   tea_out_summary(record);
   tea_out_calculation_starts(record);
@@ -106,9 +103,11 @@ void time_loop_run(const TimeLoop *loop) {
   while (!tealeaf_is_over(loop->client->run) && !record->was_stopped) {
     log_flush(record->output);
     take_step(loop, &progress);
+    balance_watch(&balance, record);
     record->was_stopped = snapshots_after_step(loop->snapshots);
   }
   progress_close(&progress);
   conclude(loop);
+  record->energy_drift = balance_drift(&balance, loop->client, record);
   snapshots_after_steps(loop->snapshots);
 }

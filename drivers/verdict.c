@@ -94,7 +94,8 @@ static Check check_known_answer(const Judge *judge, const SummaryRecord *last, b
   const Problem *problem = &judge->inputs->problem;
   const char *source = judge->inputs->answers_file;
   const KnownAnswer *answer = NULL;
-  follows_deck &= !problem->mesh.periodic_x && !problem->mesh.periodic_y;
+  follows_deck &=
+      !problem->mesh.periodic_x && !problem->mesh.periodic_y && !problem->mesh.periodic_z;
   if (judge->inputs->options->problems || follows_deck)
     answer = answers_find(judge->inputs->answers, &problem->mesh, last->step);
   if (!answer && follows_deck) {
@@ -116,6 +117,9 @@ void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
     record->why_unchecked = "a signal stopped the run";
   } else if (record->solver.fixed_iterations) {
     record->why_unchecked = "the number of iterations was fixed";
+  } else if (!record_is_plain(record)) {
+    record->why_unchecked =
+        "no known answer applies with materials, boundaries or the harmonic mean";
   } else {
     record->why_unchecked = "there is no known answer for this problem";
     record->known_answer = check_known_answer(judge, &record->last_summary, follows_deck);

@@ -57,11 +57,16 @@ static void set_loopback(Tealeaf *run, Place place, const char *value) {
 }
 
 static void set_decomposition(Tealeaf *run, Place place, const char *value) {
-  char x[16], y[16], excess;
-  if (sscanf(value, "%15[0-9]%*1[xX]%15[0-9]%c", x, y, &excess) != 2)
-    fail_at(place, "expected ranks along x and y, such as 4x2, not '%s'", value);
-  run->placement.split = (Triple){{require_integer(place, "PX", x, 1, INT_MAX),
-                                   require_integer(place, "PY", y, 1, INT_MAX), 1}};
+  static const char *const NAMES[] = {"PX", "PY", "PZ"};
+  char counts[AXES][16] = {[Z] = "1"};
+  int length = 0;
+  sscanf(value, "%15[0-9]%*1[xX]%15[0-9]%n%*1[xX]%15[0-9]%n", counts[X], counts[Y], &length,
+         counts[Z], &length);
+  if (length == 0 || value[length])
+    fail_at(place, "expected ranks along each axis, such as 4x2 or 4x2x3, not '%s'", value);
+  for (int axis = 0; axis < AXES; axis++)
+    run->placement.split.along[axis] =
+        require_integer(place, NAMES[axis], counts[axis], 1, INT_MAX);
 }
 
 static void set_strict(Tealeaf *run, Place place, const char *value) {

@@ -24,22 +24,27 @@ void run_deck_text(Tealeaf *run, const char *text) {
       (Text){&run->context, "the deck", text_format(&run->context, "%s", text), strlen(text)};
 }
 
-static Triple choose_split(Context *context, Triple wish, Box mesh, int row_group) {
-  const int ranks = context->ranks.size, px = wish.along[X], py = wish.along[Y];
-  if (px == 0) {
+static Triple choose_split(Context *context, Triple wish, Box mesh, int axes, int row_group) {
+  const int ranks = context->ranks.size;
+  const Digits cells = format_counts(mesh.hi, axes, " x ");
+  if (wish.along[X] == 0) {
     Triple split = split_choose(mesh, row_group, ranks);
     if (split_ranks(split) < ranks)
-      note(context, "a mesh of %d x %d cells cannot use %d ranks; it runs on %d", mesh.hi[X],
-           mesh.hi[Y], ranks, (int)split_ranks(split));
+      note(context, "a mesh of %s cells cannot use %d ranks; it runs on %d", cells.text, ranks,
+           (int)split_ranks(split));
     return split;
   }
-  if (split_ranks(wish) != ranks)
-    fail(context, TEALEAF_BAD_INPUT, "--decomposition %dx%d needs %.0f ranks, and the job has %d",
-         px, py, (double)split_ranks(wish), ranks);
+  const Digits wished = format_counts(wish.along, wish.along[Z] > 1 ? 3 : axes, "x");
+  const double needed = (double)wish.along[X] * wish.along[Y] * wish.along[Z];
+  if (wish.along[Z] > 1 && axes < 3)
+    fail(context, TEALEAF_BAD_INPUT, "--decomposition %s divides z, and the mesh is 2D",
+         wished.text);
+  if (needed != ranks)
+    fail(context, TEALEAF_BAD_INPUT, "--decomposition %s needs %.0f ranks, and the job has %d",
+         wished.text, needed, ranks);
   if (!split_fits(wish, mesh, row_group))
-    fail(context, TEALEAF_BAD_INPUT,
-         "--decomposition %dx%d leaves a rank with none of the %d x %d cells%s", px, py, mesh.hi[X],
-         mesh.hi[Y],
+    fail(context, TEALEAF_BAD_INPUT, "--decomposition %s leaves a rank with none of the %s cells%s",
+         wished.text, cells.text,
          row_group > 1 ? ", since the rows of a preconditioner's block stay together" : "");
   return wish;
 }
@@ -47,7 +52,8 @@ static Triple choose_split(Context *context, Triple wish, Box mesh, int row_grou
 /* Ranks that differed would wait for one another for ever. */
 static void require_same_settings(Tealeaf *run) {
   const DeckValues values = deck_values_of(&run->problem);
-  uint64_t hash = TEXT_HASH_START + run->placement.split.along[X];
+  uint64_t hash =
+      text_hash(TEXT_HASH_START, format_counts(run->placement.split.along, AXES, "x").text);
   for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
     hash = text_hash(text_hash(hash, keyword_value(setting, &values).text), " ");
   REQUIRE(run, !ranks_differ(&run->context, hash), "the ranks were given different settings");
@@ -65,7 +71,8 @@ void run_plan(Tealeaf *run) {
 
   const Box mesh = mesh_cells(&run->problem.mesh);
   const int row_group = system_row_group(&run->problem.solver);
-  const Triple split = choose_split(context, run->placement.split, mesh, row_group);
+  const Triple split =
+      choose_split(context, run->placement.split, mesh, mesh_axes(&run->problem.mesh), row_group);
   run->layout = layout_create(context, split, mesh, mesh_wraps(&run->problem.mesh), row_group);
   run->info.mesh = box_for_caller(mesh);
   run->info.tile = box_for_caller(layout_tile(&run->layout, context->ranks.rank));

@@ -3,15 +3,32 @@
 #include <math.h>
 
 bool problem_is_over(const Problem *problem, int step, double time) {
-  return step > 0 && (time + 1e-16 > problem->end_time || step >= problem->end_step);
+  return step > 0 &&
+         (problem->mesh.is_steady || time + 1e-16 > problem->end_time || step >= problem->end_step);
 }
 
 int problem_last_step(const Problem *problem, int step, double time) {
+  if (problem->mesh.is_steady)
+    return step + 1;
   double steps_left = ceil((problem->end_time - time) / problem->mesh.timestep - 1e-6);
   return (int)fmax(step + 1.0, fmin(problem->end_step, step + steps_left));
 }
 
-/* The cells of a box along x or y. */
+enum { PLAIN_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY };
+
+static unsigned fields_of_any_state(const Problem *problem) {
+  unsigned fields = 0;
+  for (int n = 0; n < problem->state_count; n++)
+    fields |= problem->states[n].given;
+  return fields;
+}
+
+bool problem_is_plain(const Problem *problem) {
+  return !(fields_of_any_state(problem) & ~PLAIN_FIELDS) && !mesh_has_open_side(&problem->mesh) &&
+         problem->mesh.face_mean != FACE_MEAN_HARMONIC;
+}
+
+/* The cells of a box along one axis. */
 typedef struct {
   double origin, width;
   int first, end;
@@ -39,55 +56,126 @@ static double just_above(double value) { return nextafter(value, INFINITY); }
 /* A state's edges move in by a hundredth of a cell, clear of the faces that they often lie on. */
 static double margin(Axis axis) { return axis.width / 100; }
 
-static Interval centres_within(Axis axis, double centre, double reach) {
-  return (Interval){first_reaching(axis, 0.5, centre - reach),
-                    first_reaching(axis, 0.5, just_above(centre + reach))};
+static double squared_offset(Axis axis, int cell, double centre) {
+  const double offset = axis.origin + axis.width * cell + 0.5 * axis.width - centre;
+  return offset * offset;
 }
 
-/* The cells that a state's bounding box covers along one axis. */
-static Interval extent(const State *state, Axis axis, double least, double most) {
-  double start = least + margin(axis);
+/* One line of cells through a ball or a disc, at this squared distance from its centre. */
+typedef struct {
+  double centre, radius, squared_distance;
+} Chord;
+
+static int first_where_inside_is(bool wanted, Axis axis, Interval cells, Chord chord) {
+  while (cells.first < cells.end) {
+    const int middle = cells.first + (cells.end - cells.first) / 2;
+    const double distance =
+        sqrt(chord.squared_distance + squared_offset(axis, middle, chord.centre));
+    if ((distance <= chord.radius) == wanted)
+      cells.end = middle;
+    else
+      cells.first = middle + 1;
+  }
+  return cells.first;
+}
+
+static Interval cells_on_chord(Axis axis, Chord chord) {
+  const int middle = first_reaching(axis, 0.5, chord.centre);
+  return (Interval){first_where_inside_is(true, axis, (Interval){axis.first, middle}, chord),
+                    first_where_inside_is(false, axis, (Interval){middle, axis.end}, chord)};
+}
+
+typedef struct {
+  Axis axes[AXES];
+  int axis_count;
+  Frame frame;
+  double *const *fields;
+  const State *state;
+  double values[CELL_FIELDS]; /* the state's */
+} Brush;
+
+static double start_along(const Brush *brush, int along) {
+  return state_limits(brush->state, along).least + margin(brush->axes[along]);
+}
+
+/* The cells that the state covers along one axis, on a line at this squared distance from its
+ * centre, if it is round. */
+static Interval extent(const Brush *brush, int along, double squared_distance) {
+  const State *state = brush->state;
+  const Axis axis = brush->axes[along];
+  if (state->number == 1 || along >= brush->axis_count)
+    return (Interval){axis.first, axis.end};
+  const double start = start_along(brush, along);
   if (state->geometry == GEOMETRY_CIRCLE)
-    return centres_within(axis, start, state->radius);
+    return cells_on_chord(axis, (Chord){start, state->radius, squared_distance});
   if (state->geometry == GEOMETRY_POINT)
     return (Interval){first_reaching(axis, 1, just_above(start)),
                       first_reaching(axis, 0, just_above(start))};
-  return (Interval){first_reaching(axis, 1, start), first_reaching(axis, 0, most - margin(axis))};
+  return (Interval){first_reaching(axis, 1, start),
+                    first_reaching(axis, 0, state_limits(state, along).most - margin(axis))};
 }
 
-static Interval chord(const State *circle, Axis x, Axis y, int row) {
-  double rise = fabs(y.origin + y.width * row + 0.5 * y.width - (circle->ymin + margin(y)));
-  double reach = sqrt(fmax(circle->radius - rise, 0)) * sqrt(circle->radius + rise);
-  return centres_within(x, circle->xmin + margin(x), reach);
+static double squared_distance_along(const Brush *brush, int along, int cell) {
+  return along < brush->axis_count
+             ? squared_offset(brush->axes[along], cell, start_along(brush, along))
+             : 0;
 }
 
-static void fill(double *field, Box box, int row, Interval columns, double value) {
-  double *cells = field + (int64_t)(row - box.lo[Y]) * box_width(box);
-  for (int i = columns.first - box.lo[X]; i < columns.end - box.lo[X]; i++)
-    cells[i] = value;
+static void fill_row(const Brush *brush, Interval columns, int j, int k) {
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    if (!brush->fields[field])
+      continue;
+    double *cells = brush->fields[field] + index_in(brush->frame, columns.first, j, k);
+    const double value = brush->values[field];
+    for (int n = 0; n < columns.end - columns.first; n++)
+      cells[n] = value;
+  }
 }
 
-static void paint(void *self, Box box, double *const *fields) {
-  double *density = fields[TEALEAF_DENSITY], *temperature = fields[TEALEAF_TEMPERATURE];
-  const Problem *problem = self;
-  const Axis x = {problem->mesh.xmin, mesh_dx(&problem->mesh), box.lo[X], box.hi[X]};
-  const Axis y = {problem->mesh.ymin, mesh_dy(&problem->mesh), box.lo[Y], box.hi[Y]};
-
-  for (int n = 0; n < problem->state_count; n++) {
-    const State *state = &problem->states[n];
-    Interval rows = {box.lo[Y], box.hi[Y]}, columns = {box.lo[X], box.hi[X]};
-    if (n > 0) {
-      rows = extent(state, y, state->ymin, state->ymax);
-      columns = extent(state, x, state->xmin, state->xmax);
-    }
-    for (int row = rows.first; row < rows.end; row++) {
-      if (n > 0 && state->geometry == GEOMETRY_CIRCLE)
-        columns = chord(state, x, y, row);
-      fill(density, box, row, columns, state->density);
-      if (temperature)
-        fill(temperature, box, row, columns, state->density * state->energy);
+static void paint_state(const Brush *brush) {
+  const Interval layers = extent(brush, Z, 0);
+  Interval columns = extent(brush, X, 0);
+  for (int k = layers.first; k < layers.end; k++) {
+    const double depth = squared_distance_along(brush, Z, k);
+    const Interval rows = extent(brush, Y, depth);
+    for (int j = rows.first; j < rows.end; j++) {
+      if (brush->state->geometry == GEOMETRY_CIRCLE)
+        columns = extent(brush, X, depth + squared_distance_along(brush, Y, j));
+      fill_row(brush, columns, j, k);
     }
   }
 }
 
-CellSource problem_cells(const Problem *problem) { return (CellSource){paint, (void *)problem, 0}; }
+static void load_brush(Brush *brush, const State *state, Conductivity rule) {
+  const double density = state->density;
+  const double given[] = {density,         state->energy, state->temperature, state->conductivity,
+                          state->capacity, state->source};
+  const double otherwise[] = {density,
+                              state->temperature / density,
+                              density * state->energy,
+                              rule == CONDUCTIVITY_DENSITY ? density : 1 / density,
+                              1,
+                              0};
+  brush->state = state;
+  for (TealeafField field = 0; field <= TEALEAF_SOURCE; field++)
+    brush->values[field] = has_field(state->given, field) ? given[field] : otherwise[field];
+}
+
+static void paint(void *self, Box box, double *const *fields) {
+  const Problem *problem = self;
+  const Mesh *mesh = &problem->mesh;
+  Brush brush = {.axis_count = mesh_axes(mesh), .frame = frame_of(box), .fields = fields};
+  for (int axis = 0; axis < AXES; axis++)
+    brush.axes[axis] = (Axis){mesh_limits(mesh, axis).least, mesh_cell_side(mesh, axis),
+                              box.lo[axis], box.hi[axis]};
+  for (int n = 0; n < problem->state_count; n++) {
+    load_brush(&brush, &problem->states[n], mesh->conductivity);
+    paint_state(&brush);
+  }
+}
+
+CellSource problem_cells(const Problem *problem) {
+  const unsigned materials =
+      fields_of_any_state(problem) & ~(PLAIN_FIELDS | 1U << TEALEAF_TEMPERATURE);
+  return (CellSource){paint, (void *)problem, materials};
+}

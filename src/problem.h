@@ -19,6 +19,30 @@ typedef struct {
   double xmin, ymin, zmin, xmax, ymax, zmax, radius;
 } State;
 
+/* Coordinates along one axis. */
+typedef struct {
+  double least, most;
+} Limits;
+
+static inline Limits state_limits(const State *state, int axis) {
+  return (Limits[]){
+      {state->xmin, state->xmax}, {state->ymin, state->ymax}, {state->zmin, state->zmax}}[axis];
+}
+
+static inline Limits mesh_limits(const Mesh *mesh, int axis) {
+  return (Limits[]){
+      {mesh->xmin, mesh->xmax}, {mesh->ymin, mesh->ymax}, {mesh->zmin, mesh->zmax}}[axis];
+}
+
+/* A double, which no deck can make overflow. */
+static inline double mesh_cell_count(const Mesh *mesh) {
+  return (double)mesh->x_cells * mesh->y_cells * max_int(mesh->z_cells, 1);
+}
+
+static inline bool boundary_has_temperature(const Boundary *boundary) {
+  return boundary->kind == SIDE_FIXED || boundary->kind == SIDE_CONVECTIVE;
+}
+
 enum { NO_END_STEP = INT_MAX };
 
 typedef struct {
@@ -48,6 +72,10 @@ bool problem_is_over(const Problem *problem, int step, double time);
 
 /* The step at which a run that has reached `step` and `time` is expected to end. */
 int problem_last_step(const Problem *problem, int step, double time);
+
+/* Whether it keeps to what every TeaLeaf solves: no state has a material or a temperature, no side
+ * is open, and the mean is not harmonic. */
+bool problem_is_plain(const Problem *problem);
 
 /* Paints the states. `problem` must outlive the result. */
 CellSource problem_cells(const Problem *problem);

@@ -60,5 +60,5 @@ Problem deck_read(Text text, DeckOptions options) {
   if (options.initial_file || options.restart_file)
     draft_override(&draft, (Place){text.context, "--restart", 0}, "restart_file",
                    options.restart_file ? options.restart_file : "");
-  return draft_finish(&draft, options.may_lack_states);
+  return draft_finish(&draft, options.may_lack_states, options.shape_of);
 }

@@ -15,12 +15,16 @@ typedef struct {
   const char *value; /* NULL if it has none */
 } Override;
 
+/* The cells along each axis of a file's fields, with 0 along z if they are 2D. */
+typedef Triple (*FileShape)(Context *context, const char *path);
+
 typedef struct {
   Override *overrides;
   int override_count;
   bool strict; /* an unknown word is an error */
   bool may_lack_states;
   const char *initial_file, *restart_file; /* NULL, or in place of the deck's */
+  FileShape shape_of;                      /* NULL where no such file can be read */
 } DeckOptions;
 
 /* Fails the run if the deck is bad. */

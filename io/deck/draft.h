@@ -2,15 +2,10 @@
 #ifndef TEALEAF_IO_DECK_DRAFT_H
 #define TEALEAF_IO_DECK_DRAFT_H
 
-#include "io/deck/keywords.h"
+#include "io/deck/deck.h"
+#include "io/deck/states.h"
 
-enum { MOST_STATES = 100000 };
-
-typedef struct {
-  State state;
-  Place place;
-  unsigned given; /* a bit for each of STATE_KEYWORDS */
-} StateDraft;
+enum { MOST_WARNINGS = 20 };
 
 /* Starts as zeros, but for `deck` and `strict`. */
 typedef struct {
@@ -19,6 +14,7 @@ typedef struct {
 
   DeckValues values;
   Place given[MOST_KEYWORDS]; /* where each setting was last given; no source if it never was */
+  int side_lines[SIDES];      /* where the deck itself gave each side; 0 if it did not */
   StateDraft *states;
   int state_count;
 
@@ -28,6 +24,12 @@ typedef struct {
   const Keyword *foreign_solver;
   Place foreign_solver_place;
 } Draft;
+
+/* The entry of `given` for the setting with this name. */
+Place *draft_place(Draft *draft, const char *name);
+
+/* Whether it is a keyword, or starts a state or a boundary. */
+bool is_deck_word(const char *word);
 
 /* Takes any word of a deck, known or not. `value` is NULL if it has none. */
 void draft_set(Draft *draft, Place place, const char *word, const char *value);
@@ -40,6 +42,6 @@ void draft_add_state(Draft *draft, Place place, int number);
 void draft_set_state(Draft *draft, Place place, const char *word, const char *value);
 
 /* Fills in the dialect's defaults, checks the whole, and uses the draft up. */
-Problem draft_finish(Draft *draft, bool may_lack_states);
+Problem draft_finish(Draft *draft, bool may_lack_states, FileShape shape_of);
 
 #endif

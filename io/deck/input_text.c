@@ -104,6 +104,13 @@ int split_words(char *line, char **words, int most) {
   return count;
 }
 
+char *end_of_word(char *word) {
+  char *end = word + strcspn(word, WORD_SEPARATORS);
+  while (*end == ',' && isdigit((unsigned char)end[-1]) && isdigit((unsigned char)end[1]))
+    end += 1 + strcspn(end + 1, WORD_SEPARATORS);
+  return end;
+}
+
 bool parse_real(const char *word, double *value) {
   size_t length = strlen(word);
   if (length == 0 || length > LONGEST_NUMBER || word[strspn(word, "0123456789+-.eEdD")])
@@ -140,6 +147,15 @@ int require_integer(Place place, const char *what, const char *word, int least, 
   return (int)value;
 }
 
+void refuse_stray_number(Place place, const char *word) {
+  double number;
+  if (parse_real(word, &number))
+    fail_at(place,
+            "the number %.60s belongs to no keyword; is a decimal comma or a space splitting a "
+            "value?",
+            word);
+}
+
 Digits format_real(double value) {
   char plain[28];
   for (int digits = 15; digits <= 17; digits++) {
@@ -151,5 +167,13 @@ Digits format_real(double value) {
   int mantissa = (int)strcspn(plain, "e");
   snprintf(result.text, sizeof result.text, "%.*s%s%.5s", mantissa, plain,
            strchr(plain, '.') ? "" : ".0", plain + mantissa);
+  return result;
+}
+
+Digits format_counts(const int *counts, int axes, const char *joint) {
+  Digits result = {""};
+  for (int axis = 0, used = 0; axis < axes; axis++)
+    used += snprintf(result.text + used, sizeof result.text - (size_t)used, "%.8s%d",
+                     axis ? joint : "", counts[axis]);
   return result;
 }

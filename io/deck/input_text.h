@@ -49,6 +49,11 @@ void remove_comment(char *line);
 /* Cuts a line at its spaces into at most `most` words, and returns how many there are. */
 int split_words(char *line, char **words, int most);
 
+#define WORD_SEPARATORS " \t=,"
+
+/* Of a word in a deck. A comma between digits stays in it, to be refused as a decimal comma. */
+char *end_of_word(char *word);
+
 /* Reads a whole word as a finite decimal number, whose exponent may be Fortran's `d`. */
 bool parse_real(const char *word, double *value);
 
@@ -56,11 +61,17 @@ bool parse_real(const char *word, double *value);
 double require_real(Place place, const char *what, const char *word);
 int require_integer(Place place, const char *what, const char *word, int least, int most);
 
+/* Fails the run if a word that should be a keyword is a number. */
+void refuse_stray_number(Place place, const char *word);
+
 typedef struct {
-  char text[32];
+  char text[80]; /* a number, or a few */
 } Digits;
 
 /* The fewest digits that read back exactly, in a form that YAML 1.1 also takes for a real. */
 Digits format_real(double value);
+
+/* A count for each axis, with `joint` between them: "4 x 2". */
+Digits format_counts(const int *counts, int axes, const char *joint);
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/deck/boundary.h"
 #include "src/text.h"
 
 // clang-format off
@@ -29,19 +30,24 @@ static const Choice OVERLAPS[] = {
     {"auto", OVERLAP_AUTO}, {"always", OVERLAP_ALWAYS}, {"never", OVERLAP_NEVER}, {0}};
 static const Choice GEOMETRIES[] = {
     {"rectangle", GEOMETRY_RECTANGLE}, {"rectangular", GEOMETRY_RECTANGLE},
-    {"circle", GEOMETRY_CIRCLE}, {"circular", GEOMETRY_CIRCLE}, {"point", GEOMETRY_POINT}, {0}};
+    {"circle", GEOMETRY_CIRCLE}, {"circular", GEOMETRY_CIRCLE}, {"point", GEOMETRY_POINT},
+    {"cuboid", GEOMETRY_RECTANGLE}, {"sphere", GEOMETRY_CIRCLE}, {0}};
+static const Choice FACE_MEANS[] = {
+    {"auto", FACE_MEAN_AUTO}, {"arithmetic", FACE_MEAN_ARITHMETIC}, {"harmonic", FACE_MEAN_HARMONIC}, {0}};
 static const Choice SWITCH_VALUES[] = {
     {"true", 1}, {"false", 0}, {"on", 1}, {"off", 0}, {"yes", 1}, {"no", 0}, {"1", 1}, {"0", 0},
     {".true.", 1}, {".false.", 0}, {0}};
 static const Choice OR_AUTO[] = {{"auto", 0}, {0}};
+static const Choice OR_NO_CELLS[] = {{"none", 0}, {0}};
 static const Choice OR_NO_TIME[] = {{"none", INFINITY}, {0}};
 static const Choice OR_NO_STEP[] = {{"none", NO_END_STEP}, {0}};
 
-static const char THREE_DIMENSIONS[] = "belongs to a 3D problem, and this TeaLeaf is 2D";
 static const char HYDRODYNAMICS[] = "belongs to hydrodynamics, and this TeaLeaf only conducts heat";
 
 #define SETTING(word, type, member, ...) \
   {.name = word, .kind = KEYWORD_##type, .offset = offsetof(DeckValues, member), .fallback = __VA_ARGS__}
+#define SIDE(name, number) \
+  SETTING("boundary_" name, BOUNDARY, problem.mesh.boundaries[number], "insulated", .is_ours = true, .written = IF_USED)
 #define SHORTHAND(word, key, ...) {.name = word, .kind = KEYWORD_SHORTHAND, .setting = key, .value = __VA_ARGS__}
 #define FOREIGN_SOLVER(word) \
   {.name = word, .kind = KEYWORD_FOREIGN_SOLVER, .setting = "tl_solver", .value = "multigrid"}
@@ -52,12 +58,20 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("dialect", CHOICE, problem.dialect, "reference", "bristol", .choices = DIALECTS),
   SETTING("x_cells", INTEGER, problem.mesh.x_cells, "10", .sign = POSITIVE, .most = MOST_CELLS_ON_A_SIDE),
   SETTING("y_cells", INTEGER, problem.mesh.y_cells, "10", .sign = POSITIVE, .most = MOST_CELLS_ON_A_SIDE),
+  SETTING("z_cells", INTEGER, problem.mesh.z_cells, "none", .sign = POSITIVE, .most = MOST_CELLS_ON_A_SIDE,
+          .choices = OR_NO_CELLS, .written = IN_3D),
   SETTING("xmin", REAL, problem.mesh.xmin, "0"),
   SETTING("xmax", REAL, problem.mesh.xmax, "100"),
   SETTING("ymin", REAL, problem.mesh.ymin, "0"),
   SETTING("ymax", REAL, problem.mesh.ymax, "100"),
+  SETTING("zmin", REAL, problem.mesh.zmin, "0", .written = IN_3D),
+  SETTING("zmax", REAL, problem.mesh.zmax, "100", .written = IN_3D),
   SETTING("periodic_x", SWITCH, problem.mesh.periodic_x, "off", .is_ours = true),
   SETTING("periodic_y", SWITCH, problem.mesh.periodic_y, "off", .is_ours = true),
+  SETTING("periodic_z", SWITCH, problem.mesh.periodic_z, "off", .is_ours = true, .written = IN_3D),
+  SIDE("xmin", 0), SIDE("xmax", 1), SIDE("ymin", 2), SIDE("ymax", 3), SIDE("zmin", 4), SIDE("zmax", 5),
+  SETTING("tl_steady", SWITCH, problem.mesh.is_steady, "off", .is_ours = true, .written = IF_USED),
+  SETTING("tl_face_mean", CHOICE, problem.mesh.face_mean, "auto", .choices = FACE_MEANS, .is_ours = true, .written = IF_USED),
   SETTING("initial_timestep", REAL, problem.mesh.timestep, "0.1", .sign = POSITIVE),
   SETTING("end_time", REAL, problem.end_time, "10", .sign = NOT_NEGATIVE, .choices = OR_NO_TIME),
   SETTING("end_step", INTEGER, problem.end_step, "none", .choices = OR_NO_STEP),
@@ -113,8 +127,6 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   NO_EFFECT("profile_solver"), NO_EFFECT("timestep_rise"), NO_EFFECT("max_timestep"),
   NO_EFFECT("hydro_off"), NO_EFFECT("tea_leaf_on"),
 
-  REFUSED("periodic_z", THREE_DIMENSIONS),
-  REFUSED("z_cells", THREE_DIMENSIONS), REFUSED("zmin", THREE_DIMENSIONS), REFUSED("zmax", THREE_DIMENSIONS),
   REFUSED("hydro_on", HYDRODYNAMICS), REFUSED("tea_leaf_off", HYDRODYNAMICS),
 };
 
@@ -122,18 +134,29 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   {.name = #member, .kind = KEYWORD_##type, .offset = offsetof(State, member), __VA_ARGS__}
 
 const Keyword STATE_KEYWORDS[] = {
-  PROPERTY(density, REAL, .sign = POSITIVE),
-  PROPERTY(energy, REAL, .sign = ANY_SIGN),
+  [TEALEAF_DENSITY] = PROPERTY(density, REAL, .sign = POSITIVE),
+  [TEALEAF_ENERGY] = PROPERTY(energy, REAL, .sign = ANY_SIGN),
+  [TEALEAF_TEMPERATURE] = PROPERTY(temperature, REAL, .sign = ANY_SIGN),
+  [TEALEAF_CONDUCTIVITY] = PROPERTY(conductivity, REAL, .sign = POSITIVE),
+  [TEALEAF_CAPACITY] = PROPERTY(capacity, REAL, .sign = POSITIVE),
+  [TEALEAF_SOURCE] = PROPERTY(source, REAL, .sign = ANY_SIGN),
   PROPERTY(geometry, CHOICE, .choices = GEOMETRIES),
   PROPERTY(xmin, REAL, .sign = ANY_SIGN),
   PROPERTY(xmax, REAL, .sign = ANY_SIGN),
   PROPERTY(ymin, REAL, .sign = ANY_SIGN),
   PROPERTY(ymax, REAL, .sign = ANY_SIGN),
+  PROPERTY(zmin, REAL, .written = IN_3D),
+  PROPERTY(zmax, REAL, .written = IN_3D),
   PROPERTY(radius, REAL, .sign = NOT_NEGATIVE),
 
-  REFUSED("cuboid", THREE_DIMENSIONS), REFUSED("sphere", THREE_DIMENSIONS),
-  REFUSED("zmin", THREE_DIMENSIONS), REFUSED("zmax", THREE_DIMENSIONS),
   REFUSED("xvel", HYDRODYNAMICS), REFUSED("yvel", HYDRODYNAMICS),
+  {0},
+};
+
+const Keyword BOUNDARY_KEYWORDS[] = {
+  {.name = "temperature", .kind = KEYWORD_REAL, .offset = offsetof(Boundary, temperature)},
+  {.name = "transfer", .kind = KEYWORD_REAL, .offset = offsetof(Boundary, transfer), .sign = POSITIVE},
+  {.name = "flux", .kind = KEYWORD_REAL, .offset = offsetof(Boundary, flux)},
   {0},
 };
 // clang-format on
@@ -255,6 +278,8 @@ void keyword_store(const Keyword *setting, void *record, Place place, const char
   void *member = (char *)record + setting->offset;
   if (setting->kind == KEYWORD_FILE)
     store_path(member, place, what, value);
+  else if (setting->kind == KEYWORD_BOUNDARY)
+    *(Boundary *)member = boundary_read(place, side_of(setting), value);
   else if (setting->kind == KEYWORD_SWITCH)
     *(bool *)member = require_switch(place, what, value);
   else if (setting->kind == KEYWORD_REAL)
@@ -267,10 +292,14 @@ double keyword_number(const Keyword *setting, const void *record) {
   const void *member = (const char *)record + setting->offset;
   if (setting->kind == KEYWORD_SWITCH)
     return *(const bool *)member;
+  if (setting->kind == KEYWORD_BOUNDARY)
+    return ((const Boundary *)member)->kind;
   return setting->kind == KEYWORD_REAL ? *(const double *)member : *(const int *)member;
 }
 
 Digits keyword_value(const Keyword *setting, const void *record) {
+  if (setting->kind == KEYWORD_BOUNDARY)
+    return boundary_words((const Boundary *)((const char *)record + setting->offset));
   bool is_switch = setting->kind == KEYWORD_SWITCH;
   double value = keyword_number(setting, record);
   const char *word = word_by_value(is_switch ? SWITCH_VALUES : setting->choices, value);
@@ -285,19 +314,21 @@ Digits keyword_value(const Keyword *setting, const void *record) {
   return result;
 }
 
-bool state_uses(const State *state, const Keyword *setting) {
-  switch (setting->offset) {
-  case offsetof(State, density):
-  case offsetof(State, energy):
-    return true;
-  case offsetof(State, xmax):
-  case offsetof(State, ymax):
-    return state->number > 1 && state->geometry == GEOMETRY_RECTANGLE;
-  case offsetof(State, radius):
-    return state->number > 1 && state->geometry == GEOMETRY_CIRCLE;
-  default:
-    return state->number > 1;
-  }
+void keyword_copy(const Keyword *setting, void *record, const void *from) {
+  memcpy((char *)record + setting->offset, (const char *)from + setting->offset,
+         setting->kind == KEYWORD_REAL ? sizeof(double) : sizeof(int));
+}
+
+bool keyword_is_written(const Keyword *setting, const DeckValues *values) {
+  if (setting->written == IN_3D)
+    return mesh_axes(&values->problem.mesh) == 3;
+  return setting->written == ALWAYS || keyword_number(setting, values) != 0;
+}
+
+void require_order(Place place, int axis, Limits limits) {
+  if (limits.most <= limits.least)
+    fail_at(place, "%s (%g) must be greater than %s (%g)", side_name(2 * axis + 1), limits.most,
+            side_name(2 * axis), limits.least);
 }
 
 DeckValues deck_values_of(const Problem *problem) {

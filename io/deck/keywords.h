@@ -10,6 +10,7 @@ typedef enum {
   KEYWORD_REAL,
   KEYWORD_INTEGER,
   KEYWORD_CHOICE,
+  KEYWORD_BOUNDARY, /* several words, which boundary.h describes */
   KEYWORD_SWITCH,
 
   KEYWORD_FILE,           /* a path, which keeps its letter case; an empty one is none */
@@ -20,6 +21,10 @@ typedef enum {
 } KeywordKind;
 
 typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } Sign;
+
+/* When a deck that is written out has a setting. Those of plain 2D runs stay short, and readable by
+ * version 1.0.0. */
+typedef enum { ALWAYS, IN_3D, IF_USED } Written;
 
 /* Lists end with a NULL word. The first word with a value is the one that is written. */
 typedef struct {
@@ -34,6 +39,7 @@ typedef struct {
   const char *fallback, *bristol_fallback; /* the defaults; the second if it differs */
   const char *bristol_name;                /* if it differs */
   bool is_ours;                            /* it says nothing of the dialect */
+  Written written;
   Sign sign;
   int most;                    /* of an integer; 0 if any int will do */
   const Choice *choices;       /* for a number, the words that may replace it */
@@ -47,9 +53,9 @@ typedef struct {
   int fixed_iterations; /* 0 is off */
 } DeckValues;
 
-/* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State.
- */
-extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[];
+/* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State,
+ * and starts with the fields in TealeafField's order. BOUNDARY_KEYWORDS describes a Boundary. */
+extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[], BOUNDARY_KEYWORDS[];
 enum { MOST_KEYWORDS = 96 };
 
 static inline bool keyword_is_setting(const Keyword *keyword) {
@@ -79,8 +85,14 @@ Digits keyword_value(const Keyword *setting, const void *record);
 /* For a KEYWORD_FILE: its path, or NULL. */
 const char *keyword_path(const Keyword *keyword, const void *record);
 
-/* Whether a state of this number and geometry has the setting. */
-bool state_uses(const State *state, const Keyword *setting);
+/* For a real, an integer or a choice. */
+void keyword_copy(const Keyword *setting, void *record, const void *from);
+
+/* Whether one of DECK_KEYWORDS' settings is part of the deck that repeats these values. */
+bool keyword_is_written(const Keyword *setting, const DeckValues *values);
+
+/* Fails the run unless the limits along this axis are in order. */
+void require_order(Place place, int axis, Limits limits);
 
 /* The word for a value of the setting with this name: for tl_solver and SOLVER_CG, "cg". */
 const char *choice_word(const char *name, int value);

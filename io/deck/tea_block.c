@@ -4,16 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/deck/boundary.h"
 #include "io/deck/syntax.h"
 #include "src/text.h"
-
-static const char SEPARATORS[] = " =,";
 
 typedef struct {
   Lines lines;
   char *rest;     /* of the line */
   bool continues; /* the line ends with a backslash */
   bool after_equals_sign;
+  bool has_endtea; /* somewhere in the text */
 
   /* The next word, or NULL at the end of a line that does not continue. */
   const char *word;
@@ -33,20 +33,12 @@ static bool load_line(Scanner *scanner) {
   return true;
 }
 
-/* A comma before a digit and after one stays in the word, to be refused as a decimal comma. */
-static char *end_of_word(char *word) {
-  char *end = word + strcspn(word, SEPARATORS);
-  while (*end == ',' && isdigit((unsigned char)end[-1]) && isdigit((unsigned char)end[1]))
-    end += 1 + strcspn(end + 1, SEPARATORS);
-  return end;
-}
-
 static void advance(Scanner *scanner) {
   scanner->word = NULL;
   scanner->word_is_assigned = scanner->after_equals_sign;
   scanner->after_equals_sign = false;
   do {
-    for (; *scanner->rest && strchr(SEPARATORS, *scanner->rest); scanner->rest++)
+    for (; *scanner->rest && strchr(WORD_SEPARATORS, *scanner->rest); scanner->rest++)
       scanner->word_is_assigned |= *scanner->rest == '=';
   } while (!*scanner->rest && scanner->continues && load_line(scanner));
   if (!*scanner->rest)
@@ -79,7 +71,7 @@ static bool value_follows(const Scanner *scanner, const Keyword *keyword) {
   if (!keyword)
     return scanner->word_is_assigned || starts_a_number(next);
   if (keyword->kind == KEYWORD_NO_EFFECT)
-    return !keyword_find(DECK_KEYWORDS, next) && !next_is(scanner, "state");
+    return !is_deck_word(next);
   return keyword->kind < KEYWORD_SWITCH || scanner->word_is_assigned || is_switch_value(next);
 }
 
@@ -119,6 +111,28 @@ static void read_path(Scanner *scanner, Draft *draft) {
   release(path);
 }
 
+static bool line_goes_on(const Scanner *scanner) {
+  return scanner->word && !next_is(scanner, "*endtea") &&
+         !(next_is(scanner, "*tea") && !scanner->has_endtea);
+}
+
+/* From the word that names the side to the end of the line. */
+static void read_side(Scanner *scanner, Draft *draft, const Keyword *side) {
+  const Place place = scanner->lines.place;
+  BoundaryWords words = {""};
+  for (advance(scanner); line_goes_on(scanner);)
+    boundary_add_word(&words, place, take(scanner));
+  draft_set(draft, place, side->name, words.text);
+}
+
+static void read_boundary(Scanner *scanner, Draft *draft) {
+  const Place place = scanner->lines.place;
+  advance(scanner);
+  if (!line_goes_on(scanner))
+    fail_at(place, "boundary needs a side, such as xmin");
+  read_side(scanner, draft, side_setting_named(place, scanner->word));
+}
+
 /* A list holds numbers or plain words, and nothing that looks like a misspelt keyword. */
 static bool list_goes_on(const Scanner *scanner, const Keyword *keyword, const char *first) {
   return value_follows(scanner, keyword) && !scanner->after_equals_sign &&
@@ -129,6 +143,10 @@ static void read_setting(Scanner *scanner, Draft *draft, const Keyword *table, S
   const Keyword *keyword = keyword_find(table, scanner->word);
   if (keyword && keyword->kind == KEYWORD_FILE) {
     read_path(scanner, draft);
+    return;
+  }
+  if (keyword && keyword->kind == KEYWORD_BOUNDARY) {
+    read_side(scanner, draft, keyword);
     return;
   }
   Place place = scanner->lines.place;
@@ -146,7 +164,7 @@ static void read_state(Scanner *scanner, Draft *draft) {
     fail_at(place, "state needs a number");
   draft_add_state(draft, place,
                   require_integer(place, "a state's number", take(scanner), 1, INT_MAX));
-  while (scanner->word && !next_is(scanner, "*endtea"))
+  while (line_goes_on(scanner))
     read_setting(scanner, draft, STATE_KEYWORDS, draft_set_state);
 }
 
@@ -160,15 +178,28 @@ static bool find_block(Scanner *scanner) {
   return false;
 }
 
-/* Returns whether *endtea was reached. */
+/* TeaLeaf3D_ref's decks close with a second *tea. One that more settings follow closes nothing. */
+static bool closes_block(Scanner *scanner) {
+  advance(scanner);
+  while (!scanner->word && load_line(scanner))
+    advance(scanner);
+  return !scanner->word || !(is_deck_word(scanner->word) || next_is(scanner, "*tea"));
+}
+
+/* Returns whether the end of the block was reached. */
 static bool read_settings(Scanner *scanner, Draft *draft) {
   do {
     advance(scanner);
     while (scanner->word) {
       if (next_is(scanner, "*endtea"))
         return true;
-      if (next_is(scanner, "state"))
+      if (!line_goes_on(scanner)) {
+        if (closes_block(scanner))
+          return true;
+      } else if (next_is(scanner, "state"))
         read_state(scanner, draft);
+      else if (next_is(scanner, "boundary"))
+        read_boundary(scanner, draft);
       else
         read_setting(scanner, draft, DECK_KEYWORDS, draft_set);
     }
@@ -178,6 +209,7 @@ static bool read_settings(Scanner *scanner, Draft *draft) {
 
 bool read_tea_block(Text text, Draft *draft) {
   Scanner scanner = {.lines = lines_open(text)};
+  scanner.has_endtea = strstr(scanner.lines.copy, "*endtea");
   bool has_block = find_block(&scanner);
   if (has_block && !read_settings(&scanner, draft))
     warn_at(scanner.lines.place, "the deck ends without *endtea; is it complete?");

@@ -2,19 +2,22 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "io/deck/boundary.h"
 #include "io/deck/syntax.h"
 #include "src/memory.h"
 
 enum { MOST_NESTING = 16, MOST_ALIASES = 10000, MOST_NODES = 500000 };
 
 /* Enough for a report to spell out the most states that a deck may have. */
-enum { MOST_REPORT_NODES = 20 * MOST_STATES };
+enum { MOST_REPORT_NODES = 28 * MOST_STATES };
 
 typedef struct {
   Text text;
   Draft *draft;
   yaml_document_t *document;
-  int visits; /* aliases can make these many more than the nodes */
+  int visits;         /* aliases can make these many more than the nodes */
+  bool is_merged;     /* the pair in hand came through `<<`, and so may be overruled */
+  BoundaryWords side; /* of the one being read */
 } Reader;
 
 static Place place_at(Text text, yaml_mark_t mark) { return place_in(text, (int)mark.line + 1); }
@@ -114,6 +117,7 @@ static void read_mapping(Reader *reader, yaml_node_t *mapping, PairReader read_p
       const char *word = text_of(reader, key, "a keyword");
       if (merging != (strcmp(word, "<<") == 0))
         continue;
+      reader->is_merged = depth > 0;
       if (!merging)
         read_pair(reader, place_of(reader, key), word, value);
       else if (value->type != YAML_SEQUENCE_NODE)
@@ -141,7 +145,35 @@ static void read_state_pair(Reader *reader, Place place, const char *key, yaml_n
     draft_set_state(draft, place, key, value_for(reader, STATE_KEYWORDS, key, value));
 }
 
+static void read_side_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
+  refuse_stray_number(place, key);
+  boundary_add_word(&reader->side, place, key);
+  const char *text = text_of(reader, value, key);
+  if (!*text)
+    fail_at(place, "%.60s needs a value", key);
+  boundary_add_word(&reader->side, place, text);
+}
+
+static void read_side(Reader *reader, Place place, const char *name, yaml_node_t *value) {
+  const Keyword *side = side_setting_named(place, name);
+  const bool is_merged = reader->is_merged;
+  reader->side = (BoundaryWords){""};
+  if (value->type == YAML_SCALAR_NODE)
+    boundary_add_word(&reader->side, place, text_of(reader, value, name));
+  else
+    read_mapping(reader, value, read_side_pair, 0);
+  (is_merged ? draft_override : draft_set)(reader->draft, place, side->name, reader->side.text);
+}
+
 static void read_deck_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
+  if (strcasecmp(key, "boundaries") == 0) {
+    if (value->type != YAML_MAPPING_NODE)
+      fail_at(place, "boundaries must map each side to its rule, as in {xmin: {temperature: 100}}");
+    read_mapping(reader, value, read_side, 0);
+    return;
+  }
+  if (strcasecmp(key, "boundary") == 0)
+    fail_at(place, "in YAML the sides are written as boundaries: {xmin: {temperature: 100}}");
   if (strcasecmp(key, "states") != 0) {
     draft_set(reader->draft, place, key, value_for(reader, DECK_KEYWORDS, key, value));
     return;

@@ -1,6 +1,7 @@
 /* Lines that version 1.0.0 printed keep its spacing. The rest have Bristol's tabs. */
 #include "io/log/bristol_lines.h"
 
+#include "io/deck/input_text.h"
 #include "io/log/log.h"
 
 /* CG's count is apart from the other solver's, and neither is one short. */
@@ -54,6 +55,7 @@ void bristol_verdict_lines(const RunRecord *record) {
     log_line(output, TO_BOTH, " This run %s (Difference is within %.8f%%)",
              verdict_word(record->verdict), 100 * check->difference);
   const Mesh *mesh = &record->problem->mesh;
-  log_line(output, TO_BOTH, "Result:\n - Problem: %dx%d@%d\n - Outcome: %s", mesh->x_cells,
-           mesh->y_cells, record->last_step.step, verdict_word(record->verdict));
+  log_line(output, TO_BOTH, "Result:\n - Problem: %s@%d\n - Outcome: %s",
+           format_counts(mesh_cells(mesh).hi, mesh_axes(mesh), "x").text, record->last_step.step,
+           verdict_word(record->verdict));
 }

@@ -6,7 +6,8 @@
 #include "src/problem.h"
 
 typedef struct {
-  int x_cells, y_cells, steps;
+  int x_cells, y_cells, z_cells; /* the last is 0 in 2D */
+  int steps;
   double u;
 } KnownAnswer;
 
@@ -18,11 +19,11 @@ typedef struct {
 /* The standard pipe problem on 10 by 10 cells. The bytes must not be changed or freed. */
 Text test_problem_1(Context *context);
 
-/* The published answers if `problem` is the standard one on some mesh, and otherwise none. */
+/* The published answers if `problem` is a standard one on some mesh, and otherwise none. */
 AnswerTable published_answers(Context *context, const Problem *problem);
 
-/* Reads `x_cells y_cells steps U` from each line, or fails the run. The caller releases the rows.
- */
+/* Reads `x_cells y_cells [z_cells] steps U` from each line, or fails the run. The caller releases
+ * the rows. */
 AnswerTable answers_read(Text text);
 
 /* The last row that fits, or NULL. */

@@ -45,10 +45,12 @@ typedef struct {
   const char *deck; /* NULL for the built-in one */
   const Problem *problem;
   SolverSettings solver; /* with every `auto` decided */
+  FaceMean face_mean;    /* likewise */
+  unsigned materials;    /* as the cells' CellSource has them */
 
   /* Only a report needs the whole of each list. */
   StepRecord *steps, last_step;
-  SummaryRecord *summaries, first_summary, last_summary;
+  SummaryRecord *summaries, last_summary;
   int step_count, summary_count;
 
   int steps_taken, unconverged_steps;
@@ -58,8 +60,8 @@ typedef struct {
   double first_step_overhead;
   double resident_bytes;
 
-  bool was_stopped; /* by a signal */
-  double energy_drift;
+  bool was_stopped;    /* by a signal */
+  double energy_drift; /* of a steady run, the imbalance of heat */
   Check known_answer, reference;
   const char *why_unchecked;
   Verdict verdict;
@@ -70,8 +72,12 @@ static inline int printed_iterations(const TealeafResult *result) {
   return result->converged && result->iterations > 0 ? result->iterations - 1 : result->iterations;
 }
 
+static inline bool record_is_plain(const RunRecord *record) {
+  return !record->materials && problem_is_plain(record->problem);
+}
+
 static inline double record_cells(const RunRecord *record) {
-  return (double)record->problem->mesh.x_cells * record->problem->mesh.y_cells;
+  return mesh_cell_count(&record->problem->mesh);
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/deck/keywords.h"
+#include "io/deck/boundary.h"
 #include "io/fields/replacement.h"
 #include "io/log/deck_writer.h"
 #include "io/log/profile_table.h"
@@ -82,6 +82,7 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   put_integer(out, "halo_depth", solver->halo_depth);
   put_word(out, "overlap", choice_word("tl_overlap", (int)solver->overlap));
   put_boolean(out, "reproducible", solver->is_reproducible);
+  put_word(out, "face_mean", choice_word("tl_face_mean", (int)record->face_mean));
   if (solver->solver == SOLVER_MULTIGRID)
     put_word(out, "multigrid_precision",
              choice_word("tl_multigrid_precision", (int)solver->cycle_precision));
@@ -94,6 +95,7 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   begin_mapping(out, "decomposition");
   put_integer(out, "x_ranks", record->platform.info->ranks[X]);
   put_integer(out, "y_ranks", record->platform.info->ranks[Y]);
+  put_integer(out, "z_ranks", record->platform.info->ranks[Z]);
   put_boolean(out, "staging_buffer", record->platform.info->is_staged);
   put_word(out, "transport", record->platform.info->transport);
   put_boolean(out, "loopback", record->platform.info->loops_back);
@@ -145,6 +147,16 @@ static void put_summary(YamlWriter *out, const SummaryRecord *summary) {
   put_real(out, "energy", summary->sums.energy);
   put_real(out, "u", summary->sums.u);
   end_mapping(out);
+}
+
+static void put_heat(YamlWriter *out, const RunRecord *record) {
+  const TealeafResult *result = &record->last_step.result;
+  begin_mapping(out, "heat_flow");
+  for (int side = 0; side < SIDES; side++)
+    if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
+      put_real(out, side_name(side), result->heat_flow[side]);
+  end_mapping(out);
+  put_real(out, "heat_made", result->heat_made);
 }
 
 static void put_costs(YamlWriter *out, const RunRecord *record) {
@@ -257,6 +269,7 @@ void report_run(const char *path, const RunRecord *record) {
   for (int n = 0; n < record->summary_count; n++)
     put_summary(out, &record->summaries[n]);
   end_list(out);
+  put_heat(out, record);
 
   put_costs(out, record);
   if (record->problem->profiler_on)

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/deck/keywords.h"
+#include "io/deck/boundary.h"
+#include "io/deck/states.h"
 #include "io/log/bristol_lines.h"
 #include "io/log/deck_writer.h"
 #include "io/log/log.h"
@@ -29,11 +30,11 @@ static bool has_the_reference_s_name(const RunRecord *record) {
   return strcmp(basename(record->platform.command[0]), "tea_leaf") == 0;
 }
 
-static void list_state(Log *output, const State *state) {
+static void list_state(Log *output, const State *state, int axes) {
   static const char *const SHAPES[] = {"rectangular", "circular", "point"};
   log_line(output, TO_FILE, " Reading specification for state %12d\n", state->number);
   for (const Keyword *setting = STATE_KEYWORDS; keyword_is_setting(setting); setting++) {
-    if (!state_uses(state, setting))
+    if (!state_uses(state, setting, axes))
       continue;
     if (setting->kind == KEYWORD_CHOICE)
       log_line(output, TO_FILE, " state geometry %s", SHAPES[state->geometry]);
@@ -50,15 +51,17 @@ static void list_input(Log *output, const Problem *problem) {
     deck_print(output->file, problem);
   log_line(output, TO_FILE, "\n Initialising and generating\n\n Reading input file\n");
   for (int n = 0; n < problem->state_count; n++)
-    list_state(output, &problem->states[n]);
+    list_state(output, &problem->states[n], mesh_axes(&problem->mesh));
 
   const Mesh *mesh = &problem->mesh;
-  log_line(output, TO_FILE, "%26s %11d\n%26s %11d", "x_cells", mesh->x_cells, "y_cells",
-           mesh->y_cells);
-  const char *names[] = {"xmin", "xmax", "ymin", "ymax", "initial_timestep"};
-  const double values[] = {mesh->xmin, mesh->xmax, mesh->ymin, mesh->ymax, mesh->timestep};
-  for (int n = 0; n < 5; n++)
-    log_line(output, TO_FILE, "%26s %11s", names[n], fortran(values[n], 4).text);
+  for (int axis = 0; axis < mesh_axes(mesh); axis++)
+    log_line(output, TO_FILE, "%20c_cells %11d", "xyz"[axis], mesh_cells(mesh).hi[axis]);
+  for (int side = 0; side < 2 * mesh_axes(mesh); side++) {
+    const Limits limits = mesh_limits(mesh, side / 2);
+    log_line(output, TO_FILE, "%26s %11s", side_name(side),
+             fortran(side % 2 ? limits.most : limits.least, 4).text);
+  }
+  log_line(output, TO_FILE, "%26s %11s", "initial_timestep", fortran(mesh->timestep, 4).text);
   if (isfinite(problem->end_time))
     log_line(output, TO_FILE, "%26s %11s", "end_time", fortran(problem->end_time, 4).text);
   if (problem->end_step != NO_END_STEP)
@@ -75,10 +78,14 @@ static void describe_method(const RunRecord *record) {
   const Mesh *mesh = &record->problem->mesh;
   log_line(output, TO_BOTH, " Model: %s, %s kernels, on %s", info->model,
            info->is_tuned ? "tuned" : "portable", info->device);
-  log_line(output, TO_BOTH, " Mesh: %d x %d cells, on %d x %d rank%s with %d thread%s each",
-           mesh->x_cells, mesh->y_cells, record->platform.info->ranks[X],
-           record->platform.info->ranks[Y], plural(record->platform.ranks), info->threads,
-           plural(info->threads));
+  log_line(output, TO_BOTH, " Mesh: %s cells, on %s rank%s with %d thread%s each",
+           format_counts(info->mesh.hi, info->axes, " x ").text,
+           format_counts(info->ranks, info->axes, " x ").text, plural(record->platform.ranks),
+           info->threads, plural(info->threads));
+  if (!record_is_plain(record))
+    log_line(output, TO_BOTH, " Conduction: %s, with the %s mean at faces",
+             mesh->is_steady ? "steady" : "transient",
+             choice_word("tl_face_mean", (int)record->face_mean));
   if (record->platform.ranks > 1 || info->loops_back)
     log_line(output, TO_BOTH, " Transport: %s%s%s", info->transport,
              info->is_staged ? ", through the host" : "", info->loops_back ? ", in loopback" : "");
@@ -107,8 +114,12 @@ void tea_out_heading(const RunRecord *record) {
   describe_method(record);
 
   log_line(output, TO_FILE, "\n Setting up initial geometry\n");
-  log_line(output, TO_FILE, " Decomposing the mesh into %12d  by %12d  chunks",
-           record->platform.info->ranks[X], record->platform.info->ranks[Y]);
+  const TealeafInfo *info = record->platform.info;
+  char layers[32] = "";
+  if (info->axes == 3)
+    snprintf(layers, sizeof layers, "  by %12d", info->ranks[Z]);
+  log_line(output, TO_FILE, " Decomposing the mesh into %12d  by %12d%s  chunks", info->ranks[X],
+           info->ranks[Y], layers);
   log_line(output, TO_FILE, "\n Problem initialised and generated");
 }
 
@@ -178,14 +189,27 @@ void tea_out_step_times(const RunRecord *record) {
   log_line(output, TO_FILE, " Step time per cell    %25.16E", step->result.seconds / cells);
 }
 
+static void list_heat_flows(const RunRecord *record) {
+  const TealeafResult *result = &record->last_step.result;
+  for (int side = 0; side < SIDES; side++)
+    if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
+      log_line(record->output, TO_BOTH, " Heat flow in through %s %25s", side_name(side),
+               fortran(result->heat_flow[side], 17).text);
+  if (has_field(record->materials, TEALEAF_SOURCE))
+    log_line(record->output, TO_BOTH, " Heat made by the sources  %25s",
+             fortran(result->heat_made, 17).text);
+}
+
 void tea_out_verdict(const RunRecord *record) {
   Log *output = record->output;
   const Check *answer = &record->known_answer;
+  list_heat_flows(record);
   log_line(output, TO_BOTH, " True residual of the last step %14s",
            fortran(record->last_step.result.true_residual, 7).text);
   log_line(output, TO_BOTH, " Bound on the error in any cell %14s",
            fortran(record->last_step.result.error_bound, 7).text);
-  log_line(output, TO_BOTH, " Drift in total energy          %14s",
+  log_line(output, TO_BOTH, " %-30s %14s",
+           record->problem->mesh.is_steady ? "Imbalance of heat" : "Drift in total energy",
            fortran(record->energy_drift, 7).text);
   if (answer->source)
     log_line(output, TO_BOTH, "Test problem %3d is within %15s%% of the expected solution",

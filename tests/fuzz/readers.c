@@ -29,14 +29,17 @@ static void return_to_target(Context *context) {
 }
 
 static void check_painting(const Problem *problem) {
-  const int i = problem->mesh.x_cells / 2, j = problem->mesh.y_cells / 2;
-  Box box = box_overlap(box_grown(rectangle(i, j, i + 1, j + 1), SIDE / 2 - 1),
-                        mesh_cells(&problem->mesh));
-  double density[SIDE * SIDE] = {0}, temperature[SIDE * SIDE];
+  enum { CELLS = SIDE * SIDE * SIDE };
+  const Box mesh = mesh_cells(&problem->mesh);
+  const Box middle = {{mesh.hi[X] / 2, mesh.hi[Y] / 2, mesh.hi[Z] / 2},
+                      {mesh.hi[X] / 2 + 1, mesh.hi[Y] / 2 + 1, mesh.hi[Z] / 2 + 1}};
+  const Box box = box_overlap(box_grown(middle, SIDE / 2 - 1), mesh);
+  double density[CELLS] = {0}, conductivity[CELLS] = {0}, temperature[CELLS];
   CellSource cells = problem_cells(problem);
-  cells.read(cells.self, box, (double *[CELL_FIELDS]){density, NULL, temperature});
-  for (int n = 0; n < SIDE * SIDE; n++)
-    require((density[n] > 0) == (n < box_cells(box)), "the wrong cells were painted");
+  cells.read(cells.self, box, (double *[CELL_FIELDS]){density, NULL, temperature, conductivity});
+  for (int n = 0; n < CELLS; n++)
+    require((density[n] > 0) == (n < box_cells(box)) && (density[n] > 0) == (conductivity[n] > 0),
+            "the wrong cells were painted");
 }
 
 static void check_rereading(Context *context, char *written, const char *expected_yaml) {
