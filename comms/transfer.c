@@ -4,7 +4,7 @@
 
 #include "comms/ranks.h"
 #include "comms/transport.h"
-#include "src/list.h"
+#include "src/memory.h"
 #include "src/profile.h"
 
 enum { MOST_BYTES_A_CELL = 2 * sizeof(double) };
@@ -56,12 +56,12 @@ static Side side_create(const Grid *grid, Route route, Way way) {
   const int kept_rank = context->ranks.loops_back && !route.from->is_everywhere ? -1 : own;
   int count;
   Piece *pieces = route_pieces(context, route, way, &count);
-  Mail mail = {0};
+  Mail mail = {.messages = allocate(context, count, sizeof(Message))};
   for (const Piece *piece = pieces; piece < pieces + count; piece++) {
     if (piece->rank == kept_rank)
       continue;
     if (mail.count == 0 || piece->rank != mail.messages[mail.count - 1].rank || piece->rank == own)
-      LIST_APPEND(context, mail.messages, mail.count, ((Message){piece->rank, 0}));
+      mail.messages[mail.count++].rank = piece->rank;
     mail.messages[mail.count - 1].cells += box_cells(piece->box);
     mail.cells += box_cells(piece->box);
   }

@@ -57,7 +57,7 @@ static void close_boundary_of(const Operator *a, int depth) {
   const Grid *grid = &a->grid;
   const Frame frame = grid->parameters.frame;
   const Index strides[AXES] = {1, frame.pitch, frame.plane};
-  for (int axis = 0; axis < a->axes; axis++)
+  for (int axis = 0; axis < min_int(a->axes, AXES); axis++)
     for (int inwards = -1; inwards <= 1 && !grid->wraps.along[axis]; inwards += 2) {
       Box outside = box_with_images(grid->mesh, grid->wraps);
       outside.lo[axis] = inwards > 0 ? -1 : grid->mesh.hi[axis];
