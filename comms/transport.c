@@ -53,8 +53,10 @@ void transport_open(Context *context, TransportWish wish, const Layout *layout) 
   if (ranks_differ(context, 2 * wish.carrier + wish.loops_back))
     fail(context, TEALEAF_BAD_INPUT, "the ranks were given different transports");
   context->ranks.loops_back = wish.loops_back;
-  if (wish.loops_back && !layout->wraps.along[X] && !layout->wraps.along[Y])
-    note(context, "--loopback sends no halo of its own without periodic_x or periodic_y");
+  if (wish.loops_back && !layout->wraps.along[X] && !layout->wraps.along[Y] &&
+      !layout->wraps.along[Z])
+    note(context,
+         "--loopback sends no halo of its own without periodic_x, periodic_y or periodic_z");
 
   Transport *transport = context->transport = allocate(context, 1, sizeof *transport);
   transport->context = context;

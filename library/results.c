@@ -3,8 +3,8 @@
 #include "comms/statistics.h"
 #include "library/run.h"
 #include "solvers/bandwidth.h"
-#include "solvers/conduction.h"
 #include "src/memory.h"
+#include "src/operator_rows.h"
 
 static Simulation *started(Tealeaf *run) {
   REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");
@@ -39,13 +39,13 @@ void run_resume(Tealeaf *run, const TealeafState *state) {
 void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
   const Simulation *simulation = started(run);
   REQUIRE(run, summary, "the place for the summary is NULL");
-  run->summary = conduction_summary(&simulation->system.a, &run->problem.mesh, simulation->u,
-                                    simulation->unit);
+  run->summary = conduction_summary(&simulation->heat);
   *summary = &run->summary;
 }
 
 void run_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values) {
-  REQUIRE(run, (unsigned)field <= TEALEAF_TEMPERATURE, "there is no field number %d", (int)field);
+  REQUIRE(run, (unsigned)field <= TEALEAF_RIGHT_HAND_SIDE, "there is no field number %d",
+          (int)field);
   simulation_read(&run->simulation, field, box_in_tile(run, box, values), values);
 }
 
@@ -61,10 +61,11 @@ void run_view(Tealeaf *run, double **temperature, int64_t strides[3]) {
   REQUIRE(run, temperature && strides, "the place for the view is NULL");
   REQUIRE(run, !device_info(&run->context)->buffers_are_handles,
           "the %s model's buffers have no address", run->info.model);
-  REQUIRE(run, simulation->unit == 1,
-          "temperatures of about %.0e are held scaled, and can only be copied", simulation->unit);
+  REQUIRE(run, simulation->heat.unit == 1,
+          "temperatures of about %.0e are held scaled, and can only be copied",
+          simulation->heat.unit);
   *temperature =
-      simulation->u + index_in(frame, grid->tile.lo[X], grid->tile.lo[Y], grid->tile.lo[Z]);
+      simulation->heat.u + index_in(frame, grid->tile.lo[X], grid->tile.lo[Y], grid->tile.lo[Z]);
   strides[X] = 1;
   strides[Y] = frame.pitch;
   strides[Z] = frame.plane;

@@ -5,6 +5,7 @@
 #include "io/deck/text_file.h"
 #include "library/run.h"
 #include "solvers/system.h"
+#include "src/operator_rows.h"
 #include "src/text.h"
 
 static void require_first_deck(Tealeaf *run, const char *given) {

@@ -3,106 +3,234 @@
 #include <float.h>
 
 #include "comms/ranks.h"
+#include "solvers/coefficients.h"
 #include "src/bands.h"
 #include "src/memory.h"
 
-enum { MOST_C, MINUS_LEAST_C, MOST_U, EXTREMES };
+/* A's rows are the cells' equations times this. */
+static double span_of_step(const Mesh *mesh) { return mesh->is_steady ? 1 : mesh->timestep; }
 
-static double weight_of(double timestep, double cell_size) {
-  return timestep / cell_size / cell_size / 2;
+Operator conduction_operator(const Mesh *mesh, unsigned materials) {
+  const bool is_stored = materials || mesh_has_open_side(mesh) || mesh->is_steady ||
+                         mesh->face_mean == FACE_MEAN_HARMONIC;
+  Operator a = {.kernels = operator_kernels(mesh_axes(mesh), is_stored),
+                .axes = mesh_axes(mesh),
+                .least_capacity = 1,
+                .most_capacity = 1};
+  for (int side = 0; side < 2 * a.axes; side++) {
+    const Boundary *boundary = &mesh->boundaries[side];
+    const double h = mesh_cell_side(mesh, side / 2);
+    a.weights.along[side / 2] = span_of_step(mesh) / h / h / 2;
+    a.leaks[side] = boundary->kind == SIDE_FIXED || boundary->kind == SIDE_CONVECTIVE;
+    if (boundary->kind == SIDE_CONVECTIVE)
+      a.films[side] = h / boundary->transfer / span_of_step(mesh);
+  }
+  return a;
 }
 
-Operator conduction_operator(const Mesh *mesh) {
-  return (Operator){.kernels = &FIVE_POINTS,
-                    .axes = FIVE_POINTS_AXES,
-                    .weights = {{weight_of(mesh->timestep, mesh_dx(mesh)),
-                                 weight_of(mesh->timestep, mesh_dy(mesh))}}};
-}
+/* u and c; and the density, capacity, source, mass and faces. */
+int conduction_fields(const Operator *a) { return 2 + (operator_is_stored(a) ? 4 + a->axes : 0); }
 
 /* The one function turns a density into c, and c back. */
-static double converted(Conductivity conductivity, double value) {
-  return conductivity == CONDUCTIVITY_DENSITY ? value : 1 / value;
+static double converted(const Mesh *mesh, double value) {
+  return mesh->conductivity == CONDUCTIVITY_DENSITY ? value : 1 / value;
 }
+
+/* ---- Loading ---- */
+
+static const struct {
+  const char *name;
+  bool is_positive;
+  double usual;
+} FIELDS[CELL_FIELDS] = {[TEALEAF_DENSITY] = {"density", true, 1},
+                         [TEALEAF_TEMPERATURE] = {"temperature", false, 0},
+                         [TEALEAF_CONDUCTIVITY] = {"conductivity", true, 1},
+                         [TEALEAF_CAPACITY] = {"capacity", true, 1},
+                         [TEALEAF_SOURCE] = {"source", false, 0}};
+
+/* Of each field. The least is negated, so that one reduction serves. */
+typedef struct {
+  double most, minus_least;
+} Range;
 
 /* Unlike fmax, this is inlined. */
 static double larger(double a, double b) { return a > b ? a : b; }
 
-static _Noreturn void refuse_cell(Context *context, Box band, int64_t n, double density, double u) {
-  const bool density_is_bad = !(density > 0 && density <= DBL_MAX);
-  fail(context, TEALEAF_BAD_INPUT, "%s[%d, %d] is %g; it must be %s",
-       density_is_bad ? "density" : "temperature", band.lo[Y] + (int)(n / box_width(band)),
-       band.lo[X] + (int)(n % box_width(band)), density_is_bad ? density : u,
-       density_is_bad ? "positive and finite" : "finite");
+static double magnitude_of(Range range) { return larger(range.most, range.minus_least); }
+
+static void check_field(const Operator *a, TealeafField field, Box band, const double *values) {
+  const double least = FIELDS[field].is_positive ? DBL_TRUE_MIN : -DBL_MAX;
+  for (int64_t n = 0, cells = box_cells(band); n < cells; n++)
+    if (!(values[n] >= least && values[n] <= DBL_MAX))
+      fail(a->grid.context, TEALEAF_BAD_INPUT, "%s%s is %g; it must be %s", FIELDS[field].name,
+           cell_name(band, n, a->axes).text, values[n],
+           FIELDS[field].is_positive ? "positive and finite" : "finite");
 }
 
-static void load_band(const Operator *a, Conductivity conductivity, CellSource source, Box band,
-                      double *field, double *restrict largest) {
-  int64_t cells = box_cells(band);
-  double *c = allocate(a->grid.context, 2 * cells, sizeof *c), *u = c + cells;
-  source.read(source.self, band, (double *[CELL_FIELDS]){c, NULL, u});
-  for (int64_t n = 0; n < cells; n++) {
-    if (!(c[n] > 0 && c[n] <= DBL_MAX && fabs(u[n]) <= DBL_MAX))
-      refuse_cell(a->grid.context, band, n, c[n], u[n]);
-    c[n] = converted(conductivity, c[n]);
-    largest[MOST_C] = larger(largest[MOST_C], c[n]);
-    largest[MINUS_LEAST_C] = larger(largest[MINUS_LEAST_C], -c[n]);
-    largest[MOST_U] = larger(largest[MOST_U], fabs(u[n]));
-  }
-  field_write(&a->grid, a->c, band, c);
-  field_write(&a->grid, field, band, u);
-  release(c);
+static Range widened(Range range, const double *values, int64_t count) {
+  for (int64_t n = 0; n < count; n++)
+    range = (Range){larger(range.most, values[n]), larger(range.minus_least, -values[n])};
+  return range;
 }
 
-static void close_boundary_of(const Operator *a, int depth) {
-  const Grid *grid = &a->grid;
-  const Frame frame = grid->parameters.frame;
-  const Index strides[AXES] = {1, frame.pitch, frame.plane};
-  for (int axis = 0; axis < min_int(a->axes, AXES); axis++)
-    for (int inwards = -1; inwards <= 1 && !grid->wraps.along[axis]; inwards += 2) {
-      Box outside = box_with_images(grid->mesh, grid->wraps);
-      outside.lo[axis] = inwards > 0 ? -1 : grid->mesh.hi[axis];
-      outside.hi[axis] = outside.lo[axis] + 1;
-      launch_over(grid->context,
-                  LAUNCH(grid, KERNEL_close_boundary, CLOSE_BOUNDARY_TAKES, .c = a->c,
-                         .inwards = inwards * strides[axis]),
-                  box_overlap(outside, box_grown(grid->tile, depth)));
+static void load_band(Conduction *heat, CellSource source, Box band, Range *ranges) {
+  const Operator *a = heat->a;
+  Context *context = a->grid.context;
+  const struct Block *mark = context->blocks;
+  const int64_t cells = box_cells(band);
+  const unsigned given = source.materials | 1 << TEALEAF_DENSITY | 1 << TEALEAF_TEMPERATURE;
+  double *const kept[CELL_FIELDS] = {heat->density, NULL,           heat->u,
+                                     a->c,          heat->capacity, heat->source};
+  double *values[CELL_FIELDS] = {0};
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(given, field))
+      values[field] = allocate(context, cells, sizeof(double));
+  source.read(source.self, band, values);
+
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    if (values[field]) {
+      check_field(a, field, band, values[field]);
+    } else if (kept[field]) {
+      values[field] = allocate(context, cells, sizeof(double));
+      for (int64_t n = 0; n < cells; n++)
+        values[field][n] = field == TEALEAF_CONDUCTIVITY
+                               ? converted(heat->mesh, values[TEALEAF_DENSITY][n])
+                               : FIELDS[field].usual;
     }
+    if (kept[field]) {
+      ranges[field] = widened(ranges[field], values[field], cells);
+      field_write(&a->grid, kept[field], band, values[field]);
+    }
+  }
+  for (int64_t n = 0; heat->source && n < cells; n++)
+    heat->heat_moved += fabs(values[TEALEAF_SOURCE][n]) * mesh_cell_volume(heat->mesh);
+  release_since(context, mark);
 }
 
-double conduction_load(System *system, int depth, Conductivity conductivity, CellSource source,
-                       double *u) {
+/* Only its order of magnitude matters. */
+static double expected_temperature(const Conduction *heat, const Range *ranges) {
+  const Mesh *mesh = heat->mesh;
+  double size = magnitude_of(ranges[TEALEAF_TEMPERATURE]);
+  double heating = heat->source ? magnitude_of(ranges[TEALEAF_SOURCE]) : 0;
+  for (int side = 0; side < SIDES; side++) {
+    size = larger(size, fabs(mesh->boundaries[side].temperature));
+    heating = larger(heating, fabs(mesh->boundaries[side].flux) / mesh_cell_side(mesh, side / 2));
+  }
+  return larger(size, fmin(heating * span_of_step(mesh) / operator_floor(heat->a), DBL_MAX));
+}
+
+static Sums totals(const Conduction *heat, KernelId kernel, const double *first) {
+  const Grid *grid = &heat->a->grid;
+  return global_sums(grid->context, LAUNCH(grid, kernel, SUMMARY_TAKES, .c = first,
+                                           .capacity = heat->capacity, .u = heat->u));
+}
+
+double conduction_load(Conduction *heat, const Mesh *mesh, System *system, int depth,
+                       CellSource source) {
   Operator *a = &system->a;
-  double largest[EXTREMES] = {[MINUS_LEAST_C] = -HUGE_VAL};
+  *heat = (Conduction){.mesh = mesh, .a = a, .u = field_create(&a->grid, DOUBLES), .unit = 1};
+  a->c = field_create(&a->grid, DOUBLES);
+  if (operator_is_stored(a)) {
+    heat->density = field_create(&a->grid, DOUBLES);
+    heat->capacity = field_create(&a->grid, DOUBLES);
+    heat->source = field_create(&a->grid, DOUBLES);
+  }
+  Range ranges[CELL_FIELDS];
+  for (int field = 0; field < CELL_FIELDS; field++)
+    ranges[field] = (Range){-HUGE_VAL, -HUGE_VAL};
   for (int number = 0; number < band_count(a->grid.tile); number++)
-    load_band(a, conductivity, source, band_of(a->grid.tile, number), u, largest);
-  ranks_max(system->context, largest, EXTREMES);
-  if (!isfinite(largest[MOST_C]))
+    load_band(heat, source, band_of(a->grid.tile, number), ranges);
+  ranks_max(system->context, (double *)ranges, 2 * CELL_FIELDS);
+  if (!isfinite(ranges[TEALEAF_CONDUCTIVITY].most))
     fail(system->context, TEALEAF_BAD_INPUT,
          "a conductivity (1 / density) is too large for double precision");
-  a->least_c = -largest[MINUS_LEAST_C];
-  a->most_c = largest[MOST_C];
-  transfer_now(halo_create(&a->grid, system->layout, depth, WITH_CORNERS),
-               (Cargo){DOUBLES, a->c, NULL});
-  close_boundary_of(a, depth);
-  return largest[MOST_U];
+
+  a->least_c = -ranges[TEALEAF_CONDUCTIVITY].minus_least;
+  a->most_c = ranges[TEALEAF_CONDUCTIVITY].most;
+  if (operator_is_stored(a)) {
+    a->capacity = mesh->is_steady ? NULL : heat->capacity;
+    a->least_capacity = a->capacity ? -ranges[TEALEAF_CAPACITY].minus_least : 0;
+    a->most_capacity = a->capacity ? ranges[TEALEAF_CAPACITY].most : 0;
+    ranks_sum(system->context, &heat->heat_moved, 1);
+    heat->heat_made =
+        mesh_cell_volume(mesh) * totals(heat, KERNEL_summary_stored, heat->source).of[0];
+  }
+  coefficients_complete(system, depth, mesh->face_mean);
+  return expected_temperature(heat, ranges);
 }
 
-TealeafSummary conduction_summary(const Operator *a, const Mesh *mesh, const double *u,
-                                  double unit) {
-  KernelId kernel =
-      mesh->conductivity == CONDUCTIVITY_DENSITY ? KERNEL_summary_inverse : KERNEL_summary;
-  Sums sums =
-      global_sums(a->grid.context, LAUNCH(&a->grid, kernel, SUMMARY_TAKES, .c = a->c, .u = u));
-  double area = mesh_dx(mesh) * mesh_dy(mesh);
-  return (TealeafSummary){.volume = area * (double)box_cells(a->grid.mesh),
-                          .mass = area * sums.of[0],
-                          .energy = area * sums.of[1] * unit,
-                          .u = area * sums.of[2] * unit};
+/* ---- Stepping and reading ---- */
+
+void conduction_right_hand_side(const Conduction *heat, Box box, double *b) {
+  const Operator *a = heat->a;
+  const double share = span_of_step(heat->mesh) / heat->unit;
+  launch_over(a->grid.context,
+              LAUNCH(&a->grid, heat->source ? KERNEL_start_step_stored : KERNEL_start_step,
+                     START_STEP_TAKES, .u = heat->u, .capacity = heat->capacity,
+                     .source = heat->source, .b = b, .share_of_u = !heat->mesh->is_steady,
+                     .share_of_source = share),
+              box);
+  for (int side = 0; side < SIDES; side++) {
+    const Boundary *boundary = &heat->mesh->boundaries[side];
+    Grid layer = a->grid;
+    layer.parameters.box = operator_side(a, side, box);
+    operator_add_leak(a, side, box, boundary->temperature / heat->unit, DOUBLES, b);
+    if (boundary->kind == SIDE_FLUX)
+      field_rescale(&layer, b, 1, share * boundary->flux / mesh_cell_side(heat->mesh, side / 2));
+  }
 }
 
-void conduction_read_density(const Operator *a, Conductivity conductivity, Box box,
-                             double *values) {
-  field_read(&a->grid, a->c, box, values);
-  for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
-    values[n] = converted(conductivity, values[n]);
+/* Through a side that leaks, from `outside` to the cells at share_of_u * u. */
+static double inflow(const Conduction *heat, int side, double outside, double share_of_u) {
+  const Operator *a = heat->a;
+  Launch launch =
+      LAUNCH(&a->grid, KERNEL_heat_flow, HEAT_FLOW_TAKES, .c = a->c, .u = heat->u,
+             .leak = operator_leak(a, side), .outside = outside, .share_of_u = share_of_u);
+  launch.parameters.box = operator_side(a, side, a->grid.tile);
+  return global_sums(a->grid.context, launch).of[0] * mesh_cell_volume(heat->mesh) /
+         span_of_step(heat->mesh);
+}
+
+void conduction_flows(const Conduction *heat, double flows[SIDES]) {
+  const Mesh *mesh = heat->mesh;
+  for (int side = 0; side < SIDES; side++) {
+    const Boundary *boundary = &mesh->boundaries[side];
+    const double area = mesh_cell_volume(mesh) / mesh_cell_side(mesh, side / 2) *
+                        (double)box_cells(operator_side(heat->a, side, heat->a->grid.mesh));
+    flows[side] = heat->a->leaks[side]
+                      ? heat->unit * inflow(heat, side, boundary->temperature / heat->unit, 1)
+                      : boundary->flux * area;
+  }
+}
+
+double conduction_leakiness(const Conduction *heat) {
+  double total = 0;
+  for (int side = 0; side < SIDES; side++)
+    total += heat->a->leaks[side] ? inflow(heat, side, 1, 0) : 0;
+  return total;
+}
+
+TealeafSummary conduction_summary(const Conduction *heat) {
+  const bool c_is_density = heat->mesh->conductivity == CONDUCTIVITY_DENSITY;
+  const Sums sums =
+      heat->density
+          ? totals(heat, KERNEL_summary_stored, heat->density)
+          : totals(heat, c_is_density ? KERNEL_summary_inverse : KERNEL_summary, heat->a->c);
+  const double volume = mesh_cell_volume(heat->mesh);
+  return (TealeafSummary){.volume = volume * (double)box_cells(heat->a->grid.mesh),
+                          .mass = volume * sums.of[0],
+                          .energy = volume * sums.of[1] * heat->unit,
+                          .u = volume * sums.of[2] * heat->unit};
+}
+
+void conduction_read(const Conduction *heat, TealeafField field, Box box, double *values) {
+  const Operator *a = heat->a;
+  double *kept = field == TEALEAF_CONDUCTIVITY ? a->c
+                 : field == TEALEAF_CAPACITY   ? heat->capacity
+                 : field == TEALEAF_SOURCE     ? heat->source
+                                               : heat->density;
+  if (kept || field == TEALEAF_DENSITY)
+    field_read(&a->grid, kept ? kept : a->c, box, values);
+  for (int64_t n = 0, cells = box_cells(box); !kept && n < cells; n++)
+    values[n] = field == TEALEAF_DENSITY ? converted(heat->mesh, values[n]) : FIELDS[field].usual;
 }

@@ -4,9 +4,6 @@
 #include "solvers/system.h"
 #include "src/memory.h"
 
-/* After thousands of updates, x is good to this share of its largest value, at worst. */
-static const double ROUNDING_OF_X = 1e-12;
-
 Examiner examiner_create(System *system) {
   Box columns = system->a.grid.tile;
   columns.hi[Y] = divide_up(box_height(columns), COLUMN_ROWS);
@@ -24,8 +21,8 @@ static double largest_by(const Examiner *examiner, KernelId kernel, const double
   Box columns = examiner->columns;
   launch_over(context,
               LAUNCH(&a->grid, kernel, MAXIMUM_TAKES, OPERATOR_OF(a), .v = field,
-                     .cells = a->grid.tile, .ignored = ignored, .maxima = examiner->maxima,
-                     .maxima_frame = frame_of(columns)),
+                     .capacity = a->capacity, .cells = a->grid.tile, .ignored = ignored,
+                     .maxima = examiner->maxima, .maxima_frame = frame_of(columns)),
               columns);
 
   double most = 0, *maxima = examiner->maxima_on_host;
@@ -39,6 +36,16 @@ static double largest_by(const Examiner *examiner, KernelId kernel, const double
 
 double examiner_largest(const Examiner *examiner, const double *field) {
   return largest_by(examiner, KERNEL_largest, field, 0);
+}
+
+/* The error that the residual in work[0] can stand for, leaving out entries below `ignored` times
+ * the diagonal. */
+static double bound_from_residual(const Examiner *examiner, double ignored) {
+  const System *system = examiner->system;
+  const Operator *a = &system->a;
+  if (a->least_capacity == 0)
+    return examiner_largest(examiner, system->work[0]) / operator_floor(a);
+  return largest_by(examiner, a->kernels->largest_residual, system->work[0], ignored);
 }
 
 /* A check must not cost the run, so it does without if there is no room. */
@@ -55,40 +62,40 @@ static bool has_correction_field(Examiner *examiner) {
 static double bound_by_solving(Examiner *examiner, const Solve *first, double reduction) {
   System *system = examiner->system;
   Context *context = system->context;
-  bool tests_rz = system->settings.solver == SOLVER_PPCG ||
-                  system->settings.preconditioner != PRECONDITIONER_NONE;
+  const bool tests_rz = system->settings.solver == SOLVER_PPCG ||
+                        system->settings.preconditioner != PRECONDITIONER_NONE;
+  const double highest = operator_spectrum(&system->a, PRECONDITIONER_NONE).highest;
   Solve solve = {.x = examiner->correction,
                  .b = first->b,
                  .unit = first->unit,
-                 .stop = {STOP_RELATIVE,
-                          reduction / (tests_rz ? sqrt(operator_condition(&system->a)) : 1),
-                          false}};
+                 .stop = {STOP_RELATIVE, reduction / (tests_rz ? sqrt(highest) : 1), false}};
   field_copy(&system->a.grid, DOUBLES, solve.b, 1, system->work[0]);
+  field_clear(&system->a.grid, DOUBLES, solve.x);
   const Spectrum spectrum = system->spectrum;
   context->is_muted = true;
   bool is_finite = system_solve(system, &solve) != BROKEN_DOWN && isfinite(solve_residual(&solve));
   context->is_muted = false;
   system->spectrum = spectrum;
   if (is_finite)
-    return examiner_largest(examiner, solve.x) + examiner_largest(examiner, system->work[0]);
+    return examiner_largest(examiner, solve.x) + bound_from_residual(examiner, 0);
   system_clear_work(system);
   return HUGE_VAL;
 }
 
 Examination examine(Examiner *examiner, const Solve *solve, double harmless_share) {
-  const System *system = examiner->system;
-  const double *r = system->work[0];
+  const bool is_steady = examiner->system->a.least_capacity == 0;
   Examination found = {.residual_norm = sqrt(solve_residual(solve))};
   found.largest_x = examiner_largest(examiner, solve->x);
-  found.in_doubt = found.largest_residual = examiner_largest(examiner, r);
+  found.in_doubt = found.bound = bound_from_residual(examiner, 0);
   double harmless = harmless_share * found.largest_x;
-  if (found.largest_residual <= harmless || !isfinite(found.residual_norm))
+  if (found.bound <= harmless || !isfinite(found.residual_norm))
     return found;
 
-  double unexplained =
-      largest_by(examiner, system->a.kernels->largest_residual, r, ROUNDING_OF_X * found.largest_x);
-  if (unexplained < found.largest_residual / 2 && has_correction_field(examiner))
-    found.in_doubt = fmin(
-        found.in_doubt, bound_by_solving(examiner, solve, harmless / found.largest_residual / 10));
+  if ((is_steady ||
+       bound_from_residual(examiner, ROUNDING_OF_X * found.largest_x) < found.bound / 2) &&
+      has_correction_field(examiner))
+    found.in_doubt =
+        fmin(found.in_doubt, bound_by_solving(examiner, solve, harmless / found.bound / 10));
+  found.bound = is_steady ? found.in_doubt : found.bound;
   return found;
 }

@@ -1,9 +1,13 @@
-/* How wrong a solve can be. A is the identity plus a weighted graph Laplacian, so no cell's error
- * exceeds the largest entry of the true residual. */
+/* How wrong a solve can be. A is a diagonal plus a weighted graph Laplacian, so no cell's error
+ * exceeds the largest entry of the true residual over its cell's capacity. A steady A has no
+ * capacity, and its error is estimated by solving for it. */
 #ifndef TEALEAF_SOLVERS_ERROR_BOUND_H
 #define TEALEAF_SOLVERS_ERROR_BOUND_H
 
 #include "solvers/solve.h"
+
+/* After thousands of updates, x is good to this share of its largest value, at worst. */
+#define ROUNDING_OF_X 1e-12
 
 typedef struct {
   System *system;
@@ -15,7 +19,7 @@ typedef struct {
 /* In the solve's unit. */
 typedef struct {
   double residual_norm;
-  double largest_x, largest_residual;
+  double largest_x, bound;
   double in_doubt; /* the same as the last, or a smaller bound if that is mostly rounding */
 } Examination;
 

@@ -8,7 +8,9 @@
 #define MOST_ERROR 1e-5
 
 /* `step` is 0 for a solve of the caller's own. `safe_eps` would keep the residual harmless. */
-void warn_of_error(const Solve *solve, int step, double timestep, double safe_eps);
+void warn_of_error(const Solve *solve, int step, const Mesh *mesh, double safe_eps);
+
+void warn_of_imbalance(const Solve *solve, const Mesh *mesh, double imbalance);
 
 void warn_of_inherited_error(Context *context, double error_bound);
 

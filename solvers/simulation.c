@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "comms/ranks.h"
-#include "solvers/conduction.h"
 #include "solvers/remedy.h"
 #include "solvers/system.h"
 #include "src/memory.h"
@@ -38,13 +37,13 @@ void simulation_start(Simulation *simulation, Context *context, const Layout *la
   *system = (System){.context = context,
                      .settings = problem->solver,
                      .layout = layout,
-                     .a = conduction_operator(&problem->mesh)};
-  const int depth = system_create(system, 2);
-  simulation->u = field_create(&system->a.grid, DOUBLES);
-  simulation->old_u = field_create(&system->a.grid, DOUBLES);
+                     .a = conduction_operator(&problem->mesh, cells.materials)};
+  const int depth = system_create(system, 1 + conduction_fields(&system->a));
+  Conduction *heat = &simulation->heat;
+  simulation->b = field_create(&system->a.grid, DOUBLES);
   simulation->examiner = examiner_create(system);
-  double largest = conduction_load(system, depth, problem->mesh.conductivity, cells, simulation->u);
-  simulation->unit = bring_into_range(&system->a.grid, simulation->u, largest, "temperature");
+  const double largest = conduction_load(heat, &problem->mesh, system, depth, cells);
+  heat->unit = bring_into_range(&system->a.grid, heat->u, largest, "temperature");
   device_wait(context);
 }
 
@@ -56,7 +55,8 @@ void simulation_resume(Simulation *simulation, TealeafState state) {
     spectrum = (Spectrum){0, 0};
   simulation->system.spectrum = spectrum;
   simulation->state = state;
-  double largest = simulation->unit * examiner_largest(&simulation->examiner, simulation->u);
+  double largest =
+      simulation->heat.unit * examiner_largest(&simulation->examiner, simulation->heat.u);
   simulation->has_warned_of_error = share(state.error_sum_in_doubt, largest) > MOST_ERROR;
   if (simulation->has_warned_of_error)
     warn_of_inherited_error(simulation->system.context, share(state.error_sum, largest));
@@ -89,6 +89,8 @@ static Examination solve_and_examine(Simulation *simulation, Solve *solve, doubl
 
   profile_start(context->profile, simulation->problem->profiler_on);
   double began = seconds_now();
+  if (solve->x == simulation->heat.u)
+    conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
   Progress progress = system_solve(system, solve);
   result->seconds = seconds_now() - began;
   profile_stop(context->profile);
@@ -110,19 +112,48 @@ static double harmless_step_error(const Simulation *simulation) {
   return MOST_ERROR / 4 / fmin(steps, 1e6);
 }
 
+/* In a steady state, what enters must leave, but for the rounding of the temperatures at the sides.
+ */
+static void account_for_heat(Simulation *simulation, Solve *solve, double largest_x) {
+  const Conduction *heat = &simulation->heat;
+  TealeafResult *result = &solve->result;
+  conduction_flows(heat, result->heat_flow);
+  double net = result->heat_made = heat->heat_made, moved = heat->heat_moved;
+  for (int side = 0; side < SIDES; side++) {
+    net += result->heat_flow[side];
+    moved += fabs(result->heat_flow[side]);
+  }
+  if (!heat->mesh->is_steady) {
+    simulation->state.heat_added += heat->mesh->timestep * net;
+    return;
+  }
+  const double rounding = ROUNDING_OF_X * largest_x * heat->unit * conduction_leakiness(heat);
+  if (fabs(net) > MOST_ERROR * moved + rounding && !simulation->has_warned_of_error) {
+    warn_of_imbalance(solve, heat->mesh, fabs(net) / moved);
+    simulation->has_warned_of_error = true;
+  }
+}
+
 TealeafResult simulation_step(Simulation *simulation) {
   const System *system = &simulation->system;
-  const double unit = simulation->unit, harmless = harmless_step_error(simulation);
-  Solve solve = {.x = simulation->u, .b = simulation->old_u, .starts_from_b = true, .unit = unit};
+  const Mesh *mesh = &simulation->problem->mesh;
+  const double unit = simulation->heat.unit, harmless = harmless_step_error(simulation);
+  Solve solve = {.x = simulation->heat.u,
+                 .b = simulation->b,
+                 .starts_from_b = !operator_is_stored(&system->a),
+                 .unit = unit};
   const Examination found = solve_and_examine(simulation, &solve, harmless);
   TealeafResult *result = &solve.result;
 
   TealeafState *state = &simulation->state;
   state->step += 1;
-  state->time += simulation->problem->mesh.timestep;
+  state->time += mesh->timestep;
   state->lowest_eigenvalue = system->spectrum.lowest;
   state->highest_eigenvalue = system->spectrum.highest;
-  state->error_sum += unit * found.largest_residual;
+  /* A steady solve does not depend on the one before. */
+  if (mesh->is_steady)
+    state->error_sum = state->error_sum_in_doubt = 0;
+  state->error_sum += unit * found.bound;
   state->error_sum_in_doubt += unit * found.in_doubt;
   result->error_bound = share(state->error_sum, unit * found.largest_x);
   simulation->largest_initial_residual =
@@ -136,19 +167,22 @@ TealeafResult simulation_step(Simulation *simulation) {
   }
   if (share(state->error_sum_in_doubt, unit * found.largest_x) > MOST_ERROR &&
       !simulation->has_warned_of_error) {
-    warn_of_error(&solve, state->step, simulation->problem->mesh.timestep,
+    warn_of_error(&solve, state->step, mesh,
                   harmless * unit * found.largest_x / simulation->largest_initial_residual);
     simulation->has_warned_of_error = true;
   }
+  account_for_heat(simulation, &solve, found.largest_x);
   return *result;
 }
 
-static double largest_given(Context *context, Box tile, const double *b) {
+static double largest_given(const Operator *a, const double *b) {
+  Context *context = a->grid.context;
+  const Box tile = a->grid.tile;
   double largest = 0;
   for (int64_t n = 0, cells = box_cells(tile); n < cells; n++) {
     if (!isfinite(b[n]))
-      fail(context, TEALEAF_BAD_INPUT, "b[%d, %d] is %g; it must be finite",
-           tile.lo[Y] + (int)(n / box_width(tile)), tile.lo[X] + (int)(n % box_width(tile)), b[n]);
+      fail(context, TEALEAF_BAD_INPUT, "b%s is %g; it must be finite",
+           cell_name(tile, n, a->axes).text, b[n]);
     largest = fabs(b[n]) > largest ? fabs(b[n]) : largest;
   }
   ranks_max(context, &largest, 1);
@@ -158,10 +192,11 @@ static double largest_given(Context *context, Box tile, const double *b) {
 TealeafResult simulation_solve(Simulation *simulation, const double *b, double *x) {
   System *system = &simulation->system;
   const Grid *grid = &system->a.grid;
-  double largest = largest_given(system->context, grid->tile, b);
+  double largest = largest_given(&system->a, b);
   if (!simulation->x)
     simulation->x = field_create(grid, DOUBLES);
-  Solve solve = {.x = simulation->x, .b = simulation->old_u};
+  field_clear(grid, DOUBLES, simulation->x);
+  Solve solve = {.x = simulation->x, .b = simulation->b};
   field_write(grid, solve.b, grid->tile, b);
   solve.unit = bring_into_range(grid, solve.b, largest, "entry of b");
 
@@ -172,29 +207,32 @@ TealeafResult simulation_solve(Simulation *simulation, const double *b, double *
   read_scaled(grid, solve.x, solve.unit, grid->tile, x);
 
   TealeafResult *result = &solve.result;
-  result->error_bound = share(found.largest_residual, found.largest_x);
+  result->error_bound = share(found.bound, found.largest_x);
   if (!result->converged && !solve.stop.is_fixed)
     warn(system->context,
          "the solve stopped at the limit of %d iterations with an error of %.1e, and eps is %g",
          system->settings.max_iterations, result->residual, solve.stop.eps);
   if (share(found.in_doubt, found.largest_x) > MOST_ERROR)
-    warn_of_error(&solve, 0, simulation->problem->mesh.timestep,
+    warn_of_error(&solve, 0, &simulation->problem->mesh,
                   harmless * solve.unit * found.largest_x / result->initial_residual);
   return *result;
 }
 
 void simulation_read(const Simulation *simulation, TealeafField field, Box box, double *values) {
-  const Operator *a = &simulation->system.a;
-  const Conductivity conductivity = simulation->problem->mesh.conductivity;
-  if (field == TEALEAF_DENSITY) {
-    conduction_read_density(a, conductivity, box, values);
-    return;
+  const Conduction *heat = &simulation->heat;
+  const Grid *grid = &simulation->system.a.grid;
+  if (field == TEALEAF_RIGHT_HAND_SIDE) {
+    conduction_right_hand_side(heat, box, simulation->b);
+    read_scaled(grid, simulation->b, heat->unit, box, values);
+  } else if (field == TEALEAF_TEMPERATURE || field == TEALEAF_ENERGY) {
+    read_scaled(grid, heat->u, heat->unit, box, values);
+  } else {
+    conduction_read(heat, field, box, values);
   }
-  read_scaled(&a->grid, simulation->u, simulation->unit, box, values);
-  if (field == TEALEAF_TEMPERATURE)
+  if (field != TEALEAF_ENERGY)
     return;
-  double *density = allocate(a->grid.context, box_cells(box), sizeof *density);
-  conduction_read_density(a, conductivity, box, density);
+  double *density = allocate(grid->context, box_cells(box), sizeof *density);
+  conduction_read(heat, TEALEAF_DENSITY, box, density);
   for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
     values[n] /= density[n];
   release(density);

@@ -3,6 +3,7 @@
 #ifndef TEALEAF_SOLVERS_SIMULATION_H
 #define TEALEAF_SOLVERS_SIMULATION_H
 
+#include "solvers/conduction.h"
 #include "solvers/error_bound.h"
 #include "src/problem.h"
 
@@ -11,9 +12,9 @@ typedef struct {
   System system;
   Examiner examiner;
   Observer observer;
-  double *u, *old_u;
-  double *x;   /* for simulation_solve(); NULL until it is needed */
-  double unit; /* u holds the temperature divided by this power of two, which is nearly always 1 */
+  Conduction heat;
+  double *b;
+  double *x; /* for simulation_solve(); NULL until it is needed */
   TealeafState state;
   double largest_initial_residual;
   bool has_warned_of_limit, has_warned_of_error;

@@ -44,7 +44,7 @@ typedef struct {
  */
 typedef struct {
   double *x, *b;
-  bool starts_from_b; /* x holds b, and `b` is filled from it; otherwise x starts from 0 */
+  bool starts_from_b; /* x, which holds the first guess, is a copy of b */
   double unit;
   Stop stop;
   Observer *observer; /* may be NULL */

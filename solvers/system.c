@@ -29,31 +29,16 @@ int system_create(System *system, int own_fields) {
   Grid *grid = &system->a.grid;
   *grid = grid_create(context, layout_mesh(system->layout), system->layout->wraps,
                       layout_tile(system->layout, context->ranks.rank), system->a.axes, depth);
-  node_require_memory(context, (1 + own_fields + system->work_fields) * field_bytes(grid, DOUBLES) +
+  node_require_memory(context, (own_fields + system->work_fields) * field_bytes(grid, DOUBLES) +
                                    (method->extra_bytes ? method->extra_bytes(system) : 0));
 
   if (settings->is_reproducible)
     exact_sums_begin(context, grid->parameters.extent);
-  system->a.c = field_create(grid, DOUBLES);
   for (int n = 0; n < system->work_fields; n++)
     system->work[n] = field_create(grid, DOUBLES);
   system->halo = halo_create(grid, system->layout, 1, WITHOUT_CORNERS);
   system->self = method->create(system);
   return depth;
-}
-
-static double first_residual(const Solve *solve) {
-  const System *system = solve->system;
-  const Operator *a = &system->a;
-  if (!solve->starts_from_b) {
-    field_clear(&a->grid, DOUBLES, solve->x);
-    return solve_residual(solve);
-  }
-  Launch launch = LAUNCH(&a->grid, a->kernels->residual_of_b, RESIDUAL_OF_B_TAKES, OPERATOR_OF(a),
-                         .x = solve->x, .b = solve->b, .r = system->work[0]);
-  launch_overlapped(&a->grid, system->halo, (Cargo){DOUBLES, solve->x, NULL}, 1, launch, 0);
-  system->context->profile->work.operator_applications += 1;
-  return device_scalars(system->context).sums.of[0];
 }
 
 static void set_stopping_rule(Solve *solve, const Method *method) {
@@ -69,7 +54,7 @@ Progress system_solve(System *system, Solve *solve) {
   Context *context = system->context;
   TealeafResult *result = &solve->result;
   solve->system = system;
-  solve->initial_rr = first_residual(solve);
+  solve->initial_rr = solve_residual(solve);
   *result = (TealeafResult){.initial_residual = solve->unit * sqrt(solve->initial_rr)};
   if (!isfinite(solve->initial_rr))
     return BROKEN_DOWN;

@@ -8,7 +8,7 @@
 int system_row_group(const SolverSettings *settings);
 
 /* `system` has its context, settings and layout, and A's kernels, axes and weights. This
- * gives A its grid and an empty c, whose halo the caller fills to the depth that is returned. It
+ * gives A its grid. The caller fills its coefficients, with halos to the depth that is returned. It
  * refuses at once a mesh that memory cannot hold with `own_fields` more. */
 int system_create(System *system, int own_fields);
 

@@ -3,16 +3,33 @@
 #include "src/bands.h"
 #include "src/memory.h"
 
-/* However deep the halo, no kernel reads further outside the mesh than this. */
-enum { OUTSIDE_MARGIN = 9 };
+/* However deep the halo, no kernel reads further outside the mesh than this. In 3D a margin takes
+ * more memory, so the tuned kernels there keep within what they find. */
+static const Triple OUTSIDE_MARGINS[] = {{{0}}, {{0}}, {{9, 9, 0}}, {{6, BLOCK_ROWS, 2}}};
+
+CellName cell_name(Box box, int64_t n, int axes) {
+  const int64_t row = n / box_width(box);
+  const int i = box.lo[X] + (int)(n % box_width(box)), j = box.lo[Y] + (int)(row % box_height(box));
+  CellName name;
+  if (axes == AXES)
+    snprintf(name.text, sizeof name.text, "[%d, %d, %d]", box.lo[Z] + (int)(row / box_height(box)),
+             j, i);
+  else
+    snprintf(name.text, sizeof name.text, "[%d, %d]", j, i);
+  return name;
+}
 
 Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo) {
   Grid grid = {
       .context = context, .mesh = mesh, .tile = tile, .wraps = wraps, .parameters.box = tile};
   if (box_is_empty(tile))
     return grid;
-  Box extent = box_overlap(box_grown(tile, halo + 1),
-                           box_grown_along(box_with_images(mesh, wraps), axes, OUTSIDE_MARGIN));
+  Box extent = box_with_images(mesh, wraps);
+  for (int axis = 0; axis < AXES; axis++) {
+    extent.lo[axis] -= OUTSIDE_MARGINS[axes].along[axis];
+    extent.hi[axis] += OUTSIDE_MARGINS[axes].along[axis];
+  }
+  extent = box_overlap(extent, box_grown(tile, halo + 1));
   extent.lo[X] = round_down(extent.lo[X], ALIGNED_COLUMNS);
   extent.hi[X] = round_up(extent.hi[X], ALIGNED_COLUMNS);
   grid.parameters.extent = extent;

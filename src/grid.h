@@ -25,6 +25,12 @@ typedef struct {
   Parameters parameters; /* what every launch on this grid starts from; its box is the tile */
 } Grid;
 
+/* Cell n of a box, as a user would index it: [y, x] or [z, y, x]. */
+typedef struct {
+  char text[48];
+} CellName;
+CellName cell_name(Box box, int64_t n, int axes);
+
 /* Along the first `axes`, fields reach one cell further than `halo`. */
 Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo);
 

@@ -1,5 +1,6 @@
-/* The symmetric, positive definite matrix A that the solvers see: the identity plus a weighted
- * graph Laplacian on a grid. They hand its coefficients to its kernels, and never look at them. */
+/* The symmetric, positive definite matrix A that the solvers see: a diagonal of masses plus a
+ * weighted graph Laplacian on a grid. They hand its coefficients to its kernels, and never look at
+ * them. */
 #ifndef TEALEAF_SRC_OPERATOR_H
 #define TEALEAF_SRC_OPERATOR_H
 
@@ -8,18 +9,20 @@
 
 /* Every kernel that applies A. Indices are named beside each table. */
 typedef struct {
-  KernelId residual, residual_of_b, jacobi, curvature, largest_residual;
+  int variant; /* DEEP and STORED */
+  KernelId residual, jacobi, curvature, largest_residual;
   KernelId precondition[PRECONDITIONER_COUNT];
   KernelId cg_update[2][2], cg_pass[2][2], cg_lean[2][2];    /* [is diagonal][updates x] */
   KernelId pcg_advance[2], mg_advance[2][ELEMENT_COUNT];     /* [updates x] */
   KernelId cheby_step[PRECONDITIONER_COUNT], cheby_steps[2]; /* fused: [is diagonal] */
   KernelId residual_norms[PRECONDITIONER_COUNT];
   KernelId finest_faces[ELEMENT_COUNT], finest_sums[ELEMENT_COUNT];
+  KernelId smooth[2][ELEMENT_COUNT]; /* [is from zero] */
+  KernelId restriction[ELEMENT_COUNT], cycle_sums[ELEMENT_COUNT];
+  KernelId cycle_down, cycle_up, cycle_top; /* fused */
 } OperatorKernels;
 
-/* Five points, with faces made from the cells' c and a weight for each axis. */
-extern const OperatorKernels FIVE_POINTS;
-enum { FIVE_POINTS_AXES = 2 };
+const OperatorKernels *operator_kernels(int axes, bool is_stored);
 
 typedef struct {
   const OperatorKernels *kernels;
@@ -28,19 +31,40 @@ typedef struct {
   double *c;
   Weights weights;
   double least_c, most_c; /* over the whole mesh; 0 until they are known */
+
+  /* If it is stored, a cell's mass is its capacity and its leaks through open sides. */
+  double *faces[AXES], *mass;
+  double *capacity; /* NULL if that term is left out, and in a plain operator, where it is 1 */
+  double least_capacity, most_capacity;
+  bool leaks[SIDES];
+  double films[SIDES];
 } Operator;
 
 /* For the OPERATOR_TAKES in a kernel's arguments. */
-#define OPERATOR_OF(a) .c = (a)->c, .weights = (a)->weights
+#define OPERATOR_OF(a)                                                                             \
+  .c = (a)->c, .kx = (a)->faces[X], .ky = (a)->faces[Y], .kz = (a)->faces[Z], .mass = (a)->mass,   \
+  .weights = (a)->weights
 
-/* A's eigenvalues lie between 1 and this. */
+static inline bool operator_is_stored(const Operator *a) { return a->kernels->variant & STORED; }
+
+static inline Leak operator_leak(const Operator *a, int side) {
+  return (Leak){a->weights.along[side / 2], a->films[side]};
+}
+
+/* The cells of `box` that lie along a side of the mesh. */
+Box operator_side(const Operator *a, int side, Box box);
+
+/* Adds `factor` times the leak through a side to those cells of a field. */
+void operator_add_leak(const Operator *a, int side, Box box, double factor, Element element,
+                       Buffer field);
+
+/* No eigenvalue lies below this. */
+double operator_floor(const Operator *a);
+
+/* At least the ratio of A's extreme eigenvalues. */
 double operator_condition(const Operator *a);
 
 /* No eigenvalue of the preconditioned operator lies outside these. */
 Spectrum operator_spectrum(const Operator *a, PreconditionerKind preconditioner);
-
-/* As tealeaf_matrix() describes them. */
-int operator_row_length(int axes);
-void operator_rows(const Operator *a, Box box, int64_t *columns, double *values);
 
 #endif

@@ -10,6 +10,10 @@ static int reach_of_step(const System *system) {
   return system->settings.preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
 }
 
+static int most_fused_steps(const System *system) {
+  return system->a.axes == AXES ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+}
+
 static int halo_cells(const System *system) {
   return reach_of_step(system) * (system->settings.halo_depth - 1) + 1;
 }
@@ -30,7 +34,7 @@ int polynomial_plan(System *system) {
      * overlaps has one pass to hide behind. */
     const bool is_hidden = side < INT_MAX && transport_hides_messages(system->context->transport);
     *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL,
-                                is_hidden ? MOST_FUSED_STEPS : DEEPEST_CHOSEN_HALO));
+                                is_hidden ? most_fused_steps(system) : DEEPEST_CHOSEN_HALO));
     while (DEEPEST_CHOSEN_HALO % *depth != 0)
       *depth -= 1;
   } else if (*depth > deepest) {
@@ -97,7 +101,7 @@ static void advance_on_one_halo(Polynomial *polynomial, int count, double *x) {
   const bool fuses =
       preconditioner != PRECONDITIONER_BLOCK && device_has_tuned(system->context, fused);
   for (int left = count; left > 0;) {
-    Steps steps = {.count = fuses ? divide_up(left, divide_up(left, MOST_FUSED_STEPS)) : 1};
+    Steps steps = {.count = fuses ? divide_up(left, divide_up(left, most_fused_steps(system))) : 1};
     for (int n = 0; n < steps.count; n++)
       steps.of[n] = next_coefficients(polynomial);
     Launch pass =

@@ -1,19 +1,20 @@
 #include "solvers/multigrid/cycle.h"
 
 #define LEVEL_OF(level)                                                                            \
-  .kx = (level)->kx, .ky = (level)->ky, .rhs = (level)->rhs, .spans = (level)->spans
+  .kx = (level)->faces[X], .ky = (level)->faces[Y], .kz = (level)->faces[Z],                       \
+  .mass = (level)->mass, .rhs = (level)->rhs, .spans = (level)->spans, .unit = hierarchy->unit
 
-static bool is_fused(const Level *level, Element element, KernelId kernel) {
-  return element == FLOATS && device_has_tuned(level->grid.context, kernel);
+static bool is_fused(const Hierarchy *hierarchy, KernelId kernel) {
+  return hierarchy->element == FLOATS && device_has_tuned(hierarchy->system->context, kernel);
 }
 
 /* Each half sweep is right on a box one cell smaller, and the last is right to `margin`. */
-static void smooth(const Level *level, Element element, Buffer z, int first_colour, int margin) {
+static void smooth(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
+                   int margin) {
   const Grid *grid = &level->grid;
   for (int n = 0; n < HALF_SWEEPS; n++) {
     bool is_from_zero = n == 0 && z == level->smoothed;
-    KernelId kernel =
-        is_from_zero ? TYPED_KERNEL(first_smooth, element) : TYPED_KERNEL(smooth, element);
+    KernelId kernel = hierarchy->system->a.kernels->smooth[is_from_zero][hierarchy->element];
     launch_over(grid->context,
                 LAUNCH(grid, kernel, SMOOTH_TAKES, LEVEL_OF(level), .z = z,
                        .colour = (first_colour + n) & 1),
@@ -21,20 +22,21 @@ static void smooth(const Level *level, Element element, Buffer z, int first_colo
   }
 }
 
-static void go_down(const Level *level, Element element) {
+static void go_down(const Hierarchy *hierarchy, const Level *level) {
+  const OperatorKernels *kernels = hierarchy->system->a.kernels;
   const Grid *grid = &level->grid;
-  if (is_fused(level, element, KERNEL_cycle_down)) {
+  if (is_fused(hierarchy, kernels->cycle_down)) {
     launch_over(grid->context,
-                LAUNCH(grid, KERNEL_cycle_down, CYCLE_DOWN_TAKES, LEVEL_OF(level),
+                LAUNCH(grid, kernels->cycle_down, CYCLE_DOWN_TAKES, LEVEL_OF(level),
                        .smoothed = level->smoothed, .coarse_rhs = level->coarse_rhs,
                        .coarse = level->coarse),
                 grid_around(grid, level->smoothed_margin));
     return;
   }
-  smooth(level, element, level->smoothed, RED, level->smoothed_margin);
+  smooth(hierarchy, level, level->smoothed, RED, level->smoothed_margin);
   launch_over(grid->context,
-              LAUNCH(grid, TYPED_KERNEL(restrict, element), RESTRICT_TAKES, LEVEL_OF(level),
-                     .z = level->smoothed, .coarse_rhs = level->coarse_rhs,
+              LAUNCH(grid, kernels->restriction[hierarchy->element], RESTRICT_TAKES,
+                     LEVEL_OF(level), .z = level->smoothed, .coarse_rhs = level->coarse_rhs,
                      .coarse = level->coarse),
               level->coarse.box);
 }
@@ -43,10 +45,12 @@ static void go_down(const Level *level, Element element) {
   .smoothed = (level)->smoothed, .coarse_z = (level)->coarse_z, .z = (level)->z,                   \
   .coarse = (level)->coarse
 
-static void go_up(const Level *level, Element element, int flags) {
+static void go_up(const Hierarchy *hierarchy, const Level *level, int flags) {
+  const OperatorKernels *kernels = hierarchy->system->a.kernels;
+  const Element element = hierarchy->element;
   const Grid *grid = &level->grid;
-  KernelId fused = flags == NO_GLOBAL_SUM ? KERNEL_cycle_up : KERNEL_cycle_top;
-  if (is_fused(level, element, fused)) {
+  KernelId fused = flags == NO_GLOBAL_SUM ? kernels->cycle_up : kernels->cycle_top;
+  if (is_fused(hierarchy, fused)) {
     Launch launch = LAUNCH(grid, fused, CYCLE_UP_TAKES, LEVEL_OF(level), CORRECTION_OF(level));
     launch.parameters.box = grid_around(grid, level->z_margin);
     launch_summed(grid->context, launch, flags);
@@ -55,10 +59,10 @@ static void go_up(const Level *level, Element element, int flags) {
   launch_over(grid->context,
               LAUNCH(grid, TYPED_KERNEL(prolong, element), PROLONG_TAKES, CORRECTION_OF(level)),
               grid_around(grid, level->z_margin + HALF_SWEEPS));
-  smooth(level, element, level->z, BLACK, level->z_margin);
+  smooth(hierarchy, level, level->z, BLACK, level->z_margin);
   if (flags != NO_GLOBAL_SUM)
     launch_summed(grid->context,
-                  LAUNCH(grid, TYPED_KERNEL(cycle_sums, element), CYCLE_SUMS_TAKES, LEVEL_OF(level),
+                  LAUNCH(grid, kernels->cycle_sums[element], CYCLE_SUMS_TAKES, LEVEL_OF(level),
                          .z = level->z),
                   flags);
 }
@@ -91,12 +95,12 @@ void cycle_apply(const Hierarchy *hierarchy, int flags) {
     if (level->rhs_halo)
       transfer_now(level->rhs_halo, (Cargo){element, level->rhs, NULL});
     rewrap(level, element, level->arriving, level->rhs);
-    go_down(level, element);
+    go_down(hierarchy, level);
   }
   for (int n = hierarchy->level_count - 1; n >= 0; n--) {
     const Level *level = &hierarchy->levels[n];
     profile->level = n;
-    go_up(level, element, n == 0 && !has_phantom ? flags : NO_GLOBAL_SUM);
+    go_up(hierarchy, level, n == 0 && !has_phantom ? flags : NO_GLOBAL_SUM);
     if (level->z_halo)
       transfer_now(level->z_halo, (Cargo){element, level->z, NULL});
     rewrap(level, element, level->leaving, level->smoothed);

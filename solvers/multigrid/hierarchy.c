@@ -1,6 +1,6 @@
 #include "solvers/multigrid/hierarchy.h"
 
-#include "solvers/multigrid/shapes.h"
+#include "solvers/multigrid/coarsening.h"
 #include "src/memory.h"
 
 int hierarchy_halo(const System *system) {
@@ -27,7 +27,7 @@ double hierarchy_bytes(const System *system, Element element) {
   Shapes *shapes = shapes_plan(system);
   for (int n = 0; n < shapes->count; n++) {
     const Grid grid = grid_of(system, &shapes->of[n], n == 0);
-    bytes += 5 * field_bytes(&grid, element);
+    bytes += (3 + system->a.axes + operator_is_stored(&system->a)) * field_bytes(&grid, element);
   }
   shapes_destroy(shapes);
   return bytes;
@@ -77,9 +77,16 @@ static Level level_create(const System *system, const Shape *shape, Element elem
                  .z_margin = shape->z_margin,
                  .spans = spans_of(shape, system->a.grid.mesh),
                  .coarse.shift = shape->shift};
-  Buffer *fields[] = {&level.kx, &level.ky, &level.rhs, &level.smoothed, &level.z};
+  Buffer *fields[] = {&level.faces[X],
+                      &level.faces[Y],
+                      system->a.axes == AXES ? &level.faces[Z] : NULL,
+                      system->a.mass ? &level.mass : NULL,
+                      &level.rhs,
+                      &level.smoothed,
+                      &level.z};
   for (size_t n = 0; n < sizeof fields / sizeof *fields; n++)
-    *fields[n] = field_create(&level.grid, element);
+    if (fields[n])
+      *fields[n] = field_create(&level.grid, element);
   level.rhs_halo = transfer_create(
       &level.grid, (Route){&shape->arrival, &shape->working, shape->rhs_margin, WITH_CORNERS});
   if (shape->z_margin < shape->wanted_margin)
@@ -87,57 +94,6 @@ static Level level_create(const System *system, const Shape *shape, Element elem
   if (!is_finest)
     plan_rewrapping(&level, shape);
   return level;
-}
-
-/* From the centre of the last cell, which may be thin, to its neighbours'. */
-static double gap_at_seam(int finest_cells, int merges) {
-  const int usual = 1 << merges;
-  return (usual + (finest_cells - 1) % usual + 1) / 2.0;
-}
-
-/* Coarsening takes a face to be twice as long as the one that it came from. At the seam that error
- * would grow from level to level, and cost twice the iterations. */
-static Seam seam_of(const Grid *grid, const Shape *shape, int axis, int finest_cells) {
-  const int merges = shape->merges.along[axis];
-  Seam seam = {axis == X ? 1 : grid->parameters.frame.pitch,
-               1,
-               1,
-               axis,
-               grid->mesh.hi[axis],
-               shape_has_phantom(shape, axis)};
-  if (merges == 0)
-    return seam;
-  const double gap = gap_at_seam(finest_cells, merges),
-               above = gap_at_seam(finest_cells, merges - 1);
-  const bool merged_phantom = divide_up(finest_cells, 1 << (merges - 1)) % 2;
-  seam.before = (merged_phantom ? 2 * above : 1 << merges) / gap;
-  seam.after = (merged_phantom ? above : 2 * above) / gap;
-  return seam;
-}
-
-static void find_faces(const Operator *a, const Level *fine, const Level *level, const Shape *shape,
-                       Element element) {
-  const Grid *grid = &level->grid;
-  Context *context = grid->context;
-  Launch launch =
-      fine ? LAUNCH(&fine->grid, TYPED_KERNEL(coarsen_faces, element), COARSEN_FACES_TAKES,
-                    .kx = fine->kx, .ky = fine->ky, .coarse_kx = level->kx, .coarse_ky = level->ky,
-                    .coarse = fine->coarse)
-           : LAUNCH(&a->grid, a->kernels->finest_faces[element], FINEST_FACES_TAKES, OPERATOR_OF(a),
-                    .kx = level->kx, .ky = level->ky);
-  launch_over(context, launch,
-              box_overlap(layout_tile(&shape->arrival, context->ranks.rank), shape->given));
-  transfer_now(level->rhs_halo, (Cargo){element, level->kx, level->ky});
-
-  const Buffer faces[] = {level->kx, level->ky};
-  for (int axis = X; axis <= Y; axis++)
-    if (shape->given_wraps.along[axis] != grid->wraps.along[axis])
-      field_clear(grid, element, faces[axis]); /* they join a cell to itself */
-    else if (grid->wraps.along[axis] && (!fine || fine->coarse.shift.along[axis]))
-      launch_over(context,
-                  LAUNCH(grid, TYPED_KERNEL(mend_seam, element), SEAM_TAKES, .faces = faces[axis],
-                         .seam = seam_of(grid, shape, axis, a->grid.mesh.hi[axis])),
-                  grid_around(grid, shape->rhs_margin));
 }
 
 static void connect(Level *fine, const Level *coarse, const Shape *shape) {
@@ -165,6 +121,7 @@ Hierarchy *hierarchy_create(const System *system, Element element) {
   Shapes *shapes = shapes_plan(system);
   hierarchy->system = system;
   hierarchy->element = element;
+  hierarchy->unit = system->a.mass ? ldexp(1, ilogb(operator_floor(&system->a))) : 1;
   hierarchy->level_count = shapes->count;
   for (int n = 0; n < shapes->count; n++) {
     const Shape *shape = &shapes->of[n];
@@ -173,9 +130,10 @@ Hierarchy *hierarchy_create(const System *system, Element element) {
     *level = level_create(system, shape, element, !fine);
     if (fine)
       connect(fine, level, shape);
-    find_faces(&system->a, fine, level, shape, element);
+    coarsening_fill(hierarchy, n, shape);
     level->rhs_halo = shape->exchanges_rhs ? level->rhs_halo : NULL;
   }
+  coarsening_end(hierarchy);
   end_with(&hierarchy->levels[shapes->count - 1], element);
   profile->level = NO_LEVEL;
   shapes_destroy(shapes);

@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
   Grid grid;
-  Buffer kx, ky, rhs, smoothed, z;
+  Buffer faces[AXES], mass; /* NULL where the operator has none */
+  Buffer rhs, smoothed, z;
   int smoothed_margin, z_margin;
   Transfer *rhs_halo, *z_halo; /* NULL where the margins make them needless */
   Rewrapping arriving;         /* from z to rhs */
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
   const System *system;
   Element element;
+  double unit; /* the coefficients are divided by this power of two */
   int level_count;
   Level levels[MOST_LEVELS];
 } Hierarchy;

@@ -50,15 +50,17 @@ static void set_up(Cg *cg, System *system) {
   ranks_agree(system->context);
 }
 
-/* A uniform field is A's eigenvector for its least eigenvalue, 1, so the stopping rule hardly sees
- * an error in the mean. The mean of x is that of b, and using it can only reduce the residual. */
+/* No face resists a uniform field, so the stopping rule hardly sees an error in the mean. The heat
+ * in x is that in b, and using it can only reduce the error. */
 static void restore_mean(const Solve *solve) {
-  const Grid *grid = &solve->system->a.grid;
+  const Operator *a = &solve->system->a;
+  const Grid *grid = &a->grid;
   Scalars verdict = device_scalars(grid->context);
   set_progress(grid->context, RUNNING);
-  Sums lost = global_sums(grid->context, LAUNCH(grid, KERNEL_total_difference, DIFFERENCE_TAKES,
-                                                .v = solve->b, .w = solve->x));
-  field_rescale(grid, solve->x, 1, lost.of[0] / (double)box_cells(grid->mesh));
+  Sums lost = global_sums(grid->context,
+                          LAUNCH(grid, a->mass ? KERNEL_imbalance_stored : KERNEL_imbalance,
+                                 IMBALANCE_TAKES, .mass = a->mass, .x = solve->x, .b = solve->b));
+  field_rescale(grid, solve->x, 1, lost.of[0] / lost.of[1]);
   device_set_scalars(grid->context, verdict);
 }
 
@@ -67,7 +69,9 @@ static void run(void *self, Solve *solve) {
   if (!cg->system)
     set_up(cg, solve->system);
   cg_solve(cg, solve);
-  if (operator_condition(&solve->system->a) > MOST_CONDITION_FOR_THE_MEAN)
+  /* In a steady state the balance is a check, which this would blind. */
+  const Operator *a = &solve->system->a;
+  if (operator_condition(a) > MOST_CONDITION_FOR_THE_MEAN && a->least_capacity > 0)
     restore_mean(solve);
 }
 

@@ -2,7 +2,7 @@
 
 #include "src/memory.h"
 
-/* Where a level's faces add up to no more than its identity term, the sweeps alone solve it. */
+/* Where a level's faces add up to no more than its mass, the sweeps alone solve it. */
 static const double COARSEST_FACE_RATIO = 1;
 
 /* A level of one cell corrects the mean, and magnifies r's rounding errors by the operator's
@@ -14,7 +14,8 @@ enum { MOST_Z_MARGIN = 8, MOST_RHS_MARGIN = 160 };
 
 /* A narrower tile would be mostly halo, or on a GPU mostly launch, so it joins its neighbours. */
 static int least_tile_side(const System *system) {
-  return system->context->transport->is_gpu ? 128 : 32;
+  const int side = system->context->transport->is_gpu ? 128 : 32;
+  return system->a.axes == AXES ? side / 4 : side;
 }
 
 static Shape shape_below(const System *system, const Layout *above, Triple shift, Triple merges,
@@ -46,8 +47,8 @@ static bool is_coarsest(const Operator *a, const Shape *shape) {
   if (box_cells(box_coarsened(layout_mesh(&shape->working), shape->shift)) == 1 &&
       operator_condition(a) > MOST_CONDITION_FOR_ONE_CELL)
     return true;
-  return shape->face_ratio == 0 ||
-         (a->most_c > 0 && shape->face_ratio * a->most_c <= COARSEST_FACE_RATIO);
+  return shape->face_ratio == 0 || (a->most_c > 0 && shape->face_ratio * a->most_c <=
+                                                         COARSEST_FACE_RATIO * a->least_capacity);
 }
 
 bool shape_has_phantom(const Shape *shape, int axis) {

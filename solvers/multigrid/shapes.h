@@ -19,7 +19,7 @@ typedef struct {
   bool is_gathered;
   Triple merges;     /* so far */
   Triple shift;      /* to the next level */
-  double face_ratio; /* at most this times c: a cell's faces over its identity term */
+  double face_ratio; /* at most this times c: a cell's faces over its finest cells */
 
   /* How far beyond the tile each must be right. */
   int rhs_margin, smoothed_margin, z_margin;

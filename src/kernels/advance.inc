@@ -8,10 +8,11 @@ CELL_FUNCTION REAL TYPED(direction_at)(const Scalars *s, READS(REAL) z, READS(RE
 
 /* If it FEEDS_CYCLE, it also stores scaled_r. Sum: r.r. */
 KERNEL(TYPED(advance), ADVANCE_TAKES) {
-  Index at = HERE, up = p->frame.pitch;
-  Star direction = {TYPED(direction_at)(s, z, d, at), TYPED(direction_at)(s, z, d, at - 1),
-                    TYPED(direction_at)(s, z, d, at + 1), TYPED(direction_at)(s, z, d, at - up),
-                    TYPED(direction_at)(s, z, d, at + up)};
+  Index at = HERE, up = p->frame.pitch, deep = depth_stride(p, variant);
+  Star direction = {TYPED(direction_at)(s, z, d, at),       TYPED(direction_at)(s, z, d, at - 1),
+                    TYPED(direction_at)(s, z, d, at + 1),   TYPED(direction_at)(s, z, d, at - up),
+                    TYPED(direction_at)(s, z, d, at + up),  TYPED(direction_at)(s, z, d, at - deep),
+                    TYPED(direction_at)(s, z, d, at + deep)};
   double residual = r[at] - s->alpha * applied(FACES(at), direction);
   if (variant & UPDATES_X)
     x[at] += s->previous_alpha * d[at] + s->alpha * direction.centre;

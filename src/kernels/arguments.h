@@ -80,7 +80,9 @@ enum {
   LOOKS_AHEAD = 8, /* it also sums z.Az for the new z, which makes the iteration a single pass */
   FEEDS_CYCLE = 16,
   FROM_ZERO = 32,
-  RECIPROCAL = 64
+  RECIPROCAL = 64,
+  DEEP = 128,  /* the mesh has three dimensions */
+  STORED = 256 /* the operator or level has fields for its masses and faces */
 };
 
 CELL_FUNCTION Index index_in(Frame frame, int i, int j, int k) {
@@ -89,6 +91,12 @@ CELL_FUNCTION Index index_in(Frame frame, int i, int j, int k) {
 
 CELL_FUNCTION bool plane_holds(Box box, int i, int j) {
   return (i >= box.lo[X]) & (i < box.hi[X]) & (j >= box.lo[Y]) & (j < box.hi[Y]);
+}
+
+CELL_FUNCTION bool layer_is_in(Box box, int k) { return (k >= box.lo[Z]) & (k < box.hi[Z]); }
+
+CELL_FUNCTION Index stride_along(Frame frame, int axis) {
+  return axis == X ? 1 : axis == Y ? frame.pitch : frame.plane;
 }
 
 /* In a kernel: its cell's index in its fields. */

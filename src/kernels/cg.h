@@ -5,14 +5,14 @@
 
 #include "src/kernels/operator.h"
 
-CELL_FUNCTION Star new_direction(const Parameters *p, const Scalars *s, READS(double) z,
-                                 READS(double) d, Index at) {
-  return star_combined(1, star_at(p, z, at), s->beta, star_at(p, d, at));
+CELL_FUNCTION Star new_direction(const Parameters *p, const Scalars *s, int variant,
+                                 READS(double) z, READS(double) d, Index at) {
+  return star_combined(1, STAR(z, at), s->beta, STAR(d, at));
 }
 
 CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int variant, Faces f,
                                   READS(double) z, READS(double) d, Index at) {
-  double image = applied(f, new_direction(p, s, z, d, at));
+  double image = applied(f, new_direction(p, s, variant, z, d, at));
   return FMA(-s->alpha, variant & SCALED ? image / diagonal(f) : image, z[at]);
 }
 
@@ -40,19 +40,20 @@ CELL_FUNCTION double new_residual(const Parameters *p, const Scalars *s, int var
 
 /* Sums: r.z, and z.Az if it LOOKS_AHEAD. */
 KERNEL(cg_update, CG_UPDATE_TAKES) {
-  Index at = HERE, east = at + 1, north = at + p->frame.pitch;
+  Index at = HERE, east = at + 1, north = at + p->frame.pitch, above = at + p->frame.plane;
   Faces f = FACES(at);
-  double old_direction = d[at], direction = new_direction(p, s, z, d, at).centre;
+  double old_direction = d[at], direction = new_direction(p, s, variant, z, d, at).centre;
   double here = new_residual(p, s, variant, f, z, d, at), z_energy = 0;
   if (variant & LOOKS_AHEAD)
     z_energy = energy(f, here, new_residual(p, s, variant, FACES(east), z, d, east),
-                      new_residual(p, s, variant, FACES(north), z, d, north));
+                      new_residual(p, s, variant, FACES(north), z, d, north),
+                      variant & DEEP ? new_residual(p, s, variant, FACES(above), z, d, above) : 0);
   if (variant & UPDATES_X)
     x[at] += s->previous_alpha * old_direction + s->alpha * direction;
   next_d[at] = direction;
   next_z[at] = here;
 #ifndef TEALEAF_HOST_ONLY
-  if ((variant & LOOKS_AHEAD) && !plane_holds(counted, i, j))
+  if ((variant & LOOKS_AHEAD) && !(plane_holds(counted, i, j) && layer_is_in(counted, k)))
     return no_sums();
 #endif
   return sums_of(variant & SCALED ? diagonal(f) * here * here : here * here, z_energy, 0);
@@ -61,8 +62,8 @@ KERNEL(cg_update, CG_UPDATE_TAKES) {
 /* Sum 1: d.Ad for the new direction if share_of_d is 1, and z.Az if it is 0. */
 KERNEL(cg_curvature, CURVATURE_TAKES) {
   Index at = HERE;
-  Star v = star_combined(1, star_at(p, z, at), share_of_d * s->beta, star_at(p, d, at));
-  return sums_of(0, energy(FACES(at), v.centre, v.east, v.north), 0);
+  Star v = star_combined(1, STAR(z, at), share_of_d * s->beta, STAR(d, at));
+  return sums_of(0, energy(FACES(at), v.centre, v.east, v.north, v.above), 0);
 }
 
 #endif

@@ -23,7 +23,6 @@ typedef struct {
 #define LIST_CELLS_TAKES(A, REAL) A(out, Index, cells) A(value, Frame, list)
 #define TAKE_SUMS_TAKES(A, REAL) A(in, double, totals)
 #define RESCALE_TAKES(A, REAL) A(out, double, v) A(value, double, factor) A(value, double, shift)
-#define DIFFERENCE_TAKES(A, REAL) A(in, double, v) A(in, double, w)
 /* clang-format on */
 
 KERNEL(rescale, RESCALE_TAKES) {
@@ -38,7 +37,5 @@ KERNEL(list_cells, LIST_CELLS_TAKES) {
 
 /* Visits one cell, to finish sums that a transport has left on the device. */
 KERNEL(take_sums, TAKE_SUMS_TAKES) { return sums_of(totals[0], totals[1], totals[2]); }
-
-KERNEL(total_difference, DIFFERENCE_TAKES) { return sums_of(v[HERE] - w[HERE], 0, 0); }
 
 #endif

@@ -15,6 +15,7 @@
 #define REAL_FMA FMAF
 #define TYPED(name) name##_float
 #include "src/kernels/advance.inc"
+#include "src/kernels/coarsen.inc"
 #include "src/kernels/cycle.inc"
 #include "src/kernels/fields.inc"
 #undef REAL
@@ -25,6 +26,7 @@
 #define REAL_FMA FMA
 #define TYPED(name) name##_double
 #include "src/kernels/advance.inc"
+#include "src/kernels/coarsen.inc"
 #include "src/kernels/cycle.inc"
 #include "src/kernels/fields.inc"
 #undef REAL

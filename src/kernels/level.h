@@ -1,4 +1,4 @@
-/* The cells of a multigrid level, and the arguments of the kernels in cycle.inc. */
+/* The cells of a multigrid level, and the arguments of the kernels in coarsen.inc and cycle.inc. */
 #ifndef TEALEAF_SRC_KERNELS_LEVEL_H
 #define TEALEAF_SRC_KERNELS_LEVEL_H
 
@@ -37,11 +37,16 @@ typedef struct {
 } Seam;
 
 /* clang-format off */
-#define LEVEL_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) A(in, REAL, rhs) A(value, Spans, spans)
+/* A level's coefficients are A's divided by `unit`, which keeps them in single precision's range. */
+#define LEVEL_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) A(in, REAL, kz) A(in, REAL, mass) \
+  A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)
 
-#define FINEST_FACES_TAKES(A, REAL) OPERATOR_TAKES(A) A(out, REAL, kx) A(out, REAL, ky)
-#define COARSEN_FACES_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) \
-  A(out, REAL, coarse_kx) A(out, REAL, coarse_ky) A(value, Coarsening, coarse)
+#define FINEST_FACES_TAKES(A, REAL) OPERATOR_TAKES(A) \
+  A(out, REAL, level_kx) A(out, REAL, level_ky) A(out, REAL, level_kz) A(value, double, factor)
+#define COARSEN_TAKES(A, REAL) A(in, REAL, fine) A(in, REAL, faces) A(out, REAL, merged) \
+  A(value, Coarsening, coarse) A(value, int, axis) A(value, Index, second)
+#define GATHER_MASS_TAKES(A, REAL) \
+  A(out, REAL, mass) A(out, REAL, x_leak) A(out, REAL, y_leak) A(out, REAL, z_leak)
 #define SEAM_TAKES(A, REAL) A(out, REAL, faces) A(value, Seam, seam)
 #define REWRAP_TAKES(A, REAL) A(in, REAL, from) A(out, REAL, to) A(value, Periods, periods)
 #define SMOOTH_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(out, REAL, z) A(value, int, colour)
@@ -71,7 +76,17 @@ CELL_FUNCTION bool ends_period(int cell, int period) {
   return period > 0 && (cell + 1) % period == 0;
 }
 
-/* A cell's identity term is the product of its spans. */
+/* Where a cell of the `to` period lies in the `from` one. */
+CELL_FUNCTION int rewrapped(Periods periods, int axis, int cell) {
+  const int to = periods.to.along[axis];
+  return cell + (periods.from.along[axis] - to) * laps_to(cell, to);
+}
+
+CELL_FUNCTION bool is_phantom(Periods periods, int axis, int cell) {
+  const int from = periods.from.along[axis], to = periods.to.along[axis];
+  return from > 0 && from < to && ends_period(cell, to);
+}
+
 CELL_FUNCTION int span_at(Span span, int cell) {
   return cell == span.last_cell ? span.last : span.usual;
 }

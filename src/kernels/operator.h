@@ -1,8 +1,11 @@
-/* The operator A and its preconditioners, built from the conductivity c.
+/* The operator A and its preconditioners. A row of A is a cell's mass and its faces.
  *
- * Just outside the domain, c is minus that of the cell inside. The face between them then has
- * k = 0 exactly, and no kernel needs to know where the boundary is. Other fields are 0 out there.
- */
+ * The plain operator has a mass of 1, and makes its faces from the conductivity c. Just outside the
+ * domain, c is minus that of the cell inside. The face between them then has k = 0 exactly, and no
+ * kernel needs to know where the boundary is. Other fields are 0 out there.
+ *
+ * A STORED one reads each cell's mass and its three upper faces, which are 0 on the boundary. What
+ * leaks through an open side is part of the mass. */
 #ifndef TEALEAF_SRC_KERNELS_OPERATOR_H
 #define TEALEAF_SRC_KERNELS_OPERATOR_H
 
@@ -14,54 +17,90 @@ typedef struct {
 } Weights;
 
 /* The first arguments of a kernel that applies A, and its way to a cell's faces. */
-#define OPERATOR_TAKES(A) A(in, double, c) A(value, Weights, weights)
-#define FACES(at) faces_at(p, c, weights, at)
+#define OPERATOR_TAKES(A)                                                                          \
+  A(in, double, c)                                                                                 \
+  A(in, double, kx)                                                                                \
+  A(in, double, ky) A(in, double, kz) A(in, double, mass) A(value, Weights, weights)
+#define OPERATOR p, variant OPERATOR_TAKES(BY_NAME)
+#define OPERATOR_PARAMETERS const Parameters *p, int variant OPERATOR_TAKES(AS_PARAMETER)
+#define FACES(at) faces_at(OPERATOR, at)
 
+/* `variant` is a constant, so a plain or flat operator pays for nothing that it lacks. */
 typedef struct {
-  double west, east, south, north;
+  int variant;
+  double mass, west, east, south, north, below, above;
 } Faces;
 
-/* A field's values on the five points. */
+/* A field's values on the five or seven points. */
 typedef struct {
-  double centre, west, east, south, north;
+  double centre, west, east, south, north, below, above;
 } Star;
 
-CELL_FUNCTION Star star_at(const Parameters *p, READS(double) v, Index at) {
-  Star star = {v[at], v[at - 1], v[at + 1], v[at - p->frame.pitch], v[at + p->frame.pitch]};
+/* How far apart planes lie. In 2D a cell is its own neighbour along z. */
+CELL_FUNCTION Index depth_stride(const Parameters *p, int variant) {
+  return variant & DEEP ? p->frame.plane : 0;
+}
+
+CELL_FUNCTION Star star_at(const Parameters *p, int variant, READS(double) v, Index at) {
+  const Index up = p->frame.pitch, deep = depth_stride(p, variant);
+  Star star = {v[at], v[at - 1], v[at + 1], v[at - up], v[at + up], v[at - deep], v[at + deep]};
   return star;
 }
+
+#define STAR(v, at) star_at(p, variant, v, at)
 
 /* The star of a * v + b * w. */
 CELL_FUNCTION Star star_combined(double a, Star v, double b, Star w) {
   Star star = {FMA(b, w.centre, a * v.centre), FMA(b, w.west, a * v.west),
-               FMA(b, w.east, a * v.east), FMA(b, w.south, a * v.south),
-               FMA(b, w.north, a * v.north)};
+               FMA(b, w.east, a * v.east),     FMA(b, w.south, a * v.south),
+               FMA(b, w.north, a * v.north),   FMA(b, w.below, a * v.below),
+               FMA(b, w.above, a * v.above)};
   return star;
 }
 
-CELL_FUNCTION Faces faces_at(const Parameters *p, READS(double) c, Weights weights, Index at) {
-  Star near = star_at(p, c, at);
-  Faces faces = {
-      weights.along[X] * (near.centre + near.west), weights.along[X] * (near.centre + near.east),
-      weights.along[Y] * (near.centre + near.south), weights.along[Y] * (near.centre + near.north)};
+CELL_FUNCTION Faces faces_at(OPERATOR_PARAMETERS, Index at) {
+  if (variant & STORED) {
+    Faces stored = {variant, mass[at], kx[at - 1], kx[at], ky[at - p->frame.pitch], ky[at], 0, 0};
+    if (variant & DEEP) {
+      stored.below = kz[at - p->frame.plane];
+      stored.above = kz[at];
+    }
+    return stored;
+  }
+  Star near = STAR(c, at);
+  Faces faces = {variant,
+                 1,
+                 weights.along[X] * (near.centre + near.west),
+                 weights.along[X] * (near.centre + near.east),
+                 weights.along[Y] * (near.centre + near.south),
+                 weights.along[Y] * (near.centre + near.north),
+                 variant & DEEP ? weights.along[Z] * (near.centre + near.below) : 0,
+                 variant & DEEP ? weights.along[Z] * (near.centre + near.above) : 0};
   return faces;
 }
 
 /* fabs keeps it from 0 outside the domain. */
-CELL_FUNCTION double diagonal(Faces f) { return 1 + fabs(f.west + f.east + f.south + f.north); }
-
-/* A v - v. Differences keep it exact for a uniform field, however large k is. */
-CELL_FUNCTION double outflow(Faces f, Star v) {
-  double sideways = FMA(f.east, v.centre - v.east, f.west * (v.centre - v.west));
-  return FMA(f.north, v.centre - v.north, FMA(f.south, v.centre - v.south, sideways));
+CELL_FUNCTION double diagonal(Faces f) {
+  double flat = f.west + f.east + f.south + f.north;
+  return f.mass + fabs(f.variant & DEEP ? flat + f.below + f.above : flat);
 }
 
-CELL_FUNCTION double applied(Faces f, Star v) { return v.centre + outflow(f, v); }
+/* A v, less its mass term. Differences keep it exact for a uniform field, however large k is. */
+CELL_FUNCTION double outflow(Faces f, Star v) {
+  double flow = FMA(f.east, v.centre - v.east, f.west * (v.centre - v.west));
+  flow = FMA(f.north, v.centre - v.north, FMA(f.south, v.centre - v.south, flow));
+  if (f.variant & DEEP)
+    flow = FMA(f.above, v.centre - v.above, FMA(f.below, v.centre - v.below, flow));
+  return flow;
+}
+
+CELL_FUNCTION double applied(Faces f, Star v) { return f.mass * v.centre + outflow(f, v); }
 
 /* One cell's share of v.Av. It needs only forward neighbours, and cannot cancel. */
-CELL_FUNCTION double energy(Faces f, double centre, double east, double north) {
-  double across = centre - east, along = centre - north;
-  return FMA(f.north * along, along, FMA(f.east * across, across, centre * centre));
+CELL_FUNCTION double energy(Faces f, double centre, double east, double north, double above) {
+  double across = centre - east, along = centre - north, rise = centre - above;
+  double flat = FMA(f.north * along, along, FMA(f.east * across, across, f.mass * centre * centre));
+  return f.variant & DEEP ? FMA(f.above * rise, rise, flat) : flat;
 }
 
 /* Kernels for jac_block visit blocks: their j counts groups of BLOCK_ROWS rows. */
@@ -87,8 +126,7 @@ CELL_FUNCTION Column rows_within(const Parameters *p, int j, Column v) {
   return column;
 }
 
-CELL_FUNCTION Block block_at(const Parameters *p, READS(double) c, Weights weights, int j,
-                             Index at) {
+CELL_FUNCTION Block block_at(OPERATOR_PARAMETERS, int j, Index at) {
   Index up = p->frame.pitch;
   Block block = {{FACES(at), FACES(at + up), FACES(at + 2 * up), FACES(at + 3 * up)}};
   const int rows = p->end_row - BLOCK_ROWS * j;
@@ -148,7 +186,7 @@ KERNEL(divide_by_diagonal, JAC_DIAG_TAKES) {
 /* Sum: r.z. */
 KERNEL(solve_blocks, JAC_BLOCK_TAKES) {
   Column given = column_at(p, r, j, BLOCK_HERE);
-  Column solved = block_solved(block_at(p, c, weights, j, BLOCK_HERE), given);
+  Column solved = block_solved(block_at(OPERATOR, j, BLOCK_HERE), given);
   UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++)
     z[BLOCK_HERE + n * p->frame.pitch] = solved.row[n];

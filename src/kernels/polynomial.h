@@ -7,7 +7,8 @@
 
 #include "src/kernels/operator.h"
 
-enum { MOST_FUSED_STEPS = 6 };
+/* A halo costs far more in 3D, where a tuned kernel fuses fewer. */
+enum { MOST_FUSED_STEPS = 6, MOST_FUSED_STEPS_3D = 3 };
 
 typedef struct {
   double a, b;
@@ -28,15 +29,15 @@ typedef struct {
 #define RESIDUAL_NORMS_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, z)
 /* clang-format on */
 
-CELL_FUNCTION Star polynomial_direction(const Parameters *p, Recurrence step, READS(double) z,
-                                        READS(double) d, Index at) {
-  return star_combined(step.a, star_at(p, d, at), step.b, star_at(p, z, at));
+CELL_FUNCTION Star polynomial_direction(const Parameters *p, int variant, Recurrence step,
+                                        READS(double) z, READS(double) d, Index at) {
+  return star_combined(step.a, STAR(d, at), step.b, STAR(z, at));
 }
 
 KERNEL(polynomial_step, POLYNOMIAL_TAKES) {
   Index at = HERE;
   Faces f = FACES(at);
-  Star direction = polynomial_direction(p, steps.of[0], z, d, at);
+  Star direction = polynomial_direction(p, variant, steps.of[0], z, d, at);
   double image = applied(f, direction);
   x[at] += direction.centre;
   next_z[at] = z[at] - (variant & SCALED ? image / diagonal(f) : image);
@@ -45,11 +46,12 @@ KERNEL(polynomial_step, POLYNOMIAL_TAKES) {
 }
 
 KERNEL(polynomial_block_step, POLYNOMIAL_TAKES) {
-  Block block = block_at(p, c, weights, j, BLOCK_HERE);
+  Block block = block_at(OPERATOR, j, BLOCK_HERE);
   Column direction, image;
   UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
-    Star star = polynomial_direction(p, steps.of[0], z, d, BLOCK_HERE + n * p->frame.pitch);
+    Star star =
+        polynomial_direction(p, variant, steps.of[0], z, d, BLOCK_HERE + n * p->frame.pitch);
     direction.row[n] = star.centre;
     image.row[n] = applied(block.row[n], star);
   }
@@ -79,7 +81,7 @@ KERNEL(residual_norms, RESIDUAL_NORMS_TAKES) {
 
 KERNEL(block_residual_norms, RESIDUAL_NORMS_TAKES) {
   Column given = column_at(p, z, j, BLOCK_HERE);
-  Column r = block_applied(block_at(p, c, weights, j, BLOCK_HERE), given);
+  Column r = block_applied(block_at(OPERATOR, j, BLOCK_HERE), given);
   return sums_of(column_dot(r, r), column_dot(r, given), 0);
 }
 

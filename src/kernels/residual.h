@@ -10,18 +10,17 @@ enum { COLUMN_ROWS = 64 };
 
 /* clang-format off */
 #define RESIDUAL_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, x) A(in, double, b) A(out, double, r)
-#define RESIDUAL_OF_B_TAKES(A, REAL) OPERATOR_TAKES(A) \
-  A(in, double, x) A(out, double, b) A(out, double, r)
 #define JACOBI_TAKES(A, REAL) OPERATOR_TAKES(A) \
   A(in, double, x) A(in, double, b) A(out, double, next_x)
+#define IMBALANCE_TAKES(A, REAL) A(in, double, mass) A(in, double, x) A(in, double, b)
 #define MAXIMUM_TAKES(A, REAL) OPERATOR_TAKES(A) \
-  A(in, double, v) A(value, Box, cells) A(value, double, ignored) \
+  A(in, double, v) A(in, double, capacity) A(value, Box, cells) A(value, double, ignored) \
   A(out, double, maxima) A(value, Frame, maxima_frame)
 /* clang-format on */
 
 CELL_FUNCTION double residual_at(const Parameters *p, Faces f, READS(double) x, READS(double) b,
                                  Index at) {
-  return (b[at] - x[at]) - outflow(f, star_at(p, x, at));
+  return (b[at] - f.mass * x[at]) - outflow(f, star_at(p, f.variant, x, at));
 }
 
 /* r = b - A x. Sum: r.r. */
@@ -31,12 +30,10 @@ KERNEL(true_residual, RESIDUAL_TAKES) {
   return sums_of(residual * residual, 0, 0);
 }
 
-/* The same, having set b = x. */
-KERNEL(residual_of_b, RESIDUAL_OF_B_TAKES) {
-  double residual = -outflow(FACES(HERE), star_at(p, x, HERE));
-  b[HERE] = x[HERE];
-  r[HERE] = residual;
-  return sums_of(residual * residual, 0, 0);
+/* Sums: r, in which the faces cancel, and the mass. */
+KERNEL(imbalance, IMBALANCE_TAKES) {
+  const double own = variant & STORED ? mass[HERE] : 1;
+  return sums_of(b[HERE] - own * x[HERE], own, 0);
 }
 
 /* Sum: abs(change in x). */
@@ -49,14 +46,16 @@ KERNEL(jacobi, JACOBI_TAKES) {
 }
 
 /* Visits the columns of `cells`: j counts groups of COLUMN_ROWS rows. Sizes up to `ignored` are
- * left out, or up to that times A's diagonal if it is SCALED. */
+ * left out, or up to that times A's diagonal if it is SCALED. With a STORED operator, the rest are
+ * divided by the capacity. */
 KERNEL(column_maximum, MAXIMUM_TAKES) {
   int first = cells.lo[Y] + j * COLUMN_ROWS;
   double most = 0;
   for (int row = first; row < first + COLUMN_ROWS && row < cells.hi[Y]; row++) {
     Index at = index_in(p->frame, i, row, k);
     double size = fabs(v[at]), least = variant & SCALED ? ignored * diagonal(FACES(at)) : ignored;
-    most = size > least && size > most ? size : most;
+    size = size <= least ? 0 : variant & STORED ? size / capacity[at] : size;
+    most = size > most ? size : most;
   }
   maxima[index_in(maxima_frame, i, j, k)] = most;
   return no_sums();

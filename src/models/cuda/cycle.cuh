@@ -102,7 +102,7 @@ struct Patch {
   }
 
   __device__ __forceinline__ float identity(int row, int column) const {
-    return identity_at_float(spans, i + column, j + row);
+    return cells_in_float(spans, 0, i + column, j + row, 0);
   }
 
   /* The sum over a cell's faces of k * term(neighbour's z). */

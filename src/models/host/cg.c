@@ -114,7 +114,7 @@ static __attribute__((noinline)) Sums pass_over_box(const Launch *launch, Band b
   if (box_is_empty(box))
     return sums;
   for (Piece piece = {0}; next_piece(&piece, box, MOST_COLUMNS, MARGIN, DOUBLE_LANES);) {
-    CG_VARIANTS(AS_IT_IS, PASS_OF, cg_lean, 2, 0, none, 0, CG_LEAN_TAKES)
+    CG_VARIANTS(AS_IT_IS, PASS_OF, cg_lean, , 2, 0, none, 0, CG_LEAN_TAKES)
   }
   return sums;
 }

@@ -1,0 +1,124 @@
+#include "solvers/multigrid/coarsening.h"
+
+/* Leaks merge in a way of their own along each axis, so they stay apart from the masses until the
+ * end, in fields that are not yet in use. */
+static Buffer leaks_along(const Level *level, int axis) {
+  return axis == X ? level->rhs : axis == Y ? level->smoothed : level->z;
+}
+
+static bool leaks_along_axis(const Operator *a, int axis) {
+  const int lower = 2 * axis;
+  return a->leaks[lower] || a->leaks[lower + 1];
+}
+
+static void fill_finest(const Hierarchy *hierarchy, Box cells) {
+  const Operator *a = &hierarchy->system->a;
+  const Level *level = hierarchy->levels;
+  const Element element = hierarchy->element;
+  const double factor = 1 / hierarchy->unit;
+  launch_over(a->grid.context,
+              LAUNCH(&a->grid, a->kernels->finest_faces[element], FINEST_FACES_TAKES,
+                     OPERATOR_OF(a), .level_kx = level->faces[X], .level_ky = level->faces[Y],
+                     .level_kz = level->faces[Z], .factor = factor),
+              cells);
+  if (a->capacity)
+    field_copy(&a->grid, element, level->mass, factor, a->capacity);
+  for (int side = 0; side < SIDES; side++)
+    operator_add_leak(a, side, cells, factor, element, leaks_along(level, side / 2));
+}
+
+static void merge(const Level *fine, KernelId kernel, int axis, Buffer from, Buffer to, Box cells) {
+  const bool merges = axis < AXES && fine->coarse.shift.along[axis];
+  launch_over(fine->grid.context,
+              LAUNCH(&fine->grid, kernel, COARSEN_TAKES, .fine = from,
+                     .faces = merges ? fine->faces[axis] : NULL, .merged = to,
+                     .coarse = fine->coarse, .axis = axis,
+                     .second = merges ? stride_along(fine->grid.parameters.frame, axis) : 0),
+              cells);
+}
+
+static void fill_coarse(const Hierarchy *hierarchy, const Level *level, Box cells) {
+  const Level *fine = level - 1;
+  const KernelId adding = TYPED_KERNEL(coarsen_faces, hierarchy->element);
+  if (level->mass)
+    merge(fine, adding, AXES, fine->mass, level->mass, cells);
+  for (int axis = 0; axis < AXES; axis++) {
+    if (level->faces[axis])
+      merge(fine, adding, axis, fine->faces[axis], level->faces[axis], cells);
+    if (leaks_along_axis(&hierarchy->system->a, axis))
+      merge(fine, TYPED_KERNEL(coarsen_leaks, hierarchy->element), axis, leaks_along(fine, axis),
+            leaks_along(level, axis), cells);
+  }
+}
+
+static void exchange_coefficients(const Hierarchy *hierarchy, const Level *level) {
+  Buffer fields[2 * AXES + 2] = {level->mass};
+  int count = level->mass != NULL;
+  for (int axis = 0; axis < AXES; axis++) {
+    if (level->faces[axis])
+      fields[count++] = level->faces[axis];
+    if (leaks_along_axis(&hierarchy->system->a, axis))
+      fields[count++] = leaks_along(level, axis);
+  }
+  for (int n = 0; n < count; n += 2)
+    transfer_now(level->rhs_halo, (Cargo){hierarchy->element, fields[n], fields[n + 1]});
+}
+
+/* From the centre of the last cell, which may be thin, to its neighbours'. */
+static double gap_at_seam(int finest_cells, int merges) {
+  const int usual = 1 << merges;
+  return (usual + (finest_cells - 1) % usual + 1) / 2.0;
+}
+
+/* Coarsening takes a face to be twice as long as the one that it came from. At the seam that error
+ * would grow from level to level, and cost twice the iterations. */
+static Seam seam_of(const Grid *grid, const Shape *shape, int axis, int finest_cells) {
+  const int merges = shape->merges.along[axis];
+  Seam seam = {stride_along(grid->parameters.frame, axis),
+               1,
+               1,
+               axis,
+               grid->mesh.hi[axis],
+               shape_has_phantom(shape, axis)};
+  if (merges == 0)
+    return seam;
+  const double gap = gap_at_seam(finest_cells, merges),
+               above = gap_at_seam(finest_cells, merges - 1);
+  const bool merged_phantom = divide_up(finest_cells, 1 << (merges - 1)) % 2;
+  seam.before = (merged_phantom ? 2 * above : 1 << merges) / gap;
+  seam.after = (merged_phantom ? above : 2 * above) / gap;
+  return seam;
+}
+
+void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape) {
+  const Level *level = &hierarchy->levels[number];
+  const Grid *grid = &level->grid;
+  const Box cells =
+      box_overlap(layout_tile(&shape->arrival, grid->context->ranks.rank), shape->given);
+  if (number == 0)
+    fill_finest(hierarchy, cells);
+  else
+    fill_coarse(hierarchy, level, cells);
+  exchange_coefficients(hierarchy, level);
+
+  for (int axis = 0; axis < AXES; axis++)
+    if (shape->given_wraps.along[axis] != grid->wraps.along[axis])
+      field_clear(grid, hierarchy->element, level->faces[axis]); /* they join a cell to itself */
+    else if (grid->wraps.along[axis] && (number == 0 || level[-1].coarse.shift.along[axis]))
+      launch_over(
+          grid->context,
+          LAUNCH(grid, TYPED_KERNEL(mend_seam, hierarchy->element), SEAM_TAKES,
+                 .faces = level->faces[axis],
+                 .seam = seam_of(grid, shape, axis, hierarchy->system->a.grid.mesh.hi[axis])),
+          grid_around(grid, shape->rhs_margin));
+}
+
+void coarsening_end(const Hierarchy *hierarchy) {
+  for (const Level *level = hierarchy->levels;
+       level < hierarchy->levels + hierarchy->level_count && level->mass; level++)
+    launch_over(level->grid.context,
+                LAUNCH(&level->grid, TYPED_KERNEL(gather_mass, hierarchy->element),
+                       GATHER_MASS_TAKES, .mass = level->mass, .x_leak = leaks_along(level, X),
+                       .y_leak = leaks_along(level, Y), .z_leak = leaks_along(level, Z)),
+                level->grid.parameters.extent);
+}
