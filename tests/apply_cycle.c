@@ -1,88 +1,98 @@
 /* Applies the V-cycle to vectors, for test_multigrid.py.
  *
- *   apply_cycle MODEL tuned|portable float|double COLUMNS ROWS KX KY INPUT OUTPUT PERIODIC_AXES
+ *   apply_cycle MODEL tuned|portable float|double plain|materials
  *
- * INPUT holds the density and then the vectors, each a row-major array of doubles. OUTPUT gets each
- * result followed by the cycle's two sums. */
+ * The mesh is that of tea.in. The file `given` holds the density, with materials the conductivity
+ * and the capacity, and then the vectors, each an array of doubles. `found` gets each result
+ * followed by the cycle's two sums. */
 #include <string.h>
 
+#include "io/deck/deck.h"
+#include "io/deck/text_file.h"
 #include "solvers/conduction.h"
 #include "solvers/multigrid/cycle.h"
 #include "tests/bare_context.h"
 
 typedef struct {
   Box mesh;
-  double *values;
-} WholeField;
+  double *fields[CELL_FIELDS];
+} WholeMesh;
 
-static double *row_of(WholeField whole, Box box, int j) {
-  return whole.values + index_in(frame_of(whole.mesh), box.lo[X], j, 0);
+static void copy_box(double *to, Box to_box, const double *from, Box from_box, Box box) {
+  for (int k = box.lo[Z]; k < box.hi[Z]; k++)
+    for (int j = box.lo[Y]; j < box.hi[Y]; j++)
+      memcpy(to + index_in(frame_of(to_box), box.lo[X], j, k),
+             from + index_in(frame_of(from_box), box.lo[X], j, k), box_width(box) * sizeof *to);
 }
 
-static void read_tile(void *self, Box box, double *const *fields) {
-  double *values = fields[TEALEAF_DENSITY];
-  for (int j = box.lo[Y]; j < box.hi[Y]; j++, values += box_width(box))
-    memcpy(values, row_of(*(WholeField *)self, box, j), box_width(box) * sizeof *values);
+static void read_cells(void *self, Box box, double *const *fields) {
+  const WholeMesh *whole = self;
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (fields[field] && whole->fields[field])
+      copy_box(fields[field], box, whole->fields[field], whole->mesh, box);
 }
 
-static bool read_field(FILE *file, WholeField whole) {
-  return fread(whole.values, box_cells(whole.mesh) * sizeof(double), 1, file) == 1;
+/* NULL at the end of the file. */
+static double *read_field(Context *context, FILE *file, Box mesh) {
+  double *values = allocate(context, box_cells(mesh), sizeof *values);
+  return fread(values, box_cells(mesh) * sizeof *values, 1, file) == 1 ? values : NULL;
 }
 
-/* Replaces the vector in `whole` by the result. */
-static void apply(const Grid *grid, double *field, const Hierarchy *hierarchy, WholeField whole) {
-  Box tile = grid->tile;
+/* Replaces the vector by the result, which with the sums is scaled to stand for A's own inverse. */
+static Sums apply(const Grid *grid, double *field, const Hierarchy *hierarchy, double *vector) {
+  const Box tile = grid->tile, mesh = grid->mesh;
   double *values = allocate(grid->context, box_cells(tile), sizeof *values);
-  read_tile(&whole, tile, values, NULL);
+  copy_box(values, tile, vector, mesh, tile);
   field_write(grid, field, tile, values);
   field_copy(grid, hierarchy->element, hierarchy->levels[0].rhs, 1, field);
 
   cycle_apply(hierarchy, 0);
 
+  const double unit = hierarchy->unit;
+  const Sums sums = device_scalars(grid->context).sums;
   field_clear(grid, DOUBLES, field);
   device_launch(grid->context,
                 LAUNCH(grid, TYPED_KERNEL(add_step, hierarchy->element), ADD_STEP_TAKES,
-                       .d = hierarchy->levels[0].z, .x = field, .alpha = 1));
+                       .d = hierarchy->levels[0].z, .x = field, .alpha = 1 / unit));
   field_read(grid, field, tile, values);
-  memset(whole.values, 0, box_cells(whole.mesh) * sizeof *values);
-  for (int j = tile.lo[Y]; j < tile.hi[Y]; j++)
-    memcpy(row_of(whole, tile, j), values + (int64_t)(j - tile.lo[Y]) * box_width(tile),
-           box_width(tile) * sizeof *values);
-  ranks_sum(grid->context, whole.values, (int)box_cells(whole.mesh));
+  memset(vector, 0, box_cells(mesh) * sizeof *values);
+  copy_box(vector, mesh, values, tile, tile);
+  ranks_sum(grid->context, vector, (int)box_cells(mesh));
   release(values);
+  return sums_of(sums.of[0] / unit, sums.of[1] / unit / unit, 0);
 }
 
 int main(int argc, char **argv) {
-  if (argc != 11)
+  if (argc != 5)
     return TEALEAF_BAD_INPUT;
   Context context;
   bare_context_open(&context, argv[1], DEVICE_BY_RANK, strcmp(argv[2], "tuned") == 0);
-  Box mesh = rectangle(0, 0, atoi(argv[4]), atoi(argv[5]));
-  const Triple wraps = {{!!strchr(argv[10], 'x'), !!strchr(argv[10], 'y'), 0}};
-  const Layout layout = bare_layout(&context, mesh, wraps);
-  System system = {
-      .context = &context,
-      .layout = &layout,
-      .a = {&FIVE_POINTS, FIVE_POINTS_AXES, .weights = {{atof(argv[6]), atof(argv[7])}}}};
-  const int depth = hierarchy_halo(&system);
-  system.a.grid = grid_create(&context, mesh, wraps, layout_tile(&layout, context.ranks.rank),
-                              FIVE_POINTS_AXES, depth);
-  system.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
-  system.a.c = field_create(&system.a.grid, DOUBLES);
-  double *field = field_create(&system.a.grid, DOUBLES);
+  Mesh mesh = deck_read(text_file_load(&context, "tea.in", DECK_FILE), (DeckOptions){0}).mesh;
+  FILE *input = fopen("given", "rb");
+  FILE *output = fopen(context.ranks.rank ? "/dev/null" : "found", "wb");
+  if (!input || !output)
+    fail(&context, TEALEAF_BAD_INPUT, "cannot use the files `given` and `found`");
+  WholeMesh whole = {mesh_cells(&mesh), {read_field(&context, input, mesh_cells(&mesh))}};
+  CellSource cells = {read_cells, &whole, 0};
+  for (int field = TEALEAF_CONDUCTIVITY; field <= TEALEAF_CAPACITY && *argv[4] == 'm'; field++) {
+    whole.fields[field] = read_field(&context, input, whole.mesh);
+    cells.materials |= 1U << field;
+    mesh.face_mean = FACE_MEAN_HARMONIC;
+  }
 
-  WholeField whole = {mesh, allocate(&context, box_cells(mesh), sizeof(double))};
-  FILE *input = fopen(argv[8], "rb");
-  FILE *output = fopen(context.ranks.rank ? "/dev/null" : argv[9], "wb");
-  if (!input || !output || !read_field(input, whole))
-    fail(&context, TEALEAF_BAD_INPUT, "cannot use %s and %s", argv[8], argv[9]);
-  conduction_load(&system, depth, CONDUCTIVITY_RECIPROCAL_DENSITY,
-                  (CellSource){read_tile, &whole, 0}, field);
+  const Layout layout = bare_layout(&context, whole.mesh, mesh_wraps(&mesh));
+  System system = {
+      .context = &context, .layout = &layout, .a = conduction_operator(&mesh, cells.materials)};
+  const int depth = hierarchy_halo(&system);
+  system.a.grid = grid_create(&context, whole.mesh, layout.wraps,
+                              layout_tile(&layout, context.ranks.rank), system.a.axes, depth);
+  system.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
+  Conduction heat;
+  conduction_load(&heat, &mesh, &system, depth, cells);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
-  while (read_field(input, whole)) {
-    apply(&system.a.grid, field, hierarchy, whole);
-    Sums sums = device_scalars(&context).sums;
-    fwrite(whole.values, sizeof(double), box_cells(mesh), output);
+  for (double *vector; (vector = read_field(&context, input, whole.mesh)); release(vector)) {
+    const Sums sums = apply(&system.a.grid, heat.u, hierarchy, vector);
+    fwrite(vector, sizeof(double), box_cells(whole.mesh), output);
     fwrite(sums.of, sizeof(double), 2, output);
   }
   fclose(input);

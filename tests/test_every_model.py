@@ -3,7 +3,7 @@
 import pytest
 
 from built_models import each_model, tuned_models
-from heat import assert_close, rough_problem
+from heat import OPERATORS, assert_close, problem_for, rough_problem
 
 # Between them, these launch every portable kernel.
 METHODS = {
@@ -35,6 +35,18 @@ def test_the_answer_is_that_of_a_direct_solve(tmp_path, model, method):
 
 
 @pytest.mark.parametrize("model", each_model())
+@pytest.mark.parametrize(
+    ("operator", "method"),
+    [("3d", "cheby"), ("3d", "mg"), ("stored", "cheby-block"), ("stored-3d", "mg")],
+)
+def test_so_it_is_in_3d_and_with_materials(tmp_path, model, operator, method):
+    problem = problem_for(operator, (139, 30), (35, 11, 9), dt=0.5)
+    settings = {"tl_ch_cg_presteps": 15} | METHODS[method]
+    _, found = problem.run(tmp_path, *model, "--kernels", "portable", **settings)
+    assert_close(found, problem.exact(), 1e-11)
+
+
+@pytest.mark.parametrize("model", each_model())
 def test_a_run_repeats_bit_for_bit(tmp_path, model):
     problem = rough_problem(310, 170, dt=5)
     first, second = (
@@ -55,20 +67,33 @@ def assert_tuned_is_portable(folder, model, problem, arguments, tolerance, ranks
 
 
 @pytest.mark.parametrize("model", tuned_models())
-@pytest.mark.parametrize("preconditioner", ["none", "jac_diag"])
-@pytest.mark.parametrize(("columns", "rows", "ranks"), [(2101, 390, 1), (253, 75, 3), (1, 9, 1)])
-def test_tuned_cg_is_the_portable_one(tmp_path, model, preconditioner, columns, rows, ranks):
-    problem, arguments = rough_problem(columns, rows), ("--fixed-iterations", 5)
-    assert_tuned_is_portable(
-        tmp_path, model, problem, arguments, 1e-12, ranks, tl_preconditioner_type=preconditioner
-    )
+@pytest.mark.parametrize("operator", OPERATORS)
+@pytest.mark.parametrize(
+    ("flat", "deep", "ranks", "preconditioner"),
+    [
+        ((2101, 390), (531, 61, 13), 1, "none"),
+        ((2101, 90), (59, 31, 70), 1, "jac_diag"),
+        ((253, 75), (45, 41, 43), 4, "none"),
+        ((253, 75), (21, 30, 47), 3, "jac_diag"),
+        ((1, 9), (1, 2, 9), 1, "none"),
+    ],
+)
+def test_tuned_cg_is_the_portable_one(tmp_path, model, operator, flat, deep, ranks, preconditioner):
+    problem, arguments = problem_for(operator, flat, deep), ("--fixed-iterations", 5)
+    settings = {"tl_preconditioner_type": preconditioner, "halo_depth": 5 if ranks == 4 else None}
+    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-12, ranks, **settings)
 
 
 @pytest.mark.parametrize("model", tuned_models())
 @pytest.mark.parametrize("preconditioner", ["none", "jac_diag"])
-@pytest.mark.parametrize("steps", [1, 2, 3, 4, 5, 6])
-def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, steps):
-    problem = rough_problem(*((1130, 710) if steps == 6 else (259, 61)), dt=50)
+@pytest.mark.parametrize(
+    ("operator", "steps"),
+    [("plain", steps) for steps in (1, 2, 3, 4, 5, 6)]
+    + [("stored", 5), ("stored", 6), ("3d", 1), ("3d", 5), ("stored-3d", 4), ("stored-3d", 6)],
+)
+def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, operator, steps):
+    sizes = ((1130, 310), (301, 53, 11)) if steps == 6 else ((259, 61), (31, 29, 37))
+    problem = problem_for(operator, *sizes, dt=50)
     arguments = "--solver", "ppcg", "--fixed-iterations", 12
     settings = {"tl_ppcg_inner_steps": steps, "tl_ch_cg_presteps": 10, "halo_depth": 6}
     settings["tl_preconditioner_type"] = preconditioner
@@ -76,7 +101,8 @@ def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, step
 
 
 @pytest.mark.parametrize("model", tuned_models())
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_tuned_multigrid_is_the_portable_one(tmp_path, model, ranks):
-    problem, arguments = rough_problem(523, 141, dt=50), ("--solver", "mg", "--fixed-iterations", 3)
+@pytest.mark.parametrize(("operator", "ranks"), [("plain", 1), *((name, 3) for name in OPERATORS)])
+def test_tuned_multigrid_is_the_portable_one(tmp_path, model, operator, ranks):
+    problem = problem_for(operator, (523, 141), (61, 35, 43), dt=50)
+    arguments = "--solver", "mg", "--fixed-iterations", 3
     assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-5, ranks)

@@ -5,15 +5,16 @@ import pytest
 
 import support
 from built_models import tuned_models
-from heat import assert_close, patchy_problem, rough_problem
+from heat import OPERATORS, assert_close, patchy_problem, problem_for
 
 
 def apply_cycle(folder, problem, vectors, model="serial", kernels="portable", real="double", **how):
     """Returns the cycle's result for each row of `vectors`, and its two sums for each."""
-    rows, columns = problem.density.shape
-    np.vstack([problem.density.ravel(), vectors]).tofile(folder / "given")
-    kx, ky = (problem.dt / h**2 / 2 for h in (problem.dx, problem.dy))
-    arguments = model, kernels, real, columns, rows, kx, ky, "given", "found", problem.periodic
+    problem.write_deck(folder)
+    materials = [problem.material(name) for name in ("conductivity", "capacity")]
+    fields = [problem.density.ravel(), *materials * bool(problem.materials)]
+    np.vstack([*fields, vectors]).tofile(folder / "given")
+    arguments = model, kernels, real, "materials" if problem.materials else "plain"
     program = support.EXECUTABLE.with_name("apply_cycle")
     if not program.exists():
         pytest.skip(f"{program} is built by `make test`")
@@ -31,7 +32,21 @@ def test_the_cycle_is_symmetric_and_positive_definite(
     tmp_path, kernels, real, columns, rows, dy, axes
 ):
     problem = patchy_problem(columns, rows, contrast=100, seed=5, dy=dy, dt=10, periodic=axes)
-    cycle, _ = apply_cycle(tmp_path, problem, np.eye(columns * rows), kernels=kernels, real=real)
+    assert_good_preconditioner(tmp_path, problem, kernels, real)
+
+
+@pytest.mark.parametrize("operator", OPERATORS[1:])
+@pytest.mark.parametrize(("axes", "dz"), [("", 0.5), ("yz", 0.5), ("", 3)])
+def test_so_it_is_for_every_operator(tmp_path, operator, axes, dz):
+    axes = axes if "3d" in operator else axes[:1]
+    problem = problem_for(operator, (21, 13), (7, 5, 9), dt=10, dz=dz, periodic=axes)
+    problem.steady = "stored" in operator and dz > 1
+    assert_good_preconditioner(tmp_path, problem, "portable", "double")
+
+
+def assert_good_preconditioner(folder, problem, kernels, real):
+    identity = np.eye(problem.density.size)
+    cycle, _ = apply_cycle(folder, problem, identity, kernels=kernels, real=real)
     assert_close(cycle, cycle.T, 1e-13 if real == "double" else 1e-5)
     assert np.linalg.eigvalsh(cycle).min() > 0
     spectrum = np.linalg.eigvals(cycle @ problem.matrix.toarray()).real
@@ -39,10 +54,20 @@ def test_the_cycle_is_symmetric_and_positive_definite(
 
 
 @pytest.mark.parametrize(
-    ("ranks", "axes", "dx"), [(2, "", 0.5), (6, "xy", 0.5), (7, "", 0.5), (4, "y", 0.02)]
+    ("operator", "ranks", "axes", "dx"),
+    [
+        ("plain", 2, "", 0.5),
+        ("plain", 6, "xy", 0.5),
+        ("plain", 7, "", 0.5),
+        ("plain", 4, "y", 0.02),
+        ("stored", 6, "y", 0.5),
+        ("3d", 8, "xyz", 0.5),
+        ("stored-3d", 8, "", 0.5),
+        ("stored-3d", 3, "z", 0.1),
+    ],
 )
-def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, ranks, axes, dx):
-    problem = rough_problem(301, 157, dx=dx, dt=1e4, periodic=axes)
+def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, operator, ranks, axes, dx):
+    problem = problem_for(operator, (301, 157), (41, 38, 45), dx=dx, dt=1e4, periodic=axes)
     vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
     expected, _ = apply_cycle(tmp_path, problem, vectors)
     found, sums = apply_cycle(tmp_path, problem, vectors, ranks=ranks)
@@ -52,12 +77,20 @@ def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, ranks, axes, d
 
 
 @pytest.mark.parametrize("model", tuned_models())
+@pytest.mark.parametrize("operator", OPERATORS)
 @pytest.mark.parametrize(
-    ("columns", "rows", "dx", "ranks"),
-    [(2231, 71, 0.6, 1), (203, 131, 0.1, 3), (67, 259, 4, 2), (3, 2, 0.5, 1), (135, 133, 0.5, 4)],
+    ("flat", "deep", "sizes", "ranks"),
+    [
+        ((2231, 71), (531, 53, 11), {"dx": 0.6}, 1),
+        ((203, 131), (35, 29, 47), {"dx": 0.1}, 3),
+        ((67, 259), (27, 61, 30), {"dx": 4, "dz": 2}, 2),
+        ((3, 2), (3, 2, 1), {}, 1),
+        ((135, 133), (37, 33, 35), {}, 4),
+    ],
 )
-def test_the_tuned_cycle_is_the_portable_one(tmp_path, model, columns, rows, dx, ranks):
-    problem = rough_problem(columns, rows, dx=dx, dt=100, periodic="xy"[: ranks - 1])
+def test_the_tuned_cycle_is_the_portable_one(tmp_path, model, operator, flat, deep, sizes, ranks):
+    axes = ("zyx" if "3d" in operator else "xy")[: ranks - 1]
+    problem = problem_for(operator, flat, deep, dt=100, periodic=axes, **sizes)
     vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
     expected, expected_sums = apply_cycle(tmp_path, problem, vectors)
     threads = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
