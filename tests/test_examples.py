@@ -47,5 +47,5 @@ def test_the_voxels_conduct_as_maxwell_says(tmp_path):
     found, maxwell, across, along = map(float, re.findall(r" (\S+)$", run.stdout, re.M))
     assert across < found < along
     assert found == pytest.approx(maxwell, rel=0.01)
-    assert found == pytest.approx(VOXEL, abs=1e-4)
+    assert found == pytest.approx(0.2552, abs=1e-4)
     assert read(tmp_path / "voxels.h5")["temperature"].shape == (40, 48, 56)

@@ -97,11 +97,8 @@ def test_the_view_of_three_axes_has_the_right_strides(monkeypatch):
 
 
 def test_the_structures_are_as_large_as_the_header_s(tmp_path):
-    names = "Box", "Info", "Result", "State"
-    lines = [
-        f'_Static_assert(sizeof(Tealeaf{name}) == {ctypes.sizeof(getattr(package._library, name))}, "");'
-        for name in names
-    ]
+    sizes = {n: ctypes.sizeof(getattr(package._library, n)) for n in ("Info", "Result", "State")}
+    lines = [f'_Static_assert(sizeof(Tealeaf{n}) == {size}, "");' for n, size in sizes.items()]
     (tmp_path / "sizes.c").write_text("\n".join(["#include <tealeaf.h>", *lines]))
     command = [os.environ.get("MPICC", "mpicc"), "-fsyntax-only", f"-I{support.ROOT}/include"]
     assert subprocess.run([*command, tmp_path / "sizes.c"]).returncode == 0

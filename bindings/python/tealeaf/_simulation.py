@@ -242,7 +242,8 @@ class Simulation:
     def step(self) -> Result:
         """Take one time step."""
         self._call("step")
-        return self._take_result([side for side in c.SIDES if self.setting(f"boundary_{side}")])
+        sides = [side for side in c.SIDES if self.setting(f"boundary_{side}") != "insulated"]
+        return self._take_result(sides)
 
     def solve(self, b: ArrayLike) -> Array:
         """x in the shape of b, where A x = b. `last_result` tells how it went."""
