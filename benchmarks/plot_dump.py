@@ -30,7 +30,7 @@ class Plane(NamedTuple):
     across: str
     up: str
     extent: tuple[float, ...]
-    index: tuple[int | slice, ...]  # into the dataset
+    cells: tuple[int | slice, ...]  # an index into the dataset
     place: str  # for the title
 
 
@@ -63,6 +63,14 @@ def plane_of(dump: h5py.File, field: str, axis: str | None, index: int | None) -
     return Plane(across, up, (*ends[across], *ends[up]), tuple(chosen.values()), place)
 
 
+def title_of(dump: h5py.File, field: str) -> str:
+    if field not in CHANGING or "time" not in dump.attrs:
+        return field
+    if dump.attrs.get("is_steady") and dump.attrs["step"] > 0:
+        return f"steady {field}"
+    return f"{field} at time {dump.attrs['time']:g}"
+
+
 def draw(
     dump: h5py.File, fields: list[str], linear: bool, axis: str | None, index: int | None
 ) -> Figure:
@@ -79,7 +87,7 @@ def draw(
     figure = Figure(figsize=size, layout="constrained")
     panels = figure.subplots(*grid, squeeze=False).flat
     for axes, field, plane in zip(panels, fields, planes, strict=True):
-        values = dump[field][plane.index].astype(float)
+        values = dump[field][plane.cells].astype(float)
         image = axes.imshow(
             values,
             origin="lower",
@@ -87,9 +95,7 @@ def draw(
             cmap="inferno" if field in CHANGING else "cividis",
             norm=colour_scale(values.min(), values.max(), linear),
         )
-        has_time = field in CHANGING and "time" in dump.attrs
-        when = f" at time {dump.attrs['time']:g}" if has_time else ""
-        axes.set(title=field + when + plane.place, xlabel=plane.across, ylabel=plane.up)
+        axes.set(title=title_of(dump, field) + plane.place, xlabel=plane.across, ylabel=plane.up)
         figure.colorbar(image, ax=axes, aspect=6 if is_wide else 20)
     return figure
 

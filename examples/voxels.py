@@ -16,7 +16,7 @@ RESIN, BEAD = 0.2, 1.0
 def beads(shape: tuple[int, int, int], radius: float, count: int) -> NDArray[np.bool_]:
     """Balls at random, which touch neither one another nor the sides."""
     random = np.random.default_rng(1)
-    voxels = np.stack(np.indices(shape), axis=-1) + 0.5
+    voxels = np.moveaxis(np.indices(shape), 0, -1) + 0.5
     image = np.zeros(shape, bool)
     centres: list[NDArray[np.float64]] = []
     while len(centres) < count:

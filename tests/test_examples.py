@@ -14,7 +14,9 @@ EXAMPLES = support.ROOT / "examples"
 
 def test_nafems_t4(tealeaf, tmp_path):
     tealeaf(EXAMPLES / "nafems_t4.in", "--dump", "plate.h5")
-    beside = read(tmp_path / "plate.h5")["temperature"][39:41, -1].mean()
+    dump = read(tmp_path / "plate.h5")
+    assert dump["is_steady"] == 1
+    beside = dump["temperature"][39:41, -1].mean()
     assert beside / (1 + 750 * 0.0025 / 52) == pytest.approx(18.3, abs=0.05)
 
 

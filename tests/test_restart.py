@@ -136,15 +136,16 @@ BALL_DECK = {
 }
 
 
-def test_restart_notices_any_other_problem(tealeaf, deck):
+def test_restart_notices_any_other_problem(tealeaf, deck, tmp_path):
+    """The file is BALL_DECK after a step, and holds later releases to its hashes."""
+
     def warnings(ball=None, status=0, **changes):
         first, second = BALL_DECK["states"]
         deck(**BALL_DECK | changes | {"states": [first, second | (ball or {})]})
         run = tealeaf("--restart", "saved.h5", status=status)
         return run.error if status else " ".join(run.report["warnings"])
 
-    deck(**BALL_DECK | {"end_step": 1})
-    tealeaf("--dump", "saved.h5")
+    shutil.copyfile(VERSION_1.with_name("version-2.h5"), tmp_path / "saved.h5")
     assert warnings(tl_face_mean="harmonic") == ""
     for change in (
         {"tl_face_mean": "arithmetic"},

@@ -59,6 +59,7 @@ void selection_destroy(Selection selection) {
 
 _Static_assert(sizeof(Conductivity) == sizeof(int) && CONDUCTIVITY_DENSITY == 1,
                "files hold the conductivity as an int");
+_Static_assert(sizeof(bool) == sizeof(uint8_t), "files hold a switch as a byte");
 
 HeaderAttributes header_attributes(FieldHeader *header, int axes) {
   Mesh *mesh = &header->mesh;
@@ -82,9 +83,12 @@ HeaderAttributes header_attributes(FieldHeader *header, int axes) {
           {"error_sum_in_doubt", H5T_NATIVE_DOUBLE, &header->state.error_sum_in_doubt, true},
       },
       VERSION_1_ATTRIBUTES};
-  if (header->version >= 2)
+  if (header->version >= 2) {
     list.at[list.count++] =
         (HeaderAttribute){"heat_added", H5T_NATIVE_DOUBLE, &header->state.heat_added, false};
+    list.at[list.count++] =
+        (HeaderAttribute){"is_steady", H5T_NATIVE_UINT8, &mesh->is_steady, false};
+  }
   if (header->version >= 2 && axes == 3) {
     list.at[list.count++] = (HeaderAttribute){"z_cells", H5T_NATIVE_INT, &mesh->z_cells, false};
     list.at[list.count++] = (HeaderAttribute){"zmin", H5T_NATIVE_DOUBLE, &mesh->zmin, false};

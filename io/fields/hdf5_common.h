@@ -35,7 +35,7 @@ typedef struct {
   bool is_optional; /* version 1.0.0 did not write it */
 } HeaderAttribute;
 
-enum { VERSION_1_ATTRIBUTES = 16, MOST_HEADER_ATTRIBUTES = 20 };
+enum { VERSION_1_ATTRIBUTES = 16, MOST_HEADER_ATTRIBUTES = 21 };
 
 typedef struct {
   HeaderAttribute at[MOST_HEADER_ATTRIBUTES];
