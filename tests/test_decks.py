@@ -210,7 +210,7 @@ REFUSED = {
     "no coordinate": (changed(" ymax=8", ""), "line 5: state 4 has no ymax"),
     "unknown shape": (changed("rectangle", "star"), "line 3: geometry must be rectangle, .*'star'"),
     "setting in a state": (changed("\nx_cells", " x_cells"), "line 6: x_cells cannot be part of"),
-    "3D shape": (changed("rectangle", "cuboid"), "line 3: cuboid .*3D"),
+    "3D shape": (changed("rectangle", "cuboid"), "line 3: state 2 has no zmin, .*3D"),
     "hydrodynamics": (changed("tl_use_cg", "hydro_on"), "line 13: hydro_on .*hydrodynamics"),
     "decimal comma": (changed("0.004", "0,004"), "line 11: .*decimal comma"),
     "thousands point": (changed("=10000", "=10.000"), "line 15: .*thousands separator"),
@@ -268,7 +268,8 @@ def test_a_run_is_repeated_by_its_report_its_problem_and_its_log(read, tmp_path,
 def test_the_manual_has_every_setting_and_its_examples_run(read, clean):
     manual = (support.ROOT / "docs/deck.md").read_text()
     assert [key for key in clean.report["problem"] if f"`{key}`" not in manual] == []
-    block = re.search(r"^    \*tea.*?\*endtea", manual, re.M | re.S)[0]
-    for example, states in ((block, 2), (re.search("```yaml(.*?)```", manual, re.S)[1], 3)):
-        run = read(example, "--strict", "-x", 40, "-y", 20)
+    examples = re.findall(r"^    \*tea.*?\*endtea", manual, re.M | re.S)
+    examples += re.findall("```yaml(.*?)```", manual, re.S)
+    for example, states in zip(examples, (2, 2, 3), strict=True):
+        run = read(example, "--strict", "-x", 14, "-y", 9)
         assert len(run.report["problem"]["states"]) == states

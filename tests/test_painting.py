@@ -6,8 +6,20 @@ import h5py
 import numpy as np
 import pytest
 
+FIELDS = ("density", "conductivity", "capacity", "source")
 
-def random_state(rng, mesh):
+
+def random_material(rng, is_plain):
+    material = {"density": rng.uniform(0.1, 9), "energy": rng.uniform(0, 9)}
+    if is_plain:
+        return material
+    extras = {name: rng.uniform(0.1, 9) for name in FIELDS[1:] if rng.random() < 0.5}
+    if "conductivity" in extras and rng.random() < 0.5:
+        return extras | {"temperature": rng.uniform(-9, 9)}
+    return material | extras
+
+
+def random_shape(rng, mesh, axes):
     """Shapes may stick out of the domain, and half of their edges lie on a cell's face."""
 
     def coordinate(axis):
@@ -16,47 +28,70 @@ def random_state(rng, mesh):
         return least + (most - least) * position / cells
 
     geometry = rng.choice(["rectangle", "circle", "point"])
-    state = {"density": rng.uniform(0.1, 9), "energy": rng.uniform(0, 9), "geometry": geometry}
-    state |= {"xmin": coordinate("x"), "ymin": coordinate("y")}
+    shape = {"geometry": geometry} | {f"{axis}min": coordinate(axis) for axis in axes}
     if geometry == "rectangle":
-        for axis in "xy":
-            state[f"{axis}max"] = max(coordinate(axis), state[f"{axis}min"] + 1e-3)
+        for axis in axes:
+            shape[f"{axis}max"] = max(coordinate(axis), shape[f"{axis}min"] + 1e-3)
     if geometry == "circle":
-        state["radius"] = rng.uniform(0, 2)
-    return state
+        shape["radius"] = rng.uniform(0, len(axes))
+    return shape
 
 
-def expected_density(mesh, states):
-    dx, dy = ((mesh[f"{a}max"] - mesh[f"{a}min"]) / mesh[f"{a}_cells"] for a in "xy")
-    left, low = np.meshgrid(
-        mesh["xmin"] + dx * np.arange(mesh["x_cells"]),
-        mesh["ymin"] + dy * np.arange(mesh["y_cells"]),
-    )
-    density = np.full(left.shape, states[0]["density"])
+def properties(state):
+    """FIELDS, and then the temperature."""
+    density = state.get("density", 1)
+    defaults = {"density": 1, "conductivity": 1 / density, "capacity": 1, "source": 0}
+    temperature = state["temperature"] if "temperature" in state else density * state["energy"]
+    return [*((defaults | state)[name] for name in FIELDS), temperature]
+
+
+def expected_cells(mesh, states, axes):
+    """With properties() along the last axis."""
+    h = {a: (mesh[f"{a}max"] - mesh[f"{a}min"]) / mesh[f"{a}_cells"] for a in axes}
+    edges = (mesh[f"{a}min"] + h[a] * np.arange(mesh[f"{a}_cells"]) for a in axes)
+    low = dict(zip(axes, np.meshgrid(*edges, indexing="ij"), strict=True))
+    cells = np.full((*low["x"].shape, 5), properties(states[0]))
     for state in states[1:]:
-        x, y = state["xmin"] + dx / 100, state["ymin"] + dy / 100
+        at = {a: state[f"{a}min"] + h[a] / 100 for a in axes}
         if state["geometry"] == "rectangle":
-            inside = (left + dx >= x) & (left < state["xmax"] - dx / 100)
-            inside &= (low + dy >= y) & (low < state["ymax"] - dy / 100)
+            tests = [low[a] + h[a] >= at[a] for a in axes]
+            tests += [low[a] < state[f"{a}max"] - h[a] / 100 for a in axes]
         elif state["geometry"] == "circle":
-            inside = np.hypot(left + dx / 2 - x, low + dy / 2 - y) <= state["radius"]
+            offsets = [low[a] + h[a] / 2 - at[a] for a in axes]
+            tests = [np.linalg.norm(offsets, axis=0) <= state["radius"]]
         else:
-            inside = (left <= x) & (x < left + dx) & (low <= y) & (y < low + dy)
-        density[inside] = state["density"]
-    return density
+            tests = [(low[a] <= at[a]) & (at[a] < low[a] + h[a]) for a in axes]
+        cells[np.all(tests, axis=0)] = properties(state)
+    return cells
 
 
-@pytest.mark.parametrize(("seed", "ranks"), [(1, 1), (2, 1), (3, 1), (4, 3), (5, 7)])
-def test_random_states(tealeaf, deck, tmp_path, seed, ranks):
+@pytest.mark.parametrize(
+    ("seed", "ranks", "axes", "is_plain"),
+    [
+        (1, 1, "yx", True),
+        (2, 1, "yx", True),
+        (3, 1, "yx", False),
+        (4, 3, "yx", True),
+        (5, 7, "yx", True),
+        (6, 1, "zyx", True),
+        (7, 5, "zyx", False),
+    ],
+)
+def test_random_states(tealeaf, deck, tmp_path, seed, ranks, axes, is_plain):
     rng = random.Random(seed)
     mesh = {"x_cells": rng.randint(30, 90), "y_cells": rng.randint(9, 29)}
     mesh |= {"xmin": rng.uniform(-5, 0), "xmax": 7.3, "ymin": rng.uniform(-3, 1), "ymax": 6}
-    states = [{"density": 2.0, "energy": 1.0}, *(random_state(rng, mesh) for _ in range(40))]
-    deck(states, end_step=1, **mesh)
+    if "z" in axes:
+        mesh |= {"x_cells": 13, "z_cells": 31, "zmin": rng.uniform(-2, 2), "zmax": 9.1}
+    states = [{"density": 2.0, "energy": 1.0}]
+    states += [random_material(rng, is_plain) | random_shape(rng, mesh, axes) for _ in range(60)]
+    deck(states, end_step=1, initial_timestep=1e-30, **mesh)
     run = tealeaf("--dump", "final.h5", ranks=ranks)
 
-    expected = expected_density(mesh, states)
-    assert len(np.unique(expected)) > 10
+    *expected, temperature = np.moveaxis(expected_cells(mesh, states, axes), -1, 0)
+    assert len(np.unique(temperature)) > 10
     with h5py.File(tmp_path / "final.h5") as dump:
-        np.testing.assert_array_equal(dump["density"], expected)
+        for name, values in zip(FIELDS[: 1 if is_plain else None], expected, strict=False):
+            np.testing.assert_array_equal(dump[name], values, name)
+        np.testing.assert_allclose(dump["temperature"], temperature, rtol=1e-12)
     assert sum("is a point" in note for note in run.report["notes"]) == 1
