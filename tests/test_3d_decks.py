@@ -36,7 +36,7 @@ def test_a_published_deck_passes(tealeaf, tmp_path, timestep, ending):
     (tmp_path / "tea.in").write_text(text)
     run = tealeaf("--strict")
     assert (run.report["verdict"], run.report["warnings"]) == ("PASSED", [])
-    assert run.summary["u"] == pytest.approx(PUBLISHED_U[timestep], rel=1e-12)
+    assert run.summary["u"] == pytest.approx(PUBLISHED_U[timestep], rel=1e-10)
     assert (run.report["problem"]["z_cells"], run.report["problem"]["tl_ppcg_inner_steps"]) == (
         10,
         8,

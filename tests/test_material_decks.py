@@ -129,6 +129,19 @@ def test_no_known_answer_applies(tealeaf, deck, tmp_path, change):
     assert tealeaf("-p", "mine").report["verdict"] == "UNCHECKED"
 
 
+def test_ranks_with_different_sides_are_refused(tmp_path):
+    (tmp_path / "tea.in").write_text(WALL)
+    script = f"""
+import pytest, tealeaf
+from mpi4py.MPI import COMM_WORLD as world
+side = f"temperature=1 transfer={{1 + world.rank}}"
+with pytest.raises(tealeaf.Error, match="different settings"):
+    tealeaf.Simulation({str(tmp_path / "tea.in")!r}, comm=world, boundary_ymin=side)
+print("refused")
+"""
+    assert support.run_python(script, ranks=2).count("refused") == 2
+
+
 REFUSED = {
     "periodic": (changed("tl_steady", "periodic_x"), "line 5: xmin cannot .* periodic_x"),
     "adrift": (re.sub("(boundary ....).*", r"\1 flux=1", WALL), "line 7: tl_steady needs a"),

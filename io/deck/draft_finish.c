@@ -33,7 +33,7 @@ static int implied_z_cells(const Draft *draft, FileShape shape_of) {
   enum { DEFAULT_Z_CELLS = 10 };
   const Problem *problem = &draft->values.problem;
   const char *path = problem->restart_file ? problem->restart_file : problem->initial_file;
-  const bool file_decides = shape_of && path && (problem->initial_file || !draft->states);
+  const bool file_decides = shape_of && path && (problem->initial_file || draft->state_count == 0);
   const int in_file = file_decides ? shape_of(draft->deck.context, path).along[Z] : 0;
   if (in_file > 0)
     return in_file;
