@@ -12,7 +12,7 @@
 static int device_of(const Backend *backend) { return *(const int *)backend->state; }
 
 #define ACROSS_GROUPS(count, input)                                                                \
-  const int teams = backend->info.is_gpu ? count : 1, device = device_of(backend);                 \
+  const int teams = 1 + ((count)-1) * backend->info.is_gpu, device = device_of(backend);           \
   const int threads = backend->info.is_gpu ? GROUP_SIZE : backend->info.threads;                   \
   DIRECTIVE(target teams distribute device(device) num_teams(teams) thread_limit(threads)          \
                 is_device_ptr(partial, state) defaultmap(to                                        \

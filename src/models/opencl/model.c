@@ -230,7 +230,9 @@ static void copy_aside(Backend *backend, Buffer buffer, void *memory, size_t byt
 #define PASS(value)                                                                                \
   check(backend, clSetKernelArg(kernel, number++, sizeof(value), &(value)),                        \
         "setting a kernel's argument")
-#define PASS_MEMBER(kind, type, name) PASS(arguments.name);
+#define PASS_MEMBER(kind, type, name)                                                              \
+  check(backend, clSetKernelArg(kernel, number++, sizeof(MEMBER_##kind(type)), &arguments.name),   \
+        "setting a kernel's argument");
 #define PASS_OWN_ARGUMENTS(name, sums, bytes, function, variant, TAKES, REAL)                      \
   case KERNEL_##name: {                                                                            \
     ARGUMENTS_FROM(launch, name);                                                                  \
