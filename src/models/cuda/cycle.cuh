@@ -1,4 +1,4 @@
-/* A level's way down, and its way up, each as one kernel. A block holds a square of cells in its
+/* A 2D level's way down, and its way up, each as one kernel. A block holds a square of cells in its
  * threads' registers, a patch to each. Every half sweep spoils one more cell from the square's
  * edge, so the outer ring of patches is margin. src/kernels/cycle.inc has the arithmetic. */
 #ifndef TEALEAF_SRC_MODELS_CUDA_CYCLE_CUH
@@ -18,7 +18,7 @@ __host__ __device__ inline int squares_along(int first, int end) {
   return (end - (first & -PATCH) + SQUARE_CELLS - 1) / SQUARE_CELLS;
 }
 
-struct Patch {
+template <int VARIANT> struct Patch {
   const Parameters &p;
   const Spans &spans;
   const Coarsening &coarse;
@@ -26,6 +26,7 @@ struct Patch {
   int i, j;       /* its first cell */
   /* All are indexed [row][column]. Faces start with the west or south one, and z has a border. */
   float kx[PATCH][PATCH + 1], ky[PATCH + 1][PATCH], rhs[PATCH][PATCH], z[PATCH + 2][PATCH + 2];
+  float mass[PATCH][PATCH]; /* if it is STORED; 0 where the fields end */
 
   template <typename Arguments>
   __device__ __forceinline__ Patch(const Common &common, const Arguments &arguments)
@@ -41,6 +42,8 @@ struct Patch {
       load_row(kx[row] + 1, arguments.kx, row);
       load_row(ky[row + 1], arguments.ky, row);
       load_row(rhs[row], arguments.rhs, row);
+      if (VARIANT & STORED)
+        load_row(mass[row], arguments.mass, row);
       kx[row][0] = is_held(row) && i > p.extent.lo[X] ? at(arguments.kx, row)[-1] : 0;
     }
   }
@@ -101,8 +104,9 @@ struct Patch {
     z_at(PATCH, OTHER) = north.x, z_at(PATCH, OTHER + 2) = north.y;
   }
 
-  __device__ __forceinline__ float identity(int row, int column) const {
-    return cells_in_float(spans, 0, i + column, j + row, 0);
+  __device__ __forceinline__ float mass_at(int row, int column) const {
+    return VARIANT & STORED ? fmaxf(mass[row][column], 1e-30F)
+                            : cells_in_float(spans, 0, i + column, j + row, 0);
   }
 
   /* The sum over a cell's faces of k * term(neighbour's z). */
@@ -122,7 +126,7 @@ struct Patch {
         continue;
       float inflow = FROM_ZERO ? 0 : over_faces(row, column, [](float z) { return z; });
       float faces = over_faces(row, column, [](float) { return 1.0F; });
-      z_at(row, column) = __fdividef(rhs[row][column] + inflow, identity(row, column) + faces);
+      z_at(row, column) = __fdividef(rhs[row][column] + inflow, mass_at(row, column) + faces);
     }
   }
 
@@ -130,7 +134,7 @@ struct Patch {
     if (colour_of(column, row) != RED)
       return 0;
     float here = z_at(row, column);
-    return rhs[row][column] - identity(row, column) * here -
+    return rhs[row][column] - mass_at(row, column) * here -
            over_faces(row, column, [here](float z) { return here - z; });
   }
 
@@ -164,10 +168,11 @@ struct Patch {
   }
 
   /* The border still holds black's last values. */
-  __device__ __forceinline__ Sums sums() {
+  __device__ __forceinline__ Sums sums(double unit) {
     float rz = 0, z_energy = 0;
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {
-      float here = z_at(row, column), energy = here * here;
+      float here = z_at(row, column),
+            energy = (VARIANT & STORED ? mass[row][column] : 1) * here * here;
       if (colour_of(column, row) == RED)
         energy += over_faces(row, column, [here](float z) { return (here - z) * (here - z); });
       if (plane_holds(p.box, i + column, j + row)) {
@@ -175,44 +180,45 @@ struct Patch {
         z_energy += energy;
       }
     }
-    return is_inner() ? sums_of(rz, z_energy, 0) : no_sums();
+    return is_inner() ? sums_of(rz, unit * z_energy, 0) : no_sums();
   }
 };
 
-static __global__ void __launch_bounds__(SQUARE_THREADS, 2)
+template <int VARIANT>
+__global__ void __launch_bounds__(SQUARE_THREADS, 2)
     cycle_down(Common common, cycle_down_arguments arguments) {
-  Patch patch(common, arguments);
+  Patch<VARIANT> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
-  patch.smooth<RED, true>();
-  patch.smooth<BLACK>();
-  patch.smooth<RED>();
-  patch.smooth<BLACK>();
-  patch.fetch_border<RED>();
+  patch.template smooth<RED, true>();
+  patch.template smooth<BLACK>();
+  patch.template smooth<RED>();
+  patch.template smooth<BLACK>();
+  patch.template fetch_border<RED>();
   if (!is_running || !patch.is_inner())
     return;
   patch.store_z(arguments.smoothed);
   if (patch.coarse.shift.along[X] && patch.coarse.shift.along[Y])
-    patch.restrict_to<1, 1>(arguments.coarse_rhs);
+    patch.template restrict_to<1, 1>(arguments.coarse_rhs);
   else if (patch.coarse.shift.along[X])
-    patch.restrict_to<1, 0>(arguments.coarse_rhs);
+    patch.template restrict_to<1, 0>(arguments.coarse_rhs);
   else if (patch.coarse.shift.along[Y])
-    patch.restrict_to<0, 1>(arguments.coarse_rhs);
+    patch.template restrict_to<0, 1>(arguments.coarse_rhs);
 }
 
-template <int SUMS>
+template <int SUMS, int VARIANT>
 __global__ void __launch_bounds__(SQUARE_THREADS, 2)
     cycle_up(Common common, cycle_up_arguments arguments) {
-  Patch patch(common, arguments);
+  Patch<VARIANT> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
   patch.prolong(arguments.smoothed, arguments.coarse_z);
-  patch.smooth<BLACK>();
-  patch.smooth<RED>();
-  patch.smooth<BLACK>();
-  patch.smooth<RED>();
+  patch.template smooth<BLACK>();
+  patch.template smooth<RED>();
+  patch.template smooth<BLACK>();
+  patch.template smooth<RED>();
   if (!is_running)
     return;
   patch.store_z(arguments.z);
-  finish_grid<SUMS, SQUARE_THREADS>(common, SUMS ? patch.sums() : no_sums());
+  finish_grid<SUMS, SQUARE_THREADS>(common, SUMS ? patch.sums(arguments.unit) : no_sums());
 }
 
 #endif

@@ -33,6 +33,15 @@ template <int WIDTH = LANES, typename T> __device__ __forceinline__ T from_previ
   return SHUFFLE(up, value, 1, WIDTH);
 }
 
+/* Asks the second-level cache for what will be loaded soon. It takes no registers. */
+__device__ __forceinline__ void prefetch_to_cache(const void *address) {
+#ifdef __HIP_PLATFORM_AMD__
+  (void)address;
+#else
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+#endif
+}
+
 /* What every kernel is given, before its own arguments. */
 struct Common {
   Parameters parameters;

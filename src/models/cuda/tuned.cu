@@ -1,29 +1,29 @@
 /* The table of hand-tuned kernels for CUDA and HIP. */
 #include "src/models/cuda/cg.cuh"
 #include "src/models/cuda/cycle.cuh"
+#include "src/models/cuda/cycle_3d.cuh"
 #include "src/models/cuda/polynomial.cuh"
 
 namespace {
 
-/* The most rows that a block marches over. The taller, the fewer are read twice. */
+/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
 constexpr int CG_ROWS = 256, ADVANCE_ROWS = 32, POLYNOMIAL_ROWS = 512;
 
 template <int VARIANT> void launch_cg_lean(Backend *backend, const Launch *launch) {
-  march<CG_MARGIN, cg_lean<VARIANT>>(backend, launch, CG_ROWS);
+  march<CG_REACH, VARIANT, cg_lean<VARIANT>>(backend, launch, CG_ROWS);
 }
 
 template <int VARIANT> void launch_mg_advance(Backend *backend, const Launch *launch) {
-  march<ADVANCE_MARGIN, mg_advance<VARIANT>>(backend, launch, ADVANCE_ROWS);
+  march<ADVANCE_REACH, VARIANT, mg_advance<VARIANT>>(backend, launch, ADVANCE_ROWS);
 }
 
-template <bool IS_SCALED, int STEPS = MOST_FUSED_STEPS>
+template <int VARIANT, int STEPS = VARIANT &DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS>
 void launch_cheby_steps(Backend *backend, const Launch *launch) {
   ARGUMENTS_FROM(launch, cheby_steps);
   if (arguments.steps.count == STEPS)
-    march<POLYNOMIAL_MARGIN<STEPS>, cheby_steps<STEPS, IS_SCALED>>(backend, launch,
-                                                                   POLYNOMIAL_ROWS);
+    march<STEPS, VARIANT, cheby_steps<STEPS, VARIANT>>(backend, launch, POLYNOMIAL_ROWS);
   else if constexpr (STEPS > 1)
-    launch_cheby_steps<IS_SCALED, STEPS - 1>(backend, launch);
+    launch_cheby_steps<VARIANT, STEPS - 1>(backend, launch);
 }
 
 template <auto FUNCTION> void launch_squares(Backend *backend, const Launch *launch) {
@@ -33,32 +33,53 @@ template <auto FUNCTION> void launch_squares(Backend *backend, const Launch *lau
   enqueue(backend, (const void *)FUNCTION, *launch, {squares, SQUARE_THREADS, 0});
 }
 
+template <auto FUNCTION> void launch_prisms(Backend *backend, const Launch *launch) {
+  static const int resident = resident_blocks((const void *)FUNCTION, PRISM_THREADS);
+  const Box box = launch->parameters.box;
+  const int64_t prisms = (int64_t)prisms_along(box, X) * prisms_along(box, Y);
+  const int planes = box.hi[Z] - round_down(box.lo[Z], 2);
+  const int layers = layers_for_planes(prisms, planes, resident * multiprocessors(backend),
+                                       2 * HALF_SWEEPS + 3, 2);
+  enqueue(backend, (const void *)FUNCTION, *launch,
+          {prisms * divide_up(planes, layers), PRISM_THREADS, layers});
+}
+
+template <int VARIANT> constexpr Launcher cycle_down_launcher() {
+  if constexpr (VARIANT & DEEP)
+    return launch_prisms<cycle_down_3d<VARIANT>>;
+  else
+    return launch_squares<cycle_down<VARIANT>>;
+}
+
+template <int SUMS, int VARIANT> constexpr Launcher cycle_up_launcher() {
+  if constexpr (VARIANT & DEEP)
+    return launch_prisms<cycle_up_3d<SUMS, VARIANT>>;
+  else
+    return launch_squares<cycle_up<SUMS, VARIANT>>;
+}
+
 } // namespace
+
+#define CASE(name, ...)                                                                            \
+  case KERNEL_##name:                                                                              \
+    return __VA_ARGS__;
+
+#define CASES_OF(unused, OP, V, ...)                                                               \
+  CASE(cg_lean##OP, launch_cg_lean<(V)>)                                                           \
+  CASE(cg_lean_diag##OP, launch_cg_lean<(V) | SCALED>)                                             \
+  CASE(cg_lean_u##OP, launch_cg_lean<(V) | UPDATES_X>)                                             \
+  CASE(cg_lean_diag_u##OP, launch_cg_lean<(V) | SCALED | UPDATES_X>)                               \
+  CASE(mg_advance_float##OP, launch_mg_advance<(V)>)                                               \
+  CASE(mg_advance_u_float##OP, launch_mg_advance<(V) | UPDATES_X>)                                 \
+  CASE(cheby_steps##OP, launch_cheby_steps<(V)>)                                                   \
+  CASE(cheby_steps_diag##OP, launch_cheby_steps<(V) | SCALED>)                                     \
+  CASE(cycle_down##OP, cycle_down_launcher<(V)>())                                                 \
+  CASE(cycle_up##OP, cycle_up_launcher<0, (V)>())                                                  \
+  CASE(cycle_top##OP, cycle_up_launcher<2, (V)>())
 
 Launcher tuned_launcher(KernelId kernel) {
   switch (kernel) {
-  case KERNEL_cg_lean:
-    return launch_cg_lean<0>;
-  case KERNEL_cg_lean_diag:
-    return launch_cg_lean<SCALED>;
-  case KERNEL_cg_lean_u:
-    return launch_cg_lean<UPDATES_X>;
-  case KERNEL_cg_lean_diag_u:
-    return launch_cg_lean<SCALED | UPDATES_X>;
-  case KERNEL_mg_advance_float:
-    return launch_mg_advance<0>;
-  case KERNEL_mg_advance_u_float:
-    return launch_mg_advance<UPDATES_X>;
-  case KERNEL_cheby_steps:
-    return launch_cheby_steps<false>;
-  case KERNEL_cheby_steps_diag:
-    return launch_cheby_steps<true>;
-  case KERNEL_cycle_down:
-    return launch_squares<cycle_down>;
-  case KERNEL_cycle_up:
-    return launch_squares<cycle_up<0>>;
-  case KERNEL_cycle_top:
-    return launch_squares<cycle_up<2>>;
+    OPERATORS(CASES_OF, )
   default:
     return nullptr;
   }
