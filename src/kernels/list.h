@@ -12,11 +12,13 @@
 
 /* The operators: F(..., the suffix of their kernels' names, variant, bytes of coefficients in a
  * cell, and how many coefficients a cell of a multigrid level has). */
+#ifndef OPERATORS /* the linting of a model, which is alike for every kernel, leaves them out */
 #define OPERATORS(F, ...) \
   F(__VA_ARGS__, ,           0,             8,  2) \
   F(__VA_ARGS__, _3d,        DEEP,          8,  3) \
   F(__VA_ARGS__, _stored,    STORED,        24, 3) \
   F(__VA_ARGS__, _stored_3d, STORED | DEEP, 32, 4)
+#endif
 
 /* Plain, with jac_diag, and each again as it updates x. B is the bytes of the first two. */
 #define CG_VARIANTS(S, K, name, OP, sums, B, function, variant, TAKES) \

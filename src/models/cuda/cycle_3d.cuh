@@ -120,8 +120,10 @@ template <int VARIANT, typename Arguments> struct Prism {
     const float4 outer = shared[(threadIdx.x + (is_right ? 1 : -1)) % PRISM_THREADS];
     const float4 south = shared[(threadIdx.x - PRISM_LANES) % PRISM_THREADS];
     const float4 north = shared[(threadIdx.x + PRISM_LANES) % PRISM_THREADS];
-    near[1] = {outer.x, south.x, north.x}, near[2] = {outer.y, south.y, north.y};
-    near[3] = {outer.z, south.z, north.z}, near[4] = {outer.w, south.w, north.w};
+    near[1] = Neighbours{outer.x, south.x, north.x};
+    near[2] = Neighbours{outer.y, south.y, north.y};
+    near[3] = Neighbours{outer.z, south.z, north.z};
+    near[4] = Neighbours{outer.w, south.w, north.w};
   }
 
   /* The sum over the faces of on[n] of k * term(neighbour's z). */
