@@ -54,7 +54,7 @@ KERNEL(TYPED(coarsen_leaks), COARSEN_TAKES) {
  * not divide 0 by 0. */
 KERNEL(TYPED(gather_mass), GATHER_MASS_TAKES) {
   const REAL total = mass[HERE] + x_leak[HERE] + y_leak[HERE] + z_leak[HERE];
-  mass[HERE] = total > 0 ? total : (REAL)(sizeof(REAL) < sizeof(double) ? 1e-30 : 1e-200);
+  mass[HERE] = total > 0 ? total : (REAL)1e-30;
   x_leak[HERE] = y_leak[HERE] = z_leak[HERE] = 0;
   return no_sums();
 }
