@@ -1,14 +1,14 @@
-/* How the serial and omp models run a launch: each thread takes a band of its rows. */
+/* How the serial and omp models run a launch: each thread takes a band of its rows and planes. */
 #ifndef TEALEAF_SRC_MODELS_HOST_BANDS_H
 #define TEALEAF_SRC_MODELS_HOST_BANDS_H
 
 #include "src/box.h"
 #include "src/models/model.h"
 
-enum { SCRATCH_BYTES = 256 << 10 };
+enum { SCRATCH_BYTES = 2 << 20 };
 
 typedef struct {
-  Box box;       /* the launch's, or some of its rows in one plane */
+  Box box;       /* the launch's, or some of its rows in some of its planes */
   void *scratch; /* the thread's own, aligned for vectors */
 } Band;
 
@@ -18,7 +18,7 @@ static inline const Scalars *scalars_of(const Launch *launch) {
   return &((const SolverState *)launch->solver_state)->scalars;
 }
 
-/* Bands meet at even rows, so that no coarse cell is split between threads. */
+/* Bands meet at even rows and planes, so that no coarse cell is split between threads. */
 void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, bool has_sums);
 
 Launcher host_tuned_launcher(KernelId kernel);

@@ -1,127 +1,134 @@
-/* One-pass CG. Each turn finds z and the direction on row j. That completes the new z on row j - 1,
- * and that the sums on row j - 2. */
+/* One-pass CG. Each turn finds z and the direction on a layer. That completes the new z on the
+ * layer behind, and that the sums on the one behind that. */
 #include "src/models/host/tuned.h"
-#include "src/models/host/vector.h"
+#include "src/models/host/vector_operator.h"
 
-enum { MARGIN = 2, MOST_COLUMNS = 2048, SCRATCH_ROWS = 4 };
-_Static_assert(SCRATCH_ROWS *SCRATCH_STRIDE(MOST_COLUMNS, 8) <= SCRATCH_BYTES, "the rows must fit");
+#ifndef ROWS3
+#define ROWS3 32
+#define COLS3 256
+#endif
+enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3 };
+
+/* Each holds an earlier layer, which a turn replaces as it goes. The directions take turns. */
+enum { HELD_Z, HELD_NEW_Z, HELD_DIRECTIONS, SLOTS = HELD_DIRECTIONS + 2 };
+ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, DOUBLE_LANES);
+ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, DOUBLE_LANES);
+
+enum { AHEAD, NEWEST, BEHIND, OLDEST, LAYERS };
 
 typedef struct {
-  double kx, ky, alpha, previous_alpha, older_alpha, beta, previous_beta;
-  Index pitch;
-  bool streams, owns[3];             /* rows j, j - 1 and j - 2 */
-  const double *c[4], *d[3];         /* row j + 1 and those below it */
-  const double *older_d;             /* row j */
-  double *next_d, *x;                /* row j */
-  double *z;                         /* row j - 1, to be replaced by row j */
-  double *direction, *direction_out; /* row j - 1, and row j - 2 to be replaced by row j */
-  double *new_z;                     /* row j - 2, to be replaced by row j - 1 */
+  VectorOperator a;
+  double alpha, previous_alpha, older_alpha, beta, previous_beta;
+  const double *d, *older_d;
+  double *next_d, *x;
+  bool streams, updates_x;
+  Index start[LAYERS];
+  bool owns[LAYERS];
+  int parity;
   Doubles rz, z_energy;
 } Turn;
 
-INLINE Doubles preconditioned(int variant, VectorFaces f, Doubles v) {
-  return variant & SCALED ? v / vector_diagonal(f) : v;
+INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge) {
+  const int variant = t->a.variant;
+  const Index cell = row.offset + i, ahead = t->start[AHEAD] + cell, at = t->start[NEWEST] + cell;
+  const Index behind = t->start[BEHIND] + cell, oldest = t->start[OLDEST] + cell;
+  double *held_z = (double *)slot_of(piece, row, HELD_Z) + i;
+  double *held_new_z = (double *)slot_of(piece, row, HELD_NEW_Z) + i;
+  double *last_direction = (double *)slot_of(piece, row, HELD_DIRECTIONS + t->parity) + i;
+  double *older_direction = (double *)slot_of(piece, row, HELD_DIRECTIONS + !t->parity) + i;
+  prefetch_faces(&t->a, row, at, ahead);
+  PREFETCH_NEXT_ROW(row, t->d + ahead);
+  PREFETCH_NEXT_ROW(row, t->older_d + at);
+
+  const VectorStar d = vector_star(variant, t->d + at, piece->pitch, DOUBLES_AT(t->d + behind),
+                                   DOUBLES_AT(t->d + ahead));
+  const Doubles older_d = DOUBLES_AT(t->older_d + at);
+  const Doubles z = (d.centre - t->previous_beta * older_d) -
+                    t->previous_alpha * preconditioned_image(vector_faces(&t->a, behind, at, ahead), d);
+  const Doubles direction = z + t->beta * d.centre;
+
+  const VectorFaces f = vector_faces(&t->a, oldest, behind, at);
+  const VectorStar directions = vector_star(variant, last_direction, scratch_pitch(piece),
+                                            DOUBLES_AT(older_direction), direction);
+  const Doubles new_z = DOUBLES_AT(held_z) - t->alpha * preconditioned_image(f, directions);
+  if (row.is_owned && t->owns[BEHIND])
+    t->rz += OWN(piece, i, is_edge, (variant & SCALED ? vector_diagonal(f) * new_z : new_z) * new_z);
+
+  /* The energy takes nothing from behind. */
+  if (row.is_owned && t->owns[OLDEST])
+    t->z_energy += OWN(piece, i, is_edge,
+                       vector_energy(vector_faces(&t->a, oldest, oldest, behind),
+                                     vector_star(variant, held_new_z, scratch_pitch(piece), new_z, new_z)));
+
+  DOUBLES_AT(held_z) = z;
+  DOUBLES_AT(older_direction) = direction;
+  DOUBLES_AT(held_new_z) = new_z;
+  if (!(row.is_owned && t->owns[NEWEST]))
+    return;
+  store_doubles(piece, row, i, is_edge, t->streams, t->next_d + at, direction);
+  if (t->updates_x) {
+    PREFETCH_NEXT_ROW(row, t->x + at);
+    store_doubles(piece, row, i, is_edge, false, t->x + at,
+                  DOUBLES_AT(t->x + at) + (t->older_alpha * older_d + t->previous_alpha * d.centre +
+                                           t->alpha * direction));
+  }
 }
 
-INLINE void visit(Turn *t, Piece piece, int i, bool is_edge, int variant, bool owns_all) {
-  PREFETCH_ROW_ABOVE(t->c[0] + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->d[0] + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->older_d + i, t->pitch);
-  if (variant & UPDATES_X)
-    PREFETCH_ROW_ABOVE(t->x + i, t->pitch);
-  Doubles d = DOUBLES_AT(t->d[1] + i), older_d = DOUBLES_AT(t->older_d + i);
-  VectorFaces f =
-      vector_faces(t->kx, t->ky, t->c[1] + i, DOUBLES_AT(t->c[2] + i), DOUBLES_AT(t->c[0] + i));
-  Doubles image = vector_applied(f, t->d[1] + i, DOUBLES_AT(t->d[2] + i), DOUBLES_AT(t->d[0] + i));
-  Doubles z =
-      (d - t->previous_beta * older_d) - t->previous_alpha * preconditioned(variant, f, image);
-  Doubles direction = z + t->beta * d;
-
-  Doubles c_south = DOUBLES_AT(t->c[3] + i);
-  f = vector_faces(t->kx, t->ky, t->c[2] + i, c_south, DOUBLES_AT(t->c[1] + i));
-  image = vector_applied(f, t->direction + i, DOUBLES_AT(t->direction_out + i), direction);
-  Doubles new_z = DOUBLES_AT(t->z + i) - t->alpha * preconditioned(variant, f, image);
-  if (owns_all || t->owns[1]) {
-    Doubles own = own_doubles(piece, i, is_edge, new_z);
-    t->rz += (variant & SCALED ? vector_diagonal(f) * own : own) * own;
-  }
-
-  Doubles south = DOUBLES_AT(t->new_z + i);
-  Doubles across = south - DOUBLES_AT(t->new_z + i + 1), along = south - new_z;
-  Doubles east_faces = t->kx * (c_south + DOUBLES_AT(t->c[3] + i + 1));
-  if (owns_all || t->owns[2])
-    t->z_energy += own_doubles(
-        piece, i, is_edge, south * south + east_faces * across * across + f.south * along * along);
-
-  DOUBLES_AT(t->z + i) = z;
-  DOUBLES_AT(t->direction_out + i) = direction;
-  DOUBLES_AT(t->new_z + i) = new_z;
-  if (owns_all || t->owns[0]) {
-    store_doubles(t->next_d, piece, i, is_edge, t->streams, direction);
-    if (variant & UPDATES_X)
-      store_doubles(t->x, piece, i, is_edge, false,
-                    DOUBLES_AT(t->x + i) +
-                        (t->older_alpha * older_d + t->previous_alpha * d + t->alpha * direction));
-  }
-}
-
-INLINE Sums pass_over(const Launch *launch, Band band, Piece piece, int variant) {
+INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int variant) {
   ARGUMENTS_FROM(launch, cg_lean);
   const Scalars *s = scalars_of(launch);
-  ScratchRows scratch = scratch_rows(band, piece, MOST_COLUMNS, SCRATCH_ROWS, sizeof(double));
+  Turn turn = {.a = VECTOR_OPERATOR(arguments, variant, piece),
+               .alpha = s->alpha,
+               .previous_alpha = s->previous_alpha,
+               .older_alpha = s->older_alpha,
+               .beta = s->beta,
+               .previous_beta = s->previous_beta,
+               .d = arguments.d,
+               .older_d = arguments.older_d,
+               .next_d = arguments.next_d,
+               .x = arguments.x,
+               .streams = outgrows_cache(band.box),
+               .updates_x = host_variant_of(launch) & UPDATES_X};
+  char *scratch = cleared_scratch(piece, band);
   Sums sums = no_sums();
-  for (int j = piece.box.lo[Y] - 1; j <= piece.box.hi[Y] + 1; j++) {
-    Turn turn = {.kx = arguments.weights.along[X],
-                 .ky = arguments.weights.along[Y],
-                 .alpha = s->alpha,
-                 .previous_alpha = s->previous_alpha,
-                 .older_alpha = s->older_alpha,
-                 .beta = s->beta,
-                 .previous_beta = s->previous_beta,
-                 .pitch = launch->parameters.frame.pitch,
-                 .streams = outgrows_cache(band.box),
-                 .older_d = ROW(launch, arguments.older_d, piece, j),
-                 .next_d = ROW(launch, arguments.next_d, piece, j),
-                 .x = ROW(launch, arguments.x, piece, j),
-                 .direction = scratch_row(scratch, ~j & 1),
-                 .direction_out = scratch_row(scratch, j & 1),
-                 .z = scratch_row(scratch, 2),
-                 .new_z = scratch_row(scratch, 3)};
-    for (int n = 0; n < 4; n++)
-      turn.c[n] = ROW(launch, arguments.c, piece, j + 1 - n);
-    for (int n = 0; n < 3; n++) {
-      turn.d[n] = ROW(launch, arguments.d, piece, j + 1 - n);
-      turn.owns[n] = piece_owns_row(piece, j - n);
+  for (int layer = piece->first_layer - 1; layer <= piece->end_layer + 1; layer++) {
+    for (int n = 0; n < LAYERS; n++) {
+      turn.start[n] = layer_start(piece, layer + NEWEST - n);
+      turn.owns[n] = owns_layer(piece, layer + NEWEST - n);
     }
-    if (turn.owns[0] && turn.owns[2]) {
-      FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, variant, true))
-    } else {
-      FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, variant, false))
+    turn.parity = layer & 1;
+    turn.rz = turn.z_energy = (Doubles){0};
+    for (int n = 0; n < piece->rows; n++) {
+      const Row row = row_of(piece, scratch, n);
+      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge))
     }
     sums = sums_added(sums, sums_of(total_of(turn.rz), total_of(turn.z_energy), 0));
   }
   return sums;
 }
 
-/* Constants let the compiler drop what a variant does not need. */
-#define PASS_OF(name, sum_count, bytes, function, variant, ...)                                    \
-  if (launch->kernel == KERNEL_##name)                                                             \
-    sums = sums_added(sums, pass_over(launch, band, piece, variant));
-
-static __attribute__((noinline)) Sums pass_over_box(const Launch *launch, Band band, Box box) {
+INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
+  const Cut cut = {.is_deep = variant & DEEP,
+                   .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
+                   .most_rows = MOST_ROWS,
+                   .lanes = DOUBLE_LANES,
+                   .before = 1,
+                   .after = 2,
+                   .slots = SLOTS};
   Sums sums = no_sums();
-  band.box = box;
-  if (box_is_empty(box))
-    return sums;
-  for (Piece piece = {0}; next_piece(&piece, box, MOST_COLUMNS, MARGIN, DOUBLE_LANES);) {
-    CG_VARIANTS(AS_IT_IS, PASS_OF, cg_lean, , 2, 0, none, 0, CG_LEAN_TAKES)
-  }
+  for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut);)
+    sums = sums_added(sums, march(launch, band, &piece, variant));
   return sums;
 }
 
+FOR_EACH_OPERATOR(PASSES, pass_over, 0);
+FOR_EACH_OPERATOR(SCALED_PASSES, pass_over, SCALED);
+
 Sums host_cg_lean(const Launch *launch, Band band) {
   ARGUMENTS_FROM(launch, cg_lean);
+  const int variant = host_variant_of(launch);
+  const BandKernel pass = (variant & SCALED ? SCALED_PASSES : PASSES)[OPERATOR_NUMBER(variant)];
   for (int n = 0; n < SLABS; n++)
-    pass_over_box(launch, band, slab_around(band.box, arguments.counted, n));
-  return pass_over_box(launch, band, box_overlap(band.box, arguments.counted));
+    pass(launch, (Band){slab_around(band.box, arguments.counted, n), band.scratch});
+  return pass(launch, (Band){box_overlap(band.box, arguments.counted), band.scratch});
 }

@@ -1,43 +1,61 @@
 /* A level's way down, and its way up, each in one pass. Each half sweep is a stage that runs one
- * row behind the last. It updates whole vectors: the cells of the other colour then hold values
+ * layer behind the last. It updates whole vectors: the cells of the other colour then hold values
  * that nothing reads, which costs less than to leave them out. src/kernels/cycle.inc has the
  * arithmetic. */
+#include "src/models/host/piece.h"
 #include "src/models/host/tuned.h"
-#include "src/models/host/vector.h"
 
-enum { MOST_COLUMNS = 2048, STAGES = HALF_SWEEPS };
+#ifndef ROWS3
+#define ROWS3 32
+#define COLS3 256
+#endif
+enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3, STAGES = HALF_SWEEPS };
 
-/* Scratch rows. Each stage keeps the last two rows that it was given. */
-enum { X_SPANS, EXCHANGED, STAGE_ROWS, SCRATCH_ROWS = STAGE_ROWS + 2 * STAGES };
-_Static_assert(SCRATCH_ROWS *SCRATCH_STRIDE(MOST_COLUMNS, 4) <= SCRATCH_BYTES, "the rows must fit");
+/* Each stage keeps the last two layers that it was given. Only the first row's X_SPANS is used. */
+enum { X_SPANS, EXCHANGED, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
+ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, FLOAT_LANES);
+ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, FLOAT_LANES);
 
 /* What the two ways share. */
 typedef struct {
-  const float *kx, *ky, *rhs, *smoothed;
+  int variant;
+  const float *east, *north, *ahead, *mass, *rhs, *smoothed;
   Spans spans;
   float *result;
-} LevelFields;
+} Level;
+
+#define LEVEL_WITH(result)                                                                         \
+  {                                                                                                \
+    variant, arguments.kx, arguments.ky, variant &DEEP ? arguments.kz : arguments.ky,              \
+        arguments.mass, arguments.rhs, arguments.smoothed, arguments.spans, result                 \
+  }
 
 typedef struct {
-  /* Row j and those below it. */
-  const float *kx[STAGES + 1], *ky[STAGES + 2], *rhs[STAGES + 1];
-  float y_span[STAGES + 1];
-  ScratchRows scratch;
-  Index pitch;
+  Level level;
+  const Piece *piece;
+  const float *x_spans;
+  /* Of the newest layer, and those behind it. */
+  Index start[STAGES + 2], behind_newest;
+  float layer_span[STAGES + 1];
   int parity;
-  const float *smoothed; /* row j */
-  float *result;         /* row j - STAGES, or NULL if that is not the piece's */
-  Floats is_red;         /* 1 or 0, on that row */
+  /* Of the row. The last stage completes it in layer `finished`. */
+  Row row;
+  int finished;
+  float row_span;
+  bool owns_result;
+  Mask is_red;
   Floats rz, z_energy;
 } Turn;
 
+/* Behind and ahead lie along the march. South and north count only in 3D. */
 typedef struct {
-  Floats west, east, south, north;
+  Floats west, east, south, north, behind, ahead;
 } Around;
 
 typedef struct {
+  bool is_deep;
   Around faces;
-  Floats identity, rhs;
+  Floats mass, rhs;
 } Equation;
 
 /* What a stage sees of the one before. */
@@ -46,43 +64,68 @@ typedef struct {
   Floats centre;
 } Given;
 
-INLINE Equation equation_at(const Turn *t, int lag, int i) {
-  return (Equation){{FLOATS_AT(t->kx[lag] + i - 1), FLOATS_AT(t->kx[lag] + i),
-                     FLOATS_AT(t->ky[lag + 1] + i), FLOATS_AT(t->ky[lag] + i)},
-                    t->y_span[lag] * FLOATS_AT((float *)scratch_row(t->scratch, X_SPANS) + i),
-                    FLOATS_AT(t->rhs[lag] + i)};
+INLINE Index cell_at(const Turn *t, int lag, Index i) { return t->start[lag] + t->row.offset + i; }
+
+INLINE float *held(const Turn *t, int slot) { return slot_of(t->piece, t->row, slot); }
+
+INLINE Equation equation_at(const Turn *t, int lag, Index i) {
+  const Level *level = &t->level;
+  const bool is_deep = level->variant & DEEP;
+  const Index at = cell_at(t, lag, i), up = is_deep ? t->piece->pitch : 0;
+  const Index behind = lag == 0 ? t->behind_newest + t->row.offset + i : cell_at(t, lag + 1, i);
+  const float span = is_deep ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
+  return (Equation){
+      is_deep,
+      {FLOATS_AT(level->east + at - 1), FLOATS_AT(level->east + at),
+       FLOATS_AT(level->north + at - up), FLOATS_AT(level->north + at),
+       FLOATS_AT(level->ahead + behind), FLOATS_AT(level->ahead + at)},
+      level->variant & STORED ? FLOATS_AT(level->mass + at) : span * FLOATS_AT(t->x_spans + i),
+      FLOATS_AT(level->rhs + at)};
 }
 
-INLINE Floats weighted(Around k, Around v) {
-  return k.west * v.west + k.east * v.east + k.south * v.south + k.north * v.north;
+/* Of the faces and v. The cell ahead comes last, since it alone waits for the stage before. */
+INLINE Floats plus_products(Floats sum, Equation e, Around v) {
+  sum = sum + e.faces.west * v.west + e.faces.east * v.east;
+  if (e.is_deep)
+    sum = sum + e.faces.south * v.south + e.faces.north * v.north;
+  return sum + e.faces.behind * v.behind + e.faces.ahead * v.ahead;
 }
 
 INLINE Around differences(Floats centre, Around v) {
-  return (Around){centre - v.west, centre - v.east, centre - v.south, centre - v.north};
+  return (Around){centre - v.west,  centre - v.east,   centre - v.south,
+                  centre - v.north, centre - v.behind, centre - v.ahead};
+}
+
+INLINE Around squares(Around v) {
+  return (Around){v.west * v.west,   v.east * v.east,     v.south * v.south,
+                  v.north * v.north, v.behind * v.behind, v.ahead * v.ahead};
 }
 
 INLINE Floats diagonal_of(Equation e) {
-  return e.identity + e.faces.west + e.faces.east + e.faces.south + e.faces.north;
+  const Floats sum = (e.mass + e.faces.west + e.faces.east) + (e.faces.behind + e.faces.ahead);
+  return e.is_deep ? sum + (e.faces.south + e.faces.north) : sum;
 }
 
 /* With a reciprocal, the division need not wait for the stage before. */
 INLINE Floats relaxed(Equation e, Around z) {
-  return (e.rhs + weighted(e.faces, z)) * (1 / diagonal_of(e));
+  return plus_products(e.rhs, e, z) * (1 / diagonal_of(e));
 }
 
-/* Gives a stage its newest row, and returns what lies around the row below that. */
-INLINE Given give(const Turn *t, int stage, int i, Floats north) {
-  float *middle = (float *)scratch_row(t->scratch, STAGE_ROWS + 2 * stage + t->parity) + i;
-  float *oldest = (float *)scratch_row(t->scratch, STAGE_ROWS + 2 * stage + !t->parity) + i;
-  Given given = {{FLOATS_AT(middle - 1), FLOATS_AT(middle + 1), FLOATS_AT(oldest), north},
+/* Gives a stage its newest layer, and returns what lies around the layer behind that. */
+INLINE Given give(const Turn *t, int stage, Index i, Floats ahead) {
+  const Index up = t->level.variant & DEEP ? scratch_pitch(t->piece) : 0;
+  float *middle = held(t, STAGE_SLOTS + 2 * stage + t->parity) + i;
+  float *oldest = held(t, STAGE_SLOTS + 2 * stage + !t->parity) + i;
+  Given given = {{FLOATS_AT(middle - 1), FLOATS_AT(middle + 1), FLOATS_AT(middle - up),
+                  FLOATS_AT(middle + up), FLOATS_AT(oldest), ahead},
                  FLOATS_AT(middle)};
-  FLOATS_AT(oldest) = north;
+  FLOATS_AT(oldest) = ahead;
   return given;
 }
 
 /* Runs all stages but the last, and returns what the last is given. `before` gets what the one
  * before it was given. */
-INLINE Given run_stages(const Turn *t, int i, Floats z, Given *before) {
+INLINE Given run_stages(const Turn *t, Index i, Floats z, Given *before) {
 #pragma GCC unroll 8
   for (int stage = 0; stage < STAGES - 1; stage++) {
     *before = give(t, stage, i, z);
@@ -91,152 +134,203 @@ INLINE Given run_stages(const Turn *t, int i, Floats z, Given *before) {
   return give(t, STAGES - 1, i, z);
 }
 
-INLINE void store_result(const Turn *t, Piece piece, int i, bool is_edge, Floats v) {
-  if (!is_edge)
-    FLOATS_AT(t->result + i) = v;
-  for (int lane = 0; is_edge && lane < FLOAT_LANES; lane++)
-    if (piece_holds(piece, piece.first + i + lane))
-      t->result[i + lane] = v[lane];
-}
-
-INLINE void prefetch_equation(const Turn *t, int i) {
-  PREFETCH_ROW_ABOVE(t->kx[0] + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->ky[0] + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->rhs[0] + i, t->pitch);
+INLINE void prefetch_equation(const Turn *t, Index at) {
+  PREFETCH_NEXT_ROW(t->row, t->level.east + at);
+  PREFETCH_NEXT_ROW(t->row, t->level.ahead + at);
+  PREFETCH_NEXT_ROW(t->row, t->level.rhs + at);
+  if (t->level.variant & DEEP)
+    PREFETCH_NEXT_ROW(t->row, t->level.north + at);
+  if (t->level.variant & STORED)
+    PREFETCH_NEXT_ROW(t->row, t->level.mass + at);
 }
 
 /* The first half sweep needs no neighbours, which leaves the last stage for the residual. */
-INLINE void visit_down(const Turn *t, Piece piece, int i, bool is_edge) {
-  prefetch_equation(t, i);
+INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
+  prefetch_equation(t, cell_at(t, 0, i));
   Equation first = equation_at(t, 0, i);
   Given reds, blacks = run_stages(t, i, first.rhs / diagonal_of(first), &reds);
-  if (!t->result)
+  if (!t->owns_result)
     return;
   Equation e = equation_at(t, STAGES, i);
-  Floats z = reds.around.south;
-  store_result(t, piece, i, is_edge, z);
-  FLOATS_AT((float *)scratch_row(t->scratch, EXCHANGED) + i) =
-      t->is_red * (e.rhs - e.identity * z - weighted(e.faces, differences(z, blacks.around)));
+  Floats z = reds.around.behind;
+  Floats residual = e.rhs - plus_products(e.mass * z, e, differences(z, blacks.around));
+  store_floats(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
+  FLOATS_AT(held(t, EXCHANGED) + i) = MASKED(t->is_red, residual);
 }
 
-INLINE void visit_up(Turn *t, Piece piece, int i, bool is_edge, bool has_sums) {
-  prefetch_equation(t, i);
-  PREFETCH_ROW_ABOVE(t->smoothed + i, t->pitch);
-  Floats corrected =
-      FLOATS_AT(t->smoothed + i) + FLOATS_AT((float *)scratch_row(t->scratch, EXCHANGED) + i);
+INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
+  const float *smoothed = t->level.smoothed + cell_at(t, 0, i);
+  prefetch_equation(t, cell_at(t, 0, i));
+  PREFETCH_NEXT_ROW(t->row, smoothed);
+  Floats corrected = FLOATS_AT(smoothed) + FLOATS_AT(held(t, EXCHANGED) + i);
   Given reds, blacks = run_stages(t, i, corrected, &reds);
-  if (!t->result)
+  if (!t->owns_result)
     return;
   Equation e = equation_at(t, STAGES, i);
-  Floats z = t->is_red * relaxed(e, blacks.around) + (1 - t->is_red) * blacks.centre;
-  store_result(t, piece, i, is_edge, z);
-  if (!has_sums)
-    return;
-  Around d = differences(z, blacks.around);
-  Around squares = {d.west * d.west, d.east * d.east, d.south * d.south, d.north * d.north};
-  Floats rz = e.rhs * z, z_energy = z * z + t->is_red * weighted(e.faces, squares);
-  for (int lane = 0; is_edge && lane < FLOAT_LANES; lane++)
-    if (!piece_holds(piece, piece.first + i + lane))
-      rz[lane] = z_energy[lane] = 0;
-  t->rz += rz;
-  t->z_energy += z_energy;
-}
-
-INLINE ScratchRows scratch_for(Band band, Piece piece, Span span) {
-  ScratchRows scratch = scratch_rows(band, piece, MOST_COLUMNS, SCRATCH_ROWS, sizeof(float));
-  float *spans = scratch_row(scratch, X_SPANS);
-  for (int i = piece.first; i < piece.end; i++)
-    spans[i - piece.first] = (float)span_at(span, i);
-  return scratch;
-}
-
-INLINE Turn turn_at(const Launch *launch, const LevelFields *level, Piece piece,
-                    ScratchRows scratch, int j) {
-  Turn turn = {.scratch = scratch, .pitch = launch->parameters.frame.pitch, .parity = j & 1};
-  int lowest = piece.box.lo[Y] - STAGES;
-  for (int lag = 0; lag <= STAGES + 1; lag++)
-    turn.ky[lag] = ROW(launch, level->ky, piece, max_int(j - lag, lowest - 1));
-  for (int lag = 0; lag <= STAGES; lag++) {
-    turn.kx[lag] = ROW(launch, level->kx, piece, max_int(j - lag, lowest));
-    turn.rhs[lag] = ROW(launch, level->rhs, piece, max_int(j - lag, lowest));
-    turn.y_span[lag] = (float)span_at(level->spans.along[Y], j - lag);
+  Floats z = BLENDED(t->is_red, relaxed(e, blacks.around), blacks.centre);
+  if (has_sums) {
+    Floats faces = plus_products((Floats){0}, e, squares(differences(z, blacks.around)));
+    Floats own = (t->level.variant & STORED ? e.mass * z : z) * z;
+    t->rz += OWN(t->piece, i, is_edge, e.rhs * z);
+    t->z_energy += OWN(t->piece, i, is_edge, own + MASKED(t->is_red, faces));
   }
-  turn.smoothed = ROW(launch, level->smoothed, piece, j);
-  turn.result =
-      j - STAGES >= piece.box.lo[Y] ? ROW(launch, level->result, piece, j - STAGES) : NULL;
+  store_floats(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
+}
+
+/* ---- Moving on ---- */
+
+INLINE Cut cut_for(int variant) {
+  return (Cut){.is_deep = variant & DEEP,
+               .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
+               .most_rows = MOST_ROWS,
+               .lanes = FLOAT_LANES,
+               .before = STAGES,
+               .after = STAGES,
+               .slots = SLOTS};
+}
+
+INLINE Turn first_turn(Level level, const Piece *piece, char *scratch) {
+  float *x_spans = slot_of(piece, row_of(piece, scratch, 0), X_SPANS);
+  for (int i = piece->first; i < piece->end; i++)
+    x_spans[i - piece->first] = (float)span_at(level.spans.along[X], i);
+  return (Turn){.level = level, .piece = piece, .x_spans = x_spans};
+}
+
+INLINE int first_visited_layer(const Piece *piece) {
+  return max_int(piece->first_layer - STAGES, piece->lowest_held);
+}
+
+INLINE void enter_layer(Turn *t, int layer) {
+  const int lowest = first_visited_layer(t->piece);
+  const Span span = t->level.spans.along[t->level.variant & DEEP ? Z : Y];
+  for (int lag = 0; lag <= STAGES + 1; lag++)
+    t->start[lag] = layer_start(t->piece, max_int(layer - lag, lowest));
+  t->behind_newest = layer_start(t->piece, layer - 1);
+  for (int lag = 0; lag <= STAGES; lag++)
+    t->layer_span[lag] = (float)span_at(span, layer - lag);
+  t->parity = layer & 1;
+  t->finished = layer - STAGES;
+}
+
+INLINE void enter_row(Turn *t, Row row) {
+  Mask colours;
   for (int lane = 0; lane < FLOAT_LANES; lane++)
-    turn.is_red[lane] = colour_of(lane, j - STAGES) == RED ? 1 : 0;
-  return turn;
+    colours[lane] = colour_of(lane, 0);
+  t->row = row;
+  t->row_span = (float)span_at(t->level.spans.along[Y], row.j);
+  t->owns_result = row.is_owned && owns_layer(t->piece, t->finished);
+  t->is_red = (colours ^ colour_of(row.j, t->finished)) == RED;
 }
 
-static void restrict_row(const cycle_down_arguments *arguments, Piece piece, int j,
+/* ---- Between levels ---- */
+
+/* Some columns of one row, and the column at which its scratch starts. */
+typedef struct {
+  int lo, hi, j, k, first;
+} Stretch;
+
+INLINE Stretch stretch_of(const Turn *t, int layer, int margin) {
+  const Piece *piece = t->piece;
+  return (Stretch){piece->box.lo[X] - margin, piece->box.hi[X] + margin,
+                   piece->cut.is_deep ? t->row.j : layer, piece->cut.is_deep ? layer : 0,
+                   piece->first};
+}
+
+/* Adds it to those of the coarse `cells` that it lies in. Their first row starts them afresh. */
+static void restrict_row(const cycle_down_arguments *arguments, const Box *cells, Stretch fine,
                          const float *restrict residual) {
-  const Coarsening *to = &arguments->coarse;
-  const int x_shift = to->shift.along[X], y_shift = to->shift.along[Y], row = j >> y_shift;
-  Box cells = box_overlap(box_coarsened(piece.box, to->shift), to->box);
-  if (box_is_empty(cells) || row < cells.lo[Y] || row >= cells.hi[Y])
+  const int *shift = arguments->coarse.shift.along, count = box_width(*cells);
+  const int i = cells->lo[X], j = fine.j >> shift[Y], k = fine.k >> shift[Z];
+  if (!box_holds(*cells, i, j, k))
     return;
-  float *restrict coarse =
-      arguments->coarse_rhs + index_in(to->frame, cells.lo[X], row, cells.lo[Z]);
-  residual += cells.lo[X] * (1 + x_shift) - piece.first;
-  if ((j & y_shift) == 0)
-    memset(coarse, 0, box_width(cells) * sizeof *coarse);
-  for (Index n = 0; x_shift && n < box_width(cells); n++)
-    coarse[n] += residual[2 * n] + residual[2 * n + 1];
-  for (Index n = 0; !x_shift && n < box_width(cells); n++)
-    coarse[n] += residual[n];
+  float *restrict coarse = arguments->coarse_rhs + index_in(arguments->coarse.frame, i, j, k);
+  residual += i * (1 + shift[X]) - fine.first;
+  if ((fine.j & shift[Y]) == 0 && (fine.k & shift[Z]) == 0)
+    memset(coarse, 0, count * sizeof *coarse);
+  if (shift[X])
+    for (Index n = 0; n < count; n++)
+      coarse[n] += residual[2 * n] + residual[2 * n + 1];
+  else
+    for (Index n = 0; n < count; n++)
+      coarse[n] += residual[n];
 }
 
-static void prolong_row(const cycle_up_arguments *arguments, Piece piece, int j,
+static void prolong_row(const cycle_up_arguments *arguments, Stretch fine,
                         float *restrict correction) {
-  const Coarsening *from = &arguments->coarse;
-  const int x_shift = from->shift.along[X], y_shift = from->shift.along[Y];
-  int first = round_down(piece.box.lo[X] - STAGES, 2), count = piece.box.hi[X] + STAGES - first;
+  const int *shift = arguments->coarse.shift.along;
+  const int first = round_down(fine.lo, 2), count = fine.hi - first;
   const float *restrict coarse =
-      arguments->coarse_z + index_in(from->frame, first >> x_shift, j >> y_shift, piece.box.lo[Z]);
-  correction += first - piece.first;
-  if (!x_shift)
+      arguments->coarse_z +
+      index_in(arguments->coarse.frame, first >> shift[X], fine.j >> shift[Y], fine.k >> shift[Z]);
+  correction += first - fine.first;
+  if (shift[X])
+    for (Index n = 0; n < divide_up(count, 2); n++)
+      correction[2 * n] = correction[2 * n + 1] = coarse[n];
+  else
     memcpy(correction, coarse, count * sizeof *coarse);
-  for (Index n = 0; x_shift && n < divide_up(count, 2); n++)
-    correction[2 * n] = correction[2 * n + 1] = coarse[n];
 }
 
-#define LEVEL_FIELDS(result)                                                                       \
-  { arguments.kx, arguments.ky, arguments.rhs, arguments.smoothed, arguments.spans, result }
+/* ---- The two ways ---- */
 
-Sums host_cycle_down(const Launch *launch, Band band) {
+INLINE Sums go_down(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, cycle_down);
-  const LevelFields level = LEVEL_FIELDS(arguments.smoothed);
-  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
-    ScratchRows scratch = scratch_for(band, piece, level.spans.along[X]);
-    for (int j = band.box.lo[Y] - STAGES; j < band.box.hi[Y] + STAGES; j++) {
-      Turn turn = turn_at(launch, &level, piece, scratch, j);
-      FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_down(&turn, piece, i, is_edge))
-      restrict_row(&arguments, piece, j - STAGES, scratch_row(scratch, EXCHANGED));
+  const Level level = LEVEL_WITH(arguments.smoothed);
+  for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut_for(variant));) {
+    const Box coarse =
+        box_overlap(box_coarsened(piece.box, arguments.coarse.shift), arguments.coarse.box);
+    char *scratch = cleared_scratch(&piece, band);
+    Turn turn = first_turn(level, &piece, scratch);
+    for (int layer = first_visited_layer(&piece); layer < piece.end_layer + STAGES; layer++) {
+      enter_layer(&turn, layer);
+      for (int n = 0; n < piece.rows; n++) {
+        enter_row(&turn, row_of(&piece, scratch, n));
+        FOR_EACH_VECTOR(&piece, visit_down(&turn, i, is_edge))
+        if (turn.owns_result)
+          restrict_row(&arguments, &coarse, stretch_of(&turn, turn.finished, 0),
+                       held(&turn, EXCHANGED));
+      }
     }
   }
   return no_sums();
 }
 
-Sums host_cycle_up(const Launch *launch, Band band) {
+INLINE Sums go_up(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, cycle_up);
-  const LevelFields level = LEVEL_FIELDS(arguments.z);
-  const int first_row = band.box.lo[Y] - STAGES;
-  Sums sums = no_sums();
-  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, STAGES, FLOAT_LANES);) {
-    ScratchRows scratch = scratch_for(band, piece, level.spans.along[X]);
-    for (int j = first_row; j < band.box.hi[Y] + STAGES; j++) {
-      if (j == first_row || (j & arguments.coarse.shift.along[Y]) == 0)
-        prolong_row(&arguments, piece, j, scratch_row(scratch, EXCHANGED));
-      Turn turn = turn_at(launch, &level, piece, scratch, j);
-      if (launch->kernel != KERNEL_cycle_top) {
-        FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_up(&turn, piece, i, is_edge, false))
-        continue;
+  const Level level = LEVEL_WITH(arguments.z);
+  const bool has_sums = host_has_sums(launch);
+  const int layer_shift = arguments.coarse.shift.along[variant & DEEP ? Z : Y];
+  double rz = 0, z_energy = 0;
+  for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut_for(variant));) {
+    const int lowest = first_visited_layer(&piece);
+    char *scratch = cleared_scratch(&piece, band);
+    Turn turn = first_turn(level, &piece, scratch);
+    for (int layer = lowest; layer < piece.end_layer + STAGES; layer++) {
+      const bool has_new_parents =
+          layer == lowest || ((layer & layer_shift) == 0 && layer <= piece.highest_held);
+      enter_layer(&turn, layer);
+      turn.rz = turn.z_energy = (Floats){0};
+      for (int n = 0; n < piece.rows; n++) {
+        enter_row(&turn, row_of(&piece, scratch, n));
+        if (has_new_parents)
+          prolong_row(&arguments, stretch_of(&turn, layer, STAGES), held(&turn, EXCHANGED));
+        FOR_EACH_VECTOR(&piece, visit_up(&turn, i, is_edge, has_sums))
       }
-      FOR_EACH_VECTOR(piece, FLOAT_LANES, visit_up(&turn, piece, i, is_edge, true))
-      for (int lane = 0; lane < FLOAT_LANES; lane++)
-        sums = sums_added(sums, sums_of(turn.rz[lane], turn.z_energy[lane], 0));
+      for (int lane = 0; has_sums && lane < FLOAT_LANES; lane++) {
+        rz += turn.rz[lane];
+        z_energy += turn.z_energy[lane];
+      }
     }
   }
-  return sums;
+  return sums_of(rz, variant & STORED ? arguments.unit * z_energy : z_energy, 0);
+}
+
+FOR_EACH_OPERATOR(WAYS_DOWN, go_down, 0);
+FOR_EACH_OPERATOR(WAYS_UP, go_up, 0);
+
+Sums host_cycle_down(const Launch *launch, Band band) {
+  return WAYS_DOWN[OPERATOR_NUMBER(host_variant_of(launch))](launch, band);
+}
+
+Sums host_cycle_up(const Launch *launch, Band band) {
+  return WAYS_UP[OPERATOR_NUMBER(host_variant_of(launch))](launch, band);
 }

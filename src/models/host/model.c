@@ -40,21 +40,34 @@ static Sums run_without_subnormals(const Launch *launch, BandKernel kernel, Band
 #endif
 }
 
-static int band_start(Box box, int band, int bands) {
-  int row = box.lo[Y] + (int)((int64_t)box_height(box) * band / bands);
-  return band == 0 ? box.lo[Y] : min_int(round_up(row, 2), box.hi[Y]);
+static int band_start(Box box, int axis, int band, int bands) {
+  int start = box.lo[axis] + (int)((int64_t)box_side(box, axis) * band / bands);
+  return band == 0 ? box.lo[axis] : min_int(round_up(start, 2), box.hi[axis]);
+}
+
+/* A tuned kernel works on a margin around its band, so the squarest bands waste least. */
+static int bands_along_z(Box box, int bands) {
+  int best = 1;
+  double least_outline = INFINITY;
+  for (int count = 1; count <= min_int(bands, box_side(box, Z)); count++) {
+    const double outline = (double)box_height(box) * count / bands + (double)box_side(box, Z) / count;
+    if (bands % count == 0 && outline < least_outline) {
+      best = count;
+      least_outline = outline;
+    }
+  }
+  return best;
 }
 
 static void run_band(const Launch *launch, BandKernel kernel, Worker *worker, int n, int bands) {
   const Box box = launch->parameters.box;
-  worker->sums = no_sums();
-  for (int k = box.lo[Z]; k < box.hi[Z]; k++) {
-    Band band = {{{box.lo[X], band_start(box, n, bands), k},
-                  {box.hi[X], band_start(box, n + 1, bands), k + 1}},
-                 worker->scratch};
-    if (!box_is_empty(band.box))
-      worker->sums = sums_added(worker->sums, run_without_subnormals(launch, kernel, band));
-  }
+  const int along_z = bands_along_z(box, bands), along_y = bands / along_z;
+  const int y = n % along_y, z = n / along_y;
+  const Band band = {
+      {{box.lo[X], band_start(box, Y, y, along_y), band_start(box, Z, z, along_z)},
+       {box.hi[X], band_start(box, Y, y + 1, along_y), band_start(box, Z, z + 1, along_z)}},
+      worker->scratch};
+  worker->sums = box_is_empty(band.box) ? no_sums() : run_without_subnormals(launch, kernel, band);
 }
 
 void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, bool has_sums) {
@@ -103,12 +116,19 @@ KERNELS(PORTABLE_KERNEL)
 
 #define PORTABLE_ENTRY(name, sums, ...) {portable_##name, sums > 0},
 static const struct {
-  BandKernel kernel;
+  BandKernel on_first_plane;
   bool has_sums;
 } PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
 
+static Sums run_each_plane(const Launch *launch, Band band) {
+  Sums sums = no_sums();
+  for (Band plane = band; plane.box.lo[Z] < band.box.hi[Z]; plane.box.lo[Z]++)
+    sums = sums_added(sums, PORTABLE[launch->kernel].on_first_plane(launch, plane));
+  return sums;
+}
+
 static void launch_portable(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, PORTABLE[launch->kernel].kernel, PORTABLE[launch->kernel].has_sums);
+  run_in_bands(backend, launch, run_each_plane, PORTABLE[launch->kernel].has_sums);
 }
 
 static const char *open_host(Backend *backend, DeviceRequest request) {

@@ -1,116 +1,125 @@
-/* Several Chebyshev steps in one pass. Each step is a stage that runs one row behind the last. */
+/* Several Chebyshev steps in one pass. Each step is a stage that runs one layer behind the last. */
 #include "src/models/host/tuned.h"
-#include "src/models/host/vector.h"
+#include "src/models/host/vector_operator.h"
 
-enum { MOST_COLUMNS = 1024 };
+#ifndef ROWS3
+#define ROWS3 32
+#define COLS3 256
+#endif
+enum { MOST_COLUMNS = 1024, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3 };
 
-/* What a stage holds of the rows that it has taken. */
-enum { HELD_Z, HELD_D, HELD_ROWS = HELD_D + 2 };
-_Static_assert((MOST_FUSED_STEPS * HELD_ROWS + 1) * SCRATCH_STRIDE(MOST_COLUMNS, 8) <=
-                   SCRATCH_BYTES,
-               "the rows must fit");
+/* What a stage holds of the layers that it has taken. */
+enum { HELD_Z, HELD_D, STAGE_SLOTS = HELD_D + 2 };
+ASSERT_SCRATCH_HOLDS(1, MOST_FUSED_STEPS *STAGE_SLOTS, MOST_COLUMNS, DOUBLE_LANES);
+ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, MOST_FUSED_STEPS_3D *STAGE_SLOTS, MOST_COLUMNS_3D,
+                     DOUBLE_LANES);
 
 typedef struct {
-  double kx, ky;
+  VectorOperator a;
   Steps steps;
-  Index pitch;
-  bool streams, owns_last;
-  const double *c[MOST_FUSED_STEPS + 2]; /* row j and those below it */
-  double *x[MOST_FUSED_STEPS]; /* likewise, or a spare row for one that is not the piece's */
-  const double *z, *d;         /* row j */
-  double *next_z, *next_d;     /* the row that the last stage completes */
-  ScratchRows held;
+  const double *z, *d;
+  double *next_z, *next_d, *x;
+  bool streams;
+  Index start[MOST_FUSED_STEPS + 2]; /* of the newest layer, and those behind it */
+  Index result;                      /* the start of the layer that the last stage completes */
+  bool owns[MOST_FUSED_STEPS], owns_result;
   int parity;
 } Turn;
 
-/* z - M^-1 A d. The north comes last, since it alone waits for the stage before. */
-INLINE Doubles reduced(Doubles z, VectorFaces f, const double *d, Doubles south, Doubles north,
-                       bool scaled) {
-  if (scaled)
-    return z - vector_applied(f, d, south, north) / vector_diagonal(f);
-  Doubles centre = DOUBLES_AT(d);
-  Doubles rest = centre + f.west * (centre - DOUBLES_AT(d - 1)) +
-                 f.east * (centre - DOUBLES_AT(d + 1)) + f.south * (centre - south);
-  return (z - rest) - f.north * (centre - north);
+INLINE int most_steps(int variant) { return variant & DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS; }
+
+/* z - M^-1 A d, in the order that waits least for the stage before. */
+INLINE Doubles reduced(Doubles z, VectorFaces f, VectorStar d) {
+  if (f.variant & SCALED)
+    return z - preconditioned_image(f, d);
+  return (z - applied_so_far(f, d)) - f.ahead * (d.centre - d.ahead);
 }
 
-INLINE void visit(const Turn *t, Piece piece, int i, bool is_edge, int steps, bool scaled) {
-  PREFETCH_ROW_ABOVE(t->c[0] + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->z + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->d + i, t->pitch);
-  PREFETCH_ROW_ABOVE(t->x[steps > 1] + i, t->pitch);
-  Doubles z = DOUBLES_AT(t->z + i), d = DOUBLES_AT(t->d + i);
-  Doubles c_north = DOUBLES_AT(t->c[0] + i);
+INLINE void visit(const Turn *t, const Piece *piece, Row row, Index i, bool is_edge) {
+  const int variant = t->a.variant, steps = t->steps.count;
+  const Index cell = row.offset + i, newest = t->start[0] + cell;
+  prefetch_faces(&t->a, row, t->start[1] + cell, newest);
+  PREFETCH_NEXT_ROW(row, t->z + newest);
+  PREFETCH_NEXT_ROW(row, t->d + newest);
+  PREFETCH_NEXT_ROW(row, t->x + (steps > 1 ? t->start[1] : t->start[0]) + cell);
+  Doubles z = DOUBLES_AT(t->z + newest), d = DOUBLES_AT(t->d + newest);
+  const int most = most_steps(variant);
 #pragma GCC unroll 8
-  for (int n = 0; n < steps; n++) {
-    double *held_z = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_Z) + i;
-    double *d_below = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_D + t->parity) + i;
-    double *d_oldest = (double *)scratch_row(t->held, n * HELD_ROWS + HELD_D + !t->parity) + i;
-    VectorFaces f =
-        vector_faces(t->kx, t->ky, t->c[n + 1] + i, DOUBLES_AT(t->c[n + 2] + i), c_north);
-    c_north = DOUBLES_AT(t->c[n + 1] + i);
+  for (int n = 0; n < most; n++) {
+    double *held_z = (double *)slot_of(piece, row, n * STAGE_SLOTS + HELD_Z) + i;
+    double *last_d = (double *)slot_of(piece, row, n * STAGE_SLOTS + HELD_D + t->parity) + i;
+    double *older_d = (double *)slot_of(piece, row, n * STAGE_SLOTS + HELD_D + !t->parity) + i;
+    double *x = t->x + t->start[n] + cell;
+    const VectorFaces f =
+        vector_faces(&t->a, t->start[n + 2] + cell, t->start[n + 1] + cell, t->start[n] + cell);
 
     /* In this order the compiler fuses the product with z, which is the last to arrive. */
-    Doubles direction = t->steps.of[n].b * z + t->steps.of[n].a * d;
-    Doubles z_below =
-        reduced(DOUBLES_AT(held_z), f, d_below, DOUBLES_AT(d_oldest), direction, scaled);
+    const Doubles direction = t->steps.of[n].b * z + t->steps.of[n].a * d;
+    const VectorStar directions =
+        vector_star(variant, last_d, scratch_pitch(piece), DOUBLES_AT(older_d), direction);
+    const Doubles z_behind = reduced(DOUBLES_AT(held_z), f, directions);
     /* A stage has the direction of the one before at hand, so every second one adds both to x. */
-    if (n % 2 == 1)
-      store_doubles(t->x[n], piece, i, is_edge, false, DOUBLES_AT(t->x[n] + i) + d + direction);
-    else if (n == steps - 1)
-      store_doubles(t->x[n], piece, i, is_edge, false, DOUBLES_AT(t->x[n] + i) + direction);
-    d = DOUBLES_AT(d_below);
+    if ((n % 2 == 1 || n == steps - 1) && row.is_owned && t->owns[n])
+      store_doubles(piece, row, i, is_edge, false, x,
+                    (n % 2 == 1 ? DOUBLES_AT(x) + d : DOUBLES_AT(x)) + direction);
     DOUBLES_AT(held_z) = z;
-    DOUBLES_AT(d_oldest) = direction;
-    z = z_below;
+    DOUBLES_AT(older_d) = direction;
+    d = directions.centre;
+    z = z_behind;
+    if (n == steps - 1)
+      break;
   }
-  if (t->owns_last) {
-    store_doubles(t->next_z, piece, i, is_edge, t->streams, z);
-    store_doubles(t->next_d, piece, i, is_edge, t->streams, d);
+  if (row.is_owned && t->owns_result) {
+    store_doubles(piece, row, i, is_edge, t->streams, t->next_z + t->result + cell, z);
+    store_doubles(piece, row, i, is_edge, t->streams, t->next_d + t->result + cell, d);
   }
 }
 
-INLINE void pass_over(const Launch *launch, Band band, Piece piece, int steps, bool scaled) {
+INLINE void march(const Launch *launch, Band band, const Piece *piece, int variant) {
   ARGUMENTS_FROM(launch, cheby_steps);
-  Turn turn = {.kx = arguments.weights.along[X],
-               .ky = arguments.weights.along[Y],
+  Turn turn = {.a = VECTOR_OPERATOR(arguments, variant, piece),
                .steps = arguments.steps,
-               .pitch = launch->parameters.frame.pitch,
-               .streams = outgrows_cache(band.box),
-               .held =
-                   scratch_rows(band, piece, MOST_COLUMNS, steps * HELD_ROWS + 1, sizeof(double))};
-  double *spare = scratch_row(turn.held, steps * HELD_ROWS);
-  int lowest = piece.box.lo[Y] - steps;
-  for (int j = lowest; j < piece.box.hi[Y] + steps; j++) {
-    int last = max_int(j - steps, lowest);
-    for (int n = 0; n < steps + 2; n++)
-      turn.c[n] = ROW(launch, arguments.c, piece, max_int(j - n, lowest));
-    for (int n = 0; n < steps; n++)
-      turn.x[n] = piece_owns_row(piece, j - n) ? ROW(launch, arguments.x, piece, j - n) : spare;
-    turn.z = ROW(launch, arguments.z, piece, j);
-    turn.d = ROW(launch, arguments.d, piece, j);
-    turn.next_z = ROW(launch, arguments.next_z, piece, last);
-    turn.next_d = ROW(launch, arguments.next_d, piece, last);
-    turn.owns_last = piece_owns_row(piece, last);
-    turn.parity = j & 1;
-    FOR_EACH_VECTOR(piece, DOUBLE_LANES, visit(&turn, piece, i, is_edge, steps, scaled))
+               .z = arguments.z,
+               .d = arguments.d,
+               .next_z = arguments.next_z,
+               .next_d = arguments.next_d,
+               .x = arguments.x,
+               .streams = outgrows_cache(band.box)};
+  char *scratch = cleared_scratch(piece, band);
+  const int steps = turn.steps.count, lowest = piece->first_layer - steps;
+  for (int layer = lowest; layer < piece->end_layer + steps; layer++) {
+    for (int n = 0; n < most_steps(variant) + 2; n++)
+      turn.start[n] = layer_start(piece, max_int(layer - n, lowest));
+    for (int n = 0; n < most_steps(variant); n++)
+      turn.owns[n] = owns_layer(piece, layer - n);
+    turn.result = layer_start(piece, layer - steps);
+    turn.owns_result = owns_layer(piece, layer - steps);
+    turn.parity = layer & 1;
+    for (int n = 0; n < piece->rows; n++) {
+      const Row row = row_of(piece, scratch, n);
+      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge))
+    }
   }
 }
 
-/* Constants let the compiler unroll the stages. */
-#define PASS_OF(count)                                                                             \
-  case count:                                                                                      \
-    if (launch->kernel == KERNEL_cheby_steps_diag)                                                 \
-      pass_over(launch, band, piece, count, true);                                                 \
-    else                                                                                           \
-      pass_over(launch, band, piece, count, false);                                                \
-    break;
+INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
+  ARGUMENTS_FROM(launch, cheby_steps);
+  const Cut cut = {.is_deep = variant & DEEP,
+                   .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
+                   .most_rows = MOST_ROWS,
+                   .lanes = DOUBLE_LANES,
+                   .before = arguments.steps.count,
+                   .after = arguments.steps.count,
+                   .slots = most_steps(variant) * STAGE_SLOTS};
+  for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut);)
+    march(launch, band, &piece, variant);
+  return no_sums();
+}
+
+FOR_EACH_OPERATOR(PASSES, pass_over, 0);
+FOR_EACH_OPERATOR(SCALED_PASSES, pass_over, SCALED);
 
 Sums host_cheby_steps(const Launch *launch, Band band) {
-  _Static_assert(MOST_FUSED_STEPS == 6, "each number of steps needs its case");
-  ARGUMENTS_FROM(launch, cheby_steps);
-  int steps = arguments.steps.count;
-  for (Piece piece = {0}; next_piece(&piece, band.box, MOST_COLUMNS, steps, DOUBLE_LANES);)
-    switch (steps) { PASS_OF(1) PASS_OF(2) PASS_OF(3) PASS_OF(4) PASS_OF(5) PASS_OF(6) }
-  return no_sums();
+  const int variant = host_variant_of(launch);
+  return (variant & SCALED ? SCALED_PASSES : PASSES)[OPERATOR_NUMBER(variant)](launch, band);
 }

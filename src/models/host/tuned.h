@@ -1,4 +1,4 @@
-/* The CPU's hand-tuned kernels. Each reads memory once, and keeps recent rows in the cache. */
+/* The CPU's hand-tuned kernels. Each reads memory once, and keeps recent layers in the cache. */
 #ifndef TEALEAF_SRC_MODELS_HOST_TUNED_H
 #define TEALEAF_SRC_MODELS_HOST_TUNED_H
 
@@ -8,5 +8,22 @@ Sums host_cg_lean(const Launch *launch, Band band);
 Sums host_cheby_steps(const Launch *launch, Band band);
 Sums host_cycle_down(const Launch *launch, Band band);
 Sums host_cycle_up(const Launch *launch, Band band);
+
+/* What the list says of a fused kernel. */
+int host_variant_of(const Launch *launch);
+bool host_has_sums(const Launch *launch);
+
+#define OPERATOR_NUMBER(variant) (((variant)&DEEP ? 1 : 0) + ((variant)&STORED ? 2 : 0))
+#define INSTANCE_OF(table, function, flags, OP, V, ...)                                            \
+  static Sums table##_for##OP(const Launch *launch, Band band) {                                   \
+    return function(launch, band, (V) | (flags));                                                  \
+  }
+#define INSTANCE_ENTRY(table, OP, V, ...) [OPERATOR_NUMBER(V)] = table##_for##OP,
+
+/* Compiles `function` for each operator, with a constant variant that lets the compiler drop what
+ * it does not need. OPERATOR_NUMBER indexes the table. */
+#define FOR_EACH_OPERATOR(table, function, flags)                                                  \
+  OPERATORS(INSTANCE_OF, table, function, flags)                                                   \
+  static const BandKernel table[] = {OPERATORS(INSTANCE_ENTRY, table)}
 
 #endif

@@ -1,0 +1,204 @@
+/* The pieces into which a tuned kernel cuts its band. It marches through each a layer at a time:
+ * along y by rows, or in 3D along z by planes, which it visits row by row. */
+#ifndef TEALEAF_SRC_MODELS_HOST_PIECE_H
+#define TEALEAF_SRC_MODELS_HOST_PIECE_H
+
+#include <string.h>
+
+#include "src/models/host/bands.h"
+#include "src/models/host/vector.h"
+
+/* What a kernel asks of its pieces. The limits keep its recent layers in the cache. */
+typedef struct {
+  bool is_deep;
+  int most_columns, most_rows; /* the second only in 3D */
+  int lanes;
+  int before, after; /* the margins that it visits around the box */
+  int slots;         /* layers of scratch */
+} Cut;
+
+typedef struct {
+  Cut cut;
+  Box box;
+  int first, end;                /* whole vectors that cover the box and its margins */
+  int first_inner, end_inner;    /* of those, from `first`, the ones that are no edge */
+  int first_row, rows;           /* that it visits in a layer */
+  int first_layer, end_layer;    /* of the box */
+  int lowest_held, highest_held; /* layers of the fields */
+  Index origin, pitch, stride;   /* layer 0's first visited cell; to the next row; the next layer */
+} Piece;
+
+enum { LINE = 64, LINE_DOUBLES = LINE / sizeof(double) };
+
+/* Where the first of some nearly equal parts ends. */
+INLINE int end_of_part(int start, int end, int most, int multiple) {
+  return min_int(round_up(start + (end - start) / divide_up(end - start, most), multiple), end);
+}
+
+/* Pieces meet at even cells, so that no coarse cell is split. It is empty after the last. */
+INLINE Box box_after(Box last, Box band, Cut cut) {
+  Box box = band;
+  if (!box_is_empty(last)) {
+    const bool ends_rows = last.hi[X] == band.hi[X];
+    box.lo[X] = ends_rows ? band.lo[X] : last.hi[X];
+    box.lo[Y] = ends_rows ? last.hi[Y] : last.lo[Y];
+  }
+  if (box_is_empty(box))
+    return box;
+  box.hi[X] = end_of_part(box.lo[X], box.hi[X], cut.most_columns, ALIGNED_COLUMNS);
+  if (cut.is_deep)
+    box.hi[Y] = end_of_part(box.lo[Y], box.hi[Y], cut.most_rows, 2);
+  return box;
+}
+
+/* Start with a piece of zeros. Returns false after the last. */
+INLINE bool next_piece(Piece *piece, const Launch *launch, Box band, Cut cut) {
+  const Box box = box_after(piece->box, band, cut), extent = launch->parameters.extent;
+  const Frame frame = launch->parameters.frame;
+  const int axis = cut.is_deep ? Z : Y, first = round_down(box.lo[X] - cut.before, cut.lanes);
+  /* A line that is only partly streamed costs far more than one that is not streamed at all. */
+  const int whole = max_int(cut.lanes, LINE_DOUBLES);
+  /* A visit reads the rows on either side. Those that this leaves out lie outside the mesh. */
+  const int first_row = cut.is_deep ? max_int(box.lo[Y] - cut.before, extent.lo[Y] + 1) : 0;
+  const int end_row = cut.is_deep ? min_int(box.hi[Y] + cut.after, extent.hi[Y] - 1) : 1;
+  *piece = (Piece){.cut = cut,
+                   .box = box,
+                   .first = first,
+                   .end = round_up(box.hi[X] + cut.after, cut.lanes),
+                   .first_inner = round_up(box.lo[X], whole) - first,
+                   .end_inner = round_down(box.hi[X], whole) - first,
+                   .first_row = first_row,
+                   .rows = end_row - first_row,
+                   .first_layer = box.lo[axis],
+                   .end_layer = box.hi[axis],
+                   .lowest_held = extent.lo[axis],
+                   .highest_held = extent.hi[axis] - 1,
+                   .origin = index_in(frame, first, first_row, 0),
+                   .pitch = frame.pitch,
+                   .stride = stride_along(frame, axis)};
+  return !box_is_empty(box);
+}
+
+INLINE bool owns_layer(const Piece *piece, int layer) {
+  return layer >= piece->first_layer && layer < piece->end_layer;
+}
+
+/* Its first visited cell. The fields' last layer, outside the mesh, stands for any beyond it. */
+INLINE Index layer_start(const Piece *piece, int layer) {
+  return piece->origin +
+         piece->stride * max_int(piece->lowest_held, min_int(layer, piece->highest_held));
+}
+
+/* ---- Scratch ---- */
+
+/* A row's slots lie as far apart as the widest piece needs, so that one register can address them
+ * all, and an odd number of cache lines apart, so that they fall in different sets. */
+enum { MOST_EXTRA_COLUMNS = 64 }; /* from rounding, and from two margins of up to 8 */
+#define SLOT_BYTES(most_columns, lanes)                                                            \
+  ((((most_columns) + MOST_EXTRA_COLUMNS) * (VECTOR_BYTES / (lanes)) / LINE + 2) * LINE | LINE)
+
+/* Beyond the box: one from rounding, two margins of up to 4, and a row of zeros on either side. */
+enum { MOST_EXTRA_ROWS = 11 };
+#define ASSERT_SCRATCH_HOLDS(rows, slots, most_columns, lanes)                                     \
+  _Static_assert((rows) * (slots)*SLOT_BYTES(most_columns, lanes) <= SCRATCH_BYTES, "it must fit")
+
+INLINE Index slot_bytes(const Piece *piece) {
+  return SLOT_BYTES(piece->cut.most_columns, piece->cut.lanes);
+}
+
+/* From a cell of scratch to the one in the next row, in elements. */
+INLINE Index scratch_pitch(const Piece *piece) {
+  return piece->cut.slots * slot_bytes(piece) / (VECTOR_BYTES / piece->cut.lanes);
+}
+
+/* Returns the first row's. There is room to read one cell beyond the piece on any side. */
+INLINE char *cleared_scratch(const Piece *piece, Band band) {
+  const int border = piece->cut.is_deep ? piece->cut.slots : 0;
+  const int used = LINE + (piece->end - piece->first) * (VECTOR_BYTES / piece->cut.lanes) + LINE;
+  char *memory = band.scratch;
+  for (int n = 0; n < piece->rows * piece->cut.slots + 2 * border; n++)
+    memset(memory + n * slot_bytes(piece), 0, used);
+  return memory + border * slot_bytes(piece) + LINE;
+}
+
+/* ---- The rows of a layer ---- */
+
+typedef struct {
+  int j; /* 0 in 2D, where the layer gives the row */
+  bool is_owned;
+  Index offset;  /* from the layer's start */
+  Index to_next; /* to the row that is visited after it */
+  char *scratch;
+} Row;
+
+INLINE Row row_of(const Piece *piece, char *scratch, int number) {
+  const int j = piece->first_row + number;
+  const Index offset = number * piece->pitch;
+  return (Row){j, !piece->cut.is_deep || (j >= piece->box.lo[Y] && j < piece->box.hi[Y]), offset,
+               number + 1 < piece->rows ? piece->pitch : piece->stride - offset,
+               scratch + slot_bytes(piece) * piece->cut.slots * number};
+}
+
+INLINE void *slot_of(const Piece *piece, Row row, int slot) {
+  return row.scratch + slot * slot_bytes(piece);
+}
+
+/* Runs `call` for each vector of a row. `i` counts from the piece's first, and `is_edge` is a
+ * constant that is false only if the whole vector lies in the piece's columns. */
+#define FOR_EACH_VECTOR(piece, call)                                                               \
+  for (Index i = 0; i < (piece)->end - (piece)->first; i += (piece)->cut.lanes) {                  \
+    if (i >= (piece)->first_inner)                                                                 \
+      for (; i < (piece)->end_inner; i += (piece)->cut.lanes) {                                    \
+        const bool is_edge = false;                                                                \
+        call;                                                                                      \
+      }                                                                                            \
+    const bool is_edge = true;                                                                     \
+    call;                                                                                          \
+  }
+
+/* One core's hardware prefetcher keeps too few lines in flight, and starts afresh on every row. */
+#define PREFETCH_NEXT_ROW(row, cell) __builtin_prefetch((cell) + (row).to_next, 0, 2)
+
+INLINE Mask own_lanes(const Piece *piece, Index i) {
+  const int column = piece->first + (int)i;
+  return lanes_between(piece->box.lo[X] - column, piece->box.hi[X] - column, piece->cut.lanes);
+}
+
+INLINE bool owns_any_lane(const Piece *piece, Index i) {
+  return piece->first + i + piece->cut.lanes > piece->box.lo[X] &&
+         piece->first + i < piece->box.hi[X];
+}
+
+/* Zero in the lanes outside the piece's box. */
+#define OWN(piece, i, is_edge, v) ((is_edge) ? MASKED(own_lanes(piece, i), v) : (v))
+
+/* Output that will not be read again before the cache has turned over is best written past it,
+ * which saves reading each line first. */
+INLINE bool outgrows_cache(Box band) {
+  enum { MOST_CACHED_CELLS = 1 << 17 };
+  return box_cells(band) > MOST_CACHED_CELLS;
+}
+
+/* An edge writes its other lanes back as they were. No other thread has cells in the same row. */
+INLINE void store_doubles(const Piece *piece, Row row, Index i, bool is_edge, bool streams,
+                          double *to, Doubles v) {
+  if (is_edge) {
+    if (!owns_any_lane(piece, i))
+      return;
+    PREFETCH_NEXT_ROW(row, to);
+    DOUBLES_AT(to) = BLENDED(own_lanes(piece, i), v, DOUBLES_AT(to));
+  } else if (streams) {
+    STREAM(to, v);
+  } else {
+    DOUBLES_AT(to) = v;
+  }
+}
+
+INLINE void store_floats(const Piece *piece, Index i, bool is_edge, float *to, Floats v) {
+  if (!is_edge)
+    FLOATS_AT(to) = v;
+  else if (owns_any_lane(piece, i))
+    FLOATS_AT(to) = BLENDED(own_lanes(piece, i), v, FLOATS_AT(to));
+}
+
+#endif
