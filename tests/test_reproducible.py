@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from built_models import each_model
-from heat import Problem, assert_close, rough_problem
+from heat import Problem, assert_close, problem_for, rough_problem
 from test_periodic import METHODS, method
 
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
@@ -28,6 +28,18 @@ def test_every_solver(tmp_path, solver, preconditioner):
     split = problem.run(tmp_path, "--reproducible", "--decomposition", "3x2", ranks=6, **settings)
     threaded = problem.run(tmp_path, "--reproducible", "--loopback", env=THREADS, **settings)
     assert outcome(*first) == outcome(*split) == outcome(*threaded)
+
+
+@pytest.mark.parametrize(
+    ("operator", "solver"), [("3d", "cg"), ("stored", "ppcg"), ("stored-3d", "mg")]
+)
+def test_every_operator(tmp_path, operator, solver):
+    problem = problem_for(operator, (61, 47), (21, 19, 23), dt=5, periodic="y")
+    alone, split = (
+        problem.run(tmp_path, "--reproducible", ranks=ranks, **method(solver)) for ranks in (1, 8)
+    )
+    assert_close(alone[1], problem.exact(), 1e-11)
+    assert outcome(*alone) == outcome(*split)
 
 
 @pytest.mark.parametrize("model", each_model())

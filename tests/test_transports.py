@@ -6,7 +6,7 @@ A disguised CPU plays the GPUs and NCCL. The last tests need a real GPU.
 import pytest
 
 from built_models import each_model
-from heat import assert_close, rough_problem
+from heat import assert_close, problem_for, rough_problem
 from test_periodic import METHODS, method
 
 
@@ -68,6 +68,15 @@ def test_queued_launches_give_the_answer(tmp_path, pretend, transport, solver, p
 
 
 @pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
+@pytest.mark.parametrize(("operator", "transport"), [("3d", "mpi"), ("stored-3d", "nccl")])
+def test_so_they_do_in_3d(tmp_path, pretend, operator, transport, solver):
+    problem = problem_for(operator, None, (11, 13, 83), dt=3, periodic="yz")
+    arguments, env = ("--transport", transport), pretend("abc", nccl="work")
+    _, found = problem.run(tmp_path, *arguments, ranks=3, env=env, halo_depth=5, **method(solver))
+    assert_close(found, problem.exact(), 1e-11)
+
+
+@pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
 @pytest.mark.parametrize("launches", [30, 170, 410])
 def test_a_fault_reaches_ranks_that_wait_in_nccl(tealeaf, pretend, solver, launches):
     env = pretend("a*c", nccl="work") | {"PRETEND_LAUNCHES": str(launches)}
@@ -84,10 +93,13 @@ def test_a_frozen_rank_ends_the_job(tealeaf, pretend):
 
 @pytest.mark.parametrize("model", each_model())
 @pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
-def test_every_cell_through_the_real_nccl(tmp_path, model, solver):
+@pytest.mark.parametrize("operator", ["plain", "stored-3d"])
+def test_every_cell_through_the_real_nccl(tmp_path, model, solver, operator):
     if model[1] not in ("cuda", "hip", "kokkos", "raja") or "cpu" in model:
         pytest.skip(f"{model[1]} does not run on CUDA or HIP here")
-    problem = rough_problem(610, 270, dt=3, periodic="xy")
+    problem = problem_for(
+        operator, (610, 270), (29, 15, 41), dt=3, periodic="xyz"[: 2 + ("3d" in operator)]
+    )
     run, found = problem.run(tmp_path, *model, "--loopback", **method(solver))
     if transport_of(run) != "nccl" and not run.report["warnings"]:
         pytest.skip("NCCL is not installed, or the model is built for the host")
