@@ -33,7 +33,7 @@ static void merge(const Level *fine, KernelId kernel, int axis, Buffer from, Buf
               LAUNCH(&fine->grid, kernel, COARSEN_TAKES, .fine = from,
                      .faces = merges ? fine->faces[axis] : NULL, .merged = to,
                      .coarse = fine->coarse, .axis = axis,
-                     .second = merges ? stride_along(fine->grid.parameters.frame, axis) : 0),
+                     .stride = merges ? stride_along(fine->grid.parameters.frame, axis) : 0),
               cells);
 }
 

@@ -25,13 +25,13 @@ KERNEL(TYPED(add_leak), ADD_LEAK_TAKES) {
   index_in(p->frame, i *(1 + coarse.shift.along[X]) + column,                                      \
            j * (1 + coarse.shift.along[Y]) + row, k * (1 + coarse.shift.along[Z]) + layer)
 
-/* These two visit coarse cells. `second` is how far the second parts along `axis` lie from the
+/* These two visit coarse cells. `stride` is how far the second parts along `axis` lie from the
  * first, and 0 if cells do not merge that way. Where they do, a face is twice as far from its
  * neighbour, and so is halved. With AXES it adds up masses. */
 KERNEL(TYPED(coarsen_faces), COARSEN_TAKES) {
   REAL total = 0;
-  FOR_EACH_PART(axis) total += fine[PART + second];
-  merged[index_in(coarse.frame, i, j, k)] = second ? total / 2 : total;
+  FOR_EACH_PART(axis) total += fine[PART + stride];
+  merged[index_in(coarse.frame, i, j, k)] = stride ? total / 2 : total;
   return no_sums();
 }
 
@@ -39,8 +39,8 @@ KERNEL(TYPED(coarsen_faces), COARSEN_TAKES) {
  * A film is then not halved, as a held side is. */
 KERNEL(TYPED(coarsen_leaks), COARSEN_TAKES) {
   REAL total = 0;
-  FOR_EACH_PART(axis) for (int n = 0; n <= (second != 0); n++) {
-    const REAL leak = fine[PART + n * second], face = second ? 2 * faces[PART] : 0;
+  FOR_EACH_PART(axis) for (int n = 0; n <= (stride != 0); n++) {
+    const REAL leak = fine[PART + n * stride], face = stride ? 2 * faces[PART] : 0;
     total += face == 0 ? leak : face > leak ? leak / (1 + leak / face) : leak / 2;
   }
   merged[index_in(coarse.frame, i, j, k)] = total;

@@ -44,7 +44,7 @@ typedef struct {
 #define FINEST_FACES_TAKES(A, REAL) OPERATOR_TAKES(A) \
   A(out, REAL, level_kx) A(out, REAL, level_ky) A(out, REAL, level_kz) A(value, double, factor)
 #define COARSEN_TAKES(A, REAL) A(in, REAL, fine) A(in, REAL, faces) A(out, REAL, merged) \
-  A(value, Coarsening, coarse) A(value, int, axis) A(value, Index, second)
+  A(value, Coarsening, coarse) A(value, int, axis) A(value, Index, stride)
 #define GATHER_MASS_TAKES(A, REAL) \
   A(out, REAL, mass) A(out, REAL, x_leak) A(out, REAL, y_leak) A(out, REAL, z_leak)
 #define SEAM_TAKES(A, REAL) A(out, REAL, faces) A(value, Seam, seam)
