@@ -8,7 +8,10 @@ from pathlib import Path
 
 from harness import command_line as cli
 from harness.bench import Bench, Run
-from harness.goals import GROUPS, HEADER, MODEL_GOALS, Goals, Row
+from harness.goals.gpu import MODEL_GOALS
+from harness.goals.groups import GROUPS
+from harness.goals.meter import Meter
+from harness.goals.rows import HEADER, Row
 from harness.pipe import Case
 from harness.programs import HyprePeer, executable, our_program
 from harness.results import write_rows
@@ -79,7 +82,7 @@ def runs_on_gpu(bench: Bench, tealeaf: str, model: str) -> bool:
     return result.ok and bool(result.is_gpu)
 
 
-def open_goals(options: argparse.Namespace, bench: Bench, groups: list[str]) -> Goals:
+def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> Meter:
     tealeaf = executable(options.tealeaf)
     uses_gpu, uses_cpu = (any(g.startswith("gpu") == gpu for g in groups) for gpu in (True, False))
     cpu_peers = [bench.peer(*peer) for peer in options.peer if uses_cpu]
@@ -92,7 +95,7 @@ def open_goals(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
         if "gpu-models" in groups and runs_on_gpu(bench, tealeaf, model)
     ]
     ranks = options.ranks or ([2, 16] if len(os.sched_getaffinity(0)) >= 16 else [2])
-    return Goals(
+    return Meter(
         bench,
         tealeaf,
         cpu_peers,
@@ -105,16 +108,16 @@ def open_goals(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
     )
 
 
-def write_tables(goals: Goals, rows: list[Row]) -> None:
-    commits = ", ".join(sorted({result.commit for result in goals.results if result.commit}))
+def write_tables(meter: Meter, rows: list[Row]) -> None:
+    commits = ", ".join(sorted({result.commit for result in meter.results if result.commit}))
     blocks = [
         "# Targets",
-        f"Measured on {as_text(goals.bench.platform)}, at commit {as_text(commits) or 'unknown'}.",
-        *([f"Sides are divided by {goals.shrink}: the goals do not apply."] * (goals.shrink > 1)),
+        f"Measured on {as_text(meter.bench.platform)}, at commit {as_text(commits) or 'unknown'}.",
+        *([f"Sides are divided by {meter.shrink}: the goals do not apply."] * (meter.shrink > 1)),
         table(HEADER, rows),
     ]
-    (goals.bench.out / "targets.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
-    write_rows(goals.bench.out / "targets.csv", HEADER, rows)
+    (meter.bench.out / "targets.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    write_rows(meter.bench.out / "targets.csv", HEADER, rows)
 
 
 def main() -> int:
@@ -123,17 +126,17 @@ def main() -> int:
     groups = options.groups or list(GROUPS)
     if not options.groups and not runs_on_gpu(bench, executable(options.tealeaf), "cuda"):
         groups = [group for group in groups if not group.startswith("gpu")]
-    goals = open_goals(options, bench, groups)
+    meter = open_meter(options, bench, groups)
 
     rows = []
     print(table(HEADER, []), flush=True)
     for group in groups:
-        for row in GROUPS[group](goals):
+        for row in GROUPS[group](meter):
             rows.append(row)
             print(table_row(row), flush=True)
-            write_tables(goals, rows)
+            write_tables(meter, rows)
 
-    failures = [result for result in cross_checked(goals.results) if not result.ok]
+    failures = [result for result in cross_checked(meter.results) if not result.ok]
     for result in failures:
         name = f"{result.application}, {result.case.describe()}"
         print(f"FAILED: {name}: {result.check}", file=sys.stderr)

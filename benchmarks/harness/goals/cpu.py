@@ -1,0 +1,35 @@
+"""The targets for speed on the CPU."""
+
+from collections.abc import Iterator
+
+from harness.bench import Run
+from harness.goals.meter import Meter
+from harness.goals.rows import Row, faster, on_ranks
+from harness.pipe import Case
+
+CPU_CG_ITERATIONS = 200
+
+
+def cpu_cg(meter: Meter) -> Iterator[Row]:
+    case = meter.case("cg", 4000, iterations=CPU_CG_ITERATIONS)
+    for ranks in meter.ranks:
+        ours = meter.iteration(Run(meter.ours("omp"), case, ranks))
+        peers = meter.cg_iterations(meter.cpu_peers, case, ranks)
+        yield faster(f"CPU, {on_ranks(ranks)}, CG, {case.cells}², an iteration", ours, peers, 1.8)
+
+
+def _whole_run(meter: Meter, name: str, case: Case, ranks: int, times: float) -> Row:
+    ours = meter.whole(Run(meter.ours("omp"), case, ranks))
+    peers = meter.whole_runs(meter.cpu_peers, [case], ranks)
+    return faster(f"CPU, {on_ranks(ranks)}, {name}, {case.cells}², whole run", ours, peers, times)
+
+
+def cpu_ppcg(meter: Meter) -> Iterator[Row]:
+    for ranks in meter.ranks:
+        yield _whole_run(meter, "PPCG", meter.case("ppcg", 1000), ranks, 2.5)
+
+
+def cpu_multigrid(meter: Meter) -> Iterator[Row]:
+    for ranks in meter.ranks:
+        case = meter.case("multigrid", 4000 if ranks >= 16 else 2000)
+        yield _whole_run(meter, "multigrid", case, ranks, 4)

@@ -1,0 +1,135 @@
+"""The targets for speed on a GPU."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.bench import Run
+from harness.columns import ratio
+from harness.goals.meter import Meter
+from harness.goals.rows import Row, Value, beside, faster, row, within
+from harness.pipe import Case
+from harness.programs import Ours, our_program
+from harness.tables import duration, figure, percent
+
+# Each model's time per iteration, at most, as a multiple of that of the model beside it.
+MODEL_GOALS = {
+    "hip": ("cuda", 1.03),
+    "opencl": ("cuda:portable", 1.1),
+    "kokkos": ("cuda:portable", 1.1),
+    "raja": ("cuda:portable", 1.1),
+    "sycl": ("cuda:portable", 1.1),
+    "omp-target": ("cuda:portable", 1.3),
+    "openacc": ("cuda:portable", 1.3),
+}
+
+# The least share of its speed that a periodic mesh keeps in loopback, with CG, PPCG and multigrid.
+# A goal below a millisecond is instead the most time for an iteration.
+LOOPBACK_GOALS = {
+    (4000, "nccl"): (0.92, 0.90, 0.75),
+    (4000, "mpi"): (0.85, 0.80, 0.55),
+    (1000, "nccl"): (40e-6, 0.55, 0.45),
+}
+SCALABLE_SOLVERS = ("cg", "ppcg", "multigrid")
+
+
+def gpu_cg(meter: Meter) -> Iterator[Row]:
+    for cells, times, cap in ((4000, 2.2, meter.cap), (1000, 3, 0)):
+        case = meter.case("cg", cells)
+        ours = meter.iteration(Run(meter.ours("cuda"), case))
+        peers = meter.cg_iterations(meter.gpu_peers, meter.case("cg", cells, iterations=cap))
+        yield faster(f"GPU, CG, {case.cells}², an iteration", ours, peers, times)
+
+    run = Run(meter.ours("cuda"), meter.case("cg", 4000, iterations=meter.cap or 2000))
+    result, bandwidth = meter.measure(run), meter.bench.bandwidth(run)
+    rate = ratio(meter.bench.bytes_moved(run), result.seconds)
+    ours = Value("cuda", rate, figure(rate / 1e9, " GB/s"), result)
+    share = ratio(rate, bandwidth)
+    against = f"--bandwidth: {figure(bandwidth / 1e9, ' GB/s')}"
+    target = f"GPU, CG, {run.case.cells}², memory traffic"
+    yield row(target, ours, against, percent(share), "at least 85%", share >= 0.85)
+
+
+def gpu_models(meter: Meter) -> Iterator[Row]:
+    case = meter.case("cg", 4000, iterations=meter.cap)
+
+    def timed(model: str) -> Value:
+        return meter.iteration(Run(meter.ours(model), case))
+
+    target = f"GPU, CG, {case.cells}², an iteration"
+    peers = meter.cg_iterations(meter.gpu_peers, case)
+    yield faster(f"{target}, cuda:portable", timed("cuda:portable"), peers, 1.4)
+    for model in meter.models:
+        other, times = MODEL_GOALS[model.partition(":")[0]]
+        yield within(f"{target}, {model}", timed(model), timed(other), times)
+
+
+def gpu_ppcg(meter: Meter) -> Iterator[Row]:
+    case = meter.case("ppcg", 4000)
+    ours = meter.whole(Run(meter.ours("cuda"), case))
+    peers = meter.whole_runs(meter.gpu_peers, [case])
+    yield faster(f"GPU, PPCG, {case.cells}², whole run", ours, peers, 4)
+
+
+def gpu_chebyshev(meter: Meter) -> Iterator[Row]:
+    case = meter.case("chebyshev", 4000, iterations=1500)
+    ours = meter.late_iteration(meter.ours("cuda"), case)
+    peers = [meter.late_iteration(peer, case) for peer in meter.gpu_peers]
+    yield faster(f"GPU, Chebyshev, {case.cells}², an iteration", ours, peers, 4)
+
+
+def gpu_multigrid(meter: Meter) -> Iterator[Row]:
+    for cells, solvers, most in ((4000, ["ppcg"], 0.14), (1000, ["cg", "ppcg"], 0.02)):
+        case = meter.case("multigrid", cells)
+        ours = meter.whole(Run(meter.ours("cuda"), case), least_repeats=3)
+        peers = meter.whole_runs(meter.gpu_peers, [replace(case, solver=s) for s in solvers])
+        target, goal = f"GPU, multigrid, {case.cells}², whole run", f"at most {duration(most)}"
+        yield row(target, ours, *beside(ours, peers)[1:], goal, ours.amount <= most)
+
+
+def gpu_large(meter: Meter) -> Iterator[Row]:
+    def per_cell(cells: int) -> Value:
+        result = meter.measure(Run(meter.ours("cuda"), meter.case("multigrid", cells)))
+        seconds = result.seconds_per_iteration / result.case.total_cells
+        return Value(f"{result.cells}²", seconds, figure(1e12 * seconds, " ps"), result)
+
+    large = per_cell(24000)
+    yield within(f"GPU, multigrid, {large.name}, a cell's iteration", large, per_cell(8000), 1.15)
+
+
+def _cuda_with(meter: Meter, *options: str) -> Ours:
+    return our_program(meter.tealeaf, "cuda", variant=options)
+
+
+def _short_case(meter: Meter, solver: str, cells: int) -> Case:
+    if solver == "cg":
+        return meter.case(solver, cells, iterations=meter.cap or 2000)
+    return meter.case(solver, cells, steps=2 if solver == "ppcg" else 10)
+
+
+def gpu_loopback(meter: Meter) -> Iterator[Row]:
+    for (cells, transport), goals in LOOPBACK_GOALS.items():
+        looped = _cuda_with(meter, "--loopback", "--transport", transport)
+        for solver, goal in zip(SCALABLE_SOLVERS, goals, strict=True):
+            closed = _short_case(meter, solver, cells)
+            case = replace(closed, periodic=1)
+            target = f"GPU, {solver}, {case.cells}², an iteration"
+            alone = meter.iteration(Run(meter.ours("cuda"), case))
+            if transport == "nccl":
+                plain = meter.iteration(Run(meter.ours("cuda"), closed))
+                yield within(f"{target}, periodic", alone, plain, 1.05)
+            ours = meter.iteration(Run(looped, case))
+            share = alone.amount / ours.amount
+            wanted, met = f"at least {percent(goal)}", share >= goal
+            if goal < 1e-3:
+                wanted, met = f"at most {duration(goal)}", ours.amount <= goal
+            target += f", loopback over {transport}"
+            yield row(target, ours, f"periodic: {alone}", f"{share:.1%}", wanted, met)
+
+
+def gpu_reproducible(meter: Meter) -> Iterator[Row]:
+    for cells, solver in itertools.product((4000, 1000), SCALABLE_SOLVERS):
+        case = _short_case(meter, solver, cells)
+        ours = meter.iteration(Run(_cuda_with(meter, "--reproducible"), case))
+        portable = meter.iteration(Run(meter.ours("cuda:portable"), case))
+        yield within(f"GPU, {solver}, {case.cells}², --reproducible", ours, portable, 1.5)

@@ -1,0 +1,23 @@
+"""The project's targets by group, in the order in which they run."""
+
+from collections.abc import Callable, Iterator
+
+from harness.goals import cpu, gpu, storage
+from harness.goals.meter import Meter
+from harness.goals.rows import Row
+
+GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
+    "gpu-multigrid": gpu.gpu_multigrid,
+    "gpu-cg": gpu.gpu_cg,
+    "gpu-ppcg": gpu.gpu_ppcg,
+    "gpu-chebyshev": gpu.gpu_chebyshev,
+    "gpu-models": gpu.gpu_models,
+    "gpu-large": gpu.gpu_large,
+    "gpu-loopback": gpu.gpu_loopback,
+    "gpu-reproducible": gpu.gpu_reproducible,
+    "cpu-multigrid": cpu.cpu_multigrid,
+    "cpu-cg": cpu.cpu_cg,
+    "cpu-ppcg": cpu.cpu_ppcg,
+    "memory": storage.memory,
+    "dump": storage.dump,
+}

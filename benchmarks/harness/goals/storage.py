@@ -1,0 +1,83 @@
+"""The targets for memory, and for writing a dump."""
+
+import os
+import statistics
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.bench import Run
+from harness.goals.meter import Meter
+from harness.goals.rows import Row, Value, on_ranks, row, within
+from harness.pipe import Case
+from harness.programs import Program
+from harness.results import Point
+from harness.tables import MISSING, duration, figure
+
+SECONDS_TO_SETTLE = 4
+
+
+def _resident(meter: Meter, program: Program, case: Case) -> Value:
+    result = meter.measure(Run(program, replace(case, stop=program.stop)))
+    per_cell = result.resident_bytes / case.total_cells
+    text = figure(per_cell, " bytes")
+    if result.field_bytes:
+        text += f" (fields: {figure(result.field_bytes / case.total_cells)})"
+    return Value(program.name, per_cell, text, result)
+
+
+def memory(meter: Meter) -> Iterator[Row]:
+    """The peak resident memory of one rank on the CPU, libraries and all."""
+    for solver, iterations, most in (
+        ("cg", 28, 64),
+        ("chebyshev", 28, 96),
+        ("ppcg", 28, 96),
+        ("multigrid", 2, 88),
+    ):
+        case = replace(meter.case(solver, 4000), steps=1, fixed_iterations=iterations)
+        ours = _resident(meter, meter.ours("omp"), case)
+        peers = meter.tealeaf_peers(meter.cpu_peers) if solver == "cg" else []
+        against = "; ".join(f"{p.name}: {_resident(meter, p, case)}" for p in peers) or MISSING
+        target = f"Memory, {solver}, {case.cells}², a cell"
+        yield row(target, ours, against, MISSING, f"at most {most} bytes", ours.amount <= most)
+
+
+def _plain_write(meter: Meter, size: int) -> float:
+    # On a virtual machine, pages that a run has just freed are several times quicker to fill
+    # than those that its own dump got.
+    time.sleep(SECONDS_TO_SETTLE / meter.shrink)
+    folder = meter.bench.new_folder()
+    block = memoryview(os.urandom(4 << 20))
+    began = time.perf_counter()
+    with (folder / "bytes").open("wb") as stream:
+        for offset in range(0, size, len(block)):
+            stream.write(block[: size - offset])
+        stream.flush()
+        os.fsync(stream.fileno())
+    seconds = time.perf_counter() - began
+    (folder / "bytes").unlink()
+    folder.rmdir()
+    return seconds
+
+
+def dump(meter: Meter) -> Iterator[Row]:
+    """Both end with their bytes on the disk. They take turns, and the medians are compared."""
+    case = meter.case("cg", 4000, iterations=1)
+    program = meter.ours("omp")
+    dumper = replace(program.with_options("--dump", "dump.h5"), name="omp --dump")
+    size = 3 * 8 * case.total_cells
+    for ranks in meter.ranks:
+        without = meter.measure(Run(program, case, ranks))
+        dumps, writes = [], []
+        for repeat in range(1, max(meter.repeats, 3) + 1):
+            dumps.append(meter.record(meter.bench.measure(Run(dumper, case, ranks), repeat)))
+            writes.append(_plain_write(meter, size))
+        seconds = statistics.median(d.output_seconds for d in dumps) - without.output_seconds
+        run, plain = Point(dumps).run, statistics.median(writes)
+        text = f"{duration(plain)} ({duration(min(writes))} to {duration(max(writes))})"
+        yield within(
+            f"Dump, {on_ranks(ranks)}, {case.cells}², {figure(size / 1e6)} MB",
+            Value("omp", seconds, duration(seconds), run),
+            Value("write and fsync", plain, text, without),
+            1.5,
+        )
