@@ -30,6 +30,7 @@ class Reading:
     u: float
     energy: float | None = None
     true_residual: float | None = None
+    error_bound: float | None = None
     details: dict[str, Any] = field(default_factory=dict)  # columns of a Result
 
 
@@ -92,6 +93,7 @@ def read_report(text: str) -> Reading:
         u=summary["u"],
         energy=summary["energy"],
         true_residual=report["checks"]["true_residual"],
+        error_bound=report["checks"].get("error_bound"),
         details={
             **{name: work[name] for name in WORK_COUNTS},
             "device": f"{platform['device']} ({platform['model']})",

@@ -1,5 +1,6 @@
-"""The standard pipe problem: its decks, and what is known of its answers."""
+"""The standard pipe problem, in two and three dimensions: its decks, and what is known of its answers."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,6 +12,8 @@ RELATIVE, ABSOLUTE = "relative", "absolute"
 SIDE = 10
 BLOCK_DENSITY, BLOCK_ENERGY = "100.0", "0.0001"
 PIPE_DENSITY = "0.1"
+BLOCK_CAPACITY, PIPE_CAPACITY = "2.0", "0.5"  # unequal, or they would only scale the time step
+AXES = "xyz"
 
 # U by cells on a side and steps, as published with UK-MAC/TeaLeaf_ref and UoB-HPC/TeaLeaf.
 PUBLISHED_U = {
@@ -34,22 +37,36 @@ PUBLISHED_U = {
     (8000, 4): 91.20746325516782,
     (8000, 10): 95.17473876862078,
 }
+# The same with UK-MAC/TeaLeaf3D_ref.
+PUBLISHED_U_3D = {
+    (10, 10): 1099.6237305862667,
+    (125, 10): 1039.0046623461017,
+    (250, 10): 1018.1900102318201,
+}
 
 
 class Section(NamedTuple):
     energy: str
-    xmin: int
-    xmax: int
-    ymin: int
-    ymax: int
+    extents: tuple[tuple[int, int], ...]  # along each axis
 
 
-SECTIONS = (
-    Section("25.0", 0, 1, 1, 2),
-    Section("0.1", 1, 6, 1, 2),
-    Section("0.1", 5, 6, 1, 8),
-    Section("0.1", 5, 10, 7, 8),
-)
+# By the number of dimensions.
+SECTIONS = {
+    2: (
+        Section("25.0", ((0, 1), (1, 2))),
+        Section("0.1", ((1, 6), (1, 2))),
+        Section("0.1", ((5, 6), (1, 8))),
+        Section("0.1", ((5, 10), (7, 8))),
+    ),
+    3: (
+        Section("25.0", ((1, 2), (1, 2), (0, 1))),
+        Section("0.1", ((1, 2), (1, 2), (1, 6))),
+        Section("0.1", ((2, 6), (1, 2), (5, 6))),
+        Section("0.1", ((5, 6), (1, 8), (5, 6))),
+        Section("0.1", ((5, 9), (7, 8), (5, 6))),
+        Section("0.1", ((8, 9), (7, 8), (5, 10))),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -66,10 +83,25 @@ class Case:
     fixed_iterations: int = 0  # in each step; 0 solves to 1e-15
     copies: int = 1
     periodic: int = 0  # 1 joins the sides, which only our program can
+    dimensions: int = 2
+    materials: int = 0  # 1 adds capacities and the harmonic mean, which only our program has
 
     @property
     def total_cells(self) -> int:
-        return self.cells**2 * self.copies
+        return math.prod([self.cells] * self.dimensions) * self.copies
+
+    @property
+    def mesh(self) -> str:
+        """Of one copy."""
+        return f"{self.cells}{'³' if self.dimensions == 3 else '²'}"
+
+    @property
+    def published_u(self) -> float | None:
+        """Of one copy, solved to the end."""
+        if self.periodic or self.materials:
+            return None
+        answers = PUBLISHED_U_3D if self.dimensions == 3 else PUBLISHED_U
+        return answers.get((self.cells, self.steps))
 
     @property
     def most_iterations(self) -> int:
@@ -78,8 +110,8 @@ class Case:
         return self.fixed_iterations or limit
 
     def describe(self) -> str:
-        mesh = f"{self.cells}²" if self.copies == 1 else f"{self.copies} × {self.cells}²"
-        mesh += " periodic" * self.periodic
+        mesh = self.mesh if self.copies == 1 else f"{self.copies} × {self.mesh}"
+        mesh += " periodic" * self.periodic + " with materials" * self.materials
         steps = f"{self.steps} step{'s' * (self.steps > 1)}"
         if self.fixed_iterations:
             return f"{self.solver}, {mesh}, {steps} of {self.fixed_iterations} iterations"
@@ -98,33 +130,34 @@ def _placed(low: int, high: int, position: int) -> tuple[int, int]:
     return low + position * SIDE, high + position * SIDE
 
 
-def _state_lines(columns: int, rows: int) -> list[str]:
-    states = [f"density={BLOCK_DENSITY} energy={BLOCK_ENERGY}"]
-    for row in range(rows):
-        for column in range(columns):
-            for section in SECTIONS:
-                xmin, xmax = _placed(section.xmin, section.xmax, column)
-                ymin, ymax = _placed(section.ymin, section.ymax, row)
-                states.append(
-                    f"density={PIPE_DENSITY} energy={section.energy} geometry=rectangle "
-                    f"xmin={xmin}.0 xmax={xmax}.0 ymin={ymin}.0 ymax={ymax}.0"
-                )
+def _state_lines(case: Case, grid: dict[str, int]) -> list[str]:
+    block, pipe = f"density={BLOCK_DENSITY}", f"density={PIPE_DENSITY}"
+    if case.materials:
+        block, pipe = f"{block} capacity={BLOCK_CAPACITY}", f"{pipe} capacity={PIPE_CAPACITY}"
+    geometry = "cuboid" if case.dimensions == 3 else "rectangle"
+    states = [f"{block} energy={BLOCK_ENERGY}"]
+    for row, column in itertools.product(range(grid["y"]), range(grid["x"])):
+        for section in SECTIONS[case.dimensions]:
+            state = f"{pipe} energy={section.energy} geometry={geometry}"
+            for axis, extent, position in zip(
+                AXES, section.extents, (column, row, 0), strict=False
+            ):
+                low, high = _placed(*extent, position)
+                state += f" {axis}min={low}.0 {axis}max={high}.0"
+            states.append(state)
     return [f"state {number} {state}" for number, state in enumerate(states, 1)]
 
 
 def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
     """In the dialect of the case's stopping rule, and in forms that every family can read."""
-    columns, rows = squarest_grid(case.copies)
+    grid = dict(zip(AXES[: case.dimensions], (*squarest_grid(case.copies), 1), strict=False))
     prefix = "tl_" if case.stop == RELATIVE else ""
     lines = [
         "*tea",
-        *_state_lines(columns, rows),
-        f"x_cells={case.cells * columns}",
-        f"y_cells={case.cells * rows}",
-        "xmin=0.0",
-        "ymin=0.0",
-        f"xmax={SIDE * columns}.0",
-        f"ymax={SIDE * rows}.0",
+        *_state_lines(case, grid),
+        *(f"{axis}_cells={case.cells * copies}" for axis, copies in grid.items()),
+        *(f"{axis}min=0.0" for axis in grid),
+        *(f"{axis}max={SIDE * copies}.0" for axis, copies in grid.items()),
         "initial_timestep=0.004",
         f"end_step={case.steps}",
         f"end_time={case.steps}.0",
@@ -133,17 +166,19 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
         f"{prefix}eps={'1.0e-99' if case.fixed_iterations else '1.0e-15'}",
         f"{prefix}max_iters={case.most_iterations}",
     ]
-    lines += ["periodic_x", "periodic_y"] * case.periodic
+    lines += [f"periodic_{axis}" for axis in grid] * case.periodic
+    lines += ["tl_face_mean=harmonic"] * case.materials
     if case.stop == RELATIVE and case.fixed_iterations:
         # Leave CG after the presteps. TeaLeaf_ref crashes if inner steps outnumber the iterations.
         lines += ["tl_ch_cg_epslim=1.0e30", "tl_ppcg_inner_steps=10"]
     elif case.stop == RELATIVE and case.copies > 1:
         # The default would grow with the copies.
-        lines.append(f"tl_ppcg_inner_steps={4 * math.isqrt(case.cells)}")
+        root = math.isqrt(case.cells) if case.dimensions == 2 else int(case.cells ** (3 / 8))
+        lines.append(f"tl_ppcg_inner_steps={4 * root}")
     return "\n".join([*lines, *extra_lines, "*endtea", ""])
 
 
-def total_energy(cells: int) -> float:
+def total_energy(cells: int, dimensions: int = 2, materials: int = 0) -> float:
     """Of one copy, by counting the cells that each state paints."""
 
     def painted(low: int, high: int) -> range:
@@ -151,17 +186,17 @@ def total_energy(cells: int) -> float:
         first, last = Fraction(low * cells, SIDE) + margin, Fraction(high * cells, SIDE) - margin
         return range(math.ceil(first) - 1, math.ceil(last))
 
-    areas = [(painted(s.xmin, s.xmax), painted(s.ymin, s.ymax), s.energy) for s in SECTIONS]
-    cuts = sorted(
-        {0, cells} | {e for xs, ys, _ in areas for r in (xs, ys) for e in (r.start, r.stop)}
-    )
-    spans = list(zip(cuts, cuts[1:], strict=False))
+    block, pipe = float(BLOCK_DENSITY), float(PIPE_DENSITY)
+    if materials:
+        block, pipe = block * float(BLOCK_CAPACITY), pipe * float(PIPE_CAPACITY)
+    boxes = [([painted(*e) for e in s.extents], s.energy) for s in SECTIONS[dimensions]]
+    cuts = sorted({0, cells} | {e for box, _ in boxes for r in box for e in (r.start, r.stop)})
+    spans = itertools.starmap(range, itertools.pairwise(cuts))
     total = 0.0
-    for x0, x1 in spans:
-        for y0, y1 in spans:
-            temperature = float(BLOCK_DENSITY) * float(BLOCK_ENERGY)
-            for xs, ys, energy in areas:
-                if x0 in xs and y0 in ys:
-                    temperature = float(PIPE_DENSITY) * float(energy)
-            total += temperature * (x1 - x0) * (y1 - y0)
-    return total * (SIDE / cells) ** 2
+    for part in itertools.product(spans, repeat=dimensions):
+        heat = block * float(BLOCK_ENERGY)
+        for box, energy in boxes:
+            if all(span.start in extent for span, extent in zip(part, box, strict=True)):
+                heat = pipe * float(energy)
+        total += heat * math.prod(map(len, part))
+    return total * (SIDE / cells) ** dimensions

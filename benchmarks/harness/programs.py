@@ -1,10 +1,12 @@
 """The programs that can be timed: ours on some model, and the peers."""
 
 import os
+import re
 import shutil
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from harness import outputs, pipe
 from harness.launch import Finished, Launcher
@@ -34,8 +36,11 @@ class Program(ABC):
 
     family = ""
     stop = RELATIVE
+    dimensions = 2
 
     def can_run(self, case: Case) -> bool:
+        if case.dimensions != self.dimensions or case.materials:
+            return False
         return case.solver != "multigrid" and (case.stop == self.stop or not depends_on_rule(case))
 
     @abstractmethod
@@ -81,14 +86,20 @@ def our_program(
 
 class ReferencePeer(Program):
     family = "reference"
+    extra_lines: ClassVar[tuple[str, ...]] = ("halo_depth=1",)  # TeaLeaf_CUDA has no default
 
     def prepare(self, case: Case, folder: Path) -> list[str]:
-        # TeaLeaf_CUDA has no default depth.
-        (folder / "tea.in").write_text(pipe.deck(case, ("halo_depth=1",)))
+        (folder / "tea.in").write_text(pipe.deck(case, self.extra_lines))
         return [self.path]
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
         return outputs.read_reference((folder / "tea.out").read_text(errors="replace"), case)
+
+
+class Reference3DPeer(ReferencePeer):
+    dimensions = 3
+    # Without it, the last layer of cells on each upper side is cut off.
+    extra_lines = (*ReferencePeer.extra_lines, "reflective_boundary")
 
 
 class BristolPeer(Program):
@@ -124,6 +135,12 @@ class HyprePeer(Program):
         return outputs.read_hypre(finished.output, case)
 
 
+def _splits_three_axes(folder: Path) -> bool:
+    """TeaLeaf3D_ref runs a 2D deck too, but as another problem."""
+    tea_out = (folder / "tea.out").read_text(errors="replace")
+    return bool(re.search(r"\d+ +by +\d+ +by +\d+ +chunks", tea_out))
+
+
 def identify_peer(name: str, path: str, launcher: Launcher, folder: Path) -> Program:
     """Tells the family from a tiny run, so that `path` may be a script around the program."""
     case = Case("cg", 128, steps=1)
@@ -133,5 +150,7 @@ def identify_peer(name: str, path: str, launcher: Launcher, folder: Path) -> Pro
             peer.read(case, folder, finished)
         except (outputs.Unreadable, OSError):
             continue
+        if isinstance(peer, ReferencePeer) and _splits_three_axes(folder):
+            return Reference3DPeer(name, path)
         return peer
     raise UsageError(f"{path} did not run as a TeaLeaf of either family; its output is in {folder}")

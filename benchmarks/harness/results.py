@@ -57,7 +57,11 @@ class Result:
     bandwidth: float = 0.0  # measured, in bytes a second, over all ranks
     output_seconds: float = 0.0
     command: str = ""
-    periodic: int = 0  # a part of what was asked for, and last so that no column moves
+
+    # More of what was asked for, last so that no column moves.
+    periodic: int = 0
+    dimensions: int = 2
+    materials: int = 0
 
     @property
     def ok(self) -> bool:
@@ -65,15 +69,7 @@ class Result:
 
     @property
     def case(self) -> Case:
-        return Case(
-            self.solver,
-            self.cells,
-            self.steps,
-            self.stop,
-            self.fixed_iterations,
-            self.copies,
-            self.periodic,
-        )
+        return Case(**{part.name: getattr(self, part.name) for part in fields(Case)})
 
     @property
     def setting(self) -> Hashable:

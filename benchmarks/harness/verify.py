@@ -6,14 +6,16 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from harness.outputs import Reading
-from harness.pipe import PUBLISHED_U, Case, total_energy
+from harness.pipe import Case, total_energy
 from harness.results import Result, grouped
 
 TOLERANCE = 1e-5  # the 0.001% of both families
 UNCONVERGED_TOLERANCE = 1e-3  # rounding moves an unfinished solve further
 MOST_TRUE_RESIDUAL = 1e-6
+MOST_ERROR_BOUND = 1e-5
 
-# These build the answer from powers of A, and so keep the total energy at every iteration.
+# These build the answer from powers of A, and so keep the total energy at every iteration,
+# unless capacities weight it.
 CONSERVING_SOLVERS = ("cg", "chebyshev", "ppcg")
 
 
@@ -38,26 +40,32 @@ def check(case: Case, reading: Reading) -> str:
     checks = []
     if case.fixed_iterations:
         checks.append("capped")
-    elif (case.cells, case.steps) in PUBLISHED_U and not case.periodic:
-        _require_close("U", reading.u, PUBLISHED_U[case.cells, case.steps] * case.copies)
+    elif case.published_u:
+        _require_close("U", reading.u, case.published_u * case.copies)
         checks.append("published U")
     if reading.true_residual is not None and not case.fixed_iterations:
         if not reading.true_residual < MOST_TRUE_RESIDUAL:
             raise WrongAnswer(f"the true residual is {reading.true_residual:.3g}")
         checks.append("residual")
-    conserves = case.solver in CONSERVING_SOLVERS or not case.fixed_iterations
-    if reading.energy is not None and conserves:
-        _require_close("the total energy", reading.energy, total_energy(case.cells) * case.copies)
+    if case.materials and not case.fixed_iterations:
+        if reading.error_bound is None or not reading.error_bound <= MOST_ERROR_BOUND:
+            raise WrongAnswer(f"the error bound is {reading.error_bound}")
+        checks.append("error bound")
+    conserves = case.solver in CONSERVING_SOLVERS and not case.materials
+    if reading.energy is not None and (conserves or not case.fixed_iterations):
+        energy = total_energy(case.cells, case.dimensions, case.materials)
+        _require_close("the total energy", reading.energy, energy * case.copies)
         checks.append("energy")
     return ", ".join(checks) or "finite U"
 
 
 def _answer(result: Result) -> Hashable:
     """The same for runs whose U, for each copy, must be."""
+    problem = (result.cells, result.steps, result.periodic, result.dimensions, result.materials)
     if not result.fixed_iterations:
-        return (result.cells, result.steps, result.periodic)
+        return problem
     if result.solver in ("cg", "jacobi"):
-        return (result.cells, result.steps, result.periodic, result.solver, result.fixed_iterations)
+        return (problem, result.solver, result.fixed_iterations)
     return (result.case, result.family)
 
 
