@@ -214,6 +214,8 @@ def plan(study: Study, options: argparse.Namespace, programs: list[Program]) -> 
         if rule == rules[0] or solver != "multigrid":
             runs += [Run(p, case, ranks, threads) for p in programs if p.can_run(case)]
     for idle in (p for p in programs if all(run.program != p for run in runs)):
+        if idle.dimensions == 3:
+            raise UsageError(f"{idle.name} solves 3D problems, and the studies are 2D")
         raise UsageError(f"{idle.name} has none of these solvers under this stopping rule")
     return list(dict.fromkeys(runs))
 

@@ -9,6 +9,10 @@ import sys
 import pytest
 
 import support
+from harness.bench import Bench, Run
+from harness.launch import Launcher
+from harness.pipe import Case
+from harness.programs import our_program
 from harness.results import read_results
 
 ONCE = ("--repeats", 1, "--warmups", 0, "--models", "serial")
@@ -36,7 +40,8 @@ def tool(tmp_path):
     def run(name, *arguments, status=0, out="out"):
         command = [sys.executable, support.ROOT / "benchmarks" / name, *arguments, "--out", out]
         if arguments[0] != "report":
-            command += ["--tealeaf", support.EXECUTABLE]
+            if "--tealeaf" not in arguments:
+                command += ["--tealeaf", support.EXECUTABLE]
             if "--launcher" not in arguments and "--slurm" not in arguments:
                 command += ["--launcher", shlex.join(support.LAUNCHER)]
         done = subprocess.run(
@@ -154,6 +159,78 @@ def test_targets_stand_beside_their_peers(tool, one_rank, tmp_path):
     assert "first 25 iterations" in cg["Ours"]
     assert "kernels" in cg["Ran on"]
     assert cg["Ours"] in printed and cg["Ours"] in (tmp_path / "out" / "targets.md").read_text()
+
+
+def targets_in(folder):
+    with (folder / "targets.csv").open(encoding="utf-8") as stream:
+        return {row["Target"]: row for row in csv.DictReader(stream)}
+
+
+def serial_stand_in(path, then=""):
+    """Runs the serial model whichever is asked for, so that the GPU's groups run anywhere."""
+    return script(
+        path, f'{shlex.quote(str(support.EXECUTABLE))} "$@" --model serial || exit\n{then}'
+    )
+
+
+def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
+    chunks = "grep -q z_cells tea.in || echo ' 1  by  1  by  1  chunks' >>tea.out"
+    walls = "! grep -q z_cells tea.in || grep -qx reflective_boundary tea.in"
+    peers = {"ref3d": f"{chunks}\n{walls}", "ref": ""}
+    options = [f"--peer={n}={serial_stand_in(tmp_path / n, then)}" for n, then in peers.items()]
+    options += ["--tealeaf", serial_stand_in(tmp_path / "ours"), "--ranks", 1, "--shrink", 100]
+    tool("targets.py", "--groups", "gpu-3d,cpu-3d,memory", *options, *one_rank)
+    rows = targets_in(tmp_path / "out")
+    found = {
+        target: (row["Goal"], row["Against"].partition(":")[0], row["Check"])
+        for target, row in rows.items()
+        if "³" in target
+    }
+    solved = "residual, energy"
+    assert found == {
+        "GPU, CG, 20³, an iteration": ("at most 380 µs", "-", solved),
+        "GPU, multigrid, 20³, whole run": ("at most 210 ms", "-", solved),
+        "GPU, PPCG, 20³, whole run": ("at most 0.7×", "cuda (cg)", solved),
+        "CPU, 1 rank, CG, 20³, whole run": ("2× faster", "ref3d (cg)", solved),
+        "Memory, cg, 20³, a cell": ("at most 64 bytes", "ref3d", "capped, energy"),
+        "Memory, multigrid, 20³, a cell": ("at most 80 bytes", "-", "capped"),
+    }
+    assert "best of 3" in rows["GPU, multigrid, 20³, whole run"]["Ours"]
+    runs = read_results(tmp_path / "out" / "runs.csv")
+    ran = {(run.application, run.dimensions) for run in runs if run.application in peers}
+    assert ran == {("ref3d", 3), ("ref", 2)}
+    assert (
+        "the studies are 2D" in tool("study.py", "solvers", options[0], *one_rank, status=2).stderr
+    )
+
+
+def test_materials_are_timed_on_equal_work_and_checked_on_a_solved_step(tool, one_rank, tmp_path):
+    options = ("--groups", "gpu-materials,cpu-materials", "--ranks", 1, "--shrink", 100, *one_rank)
+    tool("targets.py", *options, "--tealeaf", serial_stand_in(tmp_path / "ours"))
+    rows = targets_in(tmp_path / "out").values()
+    assert [(row["Goal"], row["Check"]) for row in rows] == 8 * [
+        ("at most 1.4×", "capped; a solved step: residual, error bound, energy")
+    ]
+    capped = [run for run in read_results(tmp_path / "out" / "runs.csv") if run.fixed_iterations]
+    for ours, plain in zip(capped[::2], capped[1::2], strict=True):
+        assert (ours.materials, plain.materials, ours.iterations) == (1, 0, plain.iterations)
+        assert ours.u != plain.u
+
+
+def test_program_that_ignores_capacities_fails_its_target(tool, one_rank, tmp_path):
+    ours = serial_stand_in(tmp_path / "ours")
+    lax = script(
+        tmp_path / "lax", f'sed -i "s/capacity=[^ ]*//" tea.in\nexec {shlex.quote(str(ours))} "$@"'
+    )
+    options = ("--groups", "cpu-materials", "--ranks", 1, "--shrink", 100, "--tealeaf", lax)
+    assert "the total energy" in tool("targets.py", *options, *one_rank, status=1).stderr
+    assert {row["Outcome"] for row in targets_in(tmp_path / "out").values()} == {"FAILED"}
+
+
+def test_3d_deck_has_the_published_answer(one_rank, tmp_path):
+    bench = Bench("targets", "here", Launcher((str(one_rank[1]),), 60), tmp_path)
+    run = Run(our_program(str(support.EXECUTABLE), "serial"), Case("cg", 10, dimensions=3))
+    assert bench.measure(run).check == "published U, residual, energy"
 
 
 @pytest.mark.skipif(not {0, 1} <= os.sched_getaffinity(0), reason="it needs CPUs 0 and 1")

@@ -114,6 +114,10 @@ def test_total_energy_of_the_pipe():
     assert pipe.total_energy(4) == pytest.approx(1)
     # Cells are 2/3 wide, and two of the four that touch the source are painted over.
     assert pipe.total_energy(15) == pytest.approx(1 + 2 * 2.49 * 4 / 9)
+    # As TeaLeaf3D_ref prints it. The pipe's edges cut through these cells.
+    assert pipe.total_energy(125, 3) == pytest.approx(12.585456640736867)
+    # The pipe fills 23 of the 1000 units of volume, and one of them is hot.
+    assert pipe.total_energy(10, 3, 1) == pytest.approx(2 * 9.77 + 0.5 * (0.22 + 2.5))
 
 
 @pytest.mark.parametrize(
@@ -133,10 +137,19 @@ def test_wrong_answers_are_caught(change, reason):
         verify.check(Case("cg", 250), replace(right, **change))
 
 
+def test_materials_have_no_published_answer_but_an_error_bound():
+    case = Case("cg", 250, materials=1)
+    right = Reading(1.0, 10, 2000, u=50.0, true_residual=1e-13, error_bound=1e-12)
+    assert verify.check(case, right) == "residual, error bound"
+    with pytest.raises(verify.WrongAnswer, match="error bound"):
+        verify.check(case, replace(right, error_bound=1e-3))
+
+
 def test_run_that_disagrees_with_its_like_fails():
     results = [RUN, replace(RUN, copies=4, u=360.0), replace(RUN, solver="ppcg", u=90.01)]
     results.append(replace(RUN, fixed_iterations=5, u=70.0))
-    assert [result.ok for result in verify.cross_checked(results)] == [True, True, False, True]
+    results += [replace(RUN, dimensions=3, u=1000.0), replace(RUN, materials=1, u=80.0)]
+    assert [r.u for r in verify.cross_checked(results) if not r.ok] == [90.01]
 
 
 def test_repeats_give_their_median_and_one_failure_fails_them():

@@ -1,4 +1,4 @@
-"""The standard pipe problem, in two and three dimensions: its decks, and what is known of its answers."""
+"""The standard pipe problem in 2D and 3D: its decks, and what is known of its answers."""
 
 import itertools
 import math

@@ -21,7 +21,12 @@ def cpu_cg(meter: Meter) -> Iterator[Row]:
 def _whole_run(meter: Meter, name: str, case: Case, ranks: int, times: float) -> Row:
     ours = meter.whole(Run(meter.ours("omp"), case, ranks))
     peers = meter.whole_runs(meter.cpu_peers, [case], ranks)
-    return faster(f"CPU, {on_ranks(ranks)}, {name}, {case.cells}², whole run", ours, peers, times)
+    return faster(f"CPU, {on_ranks(ranks)}, {name}, {case.mesh}, whole run", ours, peers, times)
+
+
+def cpu_3d(meter: Meter) -> Iterator[Row]:
+    for ranks in meter.ranks:
+        yield _whole_run(meter, "CG", meter.case("cg", 125, dimensions=3), ranks, 2)
 
 
 def cpu_ppcg(meter: Meter) -> Iterator[Row]:

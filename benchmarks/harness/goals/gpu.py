@@ -7,7 +7,7 @@ from dataclasses import replace
 from harness.bench import Run
 from harness.columns import ratio
 from harness.goals.meter import Meter
-from harness.goals.rows import Row, Value, beside, faster, row, within
+from harness.goals.rows import Row, Value, faster, in_time, row, within
 from harness.pipe import Case
 from harness.programs import Ours, our_program
 from harness.tables import duration, figure, percent
@@ -74,7 +74,9 @@ def gpu_ppcg(meter: Meter) -> Iterator[Row]:
 def gpu_chebyshev(meter: Meter) -> Iterator[Row]:
     case = meter.case("chebyshev", 4000, iterations=1500)
     ours = meter.late_iteration(meter.ours("cuda"), case)
-    peers = [meter.late_iteration(peer, case) for peer in meter.gpu_peers]
+    peers = [
+        meter.late_iteration(peer, case) for peer in meter.tealeaf_peers(meter.gpu_peers, case)
+    ]
     yield faster(f"GPU, Chebyshev, {case.cells}², an iteration", ours, peers, 4)
 
 
@@ -83,8 +85,18 @@ def gpu_multigrid(meter: Meter) -> Iterator[Row]:
         case = meter.case("multigrid", cells)
         ours = meter.whole(Run(meter.ours("cuda"), case), least_repeats=3)
         peers = meter.whole_runs(meter.gpu_peers, [replace(case, solver=s) for s in solvers])
-        target, goal = f"GPU, multigrid, {case.cells}², whole run", f"at most {duration(most)}"
-        yield row(target, ours, *beside(ours, peers)[1:], goal, ours.amount <= most)
+        yield in_time(f"GPU, multigrid, {case.cells}², whole run", ours, peers, most)
+
+
+def gpu_3d(meter: Meter) -> Iterator[Row]:
+    cg, ppcg, multigrid = (
+        Run(meter.ours("cuda"), meter.case(solver, 250, dimensions=3))
+        for solver in SCALABLE_SOLVERS
+    )
+    mesh = cg.case.mesh
+    yield in_time(f"GPU, CG, {mesh}, an iteration", meter.iteration(cg), [], 380e-6)
+    yield in_time(f"GPU, multigrid, {mesh}, whole run", meter.best(multigrid, 3), [], 0.21)
+    yield within(f"GPU, PPCG, {mesh}, whole run", meter.whole(ppcg), meter.whole(cg), 0.7)
 
 
 def gpu_large(meter: Meter) -> Iterator[Row]:

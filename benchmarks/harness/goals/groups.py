@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from harness.goals import cpu, gpu, storage
+from harness.goals import cpu, gpu, materials, storage
 from harness.goals.meter import Meter
 from harness.goals.rows import Row
 
@@ -15,9 +15,13 @@ GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
     "gpu-large": gpu.gpu_large,
     "gpu-loopback": gpu.gpu_loopback,
     "gpu-reproducible": gpu.gpu_reproducible,
+    "gpu-3d": gpu.gpu_3d,
+    "gpu-materials": materials.gpu_materials,
     "cpu-multigrid": cpu.cpu_multigrid,
     "cpu-cg": cpu.cpu_cg,
     "cpu-ppcg": cpu.cpu_ppcg,
+    "cpu-3d": cpu.cpu_3d,
+    "cpu-materials": materials.cpu_materials,
     "memory": storage.memory,
     "dump": storage.dump,
 }

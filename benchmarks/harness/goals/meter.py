@@ -31,11 +31,13 @@ class Meter:
     def ours(self, model: str) -> Ours:
         return our_program(self.tealeaf, model)
 
-    def case(self, solver: str, cells: int, steps: int = 10, iterations: int = 0) -> Case:
-        cells = max(cells // self.shrink, LEAST_SIDE)
+    def case(
+        self, solver: str, cells: int, steps: int = 10, iterations: int = 0, dimensions: int = 2
+    ) -> Case:
+        case = Case(solver, max(cells // self.shrink, LEAST_SIDE), steps, dimensions=dimensions)
         if iterations:
-            return Case(solver, cells, 1, fixed_iterations=max(iterations // self.shrink, 1))
-        return Case(solver, cells, steps)
+            return replace(case, steps=1, fixed_iterations=max(iterations // self.shrink, 1))
+        return case
 
     def record(self, result: Result) -> Result:
         self.results.append(result)
@@ -54,12 +56,19 @@ class Meter:
         name = f"{run.program.name} ({run.case.solver})"
         return Value(name, result.seconds or math.nan, duration(result.seconds), result)
 
+    def best(self, run: Run, least_repeats: int) -> Value:
+        median = self.whole(run, least_repeats)
+        times = [result.seconds for result in self._points[run].repeats]
+        text = f"{duration(min(times))} (best of {len(times)}; median {median.text})"
+        return replace(median, amount=min(times), text=text) if median.ok else median
+
     def iteration(self, run: Run) -> Value:
         if not run.program.can_run(run.case):
             run = replace(run, case=replace(run.case, stop=ABSOLUTE))
         result = self.measure(run)
         seconds, cap = result.seconds_per_iteration, run.case.fixed_iterations
-        text = duration(seconds) + (f" (first {cap:,} iterations)" if cap else "")
+        steps = f" of {run.case.steps} steps" * (run.case.steps > 1)
+        text = duration(seconds) + (f" (first {cap:,} iterations{steps})" if cap else "")
         return Value(run.program.name, seconds, text, result)
 
     def late_iteration(self, program: Program, case: Case) -> Value:
@@ -73,11 +82,11 @@ class Meter:
             long = replace(long, status="failed", check="the longer run took no more time")
         return Value(program.name, seconds, text, long if short.ok else short)
 
-    def tealeaf_peers(self, peers: list[Program]) -> list[Program]:
-        return [peer for peer in peers if peer.family != "hypre"]
+    def tealeaf_peers(self, peers: list[Program], case: Case) -> list[Program]:
+        return [p for p in peers if p.family != "hypre" and p.dimensions == case.dimensions]
 
     def cg_iterations(self, peers: list[Program], case: Case, ranks: int = 1) -> list[Value]:
-        return [self.iteration(Run(peer, case, ranks)) for peer in self.tealeaf_peers(peers)]
+        return [self.iteration(Run(peer, case, ranks)) for peer in self.tealeaf_peers(peers, case)]
 
     def whole_runs(self, peers: list[Program], cases: list[Case], ranks: int = 1) -> list[Value]:
         """Only a peer that stops by the relative rule does the same work."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harness.columns import ran_on
 from harness.results import Result
-from harness.tables import MISSING, figure
+from harness.tables import MISSING, duration, figure
 
 HEADER = ("Target", "Ours", "Ran on", "Against", "Ratio", "Goal", "Outcome", "Check")
 
@@ -40,7 +40,7 @@ def row(target: str, ours: Value, against: str, found: str, goal: str, met: bool
     return [target, str(ours), ran_on(ours.run), against, found, goal, outcome, ours.run.check]
 
 
-def beside(ours: Value, peers: list[Value]) -> tuple[float, str, str]:
+def _beside(ours: Value, peers: list[Value]) -> tuple[float, str, str]:
     """The gain over the fastest peer, then the peers and the gain as text."""
     gain = min((peer.amount for peer in peers if peer.ok), default=math.nan) / ours.amount
     against = "; ".join(f"{peer.name}: {peer}" for peer in peers) or MISSING
@@ -48,9 +48,14 @@ def beside(ours: Value, peers: list[Value]) -> tuple[float, str, str]:
 
 
 def faster(target: str, ours: Value, peers: list[Value], times: float) -> Row:
-    gain, against, found = beside(ours, peers)
+    gain, against, found = _beside(ours, peers)
     met = None if math.isnan(gain) else gain >= times
     return row(target, ours, against, found, f"{times:g}× faster", met)
+
+
+def in_time(target: str, ours: Value, peers: list[Value], seconds: float) -> Row:
+    _, against, found = _beside(ours, peers)
+    return row(target, ours, against, found, f"at most {duration(seconds)}", ours.amount <= seconds)
 
 
 def within(target: str, ours: Value, other: Value, times: float) -> Row:

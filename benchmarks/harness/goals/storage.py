@@ -28,17 +28,20 @@ def _resident(meter: Meter, program: Program, case: Case) -> Value:
 
 def memory(meter: Meter) -> Iterator[Row]:
     """The peak resident memory of one rank on the CPU, libraries and all."""
-    for solver, iterations, most in (
-        ("cg", 28, 64),
-        ("chebyshev", 28, 96),
-        ("ppcg", 28, 96),
-        ("multigrid", 2, 88),
+    for solver, cells, dimensions, iterations, most in (
+        ("cg", 4000, 2, 28, 64),
+        ("chebyshev", 4000, 2, 28, 96),
+        ("ppcg", 4000, 2, 28, 96),
+        ("multigrid", 4000, 2, 2, 88),
+        ("cg", 250, 3, 28, 64),
+        ("multigrid", 250, 3, 2, 80),
     ):
-        case = replace(meter.case(solver, 4000), steps=1, fixed_iterations=iterations)
+        case = meter.case(solver, cells, steps=1, dimensions=dimensions)
+        case = replace(case, fixed_iterations=iterations)
         ours = _resident(meter, meter.ours("omp"), case)
-        peers = meter.tealeaf_peers(meter.cpu_peers) if solver == "cg" else []
+        peers = meter.tealeaf_peers(meter.cpu_peers, case) if solver == "cg" else []
         against = "; ".join(f"{p.name}: {_resident(meter, p, case)}" for p in peers) or MISSING
-        target = f"Memory, {solver}, {case.cells}², a cell"
+        target = f"Memory, {solver}, {case.mesh}, a cell"
         yield row(target, ours, against, MISSING, f"at most {most} bytes", ours.amount <= most)
 
 
