@@ -36,7 +36,7 @@ def test_the_cycle_is_symmetric_and_positive_definite(
 
 
 @pytest.mark.parametrize("operator", OPERATORS[1:])
-@pytest.mark.parametrize(("axes", "dz"), [("", 0.5), ("yz", 0.5), ("", 3)])
+@pytest.mark.parametrize(("axes", "dz"), [("", 0.5), ("yz", 0.5), ("xyz", 0.5), ("", 3)])
 def test_so_it_is_for_every_operator(tmp_path, operator, axes, dz):
     axes = axes if "3d" in operator else axes[:1]
     problem = problem_for(operator, (21, 13), (7, 5, 9), dt=10, dz=dz, periodic=axes)

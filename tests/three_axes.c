@@ -54,9 +54,9 @@ int main(int argc, char **argv) {
   double *field = numbered_field(&grid, grid.tile), *zeros = field_create(&grid, DOUBLES);
   double *joined = numbered_field(&gathered, grid.tile), counts[2] = {0};
 
-  launch_overlapped(
-      &grid, halo_create(&grid, &layout, DEPTH, WITH_CORNERS), (Cargo){DOUBLES, field, NULL}, DEPTH,
-      LAUNCH(&grid, KERNEL_imbalance, IMBALANCE_TAKES, .b = field, .x = zeros), 0);
+  launch_overlapped(&grid, halo_create(&grid, &layout, DEPTH, WITH_CORNERS),
+                    (Cargo){DOUBLES, field, NULL}, DEPTH,
+                    LAUNCH(&grid, KERNEL_imbalance, IMBALANCE_TAKES, .b = field, .x = zeros), 0);
   const double total = device_scalars(&context).sums.of[0];
   check(&grid, field, counts);
   transfer_now(transfer_create(&gathered, (Route){&layout, &fewer, DEPTH, WITH_CORNERS}),

@@ -18,6 +18,8 @@ SETTINGS = (
     "smpi/host-speed:1Gf",
     "smpi/simulate-computation:no",
     "smpi/coll-selector:mpich",
+    # SimGrid keeps buffered sends in one list, and would spend hours searching it.
+    "smpi/send-is-detached-thresh:0",
     # The default model scales the links to fit Ethernet.
     "network/model:CM02",
     "network/crosstraffic:0",

@@ -12,9 +12,11 @@ int hierarchy_halo(const System *system) {
 
 static Grid grid_of(const System *system, const Shape *shape, bool is_finest) {
   const Layout *layout = &shape->working;
-  Grid grid = grid_create(system->context, layout_mesh(layout), layout->wraps,
+  /* An axis of one cell no longer wraps, but the level above still looks for its images. */
+  Grid grid = grid_create(system->context, layout_mesh(layout), system->layout->wraps,
                           layout_tile(layout, system->context->ranks.rank), system->a.axes,
                           shape_halo(shape));
+  grid.wraps = layout->wraps;
   if (is_finest) {
     grid.parameters = system->a.grid.parameters;
     grid.parameters.box = grid.tile;

@@ -43,8 +43,9 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge) {
   const VectorStar d = vector_star(variant, t->d + at, piece->pitch, DOUBLES_AT(t->d + behind),
                                    DOUBLES_AT(t->d + ahead));
   const Doubles older_d = DOUBLES_AT(t->older_d + at);
-  const Doubles z = (d.centre - t->previous_beta * older_d) -
-                    t->previous_alpha * preconditioned_image(vector_faces(&t->a, behind, at, ahead), d);
+  const Doubles z =
+      (d.centre - t->previous_beta * older_d) -
+      t->previous_alpha * preconditioned_image(vector_faces(&t->a, behind, at, ahead), d);
   const Doubles direction = z + t->beta * d.centre;
 
   const VectorFaces f = vector_faces(&t->a, oldest, behind, at);
@@ -52,13 +53,15 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge) {
                                             DOUBLES_AT(older_direction), direction);
   const Doubles new_z = DOUBLES_AT(held_z) - t->alpha * preconditioned_image(f, directions);
   if (row.is_owned && t->owns[BEHIND])
-    t->rz += OWN(piece, i, is_edge, (variant & SCALED ? vector_diagonal(f) * new_z : new_z) * new_z);
+    t->rz +=
+        OWN(piece, i, is_edge, (variant & SCALED ? vector_diagonal(f) * new_z : new_z) * new_z);
 
   /* The energy takes nothing from behind. */
   if (row.is_owned && t->owns[OLDEST])
-    t->z_energy += OWN(piece, i, is_edge,
-                       vector_energy(vector_faces(&t->a, oldest, oldest, behind),
-                                     vector_star(variant, held_new_z, scratch_pitch(piece), new_z, new_z)));
+    t->z_energy +=
+        OWN(piece, i, is_edge,
+            vector_energy(vector_faces(&t->a, oldest, oldest, behind),
+                          vector_star(variant, held_new_z, scratch_pitch(piece), new_z, new_z)));
 
   DOUBLES_AT(held_z) = z;
   DOUBLES_AT(older_direction) = direction;

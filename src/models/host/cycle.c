@@ -74,13 +74,13 @@ INLINE Equation equation_at(const Turn *t, int lag, Index i) {
   const Index at = cell_at(t, lag, i), up = is_deep ? t->piece->pitch : 0;
   const Index behind = lag == 0 ? t->behind_newest + t->row.offset + i : cell_at(t, lag + 1, i);
   const float span = is_deep ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
-  return (Equation){
-      is_deep,
-      {FLOATS_AT(level->east + at - 1), FLOATS_AT(level->east + at),
-       FLOATS_AT(level->north + at - up), FLOATS_AT(level->north + at),
-       FLOATS_AT(level->ahead + behind), FLOATS_AT(level->ahead + at)},
-      level->variant & STORED ? FLOATS_AT(level->mass + at) : span * FLOATS_AT(t->x_spans + i),
-      FLOATS_AT(level->rhs + at)};
+  return (Equation){is_deep,
+                    {FLOATS_AT(level->east + at - 1), FLOATS_AT(level->east + at),
+                     FLOATS_AT(level->north + at - up), FLOATS_AT(level->north + at),
+                     FLOATS_AT(level->ahead + behind), FLOATS_AT(level->ahead + at)},
+                    level->variant & STORED ? FLOATS_AT(level->mass + at)
+                                            : span * FLOATS_AT(t->x_spans + i),
+                    FLOATS_AT(level->rhs + at)};
 }
 
 /* Of the faces and v. The cell ahead comes last, since it alone waits for the stage before. */

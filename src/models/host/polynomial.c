@@ -26,7 +26,9 @@ typedef struct {
   int parity;
 } Turn;
 
-INLINE int most_steps(int variant) { return variant & DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS; }
+INLINE int most_steps(int variant) {
+  return variant & DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+}
 
 /* z - M^-1 A d, in the order that waits least for the stage before. */
 INLINE Doubles reduced(Doubles z, VectorFaces f, VectorStar d) {

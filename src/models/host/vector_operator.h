@@ -31,8 +31,13 @@ typedef struct {
 INLINE VectorStar vector_star(int variant, const double *v, Index pitch, Doubles behind,
                               Doubles ahead) {
   const Index up = variant & DEEP ? pitch : 0;
-  return (VectorStar){DOUBLES_AT(v),      DOUBLES_AT(v - 1), DOUBLES_AT(v + 1), DOUBLES_AT(v - up),
-                      DOUBLES_AT(v + up), behind,            ahead};
+  return (VectorStar){DOUBLES_AT(v),
+                      DOUBLES_AT(v - 1),
+                      DOUBLES_AT(v + 1),
+                      DOUBLES_AT(v - up),
+                      DOUBLES_AT(v + up),
+                      behind,
+                      ahead};
 }
 
 /* `behind` and `ahead` are the same cells in the layers on either side. */
