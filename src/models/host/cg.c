@@ -3,11 +3,7 @@
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector_operator.h"
 
-#ifndef ROWS3
-#define ROWS3 32
-#define COLS3 256
-#endif
-enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3 };
+enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = 256, MOST_ROWS = 64 };
 
 /* Each holds an earlier layer, which a turn replaces as it goes. The directions take turns. */
 enum { HELD_Z, HELD_NEW_Z, HELD_DIRECTIONS, SLOTS = HELD_DIRECTIONS + 2 };
@@ -16,79 +12,120 @@ ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, DOUBLE
 
 enum { AHEAD, NEWEST, BEHIND, OLDEST, LAYERS };
 
+/* cg_pass has the two for z, and cg_lean has older_d instead. */
 typedef struct {
   VectorOperator a;
+  const double *z, *d, *older_d;
+  double *next_z, *next_d, *x;
+  Box counted;
+} Fields;
+
+typedef struct {
+  Fields fields;
   double alpha, previous_alpha, older_alpha, beta, previous_beta;
-  const double *d, *older_d;
-  double *next_d, *x;
-  bool streams, updates_x;
+  bool streams;
   Index start[LAYERS];
   bool owns[LAYERS];
   int parity;
   Doubles rz, z_energy;
 } Turn;
 
-INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge) {
-  const int variant = t->a.variant;
+INLINE Fields fields_of(const Launch *launch, int variant) {
+  const Index pitch = launch->parameters.frame.pitch;
+  if (KEEPS_Z(variant)) {
+    ARGUMENTS_FROM(launch, cg_pass);
+    return (Fields){.a = VECTOR_OPERATOR(arguments, variant, pitch),
+                    .z = arguments.z,
+                    .d = arguments.d,
+                    .next_z = arguments.next_z,
+                    .next_d = arguments.next_d,
+                    .x = arguments.x,
+                    .counted = arguments.counted};
+  }
+  ARGUMENTS_FROM(launch, cg_lean);
+  return (Fields){.a = VECTOR_OPERATOR(arguments, variant, pitch),
+                  .d = arguments.d,
+                  .older_d = arguments.older_d,
+                  .next_d = arguments.next_d,
+                  .x = arguments.x,
+                  .counted = arguments.counted};
+}
+
+/* Reads it, or recovers it from the last two directions. */
+INLINE Doubles newest_z(const Turn *t, Row row, Index behind, Index at, Index ahead) {
+  const Fields *f = &t->fields;
+  if (KEEPS_Z(f->a.variant)) {
+    prefetch_faces(&f->a, row, behind, at);
+    PREFETCH_NEXT_ROW(row, f->d + at);
+    PREFETCH_NEXT_ROW(row, f->z + at);
+    return DOUBLES_AT(f->z + at);
+  }
+  prefetch_faces(&f->a, row, at, ahead);
+  PREFETCH_NEXT_ROW(row, f->d + ahead);
+  PREFETCH_NEXT_ROW(row, f->older_d + at);
+  const VectorStar d = vector_star(f->a.variant, f->d + at, f->a.pitch, DOUBLES_AT(f->d + behind),
+                                   DOUBLES_AT(f->d + ahead));
+  return (d.centre - t->previous_beta * DOUBLES_AT(f->older_d + at)) -
+         t->previous_alpha * preconditioned_image(vector_faces(&f->a, behind, at, ahead), d);
+}
+
+INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, bool owns_all) {
+  const Fields *f = &t->fields;
+  const int variant = f->a.variant;
   const Index cell = row.offset + i, ahead = t->start[AHEAD] + cell, at = t->start[NEWEST] + cell;
   const Index behind = t->start[BEHIND] + cell, oldest = t->start[OLDEST] + cell;
   double *held_z = (double *)slot_of(piece, row, HELD_Z) + i;
   double *held_new_z = (double *)slot_of(piece, row, HELD_NEW_Z) + i;
   double *last_direction = (double *)slot_of(piece, row, HELD_DIRECTIONS + t->parity) + i;
   double *older_direction = (double *)slot_of(piece, row, HELD_DIRECTIONS + !t->parity) + i;
-  prefetch_faces(&t->a, row, at, ahead);
-  PREFETCH_NEXT_ROW(row, t->d + ahead);
-  PREFETCH_NEXT_ROW(row, t->older_d + at);
 
-  const VectorStar d = vector_star(variant, t->d + at, piece->pitch, DOUBLES_AT(t->d + behind),
-                                   DOUBLES_AT(t->d + ahead));
-  const Doubles older_d = DOUBLES_AT(t->older_d + at);
-  const Doubles z = (d.centre - t->previous_beta * older_d) -
-                    t->previous_alpha * preconditioned_image(vector_faces(&t->a, behind, at, ahead), d);
-  const Doubles direction = z + t->beta * d.centre;
+  const Doubles z = newest_z(t, row, behind, at, ahead), d = DOUBLES_AT(f->d + at);
+  const Doubles direction = z + t->beta * d;
 
-  const VectorFaces f = vector_faces(&t->a, oldest, behind, at);
+  const VectorFaces faces = vector_faces(&f->a, oldest, behind, at);
   const VectorStar directions = vector_star(variant, last_direction, scratch_pitch(piece),
                                             DOUBLES_AT(older_direction), direction);
-  const Doubles new_z = DOUBLES_AT(held_z) - t->alpha * preconditioned_image(f, directions);
-  if (row.is_owned && t->owns[BEHIND])
-    t->rz += OWN(piece, i, is_edge, (variant & SCALED ? vector_diagonal(f) * new_z : new_z) * new_z);
+  const Doubles new_z = DOUBLES_AT(KEEPS_Z(variant) ? f->z + behind : held_z) -
+                        t->alpha * preconditioned_image(faces, directions);
 
-  /* The energy takes nothing from behind. */
-  if (row.is_owned && t->owns[OLDEST])
-    t->z_energy += OWN(piece, i, is_edge,
-                       vector_energy(vector_faces(&t->a, oldest, oldest, behind),
-                                     vector_star(variant, held_new_z, scratch_pitch(piece), new_z, new_z)));
+  if (owns_all || (row.is_owned && t->owns[OLDEST])) {
+    /* The energy takes nothing from behind, so any cells may stand for those. */
+    const VectorStar star = vector_star(variant, held_new_z, scratch_pitch(piece), new_z, new_z);
+    t->z_energy +=
+        OWN(piece, i, is_edge, vector_energy(vector_faces(&f->a, oldest, oldest, behind), star));
+  }
+  if (owns_all || (row.is_owned && t->owns[BEHIND])) {
+    const Doubles new_r = variant & SCALED ? vector_diagonal(faces) * new_z : new_z;
+    t->rz += OWN(piece, i, is_edge, new_r * new_z);
+  }
 
-  DOUBLES_AT(held_z) = z;
+  if (!KEEPS_Z(variant))
+    DOUBLES_AT(held_z) = z;
   DOUBLES_AT(older_direction) = direction;
   DOUBLES_AT(held_new_z) = new_z;
-  if (!(row.is_owned && t->owns[NEWEST]))
+  if (!(owns_all || (row.is_owned && t->owns[NEWEST])))
     return;
-  store_doubles(piece, row, i, is_edge, t->streams, t->next_d + at, direction);
-  if (t->updates_x) {
-    PREFETCH_NEXT_ROW(row, t->x + at);
-    store_doubles(piece, row, i, is_edge, false, t->x + at,
-                  DOUBLES_AT(t->x + at) + (t->older_alpha * older_d + t->previous_alpha * d.centre +
-                                           t->alpha * direction));
+  if (!KEEPS_Z(variant))
+    store_doubles(piece, row, i, is_edge, t->streams, f->next_d + at, direction);
+  if (variant & UPDATES_X) {
+    Doubles steps = t->previous_alpha * d;
+    if (!KEEPS_Z(variant))
+      steps += t->older_alpha * DOUBLES_AT(f->older_d + at);
+    PREFETCH_NEXT_ROW(row, f->x + at);
+    store_doubles(piece, row, i, is_edge, false, f->x + at,
+                  DOUBLES_AT(f->x + at) + (steps + t->alpha * direction));
   }
 }
 
 INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int variant) {
-  ARGUMENTS_FROM(launch, cg_lean);
   const Scalars *s = scalars_of(launch);
-  Turn turn = {.a = VECTOR_OPERATOR(arguments, variant, piece),
+  Turn turn = {.fields = fields_of(launch, variant),
                .alpha = s->alpha,
                .previous_alpha = s->previous_alpha,
                .older_alpha = s->older_alpha,
                .beta = s->beta,
                .previous_beta = s->previous_beta,
-               .d = arguments.d,
-               .older_d = arguments.older_d,
-               .next_d = arguments.next_d,
-               .x = arguments.x,
-               .streams = outgrows_cache(band.box),
-               .updates_x = host_variant_of(launch) & UPDATES_X};
+               .streams = outgrows_cache(band.box)};
   char *scratch = cleared_scratch(piece, band);
   Sums sums = no_sums();
   for (int layer = piece->first_layer - 1; layer <= piece->end_layer + 1; layer++) {
@@ -100,7 +137,16 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
     turn.rz = turn.z_energy = (Doubles){0};
     for (int n = 0; n < piece->rows; n++) {
       const Row row = row_of(piece, scratch, n);
-      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge))
+      if (row.is_owned && turn.owns[NEWEST] && turn.owns[OLDEST]) {
+        FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, true))
+      } else {
+        FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, false))
+      }
+      if (KEEPS_Z(variant) && row.is_owned && turn.owns[BEHIND]) {
+        store_slot(piece, row, HELD_NEW_Z, turn.streams, turn.fields.next_z + turn.start[BEHIND]);
+        store_slot(piece, row, HELD_DIRECTIONS + turn.parity, turn.streams,
+                   turn.fields.next_d + turn.start[BEHIND]);
+      }
     }
     sums = sums_added(sums, sums_of(total_of(turn.rz), total_of(turn.z_energy), 0));
   }
@@ -123,12 +169,18 @@ INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
 
 FOR_EACH_OPERATOR(PASSES, pass_over, 0);
 FOR_EACH_OPERATOR(SCALED_PASSES, pass_over, SCALED);
+FOR_EACH_OPERATOR(UPDATING_PASSES, pass_over, UPDATES_X);
+FOR_EACH_OPERATOR(SCALED_UPDATING_PASSES, pass_over, SCALED | UPDATES_X);
 
-Sums host_cg_lean(const Launch *launch, Band band) {
-  ARGUMENTS_FROM(launch, cg_lean);
+Sums host_cg_pass(const Launch *launch, Band band) {
+  static const BandKernel *const TABLES[] = {[0] = PASSES,
+                                             [SCALED] = SCALED_PASSES,
+                                             [UPDATES_X] = UPDATING_PASSES,
+                                             [SCALED | UPDATES_X] = SCALED_UPDATING_PASSES};
   const int variant = host_variant_of(launch);
-  const BandKernel pass = (variant & SCALED ? SCALED_PASSES : PASSES)[OPERATOR_NUMBER(variant)];
+  const BandKernel pass = TABLES[variant & (SCALED | UPDATES_X)][OPERATOR_NUMBER(variant)];
+  const Box counted = fields_of(launch, variant).counted;
   for (int n = 0; n < SLABS; n++)
-    pass(launch, (Band){slab_around(band.box, arguments.counted, n), band.scratch});
-  return pass(launch, (Band){box_overlap(band.box, arguments.counted), band.scratch});
+    pass(launch, (Band){slab_around(band.box, counted, n), band.scratch});
+  return pass(launch, (Band){box_overlap(band.box, counted), band.scratch});
 }

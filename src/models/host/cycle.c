@@ -5,11 +5,7 @@
 #include "src/models/host/piece.h"
 #include "src/models/host/tuned.h"
 
-#ifndef ROWS3
-#define ROWS3 32
-#define COLS3 256
-#endif
-enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3, STAGES = HALF_SWEEPS };
+enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = 256, MOST_ROWS = 64, STAGES = HALF_SWEEPS };
 
 /* Each stage keeps the last two layers that it was given. Only the first row's X_SPANS is used. */
 enum { X_SPANS, EXCHANGED, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
@@ -74,13 +70,13 @@ INLINE Equation equation_at(const Turn *t, int lag, Index i) {
   const Index at = cell_at(t, lag, i), up = is_deep ? t->piece->pitch : 0;
   const Index behind = lag == 0 ? t->behind_newest + t->row.offset + i : cell_at(t, lag + 1, i);
   const float span = is_deep ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
-  return (Equation){
-      is_deep,
-      {FLOATS_AT(level->east + at - 1), FLOATS_AT(level->east + at),
-       FLOATS_AT(level->north + at - up), FLOATS_AT(level->north + at),
-       FLOATS_AT(level->ahead + behind), FLOATS_AT(level->ahead + at)},
-      level->variant & STORED ? FLOATS_AT(level->mass + at) : span * FLOATS_AT(t->x_spans + i),
-      FLOATS_AT(level->rhs + at)};
+  return (Equation){is_deep,
+                    {FLOATS_AT(level->east + at - 1), FLOATS_AT(level->east + at),
+                     FLOATS_AT(level->north + at - up), FLOATS_AT(level->north + at),
+                     FLOATS_AT(level->ahead + behind), FLOATS_AT(level->ahead + at)},
+                    level->variant & STORED ? FLOATS_AT(level->mass + at)
+                                            : span * FLOATS_AT(t->x_spans + i),
+                    FLOATS_AT(level->rhs + at)};
 }
 
 /* Of the faces and v. The cell ahead comes last, since it alone waits for the stage before. */

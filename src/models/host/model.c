@@ -50,7 +50,8 @@ static int bands_along_z(Box box, int bands) {
   int best = 1;
   double least_outline = INFINITY;
   for (int count = 1; count <= min_int(bands, box_side(box, Z)); count++) {
-    const double outline = (double)box_height(box) * count / bands + (double)box_side(box, Z) / count;
+    const double outline =
+        (double)box_height(box) * count / bands + (double)box_side(box, Z) / count;
     if (bands % count == 0 && outline < least_outline) {
       best = count;
       least_outline = outline;

@@ -8,7 +8,8 @@
 #include "src/models/host/bands.h"
 #include "src/models/host/vector.h"
 
-/* What a kernel asks of its pieces. The limits keep its recent layers in the cache. */
+/* What a kernel asks of its pieces. The limits keep its recent layers in the cache. In 3D that
+ * may be the last-level one, which costs less than the margins of smaller pieces would. */
 typedef struct {
   bool is_deep;
   int most_columns, most_rows; /* the second only in 3D */
@@ -192,6 +193,14 @@ INLINE void store_doubles(const Piece *piece, Row row, Index i, bool is_edge, bo
   } else {
     DOUBLES_AT(to) = v;
   }
+}
+
+/* Copies out a row of scratch. At some alignments of the fields, to stream from within a loop that
+ * reads many rows halves its speed. */
+INLINE void store_slot(const Piece *piece, Row row, int slot, bool streams, double *layer) {
+  const double *from = slot_of(piece, row, slot);
+  FOR_EACH_VECTOR(piece, store_doubles(piece, row, i, is_edge, streams, layer + row.offset + i,
+                                       DOUBLES_AT(from + i)))
 }
 
 INLINE void store_floats(const Piece *piece, Index i, bool is_edge, float *to, Floats v) {

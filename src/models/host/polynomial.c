@@ -2,11 +2,7 @@
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector_operator.h"
 
-#ifndef ROWS3
-#define ROWS3 32
-#define COLS3 256
-#endif
-enum { MOST_COLUMNS = 1024, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3 };
+enum { MOST_COLUMNS = 1024, MOST_COLUMNS_3D = 256, MOST_ROWS = 64 };
 
 /* What a stage holds of the layers that it has taken. */
 enum { HELD_Z, HELD_D, STAGE_SLOTS = HELD_D + 2 };
@@ -18,7 +14,7 @@ typedef struct {
   VectorOperator a;
   Steps steps;
   const double *z, *d;
-  double *next_z, *next_d, *x;
+  double *next_z, *x;
   bool streams;
   Index start[MOST_FUSED_STEPS + 2]; /* of the newest layer, and those behind it */
   Index result;                      /* the start of the layer that the last stage completes */
@@ -26,7 +22,9 @@ typedef struct {
   int parity;
 } Turn;
 
-INLINE int most_steps(int variant) { return variant & DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS; }
+INLINE int most_steps(int variant) {
+  return variant & DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+}
 
 /* z - M^-1 A d, in the order that waits least for the stage before. */
 INLINE Doubles reduced(Doubles z, VectorFaces f, VectorStar d) {
@@ -35,8 +33,8 @@ INLINE Doubles reduced(Doubles z, VectorFaces f, VectorStar d) {
   return (z - applied_so_far(f, d)) - f.ahead * (d.centre - d.ahead);
 }
 
-INLINE void visit(const Turn *t, const Piece *piece, Row row, Index i, bool is_edge) {
-  const int variant = t->a.variant, steps = t->steps.count;
+INLINE void visit(const Turn *t, const Piece *piece, Row row, Index i, bool is_edge, int steps) {
+  const int variant = t->a.variant;
   const Index cell = row.offset + i, newest = t->start[0] + cell;
   prefetch_faces(&t->a, row, t->start[1] + cell, newest);
   PREFETCH_NEXT_ROW(row, t->z + newest);
@@ -69,24 +67,21 @@ INLINE void visit(const Turn *t, const Piece *piece, Row row, Index i, bool is_e
     if (n == steps - 1)
       break;
   }
-  if (row.is_owned && t->owns_result) {
+  if (row.is_owned && t->owns_result)
     store_doubles(piece, row, i, is_edge, t->streams, t->next_z + t->result + cell, z);
-    store_doubles(piece, row, i, is_edge, t->streams, t->next_d + t->result + cell, d);
-  }
 }
 
-INLINE void march(const Launch *launch, Band band, const Piece *piece, int variant) {
+INLINE void march(const Launch *launch, Band band, const Piece *piece, int variant, int steps) {
   ARGUMENTS_FROM(launch, cheby_steps);
-  Turn turn = {.a = VECTOR_OPERATOR(arguments, variant, piece),
+  Turn turn = {.a = VECTOR_OPERATOR(arguments, variant, piece->pitch),
                .steps = arguments.steps,
                .z = arguments.z,
                .d = arguments.d,
                .next_z = arguments.next_z,
-               .next_d = arguments.next_d,
                .x = arguments.x,
                .streams = outgrows_cache(band.box)};
   char *scratch = cleared_scratch(piece, band);
-  const int steps = turn.steps.count, lowest = piece->first_layer - steps;
+  const int lowest = piece->first_layer - steps;
   for (int layer = lowest; layer < piece->end_layer + steps; layer++) {
     for (int n = 0; n < most_steps(variant) + 2; n++)
       turn.start[n] = layer_start(piece, max_int(layer - n, lowest));
@@ -97,22 +92,41 @@ INLINE void march(const Launch *launch, Band band, const Piece *piece, int varia
     turn.parity = layer & 1;
     for (int n = 0; n < piece->rows; n++) {
       const Row row = row_of(piece, scratch, n);
-      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge))
+      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, steps))
+      if (row.is_owned && turn.owns_result)
+        store_slot(piece, row, (steps - 1) * STAGE_SLOTS + HELD_D + turn.parity, turn.streams,
+                   arguments.next_d + turn.result);
     }
   }
 }
 
-INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
-  ARGUMENTS_FROM(launch, cheby_steps);
+INLINE Sums take_steps(const Launch *launch, Band band, int variant, int steps) {
   const Cut cut = {.is_deep = variant & DEEP,
                    .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
                    .most_rows = MOST_ROWS,
                    .lanes = DOUBLE_LANES,
-                   .before = arguments.steps.count,
-                   .after = arguments.steps.count,
+                   .before = steps,
+                   .after = steps,
                    .slots = most_steps(variant) * STAGE_SLOTS};
   for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut);)
-    march(launch, band, &piece, variant);
+    march(launch, band, &piece, variant, steps);
+  return no_sums();
+}
+
+#define CASE_OF(count)                                                                             \
+  case count:                                                                                      \
+    return take_steps(launch, band, variant, count);
+
+/* A constant count gains up to a tenth, but compiles slowly, so only the commonest operator has it.
+ */
+INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
+  _Static_assert(MOST_FUSED_STEPS == 6, "each number of steps needs its case");
+  ARGUMENTS_FROM(launch, cheby_steps);
+  if (variant & (DEEP | STORED))
+    return take_steps(launch, band, variant, arguments.steps.count);
+  switch (arguments.steps.count) {
+    CASE_OF(1) CASE_OF(2) CASE_OF(3) CASE_OF(4) CASE_OF(5) CASE_OF(6)
+  }
   return no_sums();
 }
 

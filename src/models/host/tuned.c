@@ -4,14 +4,14 @@
 static const struct {
   short variant;
   bool has_sums;
-} FACTS[KERNEL_COUNT] = {FUSED_KERNELS(FACTS_OF)};
+} FACTS[KERNEL_COUNT] = {KERNELS(FACTS_OF) FUSED_KERNELS(FACTS_OF)};
 
 int host_variant_of(const Launch *launch) { return FACTS[launch->kernel].variant; }
 
 bool host_has_sums(const Launch *launch) { return FACTS[launch->kernel].has_sums; }
 
-static void launch_cg_lean(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, host_cg_lean, true);
+static void launch_cg_pass(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, host_cg_pass, true);
 }
 
 static void launch_cheby_steps(Backend *backend, const Launch *launch) {
@@ -27,15 +27,20 @@ static void launch_cycle_up(Backend *backend, const Launch *launch) {
 }
 
 /* clang-format off */
-#define TUNED_FOR(ENTRY, OP, ...) \
-  ENTRY(cg_lean##OP, cg_lean)         ENTRY(cg_lean_diag##OP, cg_lean) \
-  ENTRY(cg_lean_u##OP, cg_lean)       ENTRY(cg_lean_diag_u##OP, cg_lean) \
-  ENTRY(cheby_steps##OP, cheby_steps) ENTRY(cheby_steps_diag##OP, cheby_steps) \
-  ENTRY(cycle_down##OP, cycle_down)   ENTRY(cycle_up##OP, cycle_up) ENTRY(cycle_top##OP, cycle_up)
+#define CG_KERNEL(suffix, V) (KEEPS_Z(V) ? KERNEL_cg_pass##suffix : KERNEL_cg_lean##suffix)
+#define TUNED_FOR(unused, OP, V, ...) \
+  [CG_KERNEL(OP, V)]            = launch_cg_pass, \
+  [CG_KERNEL(_diag##OP, V)]     = launch_cg_pass, \
+  [CG_KERNEL(_u##OP, V)]        = launch_cg_pass, \
+  [CG_KERNEL(_diag_u##OP, V)]   = launch_cg_pass, \
+  [KERNEL_cheby_steps##OP]      = launch_cheby_steps, \
+  [KERNEL_cheby_steps_diag##OP] = launch_cheby_steps, \
+  [KERNEL_cycle_down##OP]       = launch_cycle_down, \
+  [KERNEL_cycle_up##OP]         = launch_cycle_up, \
+  [KERNEL_cycle_top##OP]        = launch_cycle_up,
 /* clang-format on */
-#define LAUNCHER_ENTRY(name, launcher) [KERNEL_##name] = launch_##launcher,
 
 Launcher host_tuned_launcher(KernelId kernel) {
-  static const Launcher TUNED[KERNEL_COUNT] = {OPERATORS(TUNED_FOR, LAUNCHER_ENTRY)};
+  static const Launcher TUNED[KERNEL_COUNT] = {OPERATORS(TUNED_FOR, )};
   return TUNED[kernel];
 }

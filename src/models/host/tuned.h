@@ -4,12 +4,16 @@
 
 #include "src/models/host/bands.h"
 
-Sums host_cg_lean(const Launch *launch, Band band);
+/* Whether one-pass CG is cg_pass, and not cg_lean. That saves a field by applying A twice, which in
+ * 3D takes a core longer than the field takes to move. */
+#define KEEPS_Z(variant) (((variant)&DEEP) != 0)
+
+Sums host_cg_pass(const Launch *launch, Band band);
 Sums host_cheby_steps(const Launch *launch, Band band);
 Sums host_cycle_down(const Launch *launch, Band band);
 Sums host_cycle_up(const Launch *launch, Band band);
 
-/* What the list says of a fused kernel. */
+/* What the list says of a kernel. */
 int host_variant_of(const Launch *launch);
 bool host_has_sums(const Launch *launch);
 

@@ -12,11 +12,11 @@ typedef struct {
   Index pitch;
 } VectorOperator;
 
-#define VECTOR_OPERATOR(arguments, variant, piece)                                                 \
+#define VECTOR_OPERATOR(arguments, variant, pitch)                                                 \
   ((VectorOperator){variant, (arguments).c, (arguments).mass, (arguments).kx, (arguments).ky,      \
                     (variant)&DEEP ? (arguments).kz : (arguments).ky,                              \
                     (arguments).weights.along[X], (arguments).weights.along[Y],                    \
-                    (arguments).weights.along[(variant)&DEEP ? Z : Y], (piece)->pitch})
+                    (arguments).weights.along[(variant)&DEEP ? Z : Y], pitch})
 
 typedef struct {
   int variant;
@@ -31,8 +31,13 @@ typedef struct {
 INLINE VectorStar vector_star(int variant, const double *v, Index pitch, Doubles behind,
                               Doubles ahead) {
   const Index up = variant & DEEP ? pitch : 0;
-  return (VectorStar){DOUBLES_AT(v),      DOUBLES_AT(v - 1), DOUBLES_AT(v + 1), DOUBLES_AT(v - up),
-                      DOUBLES_AT(v + up), behind,            ahead};
+  return (VectorStar){DOUBLES_AT(v),
+                      DOUBLES_AT(v - 1),
+                      DOUBLES_AT(v + 1),
+                      DOUBLES_AT(v - up),
+                      DOUBLES_AT(v + up),
+                      behind,
+                      ahead};
 }
 
 /* `behind` and `ahead` are the same cells in the layers on either side. */
