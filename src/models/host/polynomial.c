@@ -14,7 +14,7 @@ typedef struct {
   VectorOperator a;
   Steps steps;
   const double *z, *d;
-  double *next_z, *x;
+  double *next_z, *next_d, *x;
   bool streams;
   Index start[MOST_FUSED_STEPS + 2]; /* of the newest layer, and those behind it */
   Index result;                      /* the start of the layer that the last stage completes */
@@ -67,8 +67,10 @@ INLINE void visit(const Turn *t, const Piece *piece, Row row, Index i, bool is_e
     if (n == steps - 1)
       break;
   }
-  if (row.is_owned && t->owns_result)
+  if (row.is_owned && t->owns_result) {
     store_doubles(piece, row, i, is_edge, t->streams, t->next_z + t->result + cell, z);
+    store_doubles(piece, row, i, is_edge, t->streams, t->next_d + t->result + cell, d);
+  }
 }
 
 INLINE void march(const Launch *launch, Band band, const Piece *piece, int variant, int steps) {
@@ -78,6 +80,7 @@ INLINE void march(const Launch *launch, Band band, const Piece *piece, int varia
                .z = arguments.z,
                .d = arguments.d,
                .next_z = arguments.next_z,
+               .next_d = arguments.next_d,
                .x = arguments.x,
                .streams = outgrows_cache(band.box)};
   char *scratch = cleared_scratch(piece, band);
@@ -93,9 +96,6 @@ INLINE void march(const Launch *launch, Band band, const Piece *piece, int varia
     for (int n = 0; n < piece->rows; n++) {
       const Row row = row_of(piece, scratch, n);
       FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, steps))
-      if (row.is_owned && turn.owns_result)
-        store_slot(piece, row, (steps - 1) * STAGE_SLOTS + HELD_D + turn.parity, turn.streams,
-                   arguments.next_d + turn.result);
     }
   }
 }
