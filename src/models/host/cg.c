@@ -1,5 +1,5 @@
-/* One-pass CG. Each turn finds z and the direction on a layer. That completes the new z on the
- * layer behind, and that the sums on the one behind that. */
+/* One-pass CG. Each turn takes z and finds the direction on a layer. That completes the new z on
+ * the layer behind, and that the sums on the one behind that. */
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector_operator.h"
 
@@ -153,7 +153,7 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
   return sums;
 }
 
-INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
+SPECIALISED Sums pass_over(const Launch *launch, Band band, int variant) {
   const Cut cut = {.is_deep = variant & DEEP,
                    .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
                    .most_rows = MOST_ROWS,

@@ -268,7 +268,7 @@ static void prolong_row(const cycle_up_arguments *arguments, Stretch fine,
 
 /* ---- The two ways ---- */
 
-INLINE Sums go_down(const Launch *launch, Band band, int variant) {
+SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, cycle_down);
   const Level level = LEVEL_WITH(arguments.smoothed);
   for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut_for(variant));) {
@@ -290,7 +290,7 @@ INLINE Sums go_down(const Launch *launch, Band band, int variant) {
   return no_sums();
 }
 
-INLINE Sums go_up(const Launch *launch, Band band, int variant) {
+SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, cycle_up);
   const Level level = LEVEL_WITH(arguments.z);
   const bool has_sums = host_has_sums(launch);

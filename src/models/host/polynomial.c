@@ -100,7 +100,7 @@ INLINE void march(const Launch *launch, Band band, const Piece *piece, int varia
   }
 }
 
-INLINE Sums take_steps(const Launch *launch, Band band, int variant, int steps) {
+SPECIALISED Sums take_steps(const Launch *launch, Band band, int variant, int steps) {
   const Cut cut = {.is_deep = variant & DEEP,
                    .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
                    .most_rows = MOST_ROWS,

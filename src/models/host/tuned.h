@@ -4,8 +4,8 @@
 
 #include "src/models/host/bands.h"
 
-/* Whether one-pass CG is cg_pass, and not cg_lean. That saves a field by applying A twice, which in
- * 3D takes a core longer than the field takes to move. */
+/* Whether one-pass CG is cg_pass, and not cg_lean. The lean one saves a field by applying A twice,
+ * which in 3D takes a core longer than the field takes to move. */
 #define KEEPS_Z(variant) (((variant)&DEEP) != 0)
 
 Sums host_cg_pass(const Launch *launch, Band band);
@@ -16,6 +16,14 @@ Sums host_cycle_up(const Launch *launch, Band band);
 /* What the list says of a kernel. */
 int host_variant_of(const Launch *launch);
 bool host_has_sums(const Launch *launch);
+
+/* A function that is compiled anew for each caller's constants. With a sanitiser that would take
+ * minutes, so there one copy serves them all. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPECIALISED static __attribute__((noinline))
+#else
+#define SPECIALISED static inline __attribute__((always_inline))
+#endif
 
 #define OPERATOR_NUMBER(variant) (((variant)&DEEP ? 1 : 0) + ((variant)&STORED ? 2 : 0))
 #define INSTANCE_OF(table, function, flags, OP, V, ...)                                            \
