@@ -5,11 +5,7 @@
 #include "src/models/host/piece.h"
 #include "src/models/host/tuned.h"
 
-#ifndef ROWS3
-#define ROWS3 32
-#define COLS3 256
-#endif
-enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = COLS3, MOST_ROWS = ROWS3, STAGES = HALF_SWEEPS };
+enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = 256, MOST_ROWS = 64, STAGES = HALF_SWEEPS };
 
 /* Each stage keeps the last two layers that it was given. Only the first row's X_SPANS is used. */
 enum { X_SPANS, EXCHANGED, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
@@ -272,7 +268,7 @@ static void prolong_row(const cycle_up_arguments *arguments, Stretch fine,
 
 /* ---- The two ways ---- */
 
-INLINE Sums go_down(const Launch *launch, Band band, int variant) {
+SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, cycle_down);
   const Level level = LEVEL_WITH(arguments.smoothed);
   for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut_for(variant));) {
@@ -294,7 +290,7 @@ INLINE Sums go_down(const Launch *launch, Band band, int variant) {
   return no_sums();
 }
 
-INLINE Sums go_up(const Launch *launch, Band band, int variant) {
+SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, cycle_up);
   const Level level = LEVEL_WITH(arguments.z);
   const bool has_sums = host_has_sums(launch);

@@ -4,14 +4,26 @@
 
 #include "src/models/host/bands.h"
 
-Sums host_cg_lean(const Launch *launch, Band band);
+/* Whether one-pass CG is cg_pass, and not cg_lean. The lean one saves a field by applying A twice,
+ * which in 3D takes a core longer than the field takes to move. */
+#define KEEPS_Z(variant) (((variant)&DEEP) != 0)
+
+Sums host_cg_pass(const Launch *launch, Band band);
 Sums host_cheby_steps(const Launch *launch, Band band);
 Sums host_cycle_down(const Launch *launch, Band band);
 Sums host_cycle_up(const Launch *launch, Band band);
 
-/* What the list says of a fused kernel. */
+/* What the list says of a kernel. */
 int host_variant_of(const Launch *launch);
 bool host_has_sums(const Launch *launch);
+
+/* A function that is compiled anew for each caller's constants. With a sanitiser that would take
+ * minutes, so there one copy serves them all. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPECIALISED static __attribute__((noinline))
+#else
+#define SPECIALISED static inline __attribute__((always_inline))
+#endif
 
 #define OPERATOR_NUMBER(variant) (((variant)&DEEP ? 1 : 0) + ((variant)&STORED ? 2 : 0))
 #define INSTANCE_OF(table, function, flags, OP, V, ...)                                            \

@@ -12,11 +12,11 @@ typedef struct {
   Index pitch;
 } VectorOperator;
 
-#define VECTOR_OPERATOR(arguments, variant, piece)                                                 \
+#define VECTOR_OPERATOR(arguments, variant, pitch)                                                 \
   ((VectorOperator){variant, (arguments).c, (arguments).mass, (arguments).kx, (arguments).ky,      \
                     (variant)&DEEP ? (arguments).kz : (arguments).ky,                              \
                     (arguments).weights.along[X], (arguments).weights.along[Y],                    \
-                    (arguments).weights.along[(variant)&DEEP ? Z : Y], (piece)->pitch})
+                    (arguments).weights.along[(variant)&DEEP ? Z : Y], pitch})
 
 typedef struct {
   int variant;
