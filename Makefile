@@ -27,7 +27,7 @@ accepted = $(or $(call accepts,$(1),$(2)),$(foreach flag,$(2),$(call accepts,$(1
 arithmetic_flags = $(call accepted,$(1),-fno-fast-math -fno-unsafe-math-optimizations \
   -ffp-contract=off -fno-math-errno -fopenmp-simd)
 contracted = $(call accepted,$(1),-ffp-contract=fast)
-HOST_TUNED_SOURCES := $(filter-out %/model.c,$(wildcard src/models/host/*.c))
+HOST_KERNELS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/model.c,$(wildcard src/models/host/*.c)))
 
 # One short line for each file, or with V=1 the command: $(call say,CC)command
 say = $(if $(filter 1,$(V)),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),, \
@@ -80,7 +80,7 @@ record = mkdir -p $(@D) && printf '%s\n' $(call quote,$(1)) | cmp -s - $@ || \
 $(BUILD)/compile.command: FORCE | dependencies
 	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) $(PROGRAM_LIBS))
 
-$(HOST_TUNED_SOURCES:%.c=$(BUILD)/%.o): private OBJECT_FLAGS += $(call contracted,$(MPI_CC))
+$(filter-out %/portable.o,$(HOST_KERNELS)): private OBJECT_FLAGS += $(call contracted,$(MPI_CC))
 $(BUILD)/%.o: %.c $(BUILD)/compile.command
 	@mkdir -p $(@D)
 	$(call say,CC)$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@

@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   const int first_counted = max(strip.first, counted.lo[strip.AXIS]),
             end_counted = min(strip.end, counted.hi[strip.AXIS]);
   auto counts = [&](int j) { return j >= first_counted && j < end_counted; };
-#pragma unroll 2
+  constexpr int TURNS_UNROLLED = VARIANT & STORED ? 1 : 2; /* it has no registers to spare */
+#pragma unroll TURNS_UNROLLED
   for (int j = strip.first - 2; j <= strip.end + 2; j++) {
     Layer layer = coming;
     if (j < strip.end + 2)

@@ -198,7 +198,7 @@ __global__ void __launch_bounds__(PRISM_THREADS)
   if (common.state->scalars.progress != RUNNING)
     return;
   float2 parts = {0, 0};
-#pragma unroll 2
+#pragma unroll 1
   for (int k = prism.first - HALF_SWEEPS - 1; k < prism.end + HALF_SWEEPS; k++) {
     const auto plane = coming;
     coming = prism.load(k + 1);
@@ -231,7 +231,7 @@ __global__ void __launch_bounds__(PRISM_THREADS)
   if (common.state->scalars.progress != RUNNING)
     return;
   float rz = 0, z_energy = 0;
-#pragma unroll 2
+#pragma unroll 1
   for (int k = prism.first - HALF_SWEEPS; k < prism.end + HALF_SWEEPS; k++) {
     const auto plane = coming;
     const float corrected = coming_red.x + coming_red.y;

@@ -30,7 +30,8 @@ struct Beside {
   Pair south, north;
 };
 
-template <int VARIANT> constexpr int STRIP_THREADS = VARIANT &DEEP ? 512 : 128;
+/* In 3D, more threads would waste less on the margin, but have too few registers each. */
+template <int VARIANT> constexpr int STRIP_THREADS = (VARIANT & DEEP) != 0 ? 384 : 128;
 
 /* A kernel's results depend on cells up to REACH away. */
 template <int REACH, int VARIANT> struct Strip {
@@ -93,7 +94,8 @@ template <int REACH, int VARIANT> struct Strip {
       Pair *values = buffers[exchanges++ & 1];
       values[threadIdx.x] = v;
       __syncthreads();
-      return {values[(threadIdx.x - WIDTH) % THREADS], values[(threadIdx.x + WIDTH) % THREADS]};
+      return {values[(threadIdx.x + THREADS - WIDTH) % THREADS],
+              values[(threadIdx.x + WIDTH) % THREADS]};
     }
     return {};
   }

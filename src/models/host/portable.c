@@ -1,0 +1,42 @@
+/* The portable kernels, as vector loops along rows. */
+#include "src/models/host/bands.h"
+
+/* Summing each row apart keeps the rounding error of large meshes small. */
+#define PORTABLE_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                    \
+  static Sums portable_##name(const Launch *launch, Band band) {                                   \
+    ARGUMENTS_FROM(launch, name);                                                                  \
+    const Parameters parameters = launch->parameters;                                              \
+    const Scalars scalars = *scalars_of(launch);                                                   \
+    const int start = band.box.lo[X], end = band.box.hi[X], k = band.box.lo[Z];                    \
+    Sums sums = no_sums();                                                                         \
+    for (int j = band.box.lo[Y]; j < band.box.hi[Y]; j++) {                                        \
+      double first = 0, second = 0, third = 0;                                                     \
+      _Pragma("omp simd reduction(+ : first, second, third)") for (int i = start; i < end; i++) {  \
+        const Sums cell =                                                                          \
+            function(&parameters, &scalars, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL));         \
+        first += cell.of[0];                                                                       \
+        second += cell.of[1];                                                                      \
+        third += cell.of[2];                                                                       \
+      }                                                                                            \
+      sums = sums_added(sums, sums_of(first, second, third));                                      \
+    }                                                                                              \
+    return sum_count ? sums : no_sums();                                                           \
+  }
+KERNELS(PORTABLE_KERNEL)
+
+#define PORTABLE_ENTRY(name, sums, ...) {portable_##name, sums > 0},
+static const struct {
+  BandKernel on_first_plane;
+  bool has_sums;
+} PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
+
+static Sums run_each_plane(const Launch *launch, Band band) {
+  Sums sums = no_sums();
+  for (Band plane = band; plane.box.lo[Z] < band.box.hi[Z]; plane.box.lo[Z]++)
+    sums = sums_added(sums, PORTABLE[launch->kernel].on_first_plane(launch, plane));
+  return sums;
+}
+
+void host_launch_portable(Backend *backend, const Launch *launch) {
+  run_in_bands(backend, launch, run_each_plane, PORTABLE[launch->kernel].has_sums);
+}
