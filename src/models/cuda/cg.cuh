@@ -6,6 +6,13 @@
 
 constexpr int CG_REACH = 3, ADVANCE_REACH = 1;
 
+/* Measured. With stored faces in 3D there are no registers to spare. */
+constexpr int cg_turns_unrolled(int variant) {
+  const int operator_bits = variant & (DEEP | STORED);
+  return operator_bits == 0 ? 2 : operator_bits == (DEEP | STORED) ? 1 : 3;
+}
+template <int VARIANT> constexpr int CG_UNROLLING = cg_turns_unrolled(VARIANT);
+
 /* Each turn takes layer j of the last direction. That completes z and the new direction on layer
  * j - 1, and they complete the new z on layer j - 2. */
 template <int VARIANT>
@@ -35,17 +42,16 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   const int first_counted = max(strip.first, counted.lo[strip.AXIS]),
             end_counted = min(strip.end, counted.hi[strip.AXIS]);
   auto counts = [&](int j) { return j >= first_counted && j < end_counted; };
-  constexpr int TURNS_UNROLLED = VARIANT & STORED ? 1 : 2; /* it has no registers to spare */
-#pragma unroll TURNS_UNROLLED
+#pragma unroll CG_UNROLLING < VARIANT>
   for (int j = strip.first - 2; j <= strip.end + 2; j++) {
     Layer layer = coming;
     if (j < strip.end + 2)
       coming = load_layer(j + 1);
-    prefetch_coefficients(strip, arguments, j + 2);
-    strip.prefetch(arguments.d, j + 2);
-    strip.prefetch(arguments.older_d, j + 1);
+    strip.prefetch(arguments.c, j + 1);
+    strip.prefetch(arguments.d, j + 1);
+    strip.prefetch(arguments.older_d, j);
     if (VARIANT & UPDATES_X)
-      strip.prefetch(arguments.x, j + 1);
+      strip.prefetch(arguments.x, j);
     operators.add(strip, arguments.weights, layer.coefficients);
     Pair d = old_image.held;
     Pair z =
@@ -60,11 +66,11 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
 
     Pair new_z =
         z_before - s.alpha * operators.scaled(1, image.take(strip, direction, operators.of[1]));
-    Pair within = oldest.energy(strip, new_z), along = new_z - new_z_before;
+    Pair with_layer = oldest.plus_energy(z_energy, strip, new_z), along = new_z - new_z_before;
     Pair r = VARIANT & SCALED ? oldest.diagonal(strip, operators.of[1]) * new_z : new_z;
     if (counts(j - 2)) {
       rz = rz + r * new_z;
-      z_energy = z_energy + within;
+      z_energy = with_layer;
     }
     if (counts(j - 3))
       z_energy = z_energy + oldest.back * along * along;

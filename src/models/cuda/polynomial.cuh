@@ -49,6 +49,12 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
       coming = load_layer(j + 1);
       coming_coefficients = load_coefficients(strip, arguments, j + 1);
     }
+    if (VARIANT & DEEP) {
+      strip.prefetch(arguments.c, j);
+      strip.prefetch(arguments.z, j);
+      strip.prefetch(arguments.d, j);
+      strip.prefetch(arguments.x, j);
+    }
     operators.add(strip, arguments.weights, coefficients);
 #pragma unroll
     for (int n = 0; n < STEPS; n++)

@@ -21,20 +21,6 @@ __device__ __forceinline__ Coefficients load_coefficients(const Strip<REACH, VAR
           strip.load(a.mass, layer)};
 }
 
-template <int REACH, int VARIANT, typename Arguments>
-__device__ __forceinline__ void prefetch_coefficients(const Strip<REACH, VARIANT> &strip,
-                                                      const Arguments &a, int layer) {
-  if (!(VARIANT & STORED)) {
-    strip.prefetch(a.c, layer);
-    return;
-  }
-  strip.prefetch(a.kx, layer);
-  strip.prefetch(a.mass, layer);
-  strip.prefetch(VARIANT & DEEP ? a.kz : a.ky, layer - 1);
-  if (VARIANT & DEEP)
-    strip.prefetch(a.ky, layer);
-}
-
 /* A layer's faces and masses, and what scales the layer before it. South and north are for 3D. */
 template <int VARIANT> struct LayerOperator {
   Pair east, south, north, back, mass, inverse_diagonal_before;
@@ -50,10 +36,11 @@ template <int VARIANT> struct LayerOperator {
     return VARIANT & DEEP ? along_x + south * (v - near.south) + north * (v - near.north) : along_x;
   }
 
-  /* The layer's share of v.Av, but for its back faces. */
-  template <typename Strip> __device__ __forceinline__ Pair energy(Strip &strip, Pair v) const {
+  /* Adds the layer's share of v.Av, but for its back faces. */
+  template <typename Strip>
+  __device__ __forceinline__ Pair plus_energy(Pair total, Strip &strip, Pair v) const {
     const Pair across = v - Strip::east_of(v), up = v - strip.beside(v).north;
-    const Pair flat = times_mass(v) * v + east * across * across;
+    const Pair flat = total + times_mass(v) * v + east * across * across;
     return VARIANT & DEEP ? flat + north * up * up : flat;
   }
 

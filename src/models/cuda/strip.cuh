@@ -116,9 +116,11 @@ template <int REACH, int VARIANT> struct Strip {
     return {two.x, two.y};
   }
 
+  /* Given the layer that is being loaded. Stored faces keep memory busy enough without it. */
   __device__ __forceinline__ void prefetch(const double *field, int layer) const {
-    if (owns(layer))
-      prefetch_to_cache(&at<double2>(field, layer));
+    constexpr int AHEAD = IS_DEEP ? 2 : 1;
+    if (!(VARIANT & STORED) && owns(layer + AHEAD))
+      prefetch_to_cache(&at<double2>(field, layer + AHEAD));
   }
 
   /* For a field that is updated in place, and so is read only where it is stored. */
