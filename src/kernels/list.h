@@ -12,7 +12,7 @@
 
 /* The operators: F(..., the suffix of their kernels' names, variant, bytes of coefficients in a
  * cell, and how many coefficients a cell of a multigrid level has). */
-#ifndef OPERATORS /* the linting of a model, which is alike for every kernel, leaves them out */
+#ifndef OPERATORS /* the linter has time for only one */
 #define OPERATORS(F, ...) \
   F(__VA_ARGS__, ,           0,             8,  2) \
   F(__VA_ARGS__, _3d,        DEEP,          8,  3) \

@@ -28,6 +28,12 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
                  strip.load(arguments.older_d, j - 1),
                  VARIANT & UPDATES_X ? strip.load_own(arguments.x, j - 1) : Pair{}};
   };
+  const Box &counted = arguments.counted;
+  const int first_counted = max(strip.first, counted.lo[strip.AXIS]),
+            end_counted = min(strip.end, counted.hi[strip.AXIS]);
+  /* These also fetch the arguments while the kernel before is still running. */
+  strip.prefetch(arguments.c, first_counted - 1);
+  strip.prefetch(arguments.d, first_counted - 1);
   await_earlier_kernels();
   Layer coming = load_layer(strip.first - 2);
   const Scalars s = common.state->scalars;
@@ -38,9 +44,6 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   Stencil old_image = {}, image = {};
   Pair z_before = {}, new_z_before = {}, rz = {}, z_energy = {};
   LayerOperator<VARIANT> oldest = {};
-  const Box &counted = arguments.counted;
-  const int first_counted = max(strip.first, counted.lo[strip.AXIS]),
-            end_counted = min(strip.end, counted.hi[strip.AXIS]);
   auto counts = [&](int j) { return j >= first_counted && j < end_counted; };
 #pragma unroll CG_UNROLLING < VARIANT>
   for (int j = strip.first - 2; j <= strip.end + 2; j++) {
