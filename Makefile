@@ -8,6 +8,7 @@ PYTHON ?= /usr/bin/python3
 MPICC ?= mpicc
 MPIRUN ?= mpirun
 RANKS ?= 2
+TEST_JOBS ?= 3
 ARCH_FLAGS ?= -march=native
 CFLAGS ?= -O3 -g $(ARCH_FLAGS)
 
@@ -133,9 +134,9 @@ run:
 
 test:
 	@make/install-packages $(MISSING_PACKAGES) $(MISSING_TEST_PACKAGES)
-	@$(MAKE) --no-print-directory $(JOBS) all test-programs
+	@$(MAKE) --no-print-directory $(JOBS) FOR_TESTS=1 all test-programs
 	@$(EXECUTABLE) --list-models
-	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
+	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest -n $(TEST_JOBS) $(PYTEST_OPTIONS)
 
 include make/tests.mk
 

@@ -44,6 +44,7 @@ MISSING_PACKAGES := $(strip $(MISSING_CC) $(MISSING_MPI) \
 unless_imports = $(if $(shell $(PYTHON) -c 'import $(1)' 2>/dev/null && echo yes),,$(2))
 MISSING_TEST_PACKAGES = $(if $(call unless_found,h5dump),hdf5-tools) \
   $(if $(call unless_found,gfortran),gfortran) \
+  $(call unless_imports,xdist,python3-pytest-xdist) \
   $(foreach name,pytest numpy scipy h5py yaml matplotlib mpi4py,$(call unless_imports,$(name),python3-$(name)))
 
 .PHONY: dependencies

@@ -13,6 +13,11 @@ $(foreach model,$(filter-out $(MODELS),$(BUILT_MODELS)), \
   $(error There is no model $(model). The models are serial $(MODELS)))
 else
 BUILT_MODELS := $(foreach model,$(MODELS),$(if $(strip $($(model)_MISSING)),,$(model)))
+# Without a GPU the tests could not run these, which take minutes to build for every kind of GPU.
+ifneq ($(and $(FOR_TESTS),$(if $(WERROR)$(wildcard /dev/nvidiactl /dev/kfd /dev/dxg),,yes)),)
+BUILT_MODELS := $(filter-out $(foreach model,cuda hip,$(if $(wildcard $(MODEL_DIR)/$(model).so),,$(model))), \
+  $(BUILT_MODELS))
+endif
 endif
 MODEL_LIBRARIES := $(BUILT_MODELS:%=$(MODEL_DIR)/%.so)
 MODEL_HEADERS := $(wildcard src/kernels/* src/models/*.h src/models/*.hpp src/box*.h)

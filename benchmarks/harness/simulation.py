@@ -25,7 +25,7 @@ SETTINGS = (
     "network/crosstraffic:0",
     "network/TCP-gamma:1e12",
     "maxmin/precision:1e-9",
-    "surf/precision:1e-12",
+    "surf/precision:1e-8",
 )
 
 
