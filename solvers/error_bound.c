@@ -40,12 +40,24 @@ double examiner_largest(const Examiner *examiner, const double *field) {
 
 /* The error that the residual in work[0] can stand for, leaving out entries below `ignored` times
  * the diagonal. */
-static double bound_from_residual(const Examiner *examiner, double ignored) {
+static double bound_by_capacity(const Examiner *examiner, double ignored) {
   const System *system = examiner->system;
-  const Operator *a = &system->a;
-  if (a->least_capacity == 0)
-    return examiner_largest(examiner, system->work[0]) / operator_floor(a);
-  return largest_by(examiner, a->kernels->largest_residual, system->work[0], ignored);
+  if (system->a.least_capacity == 0)
+    return HUGE_VAL;
+  return largest_by(examiner, system->a.kernels->largest_residual, system->work[0], ignored);
+}
+
+/* In or near a steady state, the open sides hold the temperature far more than the capacity does.
+ */
+static bool is_held_by_sides(const Operator *a) {
+  return operator_floor(a) > 2 * a->least_capacity;
+}
+
+static double estimate_by_sides(const Examiner *examiner) {
+  const System *system = examiner->system;
+  if (!is_held_by_sides(&system->a))
+    return HUGE_VAL;
+  return examiner_largest(examiner, system->work[0]) / operator_floor(&system->a);
 }
 
 /* A check must not cost the run, so it does without if there is no room. */
@@ -77,25 +89,26 @@ static double bound_by_solving(Examiner *examiner, const Solve *first, double re
   context->is_muted = false;
   system->spectrum = spectrum;
   if (is_finite)
-    return examiner_largest(examiner, solve.x) + bound_from_residual(examiner, 0);
+    return examiner_largest(examiner, solve.x) +
+           fmin(bound_by_capacity(examiner, 0), estimate_by_sides(examiner));
   system_clear_work(system);
   return HUGE_VAL;
 }
 
 Examination examine(Examiner *examiner, const Solve *solve, double harmless_share) {
-  const bool is_steady = examiner->system->a.least_capacity == 0;
+  const Operator *a = &examiner->system->a;
   Examination found = {.residual_norm = sqrt(solve_residual(solve))};
   found.largest_x = examiner_largest(examiner, solve->x);
-  found.in_doubt = found.bound = bound_from_residual(examiner, 0);
-  double harmless = harmless_share * found.largest_x;
-  if (found.bound <= harmless || !isfinite(found.residual_norm))
-    return found;
-
-  if ((is_steady ||
-       bound_from_residual(examiner, ROUNDING_OF_X * found.largest_x) < found.bound / 2) &&
+  found.bound = bound_by_capacity(examiner, 0);
+  found.in_doubt = fmin(found.bound, estimate_by_sides(examiner));
+  const double harmless = harmless_share * found.largest_x;
+  if (found.in_doubt > harmless && isfinite(found.residual_norm) &&
+      (is_held_by_sides(a) ||
+       bound_by_capacity(examiner, ROUNDING_OF_X * found.largest_x) < found.bound / 2) &&
       has_correction_field(examiner))
     found.in_doubt =
-        fmin(found.in_doubt, bound_by_solving(examiner, solve, harmless / found.bound / 10));
-  found.bound = is_steady ? found.in_doubt : found.bound;
+        fmin(found.in_doubt, bound_by_solving(examiner, solve, harmless / found.in_doubt / 10));
+  if (a->least_capacity == 0)
+    found.bound = found.in_doubt;
   return found;
 }

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
   double residual_norm;
   double largest_x, bound;
-  double in_doubt; /* the same as the last, or a smaller bound if that is mostly rounding */
+  double in_doubt; /* the same as the last, or a smaller bound if that is mostly rounding, or the
+                      sides hold x */
 } Examination;
 
 Examiner examiner_create(System *system);

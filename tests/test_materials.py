@@ -147,3 +147,11 @@ def test_units_do_not_matter(tmp_path, solver, heat, degrees):
     run, found = scaled.run(tmp_path, "--solver", solver)
     assert_close(found, degrees * usual.exact(), 1e-12)
     assert "warning" not in run.stderr
+
+
+def test_a_step_that_all_but_reaches_the_steady_state_is_not_doubted(tmp_path):
+    problem = with_materials(rough_problem(23, 17, dt=1e9))
+    run, found = problem.run(tmp_path, "--solver", "mg", tl_eps=1e-10)
+    assert_close(found, problem.exact(), 1e-8)
+    assert run.report["checks"]["error_bound"] > 1e-5
+    assert not run.report["warnings"]
