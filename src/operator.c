@@ -61,8 +61,9 @@ void operator_add_leak(const Operator *a, int side, Box box, double factor, Elem
 double operator_floor(const Operator *a) {
   double drained = 0;
   for (int side = 0; side < SIDES; side++) {
-    const double cells = a->grid.mesh.hi[side / 2];
-    const double weakest_face = 2 * a->weights.along[side / 2] * a->least_c;
+    const int axis = side / 2;
+    const double cells = a->grid.mesh.hi[axis],
+                 weakest_face = 2 * a->weights.along[axis] * a->least_c;
     if (a->leaks[side])
       drained = fmax(drained, 1 / (cells * a->films[side] + cells * cells / (2 * weakest_face)));
   }

@@ -35,7 +35,7 @@ int polynomial_plan(System *system) {
     const bool is_hidden = side < INT_MAX && transport_hides_messages(system->context->transport);
     *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL,
                                 is_hidden ? most_fused_steps(system) : DEEPEST_CHOSEN_HALO));
-    while (DEEPEST_CHOSEN_HALO % *depth != 0)
+    while (*depth > 1 && DEEPEST_CHOSEN_HALO % *depth != 0)
       *depth -= 1;
   } else if (*depth > deepest) {
     note(system->context,
