@@ -76,7 +76,7 @@ def test_kokkos_gets_the_standard_that_it_needs(tmp_path, version, lacks, expect
 def test_a_compiler_gets_no_flag_that_it_refuses(tmp_path):
     nvc = script(tmp_path / "nvc", 'case "$*" in *-fno-math-errno*) exit 1;; esac; exec cc "$@"')
     info = model_info(tmp_path, "omp", f"HOST_CC={nvc}")
-    assert "-ffp-contract=fast" in info and "-fno-math-errno" not in info
+    assert "-ffp-contract=off" in info and "-fno-math-errno" not in info
 
 
 def test_a_toolchain_that_fails_costs_only_its_model_unless_that_was_asked_for(tmp_path):

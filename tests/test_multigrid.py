@@ -130,7 +130,7 @@ def test_stretched_cells_take_no_longer(tmp_path, dx, dy):
 )
 def test_the_cycle_is_in_double_where_single_would_not_do(tmp_path, contrast, dt, precision):
     problem = patchy_problem(83, 59, contrast, seed=6, dt=dt)
-    run, found = problem.run(tmp_path, "--solver", "mg", ranks=2)
+    run, found = problem.run(tmp_path, "--solver", "mg", ranks=2, tl_max_iters=100)
     assert run.report["solver"]["multigrid_precision"] == precision
     assert run.iterations[0] <= 30
     # The longest steps leave only the mean, and a matrix that LU finds singular.
