@@ -41,7 +41,9 @@ all:
 include make/dependencies.mk
 
 WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
-c_flags = -std=c11 -D_GNU_SOURCE -DTEALEAF_HOST_ONLY -I. $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(call arithmetic_flags,$(1))
+# Whatever gcc links with -Ofast turns subnormal numbers off in any process that loads it.
+tamed = $(patsubst -Ofast,-O3,$(1))
+c_flags = -std=c11 -D_GNU_SOURCE -DTEALEAF_HOST_ONLY -I. $(WARNINGS) $(CPPFLAGS) $(call tamed,$(CFLAGS)) $(call arithmetic_flags,$(1))
 ALL_CFLAGS := $(call c_flags,$(MPI_CC))
 HOST_CFLAGS := $(call c_flags,$(HOST_CC))
 OBJECT_FLAGS = -fPIC -fvisibility=hidden -DTEALEAF_BUILT_IN $(DEPENDENCY_CFLAGS)

@@ -59,9 +59,9 @@ static double larger(double a, double b) { return a > b ? a : b; }
 static double magnitude_of(Range range) { return larger(range.most, range.minus_least); }
 
 static void check_field(const Operator *a, TealeafField field, Box band, const double *values) {
-  const double least = FIELDS[field].is_positive ? DBL_TRUE_MIN : -DBL_MAX;
+  const double too_low = FIELDS[field].is_positive ? 0 : -HUGE_VAL;
   for (int64_t n = 0, cells = box_cells(band); n < cells; n++)
-    if (!(values[n] >= least && values[n] <= DBL_MAX))
+    if (!(values[n] > too_low && values[n] <= DBL_MAX))
       fail(a->grid.context, TEALEAF_BAD_INPUT, "%s%s is %g; it must be %s", FIELDS[field].name,
            cell_name(band, n, a->axes).text, values[n],
            FIELDS[field].is_positive ? "positive and finite" : "finite");

@@ -17,7 +17,7 @@ backends = $(foreach name,CUDA HIP OPENMP, \
 # $(call backend_command,BACKENDS,C++ STANDARD,THE USER'S FLAGS)
 backend_command = $(call backend_command_$(firstword $(1)),$(2),$(3)) \
   $(if $(filter OPENMP,$(1)),$(addprefix $(if $(filter CUDA,$(1)),-Xcompiler=),$(OPENMP_FLAGS)))
-backend_command_SERIAL = $(CXX) -std=c++$(1) -I. $(GNU_STYLE_FLAGS) $(HOST_ONLY_FLAGS) $(CXXFLAGS) \
+backend_command_SERIAL = $(CXX) -std=c++$(1) -I. $(GNU_STYLE_FLAGS) $(HOST_ONLY_FLAGS) $(call tamed,$(CXXFLAGS)) \
   $(SHARED_FLAGS) $(2) $(call arithmetic_flags,$(CXX))
 backend_command_OPENMP = $(backend_command_SERIAL)
 backend_command_CUDA = $(NVCC) $(call nvcc_flags,$(1)) -DTEALEAF_CUDA --fmad=false --extended-lambda \
