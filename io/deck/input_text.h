@@ -3,6 +3,7 @@
 #define TEALEAF_IO_DECK_INPUT_TEXT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "src/context.h"
 

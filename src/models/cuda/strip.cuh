@@ -155,7 +155,7 @@ template <int REACH, int VARIANT> struct Strip {
 /* In 3D a multiprocessor holds one block or two, so what counts is the number of waves and the
  * turns in each. A block takes `extra_turns` beyond its layers. */
 inline int layers_for_planes(int64_t squares, int planes, int wave, int extra_turns, int multiple) {
-  int best = 0;
+  int best = multiple;
   int64_t least_turns = INT64_MAX;
   for (int parts = 1; parts <= min_int(planes, wave); parts++) {
     const int layers = round_up(divide_up(planes, parts), multiple);
