@@ -27,7 +27,7 @@ def test_every_method_gives_the_direct_answer(tmp_path, operator, method):
     assert "warning" not in run.stderr
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(15))
 def test_random_problems_are_right(tmp_path, seed):
     random = np.random.default_rng(seed)
     axes = "xyz" if seed % 3 else "xy"

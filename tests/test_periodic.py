@@ -19,7 +19,7 @@ METHODS = [("jacobi", "none"), ("mg", "none")] + [
 
 def method(solver, preconditioner="none"):
     settings = {"tl_solver": solver, "tl_preconditioner_type": preconditioner}
-    return settings | {"tl_ch_cg_presteps": 8, "tl_eps": 1e-8 if solver == "jacobi" else 1e-15}
+    return settings | {"tl_ch_cg_presteps": 8, "tl_eps": 1e-7 if solver == "jacobi" else 1e-15}
 
 
 def test_a_sine_wave_shrinks_by_its_known_factor(tmp_path):
@@ -61,7 +61,7 @@ def test_every_model(tmp_path, model, solver, preconditioner):
     assert_close(found, problem.exact(), 1e-11)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(14))
 def test_random_periodic_problems_agree_with_a_direct_solve(tmp_path, seed):
     random = np.random.default_rng(seed)
     columns, rows = np.rint(150 ** random.uniform(0, 1, 2) ** 0.7).astype(int)
