@@ -39,7 +39,7 @@ def test_auto_takes_nccl_for_ranks_with_their_own_gpus(
     [("refuse", "in time|system error"), ("stall", "in time"), ("lie", "wrong numbers")],
 )
 def test_a_failed_start_is_a_warning_under_auto_and_else_an_error(tealeaf, pretend, nccl, reason):
-    env = pretend("abc", nccl) | {"TEALEAF_NCCL_TIMEOUT": "0.5"}
+    env = pretend("abc", nccl) | {"TEALEAF_NCCL_TIMEOUT": "60" if nccl == "lie" else "0.5"}
     run = tealeaf(ranks=3, env=env)
     assert (transport_of(run), run.report["verdict"]) == ("mpi", "PASSED")
     refusal = tealeaf("--transport", "nccl", ranks=3, env=env, status=3).error
