@@ -112,12 +112,12 @@ void layout_destroy(Layout *layout) {
     release(layout->shares[axis]);
 }
 
-bool layout_equal(const Layout *a, const Layout *b) {
+bool layout_was_gathered(const Context *context, const Layout *before, const Layout *after) {
   for (int axis = 0; axis < AXES; axis++)
-    if (a->split.along[axis] != b->split.along[axis] ||
-        memcmp(a->shares[axis], b->shares[axis], a->split.along[axis] * sizeof(Share)) != 0)
-      return false;
-  return true;
+    if (memcmp(before->shares[axis], after->shares[axis],
+               after->split.along[axis] * sizeof(Share)) != 0)
+      return true;
+  return context->ranks.loops_back && before->is_everywhere != after->is_everywhere;
 }
 
 Triple layout_place(const Layout *layout, int rank) {

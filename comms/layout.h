@@ -46,7 +46,9 @@ Layout layout_gathered(Context *context, const Layout *layout, int least_side);
 
 void layout_destroy(Layout *layout);
 
-bool layout_equal(const Layout *a, const Layout *b);
+/* Whether that moved any cell or, in loopback, would have on several ranks. */
+bool layout_was_gathered(const Context *context, const Layout *before, const Layout *after);
+
 Triple layout_place(const Layout *layout, int rank);
 Box layout_tile(const Layout *layout, int rank);
 Box layout_mesh(const Layout *layout);

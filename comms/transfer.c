@@ -4,13 +4,11 @@
 
 #include "comms/ranks.h"
 #include "comms/transport.h"
+#include "src/device_list.h"
 #include "src/memory.h"
 #include "src/profile.h"
 
 enum { MOST_BYTES_A_CELL = 2 * sizeof(double) };
-
-/* Lists of cells are launched as boxes of this width, which suits every model. */
-enum { LIST_WIDTH = 256 };
 
 typedef struct {
   Index count;
@@ -65,9 +63,6 @@ static Side side_create(const Grid *grid, Route route, Way way) {
     mail.messages[mail.count - 1].cells += box_cells(piece->box);
     mail.cells += box_cells(piece->box);
   }
-  if (mail.cells > INT_MAX / 4)
-    fail(context, TEALEAF_FAILED, "a halo of %.0f cells is too large for MPI's messages",
-         (double)mail.cells);
   Side side = {.mail = mail};
   side.posted = listed(grid, pieces, count, kept_rank, false);
   side.wrapped = listed(grid, pieces, count, kept_rank, true);
@@ -83,14 +78,70 @@ bool transfer_has_messages(const Transfer *transfer) {
   return transfer->out.mail.count + transfer->in.mail.count > 0;
 }
 
-Transfer *transfer_create(const Grid *grid, Route route) {
-  Context *context = grid->context;
+static Transfer *prepared(Context *context, Side out, Side in) {
+  const Index most = out.mail.cells > in.mail.cells ? out.mail.cells : in.mail.cells;
+  if (most > INT_MAX / 4)
+    fail(context, TEALEAF_FAILED, "a halo of %.0f cells is too large for MPI's messages",
+         (double)most);
   Transfer *transfer = allocate(context, 1, sizeof *transfer);
-  transfer->context = context;
-  transfer->out = side_create(grid, route, SENT);
-  transfer->in = side_create(grid, route, RECEIVED);
+  *transfer = (Transfer){context, out, in};
   transport_prepare(context->transport, exchange_of(transfer, MOST_BYTES_A_CELL, false));
   return transfer;
+}
+
+Transfer *transfer_create(const Grid *grid, Route route) {
+  const Side out = side_create(grid, route, SENT);
+  return prepared(grid->context, out, side_create(grid, route, RECEIVED));
+}
+
+/* Messages that are given the cells of `cells` are counted in items instead. */
+static CellList items_listed(Context *context, CellList cells, Items items, Mail *mail) {
+  CellList list = {0};
+  if (cells.count == 0)
+    return list;
+  int *offsets = list_create(context, cells.count + 1, FLOATS);
+  for (int lists = 0; lists < 2; lists++) {
+    if (lists) {
+      list.count = accumulate_list(context, offsets, (int)cells.count + 1);
+      list.cells = device_allocate(context, list.count * sizeof(Index));
+    }
+    LAUNCH_ON_LIST(context, cells.count, KERNEL_list_items, ITEMS_TAKES, .cells = cells.cells,
+                   .counts = items.counts, .ends = items.ends, .rows = items.rows,
+                   .offsets = offsets, .items = list.cells, .cell_count = cells.count,
+                   .has_rows = items.rows != NULL, .lists = lists);
+  }
+  for (Index n = 0, cell = 0; mail && n < mail->count; n++) {
+    int end = 0;
+    cell += mail->messages[n].cells;
+    device_download(context, &end, offsets, cell * sizeof end, sizeof end);
+    mail->messages[n].cells = end - mail->cells;
+    mail->cells = end;
+  }
+  device_release(context, offsets);
+  return list;
+}
+
+static Side side_of_items(Context *context, const Side *cells, Items items) {
+  Side side = {
+      .mail = {allocate(context, cells->mail.count, sizeof(Message)), cells->mail.count, 0}};
+  memcpy(side.mail.messages, cells->mail.messages, side.mail.count * sizeof(Message));
+  side.posted = items_listed(context, cells->posted, items, &side.mail);
+  side.wrapped = items_listed(context, cells->wrapped, items, NULL);
+  return side;
+}
+
+Transfer *transfer_of_items(const Transfer *cells, Items items) {
+  const Side out = side_of_items(cells->context, &cells->out, items);
+  return prepared(cells->context, out, side_of_items(cells->context, &cells->in, items));
+}
+
+void transfer_destroy(Transfer *transfer) {
+  Buffer lists[] = {transfer->out.posted.cells, transfer->out.wrapped.cells,
+                    transfer->in.posted.cells, transfer->in.wrapped.cells};
+  DEVICE_RELEASE_ALL(transfer->context, lists);
+  release(transfer->out.mail.messages);
+  release(transfer->in.mail.messages);
+  release(transfer);
 }
 
 Transfer *halo_create(const Grid *grid, const Layout *layout, int depth, Corners corners) {
@@ -101,19 +152,10 @@ static int field_count(Cargo cargo) { return cargo.second ? 2 : 1; }
 
 static size_t cell_bytes(Cargo cargo) { return element_bytes(cargo.element) * field_count(cargo); }
 
-static Grid grid_over(CellList list) {
-  Box rows = rectangle(0, 0, LIST_WIDTH, (int)((list.count + LIST_WIDTH - 1) / LIST_WIDTH));
-  return (Grid){.parameters = {.frame = frame_of(rows), .box = rows}};
-}
-
-#define LAUNCH_ON_LIST(transfer, list, cargo, kernel, TAKES, ...)                                  \
-  do {                                                                                             \
-    const Grid rows = grid_over(list);                                                             \
-    device_launch((transfer)->context,                                                             \
-                  LAUNCH(&rows, TYPED_KERNEL(kernel, (cargo).element), TAKES,                      \
-                         .field = (cargo).first, .other = (cargo).second,                          \
-                         .packing = {(list).count, field_count(cargo)}, __VA_ARGS__));             \
-  } while (0)
+#define MOVE(transfer, list, cargo, kernel, TAKES, ...)                                            \
+  LAUNCH_ON_LIST((transfer)->context, (list).count, TYPED_KERNEL(kernel, (cargo).element), TAKES,  \
+                 .field = (cargo).first, .other = (cargo).second,                                  \
+                 .packing = {(list).count, field_count(cargo)}, __VA_ARGS__)
 
 static void start(Transfer *transfer, Cargo cargo, bool is_overlapped) {
   Transport *transport = transfer->context->transport;
@@ -123,14 +165,14 @@ static void start(Transfer *transfer, Cargo cargo, bool is_overlapped) {
   profile->work.messages += out->mail.count;
   profile->work.message_bytes += out->mail.cells * (int64_t)cell_bytes(cargo);
   if (out->wrapped.count > 0)
-    LAUNCH_ON_LIST(transfer, out->wrapped, cargo, wrap, WRAP_TAKES, .from = out->wrapped.cells,
-                   .to = transfer->in.wrapped.cells);
+    MOVE(transfer, out->wrapped, cargo, wrap, WRAP_TAKES, .from = out->wrapped.cells,
+         .to = transfer->in.wrapped.cells);
   if (!transfer_has_messages(transfer)) {
     profile_add(profile, ACTIVITY_HALO, 1, 0, 0);
     return;
   }
-  LAUNCH_ON_LIST(transfer, out->posted, cargo, pack, PACK_TAKES, .cells = out->posted.cells,
-                 .messages = transport->out);
+  MOVE(transfer, out->posted, cargo, pack, PACK_TAKES, .cells = out->posted.cells,
+       .messages = transport->out);
   transport->carrier->start(transport, exchange_of(transfer, cell_bytes(cargo), is_overlapped));
 }
 
@@ -140,8 +182,8 @@ static void finish_as(Transfer *transfer, Cargo cargo, bool is_overlapped) {
   if (!transfer_has_messages(transfer))
     return;
   transport->carrier->finish(transport, exchange_of(transfer, cell_bytes(cargo), is_overlapped));
-  LAUNCH_ON_LIST(transfer, arrived, cargo, unpack, UNPACK_TAKES, .cells = arrived.cells,
-                 .messages = transport->in);
+  MOVE(transfer, arrived, cargo, unpack, UNPACK_TAKES, .cells = arrived.cells,
+       .messages = transport->in);
 }
 
 void transfer_start(Transfer *transfer, Cargo cargo) { start(transfer, cargo, true); }

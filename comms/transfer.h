@@ -17,6 +17,17 @@ typedef struct {
 Transfer *transfer_create(const Grid *grid, Route route);
 Transfer *halo_create(const Grid *grid, const Layout *layout, int depth, Corners corners);
 
+/* What lies in a grid's cells, in lists of its own. src/kernels/lists.h has the meanings. */
+typedef struct {
+  const int *counts, *ends, *rows; /* the last may be NULL */
+} Items;
+
+/* Collective. It moves the items of the cells that another moves. */
+Transfer *transfer_of_items(const Transfer *cells, Items items);
+
+/* For one that is needed no longer. */
+void transfer_destroy(Transfer *transfer);
+
 /* Whether this rank sends or receives anything. */
 bool transfer_has_messages(const Transfer *transfer);
 

@@ -52,7 +52,8 @@ static uint64_t problem_id(const Problem *problem, unsigned fields) {
   uint64_t hash = text_hash(TEXT_HASH_START, text);
   for (int n = 0; n < problem->state_count; n++)
     hash = with_state(hash, &problem->states[n], mesh_axes(mesh));
-  return with_faces(hash, mesh, fields);
+  snprintf(text, sizeof text, ";medium %d %d", problem->medium, problem->medium_seed);
+  return with_faces(text_hash(hash, problem->medium ? text : ""), mesh, fields);
 }
 
 static uint64_t spectrum_id(const Problem *problem, unsigned fields) {

@@ -12,6 +12,11 @@
 
 static const char DEFAULT_DECK[] = "tea.in", BRISTOL_ANSWERS[] = "tea.problems";
 
+/* For --medium without a deck. The poorest conductor still has faces 100 times its mass. */
+static const char MEDIUM_DECK[] =
+    "*tea x_cells=256 y_cells=256 initial_timestep=100 end_step=10 "
+    "end_time=none tl_use_multigrid tl_eps=1e-15 tl_max_iters=100000 *endtea";
+
 /* NULL if neither tea.out nor the report is the file at `path`. */
 static char *overwriting(Context *context, const Options *options, const char *role,
                          const char *path) {
@@ -40,6 +45,12 @@ static bool is_missing(Context *context, const char *path) {
 }
 
 static void read_problem(Context *context, Inputs *inputs, const Options *options) {
+  if (!options->deck && options->names_medium) {
+    const Text deck = {context, "the deck for media", text_format(context, "%s", MEDIUM_DECK),
+                       strlen(MEDIUM_DECK)};
+    inputs->problem = deck_read(deck, options->deck_options);
+    return;
+  }
   if (!options->deck && !options->initial && !options->restart &&
       is_missing(context, DEFAULT_DECK)) {
     inputs->problem = deck_read(test_problem_1(context), options->deck_options);

@@ -17,6 +17,9 @@ static const char USAGE[] =
     "  -i, --in, -f, --file DECK  the deck, in either dialect or in YAML\n"
     "  -s, --solver NAME          jacobi, cg, cheby, ppcg or mg (multigrid)\n"
     "  -x N, -y N, -z N           cells along x, y and z\n"
+    "  --medium NAME              a random medium in place of the states: uniform, islands,\n"
+    "                             holes, lognormal, porous, checkers or layers. It needs no deck\n"
+    "  --medium-seed N            which one of its kind\n"
     "  --set KEY=VALUE            override any keyword of the deck; may be repeated\n"
     "  --cg-form FORM             auto, classic (two global sums) or one-pass (one)\n"
     "  --fixed-iterations N       take N iterations in every step, for timing\n"
@@ -64,6 +67,8 @@ static const char USAGE[] =
 enum {
   OPERAND = 1,
   SET = 256,
+  MEDIUM,
+  MEDIUM_SEED,
   CG_FORM,
   FIXED_ITERATIONS,
   STRICT,
@@ -102,6 +107,8 @@ static const struct option LONG_OPTIONS[] = {
     {"device", required_argument, NULL, 'd'},
     {"problems", required_argument, NULL, 'p'},
     {"set", required_argument, NULL, SET},
+    {"medium", required_argument, NULL, MEDIUM},
+    {"medium-seed", required_argument, NULL, MEDIUM_SEED},
     {"cg-form", required_argument, NULL, CG_FORM},
     {"fixed-iterations", required_argument, NULL, FIXED_ITERATIONS},
     {"strict", no_argument, NULL, STRICT},
@@ -231,6 +238,13 @@ static void read_option(Context *context, Options *options, int code, const char
     break;
   case SET:
     override(context, options, "--set", text_format(context, "%s", value));
+    break;
+  case MEDIUM:
+    override(context, options, "--medium", text_format(context, "medium=%s", value));
+    options->names_medium = true;
+    break;
+  case MEDIUM_SEED:
+    override(context, options, "--medium-seed", text_format(context, "medium_seed=%s", value));
     break;
   case CG_FORM:
     override(context, options, "--cg-form", text_format(context, "tl_cg_form=%s", value));

@@ -21,7 +21,7 @@ typedef struct {
 
   const char *compared[2];
   double tolerance; /* NAN if it was not given */
-  bool bandwidth, quiet;
+  bool bandwidth, quiet, names_medium;
 } Options;
 
 /* Answers --help, --version or --list-models, and returns whether it did. It needs no MPI, so

@@ -87,6 +87,12 @@ void run_open(Tealeaf *run) {
   if (run->context.device)
     return;
   run->placement.request.tuned &= !run->problem.solver.is_reproducible;
+  if (run->is_planned && run->placement.request.tuned &&
+      mesh_is_thin(layout_mesh(&run->layout), run->info.axes)) {
+    note(&run->context,
+         "the mesh is so thin that portable kernels run, which need less memory around it");
+    run->placement.request.tuned = false;
+  }
   model_choose(&run->context, run->placement.model, run->placement.request);
   const DeviceInfo *device = device_info(&run->context);
   TealeafInfo *info = &run->info;
@@ -161,7 +167,7 @@ static CellSource cells_of(Tealeaf *run) {
         "the deck takes its cells from %s, and the library reads no field files; give the cells "
         "as arrays",
         problem->restart_file ? problem->restart_file : problem->initial_file);
-    REQUIRE(run, problem->state_count > 0,
+    REQUIRE(run, problem->state_count > 0 || problem->medium,
             "there are no cells: give a deck with states, or arrays");
     cells = problem_cells(problem);
   }

@@ -8,7 +8,7 @@ $(TEST_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/tests/%.o $(BUILD)/bin/build_info.c $
 
 # It links only if the executable reaches solvers, devices and halos through the header alone.
 COMMON_OBJECTS := $(call objects_in,io/deck) \
-  $(patsubst %,$(BUILD)/%.o,comms/ranks src/context src/memory src/problem src/text)
+  $(patsubst %,$(BUILD)/%.o,comms/ranks src/context src/media src/memory src/problem src/text)
 $(BUILD)/bin/tealeaf-on-shared-library: $(BUILD)/bin/build_info.c $(PROGRAM_OBJECTS) \
     $(COMMON_OBJECTS) $(BUILD)/lib/$(LIBRARY_FILE)
 	$(call say,LINK)$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ -Wl,-rpath,'$$ORIGIN/../lib' $(PROGRAM_LIBS)

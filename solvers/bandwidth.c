@@ -39,7 +39,6 @@ static void fill_with_data(const Grid *grid, double *field) {
 
 double measure_bandwidth(Context *context) {
   const struct Block *mark = context->blocks;
-  const double taken = context->device->bytes_taken;
   int rows =
       device_info(context)->is_gpu ? ROWS : max_int(ROWS / context->ranks.node_size, LEAST_ROWS);
   Box cells = rectangle(0, 0, COLUMNS, rows);
@@ -54,6 +53,5 @@ double measure_bandwidth(Context *context) {
   double copied = best_rate(context, copy, 2 * sizeof(double));
   double rate = fmax(copied, best_rate(context, update, 3 * sizeof(double)));
   release_since(context, mark);
-  context->device->bytes_taken = taken;
   return rate;
 }

@@ -53,34 +53,48 @@ void device_enter(Context *context) {
     device->backend.model->enter(&device->backend);
 }
 
-typedef struct {
-  Backend *backend;
+typedef struct Loan {
+  Device *device;
   void *memory;
+  size_t bytes;
+  struct Loan *older;
 } Loan;
 
+static Loan **link_to_loan(Device *device, Buffer buffer) {
+  Loan **link = &device->loans;
+  while ((*link)->memory != buffer)
+    link = &(*link)->older;
+  return link;
+}
+
 static void return_buffer(void *block) {
-  Loan *loan = block;
-  loan->backend->model->wait(loan->backend);
-  loan->backend->model->release(loan->backend, loan->memory);
+  const Loan *loan = block;
+  Backend *backend = &loan->device->backend;
+  *link_to_loan(loan->device, loan->memory) = loan->older;
+  loan->device->bytes_taken -= (double)loan->bytes;
+  backend->model->wait(backend);
+  backend->model->release(backend, loan->memory);
 }
 
 static void return_staging(void *block) {
-  Loan *loan = block;
-  if (loan->backend->model->pin)
-    loan->backend->model->pin(loan->backend, loan->memory, 0);
+  const Loan *loan = block;
+  Backend *backend = &loan->device->backend;
+  if (backend->model->pin)
+    backend->model->pin(backend, loan->memory, 0);
   free(loan->memory);
 }
 
 Buffer device_try_to_allocate(Context *context, size_t bytes) {
   Device *device = context->device;
   Loan *loan = allocate(context, 1, sizeof *loan);
-  *loan = (Loan){&device->backend,
-                 device->backend.model->allocate(&device->backend, bytes ? bytes : 1)};
+  *loan = (Loan){device, device->backend.model->allocate(&device->backend, bytes ? bytes : 1),
+                 bytes, device->loans};
   if (!loan->memory) {
     release(loan);
     return NULL;
   }
   on_release(loan, return_buffer);
+  device->loans = loan;
   device->bytes_taken += (double)bytes;
   return loan->memory;
 }
@@ -102,13 +116,13 @@ void *device_allocate_staging(Context *context, size_t bytes) {
   enum { PAGE_BYTES = 1 << 16 };
   bytes = (bytes / PAGE_BYTES + 1) * PAGE_BYTES;
   Loan *loan = allocate(context, 1, sizeof *loan);
-  *loan = (Loan){&context->device->backend, aligned_alloc(PAGE_BYTES, bytes)};
+  *loan = (Loan){.device = context->device, .memory = aligned_alloc(PAGE_BYTES, bytes)};
   if (!loan->memory)
     fail(context, TEALEAF_FAILED, "out of host memory: %.3g GB more were needed",
          1e-9 * (double)bytes);
   on_release(loan, return_staging);
   context->device->bytes_taken += (double)bytes;
-  if (loan->backend->model->pin)
+  if (context->device->backend.model->pin)
     CALL_MODEL(context, pin, , loan->memory, bytes);
   return loan->memory;
 }
@@ -118,6 +132,13 @@ static void await_other_ranks(Context *context) {
   context->device->launches_unawaited = 0;
   if (context->queued)
     context->queued->await(context);
+}
+
+void device_release(Context *context, Buffer buffer) {
+  if (!buffer)
+    return;
+  await_other_ranks(context);
+  release(*link_to_loan(context->device, buffer));
 }
 
 void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes) {

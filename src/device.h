@@ -14,6 +14,7 @@ typedef struct Device {
   double bytes_taken;      /* on the device and for staging */
   double bytes_expected;   /* in all, for the message if they cannot be had */
   struct ExactSums *exact; /* NULL unless sums are exact */
+  struct Loan *loans;      /* of its buffers, the newest first */
   int launches_unawaited;
 } Device;
 
@@ -32,6 +33,12 @@ void device_enter(Context *context);
 Buffer device_allocate(Context *context, size_t bytes);
 Buffer device_try_to_allocate(Context *context, size_t bytes);
 void *device_allocate_staging(Context *context, size_t bytes);
+
+/* Gives a buffer back sooner. NULL is allowed. */
+void device_release(Context *context, Buffer buffer);
+#define DEVICE_RELEASE_ALL(context, array)                                                         \
+  for (size_t each = 0; each < sizeof(array) / sizeof(Buffer); each++)                             \
+  device_release(context, (array)[each])
 
 void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes);
 void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes);

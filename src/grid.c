@@ -3,9 +3,31 @@
 #include "src/bands.h"
 #include "src/memory.h"
 
-/* However deep the halo, no kernel reads further outside the mesh than this. In 3D a margin takes
- * more memory, so the tuned kernels there keep within what they find. */
-static const Triple OUTSIDE_MARGINS[] = {{{0}}, {{0}}, {{9, 9, 0}}, {{6, BLOCK_ROWS, 2}}};
+/* However deep the halo, no tuned kernel reads further outside the mesh than this. In 3D a margin
+ * takes more memory, so those there keep within what they find. */
+static const Triple TUNED_MARGINS[] = {{{0}}, {{0}}, {{9, 9, 0}}, {{6, BLOCK_ROWS, 2}}};
+
+/* Portable ones look one cell back, and two cells or a block of rows ahead. */
+static const Box PORTABLE_MARGINS = {{1, 1, 1}, {2, BLOCK_ROWS, 2}};
+
+static Box aligned(Box box) {
+  box.lo[X] = round_down(box.lo[X], ALIGNED_COLUMNS);
+  box.hi[X] = round_up(box.hi[X], ALIGNED_COLUMNS);
+  return box;
+}
+
+static Box with_margins(Box box, int axes, bool is_tuned) {
+  for (int axis = 0; axis < AXES && axis < axes; axis++) {
+    box.lo[axis] -= is_tuned ? TUNED_MARGINS[axes].along[axis] : PORTABLE_MARGINS.lo[axis];
+    box.hi[axis] += is_tuned ? TUNED_MARGINS[axes].along[axis] : PORTABLE_MARGINS.hi[axis];
+  }
+  return box;
+}
+
+bool mesh_is_thin(Box mesh, int axes) {
+  const double padded = (double)box_cells(aligned(with_margins(mesh, axes, true)));
+  return padded > 1e6 && padded > 4 * (double)box_cells(mesh);
+}
 
 CellName cell_name(Box box, int64_t n, int axes) {
   const int64_t row = n / box_width(box);
@@ -24,14 +46,11 @@ Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, i
       .context = context, .mesh = mesh, .tile = tile, .wraps = wraps, .parameters.box = tile};
   if (box_is_empty(tile))
     return grid;
-  Box extent = box_with_images(mesh, wraps);
-  for (int axis = 0; axis < AXES; axis++) {
-    extent.lo[axis] -= OUTSIDE_MARGINS[axes].along[axis];
-    extent.hi[axis] += OUTSIDE_MARGINS[axes].along[axis];
-  }
-  extent = box_overlap(extent, box_grown(tile, halo + 1));
-  extent.lo[X] = round_down(extent.lo[X], ALIGNED_COLUMNS);
-  extent.hi[X] = round_up(extent.hi[X], ALIGNED_COLUMNS);
+  const bool is_tuned = device_info(context)->tuned;
+  Box extent = box_overlap(with_margins(box_with_images(mesh, wraps), axes, is_tuned),
+                           box_grown(tile, halo + 1));
+  if (is_tuned || box_width(tile) >= 4 * ALIGNED_COLUMNS)
+    extent = aligned(extent);
   grid.parameters.extent = extent;
   grid.parameters.frame = frame_of(extent);
   return grid;

@@ -31,6 +31,9 @@ typedef struct {
 } CellName;
 CellName cell_name(Box box, int64_t n, int axes);
 
+/* Whether the margins that tuned kernels need would take several times the room of its cells. */
+bool mesh_is_thin(Box mesh, int axes);
+
 /* Along the first `axes`, fields reach one cell further than `halo`. */
 Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo);
 

@@ -6,6 +6,8 @@
   { WITH_AND_WITHOUT_X(name, OP), WITH_AND_WITHOUT_X(name##_diag, OP) }
 #define TYPED_FOR(name, OP)                                                                        \
   { [FLOATS] = KERNEL_##name##_float##OP, [DOUBLES] = KERNEL_##name##_double##OP }
+#define FUSED_FOR(name, OP)                                                                        \
+  { [FLOATS] = KERNEL_##name##OP, [DOUBLES] = KERNEL_##name##_double##OP }
 
 #define TABLE_OF(unused, OP, V, ...)                                                               \
   [((V)&DEEP) != 0][((V)&STORED) != 0] = {                                                         \
@@ -31,9 +33,9 @@
       .smooth = {TYPED_FOR(smooth, OP), TYPED_FOR(first_smooth, OP)},                              \
       .restriction = TYPED_FOR(restrict, OP),                                                      \
       .cycle_sums = TYPED_FOR(cycle_sums, OP),                                                     \
-      .cycle_down = KERNEL_cycle_down##OP,                                                         \
-      .cycle_up = KERNEL_cycle_up##OP,                                                             \
-      .cycle_top = KERNEL_cycle_top##OP},
+      .cycle_down = FUSED_FOR(cycle_down, OP),                                                     \
+      .cycle_up = FUSED_FOR(cycle_up, OP),                                                         \
+      .cycle_top = FUSED_FOR(cycle_top, OP)},
 
 const OperatorKernels *operator_kernels(int axes, bool is_stored) {
   static const OperatorKernels TABLES[2][2] = {OPERATORS(TABLE_OF, )};

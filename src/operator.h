@@ -19,7 +19,7 @@ typedef struct {
   KernelId finest_faces[ELEMENT_COUNT], finest_sums[ELEMENT_COUNT];
   KernelId smooth[2][ELEMENT_COUNT]; /* [is from zero] */
   KernelId restriction[ELEMENT_COUNT], cycle_sums[ELEMENT_COUNT];
-  KernelId cycle_down, cycle_up, cycle_top; /* fused */
+  KernelId cycle_down[ELEMENT_COUNT], cycle_up[ELEMENT_COUNT], cycle_top[ELEMENT_COUNT]; /* fused */
 } OperatorKernels;
 
 const OperatorKernels *operator_kernels(int axes, bool is_stored);

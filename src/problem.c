@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "src/media.h"
+
 bool problem_is_over(const Problem *problem, int step, double time) {
   return step > 0 &&
          (problem->mesh.is_steady || time + 1e-16 > problem->end_time || step >= problem->end_step);
@@ -175,6 +177,8 @@ static void paint(void *self, Box box, double *const *fields) {
 }
 
 CellSource problem_cells(const Problem *problem) {
+  if (problem->medium)
+    return medium_cells(problem);
   const unsigned materials =
       fields_of_any_state(problem) & ~(PLAIN_FIELDS | 1U << TEALEAF_TEMPERATURE);
   return (CellSource){paint, (void *)problem, materials};

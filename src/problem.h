@@ -8,6 +8,16 @@
 
 typedef enum { DIALECT_REFERENCE, DIALECT_BRISTOL } Dialect;
 typedef enum { GEOMETRY_RECTANGLE, GEOMETRY_CIRCLE, GEOMETRY_POINT } Geometry;
+typedef enum {
+  MEDIUM_NONE,
+  MEDIUM_UNIFORM,
+  MEDIUM_ISLANDS,
+  MEDIUM_HOLES,
+  MEDIUM_LOGNORMAL,
+  MEDIUM_POROUS,
+  MEDIUM_CHECKERS,
+  MEDIUM_LAYERS
+} Medium;
 
 /* The coordinates are the deck's own, not yet moved by a hundredth of a cell. A circle's centre,
  * and a point, are at xmin, ymin, zmin. Members that the geometry does not use are zero. */
@@ -50,9 +60,12 @@ typedef struct {
   Mesh mesh;
   SolverSettings solver;
 
-  /* In numerical order; the first fills the mesh. There are none only if a file gives the cells. */
+  /* In numerical order; the first fills the mesh. There are none only if a medium or a file gives
+   * the cells. */
   State *states;
   int state_count;
+  Medium medium;
+  int medium_seed;
 
   /* Where the cells come from instead, or NULL. Given both, the restart is used. */
   char *initial_file, *restart_file;
@@ -77,7 +90,7 @@ int problem_last_step(const Problem *problem, int step, double time);
  * is open, and the mean is not harmonic. */
 bool problem_is_plain(const Problem *problem);
 
-/* Paints the states. `problem` must outlive the result. */
+/* Paints the states, or makes the medium. `problem` must outlive the result. */
 CellSource problem_cells(const Problem *problem);
 
 #endif

@@ -43,6 +43,26 @@ static int implied_z_cells(const Draft *draft, FileShape shape_of) {
   return 0;
 }
 
+/* Its features have a size in cells, so its cells are unit cubes unless the deck says otherwise. */
+static void finish_medium(Draft *draft) {
+  Problem *problem = &draft->values.problem;
+  Mesh *mesh = &problem->mesh;
+  double *const ends[] = {&mesh->xmax, &mesh->ymax, &mesh->zmax};
+  if (!problem->medium) {
+    if (problem->medium_seed != 1)
+      fail_at(*draft_place(draft, "medium_seed"), "medium_seed needs a medium");
+    return;
+  }
+  if (problem->initial_file)
+    fail_at(*draft_place(draft, "medium"), "the cells cannot come both from a medium and from %s",
+            problem->initial_file);
+  for (int axis = 0; axis < AXES && axis < mesh_axes(mesh); axis++)
+    if (!draft_place(draft, side_name(2 * axis + 1))->source)
+      *ends[axis] = mesh_limits(mesh, axis).least + mesh_cells(mesh).hi[axis];
+  if (draft->states)
+    note(draft->deck.context, "the medium takes the place of the deck's states");
+}
+
 static int default_inner_steps(const Mesh *mesh) {
   const double root = sqrt(sqrt(mesh_cell_count(mesh)));
   return 4 * (int)(mesh_axes(mesh) == 3 ? sqrt(root) : root);
@@ -130,9 +150,10 @@ static bool states_are_for_another_mesh(const Draft *draft) {
 
 static void finish_states(Draft *draft, bool may_lack_states) {
   Problem *problem = &draft->values.problem;
-  if (!draft->states && !(may_lack_states || problem->initial_file || problem->restart_file))
+  if (!draft->states &&
+      !(may_lack_states || problem->medium || problem->initial_file || problem->restart_file))
     fail_at(draft->deck, "there is no state 1, which fills the mesh");
-  if (draft->states && !states_are_for_another_mesh(draft))
+  if (draft->states && !problem->medium && !states_are_for_another_mesh(draft))
     states_finish(draft->states, draft->state_count, problem);
   if (mesh_axes(&problem->mesh) < 3)
     meet_unused_z(draft);
@@ -171,6 +192,7 @@ Problem draft_finish(Draft *draft, bool may_lack_states, FileShape shape_of) {
     problem->mesh.z_cells = implied_z_cells(draft, shape_of);
   if (problem->solver.inner_steps == 0)
     problem->solver.inner_steps = default_inner_steps(&problem->mesh);
+  finish_medium(draft);
   check_sizes(draft);
   check_sides(draft);
   finish_states(draft, may_lack_states);

@@ -26,12 +26,18 @@ static const Choice CG_FORMS[] = {
     {"auto", CG_FORM_AUTO}, {"classic", CG_FORM_CLASSIC}, {"one-pass", CG_FORM_ONE_PASS}, {0}};
 static const Choice PRECISIONS[] = {
     {"auto", PRECISION_AUTO}, {"single", PRECISION_SINGLE}, {"double", PRECISION_DOUBLE}, {0}};
+static const Choice LEVEL_KINDS[] = {
+    {"auto", LEVELS_AUTO}, {"blocks", LEVELS_BLOCKS}, {"aggregates", LEVELS_AGGREGATES}, {0}};
 static const Choice OVERLAPS[] = {
     {"auto", OVERLAP_AUTO}, {"always", OVERLAP_ALWAYS}, {"never", OVERLAP_NEVER}, {0}};
 static const Choice GEOMETRIES[] = {
     {"rectangle", GEOMETRY_RECTANGLE}, {"rectangular", GEOMETRY_RECTANGLE},
     {"circle", GEOMETRY_CIRCLE}, {"circular", GEOMETRY_CIRCLE}, {"point", GEOMETRY_POINT},
     {"cuboid", GEOMETRY_RECTANGLE}, {"sphere", GEOMETRY_CIRCLE}, {0}};
+static const Choice MEDIA[] = {
+    {"none", MEDIUM_NONE}, {"uniform", MEDIUM_UNIFORM}, {"islands", MEDIUM_ISLANDS}, {"holes", MEDIUM_HOLES},
+    {"lognormal", MEDIUM_LOGNORMAL}, {"porous", MEDIUM_POROUS}, {"checkers", MEDIUM_CHECKERS},
+    {"layers", MEDIUM_LAYERS}, {0}};
 static const Choice FACE_MEANS[] = {
     {"auto", FACE_MEAN_AUTO}, {"arithmetic", FACE_MEAN_ARITHMETIC}, {"harmonic", FACE_MEAN_HARMONIC}, {0}};
 static const Choice SWITCH_VALUES[] = {
@@ -70,6 +76,8 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("periodic_y", SWITCH, problem.mesh.periodic_y, "off", .is_ours = true),
   SETTING("periodic_z", SWITCH, problem.mesh.periodic_z, "off", .is_ours = true, .written = IN_3D),
   SIDE("xmin", 0), SIDE("xmax", 1), SIDE("ymin", 2), SIDE("ymax", 3), SIDE("zmin", 4), SIDE("zmax", 5),
+  SETTING("medium", CHOICE, problem.medium, "none", .choices = MEDIA, .is_ours = true, .written = IF_USED),
+  SETTING("medium_seed", INTEGER, problem.medium_seed, "1", .is_ours = true, .written = IF_USED),
   SETTING("tl_steady", SWITCH, problem.mesh.is_steady, "off", .is_ours = true, .written = IF_USED),
   SETTING("tl_face_mean", CHOICE, problem.mesh.face_mean, "auto", .choices = FACE_MEANS, .is_ours = true, .written = IF_USED),
   SETTING("initial_timestep", REAL, problem.mesh.timestep, "0.1", .sign = POSITIVE),
@@ -89,6 +97,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("tl_ppcg_inner_steps", INTEGER, problem.solver.inner_steps, "auto", "10", "ppcg_inner_steps",
           .sign = POSITIVE, .most = 1000000, .choices = OR_AUTO),
   SETTING("tl_multigrid_precision", CHOICE, problem.solver.cycle_precision, "auto", .choices = PRECISIONS, .is_ours = true),
+  SETTING("tl_multigrid_levels", CHOICE, problem.solver.levels, "auto", .choices = LEVEL_KINDS, .is_ours = true, .written = IF_USED),
   SETTING("halo_depth", INTEGER, problem.solver.halo_depth, "auto", .sign = POSITIVE, .most = 1000, .choices = OR_AUTO),
   SETTING("tl_overlap", CHOICE, problem.solver.overlap, "auto", .choices = OVERLAPS, .is_ours = true),
   SETTING("tl_reproducible", SWITCH, problem.solver.is_reproducible, "off", NULL, "reproducible", .is_ours = true),

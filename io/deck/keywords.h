@@ -56,7 +56,7 @@ typedef struct {
 /* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State,
  * and starts with the fields in TealeafField's order. BOUNDARY_KEYWORDS describes a Boundary. */
 extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[], BOUNDARY_KEYWORDS[];
-enum { MOST_KEYWORDS = 96 };
+enum { MOST_KEYWORDS = 112 };
 
 static inline bool keyword_is_setting(const Keyword *keyword) {
   return keyword->name && keyword->kind <= KEYWORD_SWITCH;

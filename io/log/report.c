@@ -88,6 +88,8 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
              choice_word("tl_multigrid_precision", (int)solver->cycle_precision));
   else if (solver->solver != SOLVER_JACOBI)
     put_word(out, "cg_form", choice_word("tl_cg_form", (int)solver->cg_form));
+  if (solver->solver == SOLVER_MULTIGRID)
+    put_word(out, "multigrid_levels", choice_word("tl_multigrid_levels", (int)solver->levels));
   if (solver->solver == SOLVER_PPCG)
     put_integer(out, "inner_steps", solver->inner_steps);
   end_mapping(out);

@@ -1,12 +1,10 @@
 #include "solvers/multigrid/cycle.h"
 
+#include "solvers/multigrid/graph_cycle.h"
+
 #define LEVEL_OF(level)                                                                            \
   .kx = (level)->faces[X], .ky = (level)->faces[Y], .kz = (level)->faces[Z],                       \
   .mass = (level)->mass, .rhs = (level)->rhs, .spans = (level)->spans, .unit = hierarchy->unit
-
-static bool is_fused(const Hierarchy *hierarchy, KernelId kernel) {
-  return hierarchy->element == FLOATS && device_has_tuned(hierarchy->system->context, kernel);
-}
 
 /* Each half sweep is right on a box one cell smaller, and the last is right to `margin`. */
 static void smooth(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
@@ -25,11 +23,11 @@ static void smooth(const Hierarchy *hierarchy, const Level *level, Buffer z, int
 static void go_down(const Hierarchy *hierarchy, const Level *level) {
   const OperatorKernels *kernels = hierarchy->system->a.kernels;
   const Grid *grid = &level->grid;
-  if (is_fused(hierarchy, kernels->cycle_down)) {
+  const KernelId fused = kernels->cycle_down[hierarchy->element];
+  if (device_has_tuned(grid->context, fused)) {
     launch_over(grid->context,
-                LAUNCH(grid, kernels->cycle_down, CYCLE_DOWN_TAKES, LEVEL_OF(level),
-                       .smoothed = level->smoothed, .coarse_rhs = level->coarse_rhs,
-                       .coarse = level->coarse),
+                LAUNCH(grid, fused, CYCLE_DOWN_TAKES, LEVEL_OF(level), .smoothed = level->smoothed,
+                       .coarse_rhs = level->coarse_rhs, .coarse = level->coarse),
                 grid_around(grid, level->smoothed_margin));
     return;
   }
@@ -49,8 +47,8 @@ static void go_up(const Hierarchy *hierarchy, const Level *level, int flags) {
   const OperatorKernels *kernels = hierarchy->system->a.kernels;
   const Element element = hierarchy->element;
   const Grid *grid = &level->grid;
-  KernelId fused = flags == NO_GLOBAL_SUM ? kernels->cycle_up : kernels->cycle_top;
-  if (is_fused(hierarchy, fused)) {
+  KernelId fused = (flags == NO_GLOBAL_SUM ? kernels->cycle_up : kernels->cycle_top)[element];
+  if (device_has_tuned(grid->context, fused)) {
     Launch launch = LAUNCH(grid, fused, CYCLE_UP_TAKES, LEVEL_OF(level), CORRECTION_OF(level));
     launch.parameters.box = grid_around(grid, level->z_margin);
     launch_summed(grid->context, launch, flags);
@@ -97,6 +95,8 @@ void cycle_apply(const Hierarchy *hierarchy, int flags) {
     rewrap(level, element, level->arriving, level->rhs);
     go_down(hierarchy, level);
   }
+  if (hierarchy->graphs)
+    graph_cycle_apply(hierarchy);
   for (int n = hierarchy->level_count - 1; n >= 0; n--) {
     const Level *level = &hierarchy->levels[n];
     profile->level = n;

@@ -1,10 +1,14 @@
 #include "solvers/multigrid/hierarchy.h"
 
+#include "solvers/multigrid/aggregation.h"
 #include "solvers/multigrid/coarsening.h"
 #include "src/memory.h"
 
+/* For a cell, while the first coarse level is built. How many more depends on the medium. */
+enum { LEAST_FLOATS_FOR_AGGREGATES = 16 };
+
 int hierarchy_halo(const System *system) {
-  Shapes *shapes = shapes_plan(system);
+  Shapes *shapes = shapes_plan(system, LEVELS_BLOCKS);
   const int depth = shape_halo(shapes->of);
   shapes_destroy(shapes);
   return depth;
@@ -26,11 +30,13 @@ static Grid grid_of(const System *system, const Shape *shape, bool is_finest) {
 
 double hierarchy_bytes(const System *system, Element element) {
   double bytes = 0;
-  Shapes *shapes = shapes_plan(system);
+  Shapes *shapes = shapes_plan(system, system->settings.levels);
   for (int n = 0; n < shapes->count; n++) {
     const Grid grid = grid_of(system, &shapes->of[n], n == 0);
     bytes += (3 + system->a.axes + operator_is_stored(&system->a)) * field_bytes(&grid, element);
   }
+  if (system->settings.levels == LEVELS_AGGREGATES)
+    bytes += LEAST_FLOATS_FOR_AGGREGATES * field_bytes(&system->a.grid, FLOATS);
   shapes_destroy(shapes);
   return bytes;
 }
@@ -117,10 +123,17 @@ static void end_with(Level *coarsest, Element element) {
   coarsest->coarse_rhs = coarsest->coarse_z = field_create(&row, element);
 }
 
+/* It restricts to its own cells, and the graphs turn that residual into the correction. */
+static void hand_over(Level *finest, Element element) {
+  finest->coarse = (Coarsening){.frame = finest->grid.parameters.frame,
+                                .box = grid_around(&finest->grid, REACH)};
+  finest->coarse_rhs = finest->coarse_z = field_create(&finest->grid, element);
+}
+
 Hierarchy *hierarchy_create(const System *system, Element element) {
   Profile *profile = system->context->profile;
   Hierarchy *hierarchy = allocate(system->context, 1, sizeof *hierarchy);
-  Shapes *shapes = shapes_plan(system);
+  Shapes *shapes = shapes_plan(system, system->settings.levels);
   hierarchy->system = system;
   hierarchy->element = element;
   hierarchy->unit = system->a.mass ? ldexp(1, ilogb(operator_floor(&system->a))) : 1;
@@ -136,7 +149,12 @@ Hierarchy *hierarchy_create(const System *system, Element element) {
     level->rhs_halo = shape->exchanges_rhs ? level->rhs_halo : NULL;
   }
   coarsening_end(hierarchy);
-  end_with(&hierarchy->levels[shapes->count - 1], element);
+  if (system->settings.levels == LEVELS_AGGREGATES) {
+    aggregation_build(hierarchy, &shapes->of->working);
+    hand_over(hierarchy->levels, element);
+  } else {
+    end_with(&hierarchy->levels[shapes->count - 1], element);
+  }
   profile->level = NO_LEVEL;
   shapes_destroy(shapes);
   return hierarchy;

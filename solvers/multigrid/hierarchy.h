@@ -2,8 +2,8 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_HIERARCHY_H
 #define TEALEAF_SOLVERS_MULTIGRID_HIERARCHY_H
 
+#include "solvers/multigrid/graph_level.h"
 #include "solvers/solve.h"
-#include "src/profile.h"
 
 /* A copy between a level's own periods and those that the level above sees. */
 typedef struct {
@@ -30,12 +30,13 @@ typedef struct {
   double unit; /* the coefficients are divided by this power of two */
   int level_count;
   Level levels[MOST_LEVELS];
+  GraphLevels *graphs; /* if the levels below the finest are aggregates, and otherwise NULL */
 } Hierarchy;
 
 /* What the system's grid needs, for the finest level to share it. */
 int hierarchy_halo(const System *system);
 
-/* What its fields will take on this rank, at most. */
+/* What its fields will take on this rank: at most for blocks, and at least for aggregates. */
 double hierarchy_bytes(const System *system, Element element);
 
 /* Collective. A's coefficients must be known. */

@@ -2,12 +2,9 @@
 #include "comms/node.h"
 #include "comms/ranks.h"
 #include "solvers/krylov/cg.h"
+#include "solvers/multigrid/choice.h"
 #include "solvers/multigrid/cycle.h"
 #include "src/memory.h"
-
-/* Single precision costs iterations in proportion to the operator's condition and to the contrast
- * between materials. On random problems, it began to do so where their product passed this. */
-static const double MOST_STIFFNESS_FOR_FLOATS = 1e11;
 
 /* Beyond this, r's rounding errors shift the mean of x by more than 1e-12 or so. */
 static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;
@@ -33,13 +30,11 @@ static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, fla
 
 static void set_up(Cg *cg, System *system) {
   const Operator *a = &system->a;
-  if (system->settings.cycle_precision == PRECISION_AUTO) {
-    bool fits = operator_condition(a) * a->most_c / a->least_c <= MOST_STIFFNESS_FOR_FLOATS;
-    system->settings.cycle_precision = fits ? PRECISION_SINGLE : PRECISION_DOUBLE;
-    if (!fits)
-      node_require_memory(system->context,
-                          system->context->device->bytes_taken + extra_bytes(system));
-  }
+  const double expected = extra_bytes(system);
+  choose_cycle(system);
+  if (ranks_any(system->context, extra_bytes(system) > expected))
+    node_require_memory(system->context,
+                        system->context->device->bytes_taken + extra_bytes(system));
   Element element = element_of(system);
   Hierarchy *hierarchy = hierarchy_create(system, element);
   const Level *finest = hierarchy->levels;

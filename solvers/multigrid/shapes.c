@@ -12,10 +12,24 @@ static const double MOST_CONDITION_FOR_ONE_CELL = 1e19;
 /* z's margin settles below this, unless an axis goes on without merging. */
 enum { MOST_Z_MARGIN = 8, MOST_RHS_MARGIN = 160 };
 
-/* A narrower tile would be mostly halo, or on a GPU mostly launch, so it joins its neighbours. */
-static int least_tile_side(const System *system) {
+int least_tile_side(const System *system) {
   const int side = system->context->transport->is_gpu ? 128 : 32;
   return system->a.axes == AXES ? side / 4 : side;
+}
+
+static double weight_along(const Operator *a, Box mesh, Triple merges, int axis) {
+  return mesh.hi[axis] > 1 ? ldexp(a->weights.along[axis], -2 * merges.along[axis]) : 0;
+}
+
+/* A point smoother leaves the error smooth only along the strong directions. */
+Triple merging_axes(const Operator *a, Box mesh, Triple merges) {
+  Triple shift;
+  double strongest = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    strongest = fmax(strongest, weight_along(a, mesh, merges, axis));
+  for (int axis = 0; axis < AXES; axis++)
+    shift.along[axis] = strongest > 0 && 2 * weight_along(a, mesh, merges, axis) >= strongest;
+  return shift;
 }
 
 static Shape shape_below(const System *system, const Layout *above, Triple shift, Triple merges,
@@ -27,19 +41,10 @@ static Shape shape_below(const System *system, const Layout *above, Triple shift
   shape.given = layout_mesh(&shape.arrival);
   layout_make_even(&shape.arrival);
   shape.working = layout_gathered(context, &shape.arrival, least_side);
-  shape.is_gathered =
-      !layout_equal(&shape.arrival, &shape.working) ||
-      (context->ranks.loops_back && shape.working.is_everywhere != shape.arrival.is_everywhere);
-  double weights[AXES] = {0}, strongest = 0;
-  for (int axis = 0; axis < AXES; axis++) {
-    if (shape.given.hi[axis] > 1)
-      weights[axis] = ldexp(system->a.weights.along[axis], -2 * merges.along[axis]);
-    strongest = fmax(strongest, weights[axis]);
-    shape.face_ratio += 4 * weights[axis];
-  }
-  /* A point smoother leaves the error smooth only along the strong directions. */
+  shape.is_gathered = layout_was_gathered(context, &shape.arrival, &shape.working);
+  shape.shift = merging_axes(&system->a, shape.given, merges);
   for (int axis = 0; axis < AXES; axis++)
-    shape.shift.along[axis] = weights[axis] > 0 && 2 * weights[axis] >= strongest;
+    shape.face_ratio += 4 * weight_along(&system->a, shape.given, merges, axis);
   return shape;
 }
 
@@ -98,13 +103,13 @@ static Shape *plan_one_exchange(const System *system, Shape *first, const Shape 
   return last + 1;
 }
 
-Shapes *shapes_plan(const System *system) {
+Shapes *shapes_plan(const System *system, Levels levels) {
   Shapes *shapes = allocate(system->context, 1, sizeof *shapes);
   const Triple none = {{0}};
   Shape *shape = shapes->of;
   /* The finest level shares its fields with CG, and so its tiles. */
-  for (*shape = shape_below(system, system->layout, none, none, 0); !is_coarsest(&system->a, shape);
-       shape++) {
+  for (*shape = shape_below(system, system->layout, none, none, 0);
+       levels != LEVELS_AGGREGATES && !is_coarsest(&system->a, shape); shape++) {
     Triple merges = shape->merges;
     for (int axis = 0; axis < AXES; axis++)
       merges.along[axis] += shape->shift.along[axis];

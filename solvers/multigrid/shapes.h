@@ -32,9 +32,16 @@ typedef struct {
   Shape of[MOST_LEVELS];
 } Shapes;
 
-/* Until A's coefficients are known, they go down to a single cell. */
-Shapes *shapes_plan(const System *system);
+/* Until A's coefficients are known, they go down to a single cell. For aggregates, there is only
+ * the finest. */
+Shapes *shapes_plan(const System *system, Levels levels);
 void shapes_destroy(Shapes *shapes);
+
+/* A narrower tile would be mostly halo, or on a GPU mostly launch, so it joins its neighbours. */
+int least_tile_side(const System *system);
+
+/* 1 along each axis by which a level merges into the next. */
+Triple merging_axes(const Operator *a, Box mesh, Triple merges);
 
 bool shape_has_phantom(const Shape *shape, int axis);
 

@@ -7,7 +7,7 @@
 
 enum { MOST_SUMS = 3 };
 
-/* In every field, columns that are multiples of this are aligned. */
+/* Columns that are multiples of this are aligned, unless portable kernels work on a narrow tile. */
 enum { ALIGNED_COLUMNS = 16 };
 
 /* Cell (i, j, k) of a field is its element origin + k * plane + j * pitch + i. */
@@ -81,8 +81,9 @@ enum {
   FEEDS_CYCLE = 16,
   FROM_ZERO = 32,
   RECIPROCAL = 64,
-  DEEP = 128,  /* the mesh has three dimensions */
-  STORED = 256 /* the operator or level has fields for its masses and faces */
+  DEEP = 128,   /* the mesh has three dimensions */
+  STORED = 256, /* the operator or level has fields for its masses and faces */
+  RESIDUAL = 512
 };
 
 CELL_FUNCTION Index index_in(Frame frame, int i, int j, int k) {

@@ -1,4 +1,4 @@
-/* Kernels that know nothing of A. Those with two precisions are in fields.inc. */
+/* Kernels that know nothing of A. Those with two precisions are in fields.inc and packing.inc. */
 #ifndef TEALEAF_SRC_KERNELS_FIELDS_H
 #define TEALEAF_SRC_KERNELS_FIELDS_H
 
@@ -11,7 +11,7 @@ typedef struct {
 } Packing;
 
 /* clang-format off */
-#define CLEAR_TAKES(A, REAL) A(out, REAL, v)
+#define CLEAR_TAKES(A, REAL) A(out, REAL, v) A(value, float, value)
 #define COPY_TAKES(A, REAL) A(in, double, from) A(out, REAL, to) A(value, double, factor)
 #define ADD_STEP_TAKES(A, REAL) A(in, REAL, d) A(out, double, x) A(value, double, alpha)
 #define PACK_TAKES(A, REAL) A(in, Index, cells) A(in, REAL, field) A(in, REAL, other) \

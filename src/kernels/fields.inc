@@ -1,7 +1,7 @@
 /* Kernels that move fields of type REAL. kernels.h includes this once for each precision. */
 
 KERNEL(TYPED(clear), CLEAR_TAKES) {
-  v[HERE] = 0;
+  v[HERE] = value;
   return no_sums();
 }
 
@@ -12,33 +12,5 @@ KERNEL(TYPED(copy), COPY_TAKES) {
 
 KERNEL(TYPED(add_step), ADD_STEP_TAKES) {
   x[HERE] += alpha * d[HERE];
-  return no_sums();
-}
-
-/* These three visit a list of cells. */
-KERNEL(TYPED(pack), PACK_TAKES) {
-  Index n = HERE;
-  if (n < packing.cells)
-    messages[n * packing.fields] = field[cells[n]];
-  if (n < packing.cells && packing.fields > 1)
-    messages[2 * n + 1] = other[cells[n]];
-  return no_sums();
-}
-
-KERNEL(TYPED(unpack), UNPACK_TAKES) {
-  Index n = HERE;
-  if (n < packing.cells)
-    field[cells[n]] = messages[n * packing.fields];
-  if (n < packing.cells && packing.fields > 1)
-    other[cells[n]] = messages[2 * n + 1];
-  return no_sums();
-}
-
-KERNEL(TYPED(wrap), WRAP_TAKES) {
-  Index n = HERE;
-  if (n < packing.cells)
-    field[to[n]] = field[from[n]];
-  if (n < packing.cells && packing.fields > 1)
-    other[to[n]] = other[from[n]];
   return no_sums();
 }

@@ -8,8 +8,11 @@
 #include "src/kernels/fields.h"
 #include "src/kernels/finish.h"
 #include "src/kernels/level.h"
+#include "src/kernels/lists.h"
 #include "src/kernels/polynomial.h"
 #include "src/kernels/residual.h"
+#include "src/kernels/texture.h"
+#include "src/kernels/upscale.h"
 
 #define REAL float
 #define REAL_FMA FMAF
@@ -18,6 +21,10 @@
 #include "src/kernels/coarsen.inc"
 #include "src/kernels/cycle.inc"
 #include "src/kernels/fields.inc"
+#include "src/kernels/graph_cycle.inc"
+#undef REAL
+#define REAL int
+#include "src/kernels/packing.inc"
 #undef REAL
 #undef REAL_FMA
 #undef TYPED
@@ -29,6 +36,10 @@
 #include "src/kernels/coarsen.inc"
 #include "src/kernels/cycle.inc"
 #include "src/kernels/fields.inc"
+#include "src/kernels/graph_cycle.inc"
+#undef REAL
+#define REAL Index
+#include "src/kernels/packing.inc"
 #undef REAL
 #undef REAL_FMA
 #undef TYPED

@@ -27,21 +27,44 @@
   S(K, name##_u##OP,      sums, B + 16, function, variant | UPDATES_X,          TAKES, double) \
   S(K, name##_diag_u##OP, sums, B + 16, function, variant | SCALED | UPDATES_X, TAKES, double)
 
-/* T is float or double, and B its size. */
-#define TYPED_KERNELS(K, T, B) \
+/* T is float or double, B its size, and W an integer of that size. A node's bytes are for four edges. */
+#define TYPED_KERNELS(K, T, B, W) \
   K(clear_##T,         0, B,          clear_##T,         0, CLEAR_TAKES,       T) \
   K(copy_##T,          0, 8 + B,      copy_##T,          0, COPY_TAKES,        T) \
   K(add_step_##T,      0, 16 + B,     add_step_##T,      0, ADD_STEP_TAKES,    T) \
-  K(pack_##T,          0, 8 + 2 * B,  pack_##T,          0, PACK_TAKES,        T) \
-  K(unpack_##T,        0, 8 + 2 * B,  unpack_##T,        0, UNPACK_TAKES,      T) \
-  K(wrap_##T,          0, 16 + 2 * B, wrap_##T,          0, WRAP_TAKES,        T) \
+  K(pack_##T,          0, 8 + 2 * B,  pack_##T,          0, PACK_TAKES,        W) \
+  K(unpack_##T,        0, 8 + 2 * B,  unpack_##T,        0, UNPACK_TAKES,      W) \
+  K(wrap_##T,          0, 16 + 2 * B, wrap_##T,          0, WRAP_TAKES,        W) \
   K(add_leak_##T,      0, 8 + 2 * B,  add_leak_##T,      0, ADD_LEAK_TAKES,    T) \
   K(coarsen_faces_##T, 0, 4 * B,      coarsen_faces_##T, 0, COARSEN_TAKES,     T) \
   K(coarsen_leaks_##T, 0, 8 * B,      coarsen_leaks_##T, 0, COARSEN_TAKES,     T) \
   K(gather_mass_##T,   0, 8 * B,      gather_mass_##T,   0, GATHER_MASS_TAKES, T) \
   K(mend_seam_##T,     0, 0,          mend_seam_##T,     0, SEAM_TAKES,        T) \
   K(rewrap_##T,        0, 2 * B,      rewrap_##T,        0, REWRAP_TAKES,      T) \
-  K(prolong_##T,       0, 2.25 * B,   prolong_##T,       0, PROLONG_TAKES,     T)
+  K(prolong_##T,       0, 2.25 * B,   prolong_##T,       0, PROLONG_TAKES,     T) \
+  K(node_sweep_##T,    0, 40 + 3 * B, node_sweep_##T,    0,         NODE_SWEEP_TAKES,    T) \
+  K(node_residual_##T, 0, 40 + 3 * B, node_sweep_##T,    RESIDUAL,  NODE_SWEEP_TAKES,    T) \
+  K(node_restrict_##T, 0, 24 + 6 * B, node_restrict_##T, 0,         NODE_RESTRICT_TAKES, T) \
+  K(node_prolong_##T,  0, 4 + 2 * B,  node_prolong_##T,  0,         NODE_PROLONG_TAKES,  T) \
+  K(cell_prolong_##T,  0, 4 + B,      node_prolong_##T,  FROM_ZERO, NODE_PROLONG_TAKES,  T)
+
+/* They run once, and their bytes are those of the finest level in 2D. */
+#define AGGREGATION_KERNELS(S, K) \
+  S(K, measure_texture, 3, 8,   measure_texture,  0, TEXTURE_TAKES,    double) \
+  K(total_chunk,        0, 512, total_chunk,      0, CHUNK_TAKES,      double) \
+  K(start_rows,         0, 8,   start_rows,       0, START_ROWS_TAKES, double) \
+  K(list_items,         0, 28,  list_items,       0, ITEMS_TAKES,      double) \
+  K(find_strongest,     0, 12,  find_strongest,   0, STRONGEST_TAKES,  double) \
+  K(choose_neighbour,   0, 16,  choose_neighbour, 0, CHOOSE_TAKES,     double) \
+  K(number_parts,       0, 88,  number_parts,     0, NUMBER_TAKES,     double) \
+  K(join_parts,         0, 4,   join_parts,       0, JOIN_TAKES,       double) \
+  K(relax_probe,        0, 16,  relax_probe,      0, RELAX_TAKES,      double) \
+  K(tally_aggregates,   0, 128, tally_aggregates, 0, TALLY_TAKES,      double) \
+  K(draft_aggregates,   0, 184, draft_aggregates, 0, DRAFT_TAKES,      double) \
+  K(copy_rows,          0, 88,  copy_rows,        0, COPY_ROWS_TAKES,  double) \
+  K(weigh_nodes,        0, 40,  weigh_nodes,      0, WEIGH_TAKES,      double) \
+  K(find_parents,       0, 8,   find_parents,     0, PARENTS_TAKES,    double) \
+  K(resolve_links,      0, 44,  resolve_links,    0, RESOLVE_TAKES,    double)
 
 #define MULTIGRID_KERNELS(S, K, T, B, OP, V, C, N) \
   S(K, mg_advance_##T##OP,   1, 16 + C + 4 * B, advance_##T,      V | FEEDS_CYCLE,             ADVANCE_TAKES,      T) \
@@ -91,8 +114,9 @@
   K(largest,             0, 512, column_maximum, 0,          MAXIMUM_TAKES,        double) \
   S(K, ppcg_end,         1, 40,  polynomial_end, 0,          POLYNOMIAL_END_TAKES, double) \
   S(K, residual_norms,   2, 8,   residual_norms, 0,          RESIDUAL_NORMS_TAKES, double) \
-  TYPED_KERNELS(K, float, 4) \
-  TYPED_KERNELS(K, double, 8) \
+  AGGREGATION_KERNELS(S, K) \
+  TYPED_KERNELS(K, float, 4, int) \
+  TYPED_KERNELS(K, double, 8, Index) \
   OPERATORS(OPERATOR_KERNELS, S, K)
 
 #define LEFT_OUT(...)
@@ -110,9 +134,12 @@ PORTABLE_KERNELS(EXACT_FUNCTION, LEFT_OUT)
   CG_VARIANTS(AS_IT_IS, K, cg_lean, OP, 2, 24 + C, none, V | LOOKS_AHEAD, CG_LEAN_TAKES) \
   K(cheby_steps##OP,      0, 48 + C,     none, V,          POLYNOMIAL_TAKES, double) \
   K(cheby_steps_diag##OP, 0, 48 + C,     none, V | SCALED, POLYNOMIAL_TAKES, double) \
-  K(cycle_down##OP,       0, 9 + 4 * N,  none, V,          CYCLE_DOWN_TAKES, float) \
-  K(cycle_up##OP,         0, 13 + 4 * N, none, V,          CYCLE_UP_TAKES,   float) \
-  K(cycle_top##OP,        2, 13 + 4 * N, none, V,          CYCLE_UP_TAKES,   float)
+  FUSED_CYCLE(K, OP, V, N, float, 4) \
+  FUSED_CYCLE(K, _double##OP, V, N, double, 8)
+#define FUSED_CYCLE(K, SUFFIX, V, N, T, B) \
+  K(cycle_down##SUFFIX, 0, (N + 2.25) * B, none, V, CYCLE_DOWN_TAKES, T) \
+  K(cycle_up##SUFFIX,   0, (N + 3.25) * B, none, V, CYCLE_UP_TAKES,   T) \
+  K(cycle_top##SUFFIX,  2, (N + 3.25) * B, none, V, CYCLE_UP_TAKES,   T)
 #define FUSED_KERNELS(K) OPERATORS(FUSED_KERNELS_OF, K)
 
 /* clang-format on */

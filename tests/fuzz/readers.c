@@ -52,7 +52,7 @@ static void check_rereading(Context *context, char *written, const char *expecte
 static void read_deck(Text text) {
   Problem problem = deck_read(text, (DeckOptions){0});
   may_refuse = false;
-  if (problem.state_count > 0)
+  if (problem.state_count > 0 || problem.medium)
     check_painting(&problem);
 
   char *yaml = deck_as_yaml(text.context, &problem), *block;

@@ -5,6 +5,7 @@
 #define TEALEAF_SRC_MODELS_CUDA_CYCLE_CUH
 
 #include "src/box.h"
+#include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
 
 constexpr int PATCH = HALF_SWEEPS, PATCHES_ACROSS = 16;
@@ -18,15 +19,18 @@ __host__ __device__ inline int squares_along(int first, int end) {
   return (end - (first & -PATCH) + SQUARE_CELLS - 1) / SQUARE_CELLS;
 }
 
-template <int VARIANT> struct Patch {
+template <int VARIANT, typename Real> struct Patch {
+  using Two = typename Precision<Real>::Two;
+  using Four = typename Precision<Real>::Four;
+
   const Parameters &p;
   const Spans &spans;
   const Coarsening &coarse;
   int across, up; /* its place in the square */
   int i, j;       /* its first cell */
   /* All are indexed [row][column]. Faces start with the west or south one, and z has a border. */
-  float kx[PATCH][PATCH + 1], ky[PATCH + 1][PATCH], rhs[PATCH][PATCH], z[PATCH + 2][PATCH + 2];
-  float mass[PATCH][PATCH]; /* if it is STORED; 0 where the fields end */
+  Real kx[PATCH][PATCH + 1], ky[PATCH + 1][PATCH], rhs[PATCH][PATCH], z[PATCH + 2][PATCH + 2];
+  Real mass[PATCH][PATCH]; /* if it is STORED; 0 where the fields end */
 
   template <typename Arguments>
   __device__ __forceinline__ Patch(const Common &common, const Arguments &arguments)
@@ -57,8 +61,8 @@ template <int VARIANT> struct Patch {
            j + row < p.extent.hi[Y];
   }
 
-  __device__ __forceinline__ void load_row(float *to, const float *field, int row) const {
-    float4 four = is_held(row) ? *(const float4 *)at(field, row) : make_float4(0, 0, 0, 0);
+  __device__ __forceinline__ void load_row(Real *to, const Real *field, int row) const {
+    Four four = is_held(row) ? *(const Four *)at(field, row) : Four{0, 0, 0, 0};
     to[0] = four.x, to[1] = four.y, to[2] = four.z, to[3] = four.w;
   }
 
@@ -66,15 +70,14 @@ template <int VARIANT> struct Patch {
     return across > 0 && across < PATCHES_ACROSS - 1 && up > 0 && up < PATCHES_ACROSS - 1;
   }
 
-  __device__ __forceinline__ float &z_at(int row, int column) { return z[row + 1][column + 1]; }
+  __device__ __forceinline__ Real &z_at(int row, int column) { return z[row + 1][column + 1]; }
 
-  __device__ __forceinline__ void store_z(float *field) {
+  __device__ __forceinline__ void store_z(Real *field) {
     if (!is_inner())
       return;
     EACH_OF_PATCH(row) {
       if (plane_holds(p.box, i, j + row) && i + PATCH <= p.box.hi[X]) {
-        *(float4 *)at(field, row) =
-            make_float4(z_at(row, 0), z_at(row, 1), z_at(row, 2), z_at(row, 3));
+        *(Four *)at(field, row) = Four{z_at(row, 0), z_at(row, 1), z_at(row, 2), z_at(row, 3)};
         continue;
       }
       EACH_OF_PATCH(column) {
@@ -87,10 +90,10 @@ template <int VARIANT> struct Patch {
   /* Fetches the border cells that lie beside this patch's cells of one colour. */
   template <int COLOUR> __device__ __forceinline__ void fetch_border() {
     /* Colours alternate, so one barrier a call keeps writers and readers apart. */
-    __shared__ float2 tops[SQUARE_THREADS], bottoms[SQUARE_THREADS];
+    __shared__ Two tops[SQUARE_THREADS], bottoms[SQUARE_THREADS];
     constexpr int OTHER = 1 - COLOUR;
-    bottoms[threadIdx.x] = make_float2(z_at(0, OTHER), z_at(0, OTHER + 2));
-    tops[threadIdx.x] = make_float2(z_at(PATCH - 1, COLOUR), z_at(PATCH - 1, COLOUR + 2));
+    bottoms[threadIdx.x] = Two{z_at(0, OTHER), z_at(0, OTHER + 2)};
+    tops[threadIdx.x] = Two{z_at(PATCH - 1, COLOUR), z_at(PATCH - 1, COLOUR + 2)};
     EACH_OF_PATCH(row) {
       if (colour_of(0, row) == COLOUR)
         z_at(row, -1) = from_previous_lane<PATCHES_ACROSS>(z_at(row, PATCH - 1));
@@ -98,20 +101,20 @@ template <int VARIANT> struct Patch {
         z_at(row, PATCH) = from_next_lane<PATCHES_ACROSS>(z_at(row, 0));
     }
     __syncthreads();
-    float2 south = tops[(threadIdx.x - PATCHES_ACROSS) % SQUARE_THREADS];
-    float2 north = bottoms[(threadIdx.x + PATCHES_ACROSS) % SQUARE_THREADS];
+    Two south = tops[(threadIdx.x - PATCHES_ACROSS) % SQUARE_THREADS];
+    Two north = bottoms[(threadIdx.x + PATCHES_ACROSS) % SQUARE_THREADS];
     z_at(-1, COLOUR) = south.x, z_at(-1, COLOUR + 2) = south.y;
     z_at(PATCH, OTHER) = north.x, z_at(PATCH, OTHER + 2) = north.y;
   }
 
-  __device__ __forceinline__ float mass_at(int row, int column) const {
-    return VARIANT & STORED ? fmaxf(mass[row][column], 1e-30F)
-                            : cells_in_float(spans, 0, i + column, j + row, 0);
+  __device__ __forceinline__ Real mass_at(int row, int column) const {
+    return VARIANT & STORED ? fmax(mass[row][column], Real(1e-30))
+                            : Precision<Real>::cells_in(spans, 0, i + column, j + row, 0);
   }
 
   /* The sum over a cell's faces of k * term(neighbour's z). */
   template <typename Term>
-  __device__ __forceinline__ float over_faces(int row, int column, Term term) {
+  __device__ __forceinline__ Real over_faces(int row, int column, Term term) {
     return kx[row][column] * term(z_at(row, column - 1)) +
            kx[row][column + 1] * term(z_at(row, column + 1)) +
            ky[row][column] * term(z_at(row - 1, column)) +
@@ -124,27 +127,28 @@ template <int VARIANT> struct Patch {
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {
       if (colour_of(column, row) != COLOUR)
         continue;
-      float inflow = FROM_ZERO ? 0 : over_faces(row, column, [](float z) { return z; });
-      float faces = over_faces(row, column, [](float) { return 1.0F; });
-      z_at(row, column) = __fdividef(rhs[row][column] + inflow, mass_at(row, column) + faces);
+      Real inflow = FROM_ZERO ? 0 : over_faces(row, column, [](Real z) { return z; });
+      Real faces = over_faces(row, column, [](Real) { return Real(1); });
+      z_at(row, column) =
+          Precision<Real>::quotient(rhs[row][column] + inflow, mass_at(row, column) + faces);
     }
   }
 
-  __device__ __forceinline__ float red_residual(int row, int column) {
+  __device__ __forceinline__ Real red_residual(int row, int column) {
     if (colour_of(column, row) != RED)
       return 0;
-    float here = z_at(row, column);
+    Real here = z_at(row, column);
     return rhs[row][column] - mass_at(row, column) * here -
-           over_faces(row, column, [here](float z) { return here - z; });
+           over_faces(row, column, [here](Real z) { return here - z; });
   }
 
-  template <int X_SHIFT, int Y_SHIFT> __device__ __forceinline__ void restrict_to(float *field) {
+  template <int X_SHIFT, int Y_SHIFT> __device__ __forceinline__ void restrict_to(Real *field) {
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {
       if ((row & Y_SHIFT) || (column & X_SHIFT))
         continue;
-      float total = red_residual(row, column) + (X_SHIFT ? red_residual(row, column | 1) : 0) +
-                    (Y_SHIFT ? red_residual(row | 1, column) : 0) +
-                    (X_SHIFT && Y_SHIFT ? red_residual(row | 1, column | 1) : 0);
+      Real total = red_residual(row, column) + (X_SHIFT ? red_residual(row, column | 1) : 0) +
+                   (Y_SHIFT ? red_residual(row | 1, column) : 0) +
+                   (X_SHIFT && Y_SHIFT ? red_residual(row | 1, column | 1) : 0);
       int coarse_i = (i + column) >> X_SHIFT, coarse_j = (j + row) >> Y_SHIFT;
       if (plane_holds(coarse.box, coarse_i, coarse_j))
         field[index_in(coarse.frame, coarse_i, coarse_j, 0)] = total;
@@ -152,12 +156,12 @@ template <int VARIANT> struct Patch {
   }
 
   /* Only red needs it, since black is smoothed first. */
-  __device__ __forceinline__ void prolong(const float *smoothed, const float *coarse_z) {
+  __device__ __forceinline__ void prolong(const Real *smoothed, const Real *coarse_z) {
     Box reached = {{p.box.lo[X] - 2 * PATCH + 1, p.box.lo[Y] - PATCH},
                    {p.box.hi[X] + PATCH, p.box.hi[Y] + PATCH}};
     EACH_OF_PATCH(row) {
       load_row(&z_at(row, 0), smoothed, row);
-      const float *parents =
+      const Real *parents =
           coarse_z + index_in(coarse.frame, 0, (j + row) >> coarse.shift.along[Y], 0);
       EACH_OF_PATCH(column) {
         if (colour_of(column, row) == RED)
@@ -169,12 +173,12 @@ template <int VARIANT> struct Patch {
 
   /* The border still holds black's last values. */
   __device__ __forceinline__ Sums sums(double unit) {
-    float rz = 0, z_energy = 0;
+    Real rz = 0, z_energy = 0;
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {
-      float here = z_at(row, column),
-            energy = (VARIANT & STORED ? mass[row][column] : 1) * here * here;
+      Real here = z_at(row, column),
+           energy = (VARIANT & STORED ? mass[row][column] : 1) * here * here;
       if (colour_of(column, row) == RED)
-        energy += over_faces(row, column, [here](float z) { return (here - z) * (here - z); });
+        energy += over_faces(row, column, [here](Real z) { return (here - z) * (here - z); });
       if (plane_holds(p.box, i + column, j + row)) {
         rz += rhs[row][column] * here;
         z_energy += energy;
@@ -184,10 +188,10 @@ template <int VARIANT> struct Patch {
   }
 };
 
-template <int VARIANT>
-__global__ void __launch_bounds__(SQUARE_THREADS, 2)
-    cycle_down(Common common, cycle_down_arguments arguments) {
-  Patch<VARIANT> patch(common, arguments);
+template <int VARIANT, typename Real>
+__global__ void __launch_bounds__(SQUARE_THREADS, sizeof(double) / sizeof(Real))
+    cycle_down(Common common, typename Precision<Real>::Down arguments) {
+  Patch<VARIANT, Real> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
   patch.template smooth<RED, true>();
   patch.template smooth<BLACK>();
@@ -203,12 +207,14 @@ __global__ void __launch_bounds__(SQUARE_THREADS, 2)
     patch.template restrict_to<1, 0>(arguments.coarse_rhs);
   else if (patch.coarse.shift.along[Y])
     patch.template restrict_to<0, 1>(arguments.coarse_rhs);
+  else
+    patch.template restrict_to<0, 0>(arguments.coarse_rhs);
 }
 
-template <int SUMS, int VARIANT>
-__global__ void __launch_bounds__(SQUARE_THREADS, 2)
-    cycle_up(Common common, cycle_up_arguments arguments) {
-  Patch<VARIANT> patch(common, arguments);
+template <int SUMS, int VARIANT, typename Real>
+__global__ void __launch_bounds__(SQUARE_THREADS, sizeof(double) / sizeof(Real))
+    cycle_up(Common common, typename Precision<Real>::Up arguments) {
+  Patch<VARIANT, Real> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
   patch.prolong(arguments.smoothed, arguments.coarse_z);
   patch.template smooth<BLACK>();

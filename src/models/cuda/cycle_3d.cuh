@@ -5,28 +5,35 @@
 #ifndef TEALEAF_SRC_MODELS_CUDA_CYCLE_3D_CUH
 #define TEALEAF_SRC_MODELS_CUDA_CYCLE_3D_CUH
 
+#include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/strip.cuh"
 
-constexpr int PRISM_LANES = 16, PRISM_SIDE = 2 * PRISM_LANES,
-              PRISM_THREADS = PRISM_LANES * PRISM_SIDE;
-constexpr int PRISM_CELLS = PRISM_SIDE - 2 * HALF_SWEEPS; /* along a side, without the margin */
+/* Doubles leave registers for fewer rows. Columns and rows are counted without the margin. */
+constexpr int PRISM_LANES = 16, PRISM_COLUMNS = 2 * PRISM_LANES - 2 * HALF_SWEEPS;
+template <typename Real> constexpr int PRISM_ROWS = sizeof(Real) == sizeof(float) ? 24 : 16;
+template <typename Real>
+constexpr int PRISM_THREADS = PRISM_LANES *(PRISM_ROWS<Real> + 2 * HALF_SWEEPS);
 
 /* Prisms start on even cells, so that no coarse cell is split between two. */
-__host__ __device__ inline int prisms_along(Box box, int axis) {
-  return (box.hi[axis] - (box.lo[axis] & -4) + PRISM_CELLS - 1) / PRISM_CELLS;
+template <typename Real> __host__ __device__ inline int prisms_along(Box box, int axis) {
+  const int cells = axis == X ? PRISM_COLUMNS : PRISM_ROWS<Real>;
+  return (box.hi[axis] - (box.lo[axis] & -4) + cells - 1) / cells;
 }
 
-template <int VARIANT, typename Arguments> struct Prism {
+template <int VARIANT, typename Real, typename Arguments> struct Prism {
+  using Two = typename Precision<Real>::Two;
+  using Four = typename Precision<Real>::Four;
+
   /* `inner` is the face between the thread's two cells. */
   struct Cell {
-    float inner, outer, south, north, above, mass, inverse_diagonal, rhs, z;
+    Real inner, outer, south, north, above, mass, inverse_diagonal, rhs, z;
   };
   struct Loaded {
-    float west;
-    float2 kx, south, ky, kz, mass, rhs;
+    Real west;
+    Two kx, south, ky, kz, mass, rhs;
   };
   struct Neighbours {
-    float outer, south, north;
+    Real outer, south, north;
   };
 
   const Parameters &p;
@@ -41,26 +48,26 @@ template <int VARIANT, typename Arguments> struct Prism {
 
   __device__ __forceinline__ Prism(const Common &common, const Arguments &given)
       : p(common.parameters), arguments(given) {
-    const unsigned across = prisms_along(p.box, X), up = prisms_along(p.box, Y);
+    const unsigned across = prisms_along<Real>(p.box, X), up = prisms_along<Real>(p.box, Y);
     const int x = 2 * (int)(threadIdx.x % PRISM_LANES) - HALF_SWEEPS;
     const int y = (int)(threadIdx.x / PRISM_LANES) - HALF_SWEEPS;
-    i = (p.box.lo[X] & -4) + (int)(blockIdx.x % across) * PRISM_CELLS + x;
-    j = (p.box.lo[Y] & -4) + (int)(blockIdx.x / across % up) * PRISM_CELLS + y;
+    i = (p.box.lo[X] & -4) + (int)(blockIdx.x % across) * PRISM_COLUMNS + x;
+    j = (p.box.lo[Y] & -4) + (int)(blockIdx.x / across % up) * PRISM_ROWS<Real> + y;
     first = (p.box.lo[Z] & -2) + (int)(blockIdx.x / across / up) * common.block_rows;
     end = min(first + common.block_rows, (p.box.hi[Z] + 1) & -2);
     is_held = plane_holds(p.extent, i, j);
-    is_inner = x >= 0 && x < PRISM_CELLS && y >= 0 && y < PRISM_CELLS;
+    is_inner = x >= 0 && x < PRISM_COLUMNS && y >= 0 && y < PRISM_ROWS<Real>;
     column = index_in(p.frame, i, j, 0);
   }
 
   __device__ __forceinline__ bool holds(int k) const { return is_held && layer_is_in(p.extent, k); }
   __device__ __forceinline__ Index at(int k) const { return column + k * p.frame.plane; }
 
-  __device__ __forceinline__ float2 two(const float *field, int k) const {
-    return holds(k) ? *(const float2 *)(field + at(k)) : make_float2(0, 0);
+  __device__ __forceinline__ Two two(const Real *field, int k) const {
+    return holds(k) ? *(const Two *)(field + at(k)) : Two{0, 0};
   }
 
-  __device__ __forceinline__ void prefetch(const float *field, int k) const {
+  __device__ __forceinline__ void prefetch(const Real *field, int k) const {
     if (holds(k) && k < end + HALF_SWEEPS)
       prefetch_to_cache(field + at(k));
   }
@@ -75,7 +82,7 @@ template <int VARIANT, typename Arguments> struct Prism {
     if (j > p.extent.lo[Y])
       plane.south = two(arguments.ky - p.frame.pitch, k);
     if (VARIANT & STORED)
-      plane.mass = holds(k) ? two(arguments.mass, k) : make_float2(1, 1);
+      plane.mass = holds(k) ? two(arguments.mass, k) : Two{1, 1};
     prefetch(arguments.kx, k + PREFETCHED);
     prefetch(arguments.ky, k + PREFETCHED);
     prefetch(arguments.kz, k + PREFETCHED);
@@ -86,10 +93,11 @@ template <int VARIANT, typename Arguments> struct Prism {
   }
 
   __device__ __forceinline__ Cell cell_of(const Loaded &plane, int k, bool right,
-                                          float below) const {
-    auto own = [right](float2 pair) { return right ? pair.y : pair.x; };
-    const float mass =
-        VARIANT & STORED ? own(plane.mass) : cells_in_float(arguments.spans, DEEP, i + right, j, k);
+                                          Real below) const {
+    auto own = [right](Two pair) { return right ? pair.y : pair.x; };
+    const Real mass = VARIANT & STORED
+                          ? own(plane.mass)
+                          : Precision<Real>::cells_in(arguments.spans, DEEP, i + right, j, k);
     Cell cell = {plane.kx.x,
                  right ? plane.kx.y : plane.west,
                  own(plane.south),
@@ -99,8 +107,8 @@ template <int VARIANT, typename Arguments> struct Prism {
                  0,
                  own(plane.rhs),
                  0};
-    cell.inverse_diagonal = __fdividef(1, cell.mass + cell.inner + cell.outer + cell.south +
-                                              cell.north + cell.above + below);
+    cell.inverse_diagonal = Precision<Real>::quotient(
+        1, cell.mass + cell.inner + cell.outer + cell.south + cell.north + cell.above + below);
     return cell;
   }
 
@@ -110,16 +118,16 @@ template <int VARIANT, typename Arguments> struct Prism {
       on[n] = off[n - 1];
       off[n] = on[n - 1];
     }
-    __shared__ float4 buffers[2][PRISM_THREADS];
-    float4 *shared = buffers[k & 1];
-    shared[threadIdx.x] = make_float4(off[1].z, off[2].z, off[3].z, off[4].z);
+    __shared__ Four buffers[2][PRISM_THREADS<Real>];
+    Four *shared = buffers[k & 1];
+    shared[threadIdx.x] = Four{off[1].z, off[2].z, off[3].z, off[4].z};
     is_right = colour_of(0, j + k) != RED;
     on[0] = cell_of(plane, k, is_right, on[1].above);
     off[0] = cell_of(plane, k, !is_right, off[1].above);
     __syncthreads();
-    const float4 outer = shared[(threadIdx.x + (is_right ? 1 : -1)) % PRISM_THREADS];
-    const float4 south = shared[(threadIdx.x - PRISM_LANES) % PRISM_THREADS];
-    const float4 north = shared[(threadIdx.x + PRISM_LANES) % PRISM_THREADS];
+    const Four outer = shared[(threadIdx.x + (is_right ? 1 : -1)) % PRISM_THREADS<Real>];
+    const Four south = shared[(threadIdx.x - PRISM_LANES) % PRISM_THREADS<Real>];
+    const Four north = shared[(threadIdx.x + PRISM_LANES) % PRISM_THREADS<Real>];
     near[1] = Neighbours{outer.x, south.x, north.x};
     near[2] = Neighbours{outer.y, south.y, north.y};
     near[3] = Neighbours{outer.z, south.z, north.z};
@@ -127,7 +135,7 @@ template <int VARIANT, typename Arguments> struct Prism {
   }
 
   /* The sum over the faces of on[n] of k * term(neighbour's z). */
-  template <typename Term> __device__ __forceinline__ float over_faces(int n, Term term) const {
+  template <typename Term> __device__ __forceinline__ Real over_faces(int n, Term term) const {
     return on[n].inner * term(off[n].z) + on[n].outer * term(near[n].outer) +
            on[n].south * term(near[n].south) + on[n].north * term(near[n].north) +
            on[n + 1].above * term(on[n + 1].z) + on[n].above * term(on[n - 1].z);
@@ -135,7 +143,7 @@ template <int VARIANT, typename Arguments> struct Prism {
 
   __device__ __forceinline__ void smooth(int half_sweeps) {
     _Pragma("unroll") for (int n = 1; n <= half_sweeps; n++) on[n].z =
-        (on[n].rhs + over_faces(n, [](float z) { return z; })) * on[n].inverse_diagonal;
+        (on[n].rhs + over_faces(n, [](Real z) { return z; })) * on[n].inverse_diagonal;
   }
 
   __device__ __forceinline__ bool stores(int k, bool right) const {
@@ -143,11 +151,11 @@ template <int VARIANT, typename Arguments> struct Prism {
   }
 
   /* For the plane that is complete. */
-  __device__ __forceinline__ void store_z(float *field, int k) const {
-    const float red = on[HALF_SWEEPS].z, black = off[HALF_SWEEPS].z;
-    const float2 z = is_right ? make_float2(black, red) : make_float2(red, black);
+  __device__ __forceinline__ void store_z(Real *field, int k) const {
+    const Real red = on[HALF_SWEEPS].z, black = off[HALF_SWEEPS].z;
+    const Two z = is_right ? Two{black, red} : Two{red, black};
     if (stores(k, false) && stores(k, true))
-      *(float2 *)(field + at(k)) = z;
+      *(Two *)(field + at(k)) = z;
     else if (stores(k, false))
       field[at(k)] = z.x;
     else if (stores(k, true))
@@ -155,14 +163,14 @@ template <int VARIANT, typename Arguments> struct Prism {
   }
 
   /* `parts` is what the planes so far give to the coarse cells. Two rows share a warp. */
-  __device__ __forceinline__ void restrict_to(float *field, int k, float2 parts) const {
+  __device__ __forceinline__ void restrict_to(Real *field, int k, Two parts) const {
     const Coarsening &coarse = arguments.coarse;
     const Triple shift = coarse.shift;
     parts.x += shift.along[X] ? parts.y : 0;
-    const float2 next_row = {SHUFFLE(down, parts.x, PRISM_LANES, 2 * PRISM_LANES),
-                             SHUFFLE(down, parts.y, PRISM_LANES, 2 * PRISM_LANES)};
+    const Two next_row = {SHUFFLE(down, parts.x, PRISM_LANES, 2 * PRISM_LANES),
+                          SHUFFLE(down, parts.y, PRISM_LANES, 2 * PRISM_LANES)};
     if (shift.along[Y])
-      parts = make_float2(parts.x + next_row.x, parts.y + next_row.y);
+      parts = Two{parts.x + next_row.x, parts.y + next_row.y};
     const int x = i >> shift.along[X], y = j >> shift.along[Y], z = k >> shift.along[Z];
     if (!is_inner || (j & shift.along[Y]) || k < first || !layer_is_in(coarse.box, z))
       return;
@@ -173,31 +181,32 @@ template <int VARIANT, typename Arguments> struct Prism {
   }
 
   /* The red cell's z and its correction. Black needs none, since it is smoothed first. */
-  __device__ __forceinline__ float2 load_red(int k) const {
+  __device__ __forceinline__ Two load_red(int k) const {
     const Coarsening &coarse = arguments.coarse;
     const int right = colour_of(0, j + k) != RED, x = i + right;
     prefetch(arguments.smoothed, k + PREFETCHED);
     if (!holds(k) || x < p.box.lo[X] - HALF_SWEEPS || x >= p.box.hi[X] + HALF_SWEEPS ||
         j < p.box.lo[Y] - HALF_SWEEPS || j >= p.box.hi[Y] + HALF_SWEEPS ||
         k < p.box.lo[Z] - HALF_SWEEPS || k >= p.box.hi[Z] + HALF_SWEEPS)
-      return make_float2(0, 0);
-    return make_float2(
+      return Two{0, 0};
+    return Two{
         arguments.smoothed[at(k) + right],
         arguments.coarse_z[index_in(coarse.frame, x >> coarse.shift.along[X],
-                                    j >> coarse.shift.along[Y], k >> coarse.shift.along[Z])]);
+                                    j >> coarse.shift.along[Y], k >> coarse.shift.along[Z])]};
   }
 };
 
 /* The first half sweep needs no neighbours, which leaves the last place for the residual. */
-template <int VARIANT>
-__global__ void __launch_bounds__(PRISM_THREADS)
-    cycle_down_3d(Common common, cycle_down_arguments arguments) {
-  Prism<VARIANT, cycle_down_arguments> prism(common, arguments);
+template <int VARIANT, typename Real>
+__global__ void __launch_bounds__(PRISM_THREADS<Real>)
+    cycle_down_3d(Common common, typename Precision<Real>::Down arguments) {
+  using Two = typename Precision<Real>::Two;
+  Prism<VARIANT, Real, typename Precision<Real>::Down> prism(common, arguments);
   await_earlier_kernels();
   auto coming = prism.load(prism.first - HALF_SWEEPS - 1);
   if (common.state->scalars.progress != RUNNING)
     return;
-  float2 parts = {0, 0};
+  Two parts = {0, 0};
 #pragma unroll 1
   for (int k = prism.first - HALF_SWEEPS - 1; k < prism.end + HALF_SWEEPS; k++) {
     const auto plane = coming;
@@ -208,33 +217,32 @@ __global__ void __launch_bounds__(PRISM_THREADS)
 
     const int done = k - HALF_SWEEPS;
     const auto &red = prism.on[HALF_SWEEPS];
-    const float residual =
+    const Real residual =
         red.rhs - red.mass * red.z -
-        prism.over_faces(HALF_SWEEPS, [here = red.z](float z) { return here - z; });
+        prism.over_faces(HALF_SWEEPS, [here = red.z](Real z) { return here - z; });
     prism.store_z(arguments.smoothed, done);
-    parts = prism.is_right ? make_float2(parts.x, parts.y + residual)
-                           : make_float2(parts.x + residual, parts.y);
+    parts = prism.is_right ? Two{parts.x, parts.y + residual} : Two{parts.x + residual, parts.y};
     if ((~done & arguments.coarse.shift.along[Z]) == 0) {
       prism.restrict_to(arguments.coarse_rhs, done, parts);
-      parts = make_float2(0, 0);
+      parts = Two{0, 0};
     }
   }
 }
 
-template <int SUMS, int VARIANT>
-__global__ void __launch_bounds__(PRISM_THREADS)
-    cycle_up_3d(Common common, cycle_up_arguments arguments) {
-  Prism<VARIANT, cycle_up_arguments> prism(common, arguments);
+template <int SUMS, int VARIANT, typename Real>
+__global__ void __launch_bounds__(PRISM_THREADS<Real>)
+    cycle_up_3d(Common common, typename Precision<Real>::Up arguments) {
+  Prism<VARIANT, Real, typename Precision<Real>::Up> prism(common, arguments);
   await_earlier_kernels();
   auto coming = prism.load(prism.first - HALF_SWEEPS);
-  float2 coming_red = prism.load_red(prism.first - HALF_SWEEPS);
+  auto coming_red = prism.load_red(prism.first - HALF_SWEEPS);
   if (common.state->scalars.progress != RUNNING)
     return;
-  float rz = 0, z_energy = 0;
+  Real rz = 0, z_energy = 0;
 #pragma unroll 1
   for (int k = prism.first - HALF_SWEEPS; k < prism.end + HALF_SWEEPS; k++) {
     const auto plane = coming;
-    const float corrected = coming_red.x + coming_red.y;
+    const Real corrected = coming_red.x + coming_red.y;
     coming = prism.load(k + 1);
     coming_red = prism.load_red(k + 1);
     prism.advance(plane, k);
@@ -246,7 +254,7 @@ __global__ void __launch_bounds__(PRISM_THREADS)
     prism.store_z(arguments.z, done);
     if (SUMS && prism.stores(done, prism.is_right)) {
       rz += red.rhs * red.z;
-      z_energy += red.mass * red.z * red.z + prism.over_faces(HALF_SWEEPS, [here = red.z](float z) {
+      z_energy += red.mass * red.z * red.z + prism.over_faces(HALF_SWEEPS, [here = red.z](Real z) {
         return (here - z) * (here - z);
       });
     }
@@ -255,7 +263,7 @@ __global__ void __launch_bounds__(PRISM_THREADS)
       z_energy += black.mass * black.z * black.z;
     }
   }
-  finish_grid<SUMS, PRISM_THREADS>(common, sums_of(rz, arguments.unit * z_energy, 0));
+  finish_grid<SUMS, PRISM_THREADS<Real>>(common, sums_of(rz, arguments.unit * z_energy, 0));
 }
 
 #endif

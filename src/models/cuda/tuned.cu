@@ -33,29 +33,29 @@ template <auto FUNCTION> void launch_squares(Backend *backend, const Launch *lau
   enqueue(backend, (const void *)FUNCTION, *launch, {squares, SQUARE_THREADS, 0});
 }
 
-template <auto FUNCTION> void launch_prisms(Backend *backend, const Launch *launch) {
-  static const int resident = resident_blocks((const void *)FUNCTION, PRISM_THREADS);
+template <auto FUNCTION, typename Real> void launch_prisms(Backend *backend, const Launch *launch) {
+  static const int resident = resident_blocks((const void *)FUNCTION, PRISM_THREADS<Real>);
   const Box box = launch->parameters.box;
-  const int64_t prisms = (int64_t)prisms_along(box, X) * prisms_along(box, Y);
+  const int64_t prisms = (int64_t)prisms_along<Real>(box, X) * prisms_along<Real>(box, Y);
   const int planes = box.hi[Z] - round_down(box.lo[Z], 2);
   const int layers = layers_for_planes(prisms, planes, resident * multiprocessors(backend),
                                        2 * HALF_SWEEPS + 3, 2);
   enqueue(backend, (const void *)FUNCTION, *launch,
-          {prisms * divide_up(planes, layers), PRISM_THREADS, layers});
+          {prisms * divide_up(planes, layers), PRISM_THREADS<Real>, layers});
 }
 
-template <int VARIANT> constexpr Launcher cycle_down_launcher() {
+template <int VARIANT, typename Real> constexpr Launcher cycle_down_launcher() {
   if constexpr (VARIANT & DEEP)
-    return launch_prisms<cycle_down_3d<VARIANT>>;
+    return launch_prisms<cycle_down_3d<VARIANT, Real>, Real>;
   else
-    return launch_squares<cycle_down<VARIANT>>;
+    return launch_squares<cycle_down<VARIANT, Real>>;
 }
 
-template <int SUMS, int VARIANT> constexpr Launcher cycle_up_launcher() {
+template <int SUMS, int VARIANT, typename Real> constexpr Launcher cycle_up_launcher() {
   if constexpr (VARIANT & DEEP)
-    return launch_prisms<cycle_up_3d<SUMS, VARIANT>>;
+    return launch_prisms<cycle_up_3d<SUMS, VARIANT, Real>, Real>;
   else
-    return launch_squares<cycle_up<SUMS, VARIANT>>;
+    return launch_squares<cycle_up<SUMS, VARIANT, Real>>;
 }
 
 } // namespace
@@ -63,6 +63,11 @@ template <int SUMS, int VARIANT> constexpr Launcher cycle_up_launcher() {
 #define CASE(name, ...)                                                                            \
   case KERNEL_##name:                                                                              \
     return __VA_ARGS__;
+
+#define CYCLE_CASES(SUFFIX, V, Real)                                                               \
+  CASE(cycle_down##SUFFIX, cycle_down_launcher<(V), Real>())                                       \
+  CASE(cycle_up##SUFFIX, cycle_up_launcher<0, (V), Real>())                                        \
+  CASE(cycle_top##SUFFIX, cycle_up_launcher<2, (V), Real>())
 
 #define CASES_OF(unused, OP, V, ...)                                                               \
   CASE(cg_lean##OP, launch_cg_lean<(V)>)                                                           \
@@ -73,9 +78,8 @@ template <int SUMS, int VARIANT> constexpr Launcher cycle_up_launcher() {
   CASE(mg_advance_u_float##OP, launch_mg_advance<(V) | UPDATES_X>)                                 \
   CASE(cheby_steps##OP, launch_cheby_steps<(V)>)                                                   \
   CASE(cheby_steps_diag##OP, launch_cheby_steps<(V) | SCALED>)                                     \
-  CASE(cycle_down##OP, cycle_down_launcher<(V)>())                                                 \
-  CASE(cycle_up##OP, cycle_up_launcher<0, (V)>())                                                  \
-  CASE(cycle_top##OP, cycle_up_launcher<2, (V)>())
+  CYCLE_CASES(OP, V, float)                                                                        \
+  CYCLE_CASES(_double##OP, V, double)
 
 Launcher tuned_launcher(KernelId kernel) {
   switch (kernel) {

@@ -203,11 +203,4 @@ INLINE void store_slot(const Piece *piece, Row row, int slot, bool streams, doub
                                        DOUBLES_AT(from + i)))
 }
 
-INLINE void store_floats(const Piece *piece, Index i, bool is_edge, float *to, Floats v) {
-  if (!is_edge)
-    FLOATS_AT(to) = v;
-  else if (owns_any_lane(piece, i))
-    FLOATS_AT(to) = BLENDED(own_lanes(piece, i), v, FLOATS_AT(to));
-}
-
 #endif

@@ -10,21 +10,16 @@ int host_variant_of(const Launch *launch) { return FACTS[launch->kernel].variant
 
 bool host_has_sums(const Launch *launch) { return FACTS[launch->kernel].has_sums; }
 
-static void launch_cg_pass(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, host_cg_pass, true);
-}
-
-static void launch_cheby_steps(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, host_cheby_steps, false);
-}
-
-static void launch_cycle_down(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, host_cycle_down, false);
-}
-
-static void launch_cycle_up(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, host_cycle_up, host_has_sums(launch));
-}
+#define LAUNCHER(name)                                                                             \
+  static void launch_##name(Backend *backend, const Launch *launch) {                              \
+    run_in_bands(backend, launch, host_##name, host_has_sums(launch));                             \
+  }
+LAUNCHER(cg_pass)
+LAUNCHER(cheby_steps)
+LAUNCHER(cycle_down_float)
+LAUNCHER(cycle_up_float)
+LAUNCHER(cycle_down_double)
+LAUNCHER(cycle_up_double)
 
 /* clang-format off */
 #define CG_KERNEL(suffix, V) (KEEPS_Z(V) ? KERNEL_cg_pass##suffix : KERNEL_cg_lean##suffix)
@@ -35,9 +30,12 @@ static void launch_cycle_up(Backend *backend, const Launch *launch) {
   [CG_KERNEL(_diag_u##OP, V)]   = launch_cg_pass, \
   [KERNEL_cheby_steps##OP]      = launch_cheby_steps, \
   [KERNEL_cheby_steps_diag##OP] = launch_cheby_steps, \
-  [KERNEL_cycle_down##OP]       = launch_cycle_down, \
-  [KERNEL_cycle_up##OP]         = launch_cycle_up, \
-  [KERNEL_cycle_top##OP]        = launch_cycle_up,
+  [KERNEL_cycle_down##OP]       = launch_cycle_down_float, \
+  [KERNEL_cycle_up##OP]         = launch_cycle_up_float, \
+  [KERNEL_cycle_top##OP]        = launch_cycle_up_float, \
+  [KERNEL_cycle_down_double##OP] = launch_cycle_down_double, \
+  [KERNEL_cycle_up_double##OP]  = launch_cycle_up_double, \
+  [KERNEL_cycle_top_double##OP] = launch_cycle_up_double,
 /* clang-format on */
 
 Launcher host_tuned_launcher(KernelId kernel) {

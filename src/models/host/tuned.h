@@ -10,8 +10,10 @@
 
 Sums host_cg_pass(const Launch *launch, Band band);
 Sums host_cheby_steps(const Launch *launch, Band band);
-Sums host_cycle_down(const Launch *launch, Band band);
-Sums host_cycle_up(const Launch *launch, Band band);
+Sums host_cycle_down_float(const Launch *launch, Band band);
+Sums host_cycle_up_float(const Launch *launch, Band band);
+Sums host_cycle_down_double(const Launch *launch, Band band);
+Sums host_cycle_up_double(const Launch *launch, Band band);
 
 /* What the list says of a kernel. */
 int host_variant_of(const Launch *launch);

@@ -31,7 +31,6 @@ typedef int32_t Mask __attribute__((vector_size(VECTOR_BYTES)));
 enum { DOUBLE_LANES = VECTOR_BYTES / sizeof(double), FLOAT_LANES = VECTOR_BYTES / sizeof(float) };
 
 #define DOUBLES_AT(address) (*(Doubles *)(address))
-#define FLOATS_AT(address) (*(Floats *)(address))
 
 /* Lanes lo <= n < hi of a vector that has `lanes`. */
 INLINE Mask lanes_between(int lo, int hi, int lanes) {

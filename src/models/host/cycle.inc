@@ -1,23 +1,29 @@
 /* A level's way down, and its way up, each in one pass. Each half sweep is a stage that runs one
  * layer behind the last. It updates whole vectors: the cells of the other colour then hold values
  * that nothing reads, which costs less than to leave them out. src/kernels/cycle.inc has the
- * arithmetic. */
+ * arithmetic. A file for each precision defines Real, Reals and NAMED, and includes this. */
 #include "src/models/host/piece.h"
 #include "src/models/host/tuned.h"
 
-enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = 256, MOST_ROWS = 64, STAGES = HALF_SWEEPS };
+#define REALS_AT(address) (*(Reals *)(address))
+
+enum { LANES = VECTOR_BYTES / sizeof(Real), STAGES = HALF_SWEEPS };
+enum { MOST_COLUMNS = 8192 / sizeof(Real), MOST_COLUMNS_3D = 1024 / sizeof(Real), MOST_ROWS = 64 };
+
+typedef ARGUMENTS_OF(CYCLE_DOWN_TAKES, Real) down_arguments;
+typedef ARGUMENTS_OF(CYCLE_UP_TAKES, Real) up_arguments;
 
 /* Each stage keeps the last two layers that it was given. Only the first row's X_SPANS is used. */
 enum { X_SPANS, EXCHANGED, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
-ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, FLOAT_LANES);
-ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, FLOAT_LANES);
+ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, LANES);
+ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, LANES);
 
 /* What the two ways share. */
 typedef struct {
   int variant;
-  const float *east, *north, *ahead, *mass, *rhs, *smoothed;
+  const Real *east, *north, *ahead, *mass, *rhs, *smoothed;
   Spans spans;
-  float *result;
+  Real *result;
 } Level;
 
 #define LEVEL_WITH(result)                                                                         \
@@ -29,65 +35,64 @@ typedef struct {
 typedef struct {
   Level level;
   const Piece *piece;
-  const float *x_spans;
+  const Real *x_spans;
   /* Of the newest layer, and those behind it. */
   Index start[STAGES + 2], behind_newest;
-  float layer_span[STAGES + 1];
+  Real layer_span[STAGES + 1];
   int parity;
   /* Of the row. The last stage completes it in layer `finished`. */
   Row row;
   int finished;
-  float row_span;
+  Real row_span;
   bool owns_result;
   Mask is_red;
-  Floats rz, z_energy;
+  Reals rz, z_energy;
 } Turn;
 
 /* Behind and ahead lie along the march. South and north count only in 3D. */
 typedef struct {
-  Floats west, east, south, north, behind, ahead;
+  Reals west, east, south, north, behind, ahead;
 } Around;
 
 typedef struct {
   bool is_deep;
   Around faces;
-  Floats mass, rhs;
+  Reals mass, rhs;
 } Equation;
 
 /* What a stage sees of the one before. */
 typedef struct {
   Around around;
-  Floats centre;
+  Reals centre;
 } Given;
 
 INLINE Index cell_at(const Turn *t, int lag, Index i) { return t->start[lag] + t->row.offset + i; }
 
-INLINE float *held(const Turn *t, int slot) { return slot_of(t->piece, t->row, slot); }
+INLINE Real *held(const Turn *t, int slot) { return slot_of(t->piece, t->row, slot); }
 
 INLINE Equation equation_at(const Turn *t, int lag, Index i) {
   const Level *level = &t->level;
   const bool is_deep = level->variant & DEEP;
   const Index at = cell_at(t, lag, i), up = is_deep ? t->piece->pitch : 0;
   const Index behind = lag == 0 ? t->behind_newest + t->row.offset + i : cell_at(t, lag + 1, i);
-  const float span = is_deep ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
-  return (Equation){is_deep,
-                    {FLOATS_AT(level->east + at - 1), FLOATS_AT(level->east + at),
-                     FLOATS_AT(level->north + at - up), FLOATS_AT(level->north + at),
-                     FLOATS_AT(level->ahead + behind), FLOATS_AT(level->ahead + at)},
-                    level->variant & STORED ? FLOATS_AT(level->mass + at)
-                                            : span * FLOATS_AT(t->x_spans + i),
-                    FLOATS_AT(level->rhs + at)};
+  const Real span = is_deep ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
+  return (Equation){
+      is_deep,
+      {REALS_AT(level->east + at - 1), REALS_AT(level->east + at), REALS_AT(level->north + at - up),
+       REALS_AT(level->north + at), REALS_AT(level->ahead + behind), REALS_AT(level->ahead + at)},
+      level->variant & STORED ? REALS_AT(level->mass + at) : span * REALS_AT(t->x_spans + i),
+      REALS_AT(level->rhs + at)};
 }
 
 /* Of the faces and v. The cell ahead comes last, since it alone waits for the stage before. */
-INLINE Floats plus_products(Floats sum, Equation e, Around v) {
+INLINE Reals plus_products(Reals sum, Equation e, Around v) {
   sum = sum + e.faces.west * v.west + e.faces.east * v.east;
   if (e.is_deep)
     sum = sum + e.faces.south * v.south + e.faces.north * v.north;
   return sum + e.faces.behind * v.behind + e.faces.ahead * v.ahead;
 }
 
-INLINE Around differences(Floats centre, Around v) {
+INLINE Around differences(Reals centre, Around v) {
   return (Around){centre - v.west,  centre - v.east,   centre - v.south,
                   centre - v.north, centre - v.behind, centre - v.ahead};
 }
@@ -97,37 +102,44 @@ INLINE Around squares(Around v) {
                   v.north * v.north, v.behind * v.behind, v.ahead * v.ahead};
 }
 
-INLINE Floats diagonal_of(Equation e) {
-  const Floats sum = (e.mass + e.faces.west + e.faces.east) + (e.faces.behind + e.faces.ahead);
+INLINE Reals diagonal_of(Equation e) {
+  const Reals sum = (e.mass + e.faces.west + e.faces.east) + (e.faces.behind + e.faces.ahead);
   return e.is_deep ? sum + (e.faces.south + e.faces.north) : sum;
 }
 
 /* With a reciprocal, the division need not wait for the stage before. */
-INLINE Floats relaxed(Equation e, Around z) {
+INLINE Reals relaxed(Equation e, Around z) {
   return plus_products(e.rhs, e, z) * (1 / diagonal_of(e));
 }
 
 /* Gives a stage its newest layer, and returns what lies around the layer behind that. */
-INLINE Given give(const Turn *t, int stage, Index i, Floats ahead) {
+INLINE Given give(const Turn *t, int stage, Index i, Reals ahead) {
   const Index up = t->level.variant & DEEP ? scratch_pitch(t->piece) : 0;
-  float *middle = held(t, STAGE_SLOTS + 2 * stage + t->parity) + i;
-  float *oldest = held(t, STAGE_SLOTS + 2 * stage + !t->parity) + i;
-  Given given = {{FLOATS_AT(middle - 1), FLOATS_AT(middle + 1), FLOATS_AT(middle - up),
-                  FLOATS_AT(middle + up), FLOATS_AT(oldest), ahead},
-                 FLOATS_AT(middle)};
-  FLOATS_AT(oldest) = ahead;
+  Real *middle = held(t, STAGE_SLOTS + 2 * stage + t->parity) + i;
+  Real *oldest = held(t, STAGE_SLOTS + 2 * stage + !t->parity) + i;
+  Given given = {{REALS_AT(middle - 1), REALS_AT(middle + 1), REALS_AT(middle - up),
+                  REALS_AT(middle + up), REALS_AT(oldest), ahead},
+                 REALS_AT(middle)};
+  REALS_AT(oldest) = ahead;
   return given;
 }
 
 /* Runs all stages but the last, and returns what the last is given. `before` gets what the one
  * before it was given. */
-INLINE Given run_stages(const Turn *t, Index i, Floats z, Given *before) {
+INLINE Given run_stages(const Turn *t, Index i, Reals z, Given *before) {
 #pragma GCC unroll 8
   for (int stage = 0; stage < STAGES - 1; stage++) {
     *before = give(t, stage, i, z);
     z = relaxed(equation_at(t, stage + 1, i), before->around);
   }
   return give(t, STAGES - 1, i, z);
+}
+
+INLINE void store_reals(const Piece *piece, Index i, bool is_edge, Real *to, Reals v) {
+  if (!is_edge)
+    REALS_AT(to) = v;
+  else if (owns_any_lane(piece, i))
+    REALS_AT(to) = BLENDED(own_lanes(piece, i), v, REALS_AT(to));
 }
 
 INLINE void prefetch_equation(const Turn *t, Index at) {
@@ -148,29 +160,29 @@ INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
   if (!t->owns_result)
     return;
   Equation e = equation_at(t, STAGES, i);
-  Floats z = reds.around.behind;
-  Floats residual = e.rhs - plus_products(e.mass * z, e, differences(z, blacks.around));
-  store_floats(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
-  FLOATS_AT(held(t, EXCHANGED) + i) = MASKED(t->is_red, residual);
+  Reals z = reds.around.behind;
+  Reals residual = e.rhs - plus_products(e.mass * z, e, differences(z, blacks.around));
+  store_reals(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
+  REALS_AT(held(t, EXCHANGED) + i) = MASKED(t->is_red, residual);
 }
 
 INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
-  const float *smoothed = t->level.smoothed + cell_at(t, 0, i);
+  const Real *smoothed = t->level.smoothed + cell_at(t, 0, i);
   prefetch_equation(t, cell_at(t, 0, i));
   PREFETCH_NEXT_ROW(t->row, smoothed);
-  Floats corrected = FLOATS_AT(smoothed) + FLOATS_AT(held(t, EXCHANGED) + i);
+  Reals corrected = REALS_AT(smoothed) + REALS_AT(held(t, EXCHANGED) + i);
   Given reds, blacks = run_stages(t, i, corrected, &reds);
   if (!t->owns_result)
     return;
   Equation e = equation_at(t, STAGES, i);
-  Floats z = BLENDED(t->is_red, relaxed(e, blacks.around), blacks.centre);
+  Reals z = BLENDED(t->is_red, relaxed(e, blacks.around), blacks.centre);
   if (has_sums) {
-    Floats faces = plus_products((Floats){0}, e, squares(differences(z, blacks.around)));
-    Floats own = (t->level.variant & STORED ? e.mass * z : z) * z;
+    Reals faces = plus_products((Reals){0}, e, squares(differences(z, blacks.around)));
+    Reals own = (t->level.variant & STORED ? e.mass * z : z) * z;
     t->rz += OWN(t->piece, i, is_edge, e.rhs * z);
     t->z_energy += OWN(t->piece, i, is_edge, own + MASKED(t->is_red, faces));
   }
-  store_floats(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
+  store_reals(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
 }
 
 /* ---- Moving on ---- */
@@ -179,16 +191,16 @@ INLINE Cut cut_for(int variant) {
   return (Cut){.is_deep = variant & DEEP,
                .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
                .most_rows = MOST_ROWS,
-               .lanes = FLOAT_LANES,
+               .lanes = LANES,
                .before = STAGES,
                .after = STAGES,
                .slots = SLOTS};
 }
 
 INLINE Turn first_turn(Level level, const Piece *piece, char *scratch) {
-  float *x_spans = slot_of(piece, row_of(piece, scratch, 0), X_SPANS);
+  Real *x_spans = slot_of(piece, row_of(piece, scratch, 0), X_SPANS);
   for (int i = piece->first; i < piece->end; i++)
-    x_spans[i - piece->first] = (float)span_at(level.spans.along[X], i);
+    x_spans[i - piece->first] = (Real)span_at(level.spans.along[X], i);
   return (Turn){.level = level, .piece = piece, .x_spans = x_spans};
 }
 
@@ -203,7 +215,7 @@ INLINE void enter_layer(Turn *t, int layer) {
     t->start[lag] = layer_start(t->piece, max_int(layer - lag, lowest));
   t->behind_newest = layer_start(t->piece, layer - 1);
   for (int lag = 0; lag <= STAGES; lag++)
-    t->layer_span[lag] = (float)span_at(span, layer - lag);
+    t->layer_span[lag] = (Real)span_at(span, layer - lag);
   t->parity = layer & 1;
   t->finished = layer - STAGES;
 }
@@ -211,9 +223,9 @@ INLINE void enter_layer(Turn *t, int layer) {
 INLINE void enter_row(Turn *t, Row row) {
   Mask colours;
   for (int lane = 0; lane < FLOAT_LANES; lane++)
-    colours[lane] = colour_of(lane, 0);
+    colours[lane] = colour_of(lane / (FLOAT_LANES / LANES), 0);
   t->row = row;
-  t->row_span = (float)span_at(t->level.spans.along[Y], row.j);
+  t->row_span = (Real)span_at(t->level.spans.along[Y], row.j);
   t->owns_result = row.is_owned && owns_layer(t->piece, t->finished);
   t->is_red = (colours ^ colour_of(row.j, t->finished)) == RED;
 }
@@ -233,13 +245,13 @@ INLINE Stretch stretch_of(const Turn *t, int layer, int margin) {
 }
 
 /* Adds it to those of the coarse `cells` that it lies in. Their first row starts them afresh. */
-static void restrict_row(const cycle_down_arguments *arguments, const Box *cells, Stretch fine,
-                         const float *restrict residual) {
+static void restrict_row(const down_arguments *arguments, const Box *cells, Stretch fine,
+                         const Real *restrict residual) {
   const int *shift = arguments->coarse.shift.along, count = box_width(*cells);
   const int i = cells->lo[X], j = fine.j >> shift[Y], k = fine.k >> shift[Z];
   if (!box_holds(*cells, i, j, k))
     return;
-  float *restrict coarse = arguments->coarse_rhs + index_in(arguments->coarse.frame, i, j, k);
+  Real *restrict coarse = arguments->coarse_rhs + index_in(arguments->coarse.frame, i, j, k);
   residual += i * (1 + shift[X]) - fine.first;
   if ((fine.j & shift[Y]) == 0 && (fine.k & shift[Z]) == 0)
     memset(coarse, 0, count * sizeof *coarse);
@@ -251,11 +263,10 @@ static void restrict_row(const cycle_down_arguments *arguments, const Box *cells
       coarse[n] += residual[n];
 }
 
-static void prolong_row(const cycle_up_arguments *arguments, Stretch fine,
-                        float *restrict correction) {
+static void prolong_row(const up_arguments *arguments, Stretch fine, Real *restrict correction) {
   const int *shift = arguments->coarse.shift.along;
   const int first = round_down(fine.lo, 2), count = fine.hi - first;
-  const float *restrict coarse =
+  const Real *restrict coarse =
       arguments->coarse_z +
       index_in(arguments->coarse.frame, first >> shift[X], fine.j >> shift[Y], fine.k >> shift[Z]);
   correction += first - fine.first;
@@ -269,7 +280,7 @@ static void prolong_row(const cycle_up_arguments *arguments, Stretch fine,
 /* ---- The two ways ---- */
 
 SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
-  ARGUMENTS_FROM(launch, cycle_down);
+  ARGUMENTS_FROM(launch, down);
   const Level level = LEVEL_WITH(arguments.smoothed);
   for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut_for(variant));) {
     const Box coarse =
@@ -291,7 +302,7 @@ SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
 }
 
 SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
-  ARGUMENTS_FROM(launch, cycle_up);
+  ARGUMENTS_FROM(launch, up);
   const Level level = LEVEL_WITH(arguments.z);
   const bool has_sums = host_has_sums(launch);
   const int layer_shift = arguments.coarse.shift.along[variant & DEEP ? Z : Y];
@@ -304,14 +315,14 @@ SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
       const bool has_new_parents =
           layer == lowest || ((layer & layer_shift) == 0 && layer <= piece.highest_held);
       enter_layer(&turn, layer);
-      turn.rz = turn.z_energy = (Floats){0};
+      turn.rz = turn.z_energy = (Reals){0};
       for (int n = 0; n < piece.rows; n++) {
         enter_row(&turn, row_of(&piece, scratch, n));
         if (has_new_parents)
           prolong_row(&arguments, stretch_of(&turn, layer, STAGES), held(&turn, EXCHANGED));
         FOR_EACH_VECTOR(&piece, visit_up(&turn, i, is_edge, has_sums))
       }
-      for (int lane = 0; has_sums && lane < FLOAT_LANES; lane++) {
+      for (int lane = 0; has_sums && lane < LANES; lane++) {
         rz += turn.rz[lane];
         z_energy += turn.z_energy[lane];
       }
@@ -323,10 +334,10 @@ SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
 FOR_EACH_OPERATOR(WAYS_DOWN, go_down, 0);
 FOR_EACH_OPERATOR(WAYS_UP, go_up, 0);
 
-Sums host_cycle_down(const Launch *launch, Band band) {
+Sums NAMED(host_cycle_down)(const Launch *launch, Band band) {
   return WAYS_DOWN[OPERATOR_NUMBER(host_variant_of(launch))](launch, band);
 }
 
-Sums host_cycle_up(const Launch *launch, Band band) {
+Sums NAMED(host_cycle_up)(const Launch *launch, Band band) {
   return WAYS_UP[OPERATOR_NUMBER(host_variant_of(launch))](launch, band);
 }

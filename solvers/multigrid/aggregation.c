@@ -1,0 +1,218 @@
+#include "solvers/multigrid/aggregation.h"
+
+#include "comms/ranks.h"
+#include "solvers/multigrid/shapes.h"
+#include "solvers/multigrid/sketch.h"
+#include "src/device_list.h"
+#include "src/memory.h"
+
+/* The probes are nearly steady already, from the level above. */
+enum { PROBE_STEPS = 2 * RINGS };
+
+/* One level and the next. */
+typedef struct {
+  Context *context;
+  Sketch *fine, *coarse;
+  Blocks blocks;
+  Box owned; /* the blocks whose aggregates this rank makes */
+  Metric metric;
+} Merging;
+
+static Metric metric_of(const Operator *a) {
+  Metric metric = {.has_leaks = false};
+  double least = INFINITY;
+  for (int axis = 0; axis < AXES; axis++)
+    if (a->grid.mesh.hi[axis] > 1)
+      least = fmin(least, a->weights.along[axis]);
+  for (int axis = 0; axis < AXES; axis++)
+    if (a->grid.mesh.hi[axis] > 1)
+      metric.side[axis] = (float)sqrt(least / a->weights.along[axis]);
+  for (int side = 0; side < SIDES; side++)
+    metric.has_leaks |= a->leaks[side];
+  return metric;
+}
+
+static void relax_probes(Sketch *sketch) {
+  const Grid *grid = &sketch->grid;
+  float *spare = sketch_list(sketch);
+  for (int which = 0; which < PROBES; which++)
+    for (int n = 0; sketch->probes[which] && n < PROBE_STEPS; n++) {
+      float *relaxed = spare;
+      const int rings = RINGS - 1 - n % RINGS;
+      launch_over(grid->context,
+                  LAUNCH(grid, KERNEL_relax_probe, RELAX_TAKES, GRAPH_OF(sketch),
+                         .leak = sketch->leak, .probe = sketch->probes[which], .relaxed = relaxed,
+                         .which = which, .step = jacobi_step(n, PROBE_STEPS)),
+                  grid_around(grid, rings * REACH));
+      spare = sketch->probes[which];
+      sketch->probes[which] = relaxed;
+      if (rings == 0)
+        sketch_share(sketch, sketch->level->halo, relaxed, NULL);
+    }
+  device_release(grid->context, spare);
+}
+
+/* A block may straddle tiles, and is then numbered alike on each. */
+static Box blocks_over(Box tile, Triple shift) {
+  for (int axis = 0; axis < AXES && !box_is_empty(tile); axis++)
+    tile.lo[axis] = round_down(tile.lo[axis], 1 + shift.along[axis]);
+  return box_coarsened(tile, shift);
+}
+
+static void label_nodes(const Merging *m) {
+  Sketch *fine = m->fine;
+  const Grid *grid = &fine->grid;
+  float *strongest = sketch_list(fine);
+  int *choices = sketch_list(fine);
+  fine->labels = sketch_list(fine);
+  launch_over(
+      m->context,
+      LAUNCH(grid, KERNEL_find_strongest, STRONGEST_TAKES, GRAPH_OF(fine), .strongest = strongest),
+      grid_around(grid, GRAPH_HALO));
+  launch_over(m->context,
+              LAUNCH(grid, KERNEL_choose_neighbour, CHOOSE_TAKES, GRAPH_OF(fine),
+                     .blocks = m->blocks, .strongest = strongest, .choices = choices),
+              grid_around(grid, GRAPH_HALO - 1));
+  launch_over(m->context,
+              LAUNCH(grid, KERNEL_number_parts, NUMBER_TAKES, GRAPH_OF(fine), .blocks = m->blocks,
+                     .strongest = strongest, .choices = choices, .labels = fine->labels,
+                     .coarse_counts = m->coarse->counts, .coarse_ends = m->coarse->ends),
+              blocks_over(grid->tile, m->blocks.shift));
+  sketch_share(fine, fine->level->halo, fine->labels, NULL);
+  device_launch(m->context,
+                LAUNCH(grid, KERNEL_join_parts, JOIN_TAKES, GRAPH_OF(fine), .blocks = m->blocks,
+                       .choices = choices, .labels = fine->labels));
+  sketch_share(fine, fine->level->halo, fine->labels, NULL);
+  Buffer used[] = {strongest, choices};
+  DEVICE_RELEASE_ALL(m->context, used);
+}
+
+#define PROBES_FROM(name, sketch)                                                                  \
+  .name##_x = (sketch)->probes[X], .name##_y = (sketch)->probes[Y],                                \
+  .name##_z = (sketch)->probes[Z], .name##_leak = (sketch)->probes[LEAK_PROBE]
+#define LABELS_OF(m)                                                                               \
+  GRAPH_OF((m)->fine), .blocks = (m)->blocks, .coarse_counts = (m)->coarse->counts,                \
+                       .coarse_ends = (m)->coarse->ends, .labels = (m)->fine->labels
+#define MERGING_OF(m)                                                                              \
+  LABELS_OF(m), .metric = (m)->metric, PROBES_FROM(probe, (m)->fine),                              \
+                PROBES_FROM(mean, (m)->coarse), .member_rows = (m)->coarse->level->member_rows
+
+/* Returns the counts of the edges that leave each aggregate. */
+static int *tally(const Merging *m) {
+  Sketch *coarse = m->coarse;
+  float *heft = sketch_list(coarse);
+  int *draft_rows = sketch_list(coarse);
+  coarse->level->member_rows = sketch_list(coarse);
+  coarse->capacity = sketch_list(coarse);
+  for (int n = 0; n < PROBES; n++)
+    coarse->probes[n] = m->fine->probes[n] ? sketch_list(coarse) : NULL;
+  launch_over(m->context,
+              LAUNCH(&m->fine->grid, KERNEL_tally_aggregates, TALLY_TAKES, MERGING_OF(m),
+                     .draft_rows = draft_rows, .heft = heft, .capacity = m->fine->capacity,
+                     .coarse_capacity = coarse->capacity),
+              m->owned);
+  for (int n = 0; n < PROBES; n++)
+    if (coarse->probes[n])
+      sketch_share(coarse, coarse->level->arrival, coarse->probes[n], NULL);
+  device_release(m->context, heft);
+  return draft_rows;
+}
+
+/* `places` carries the coarse level's places from their makers. */
+static void make_rows(const Merging *m, const Transfer *places) {
+  Context *context = m->context;
+  Sketch *coarse = m->coarse;
+  GraphLevel *level = coarse->level;
+  const int nodes = sketch_nodes(coarse);
+  int *draft_rows = tally(m), *listed = sketch_list(coarse), *degrees = sketch_list(coarse);
+  const int room = accumulate_list(context, draft_rows, nodes + 1);
+  int *draft_links = device_allocate(context, room * sizeof(int));
+  double *draft_weights = device_allocate(context, room * sizeof(double));
+  level->members = device_allocate(
+      context, accumulate_list(context, level->member_rows, nodes + 1) * sizeof(int));
+  level->rows = sketch_list(coarse);
+  coarse->leak = sketch_list(coarse);
+  launch_over(context,
+              LAUNCH(&m->fine->grid, KERNEL_draft_aggregates, DRAFT_TAKES, MERGING_OF(m),
+                     .draft_rows = draft_rows, .leak = m->fine->leak, .coarse_leak = coarse->leak,
+                     .listed = listed, .members = level->members, .degrees = degrees,
+                     .draft_links = draft_links, .draft_weights = draft_weights),
+              m->owned);
+  sketch_share(coarse, level->arrival, coarse->capacity, coarse->leak);
+  sketch_share(coarse, level->arrival, degrees, NULL);
+  LAUNCH_ON_LIST(context, nodes, KERNEL_start_rows, START_ROWS_TAKES, .lengths = degrees,
+                 .rows = level->rows, .count = nodes);
+
+  const int edges = accumulate_list(context, level->rows, nodes + 1);
+  level->links = device_allocate(context, edges * sizeof(int));
+  level->weights = device_allocate(context, edges * sizeof(float));
+  LAUNCH_ON_LIST(context, nodes, KERNEL_copy_rows, COPY_ROWS_TAKES, .draft_rows = draft_rows,
+                 .draft_links = draft_links, .draft_weights = draft_weights, .rows = level->rows,
+                 .links = level->links, .weights = level->weights, .nodes = nodes);
+  Buffer used[] = {draft_rows, listed, degrees, draft_links, draft_weights};
+  DEVICE_RELEASE_ALL(context, used);
+  Transfer *of_edges =
+      transfer_of_items(places, (Items){coarse->counts, coarse->ends, level->rows});
+  sketch_share(coarse, of_edges, level->links, level->weights);
+  transfer_destroy(of_edges);
+}
+
+/* Returns whether any rank needs a level below it. */
+static bool weigh(const Sketch *sketch) {
+  Context *context = sketch->grid.context;
+  GraphLevel *level = sketch->level;
+  const int nodes = sketch_nodes(sketch);
+  int *is_stiff = sketch_list(sketch);
+  level->mass = sketch_list(sketch);
+  level->diagonal = sketch_list(sketch);
+  LAUNCH_ON_LIST(context, nodes, KERNEL_weigh_nodes, WEIGH_TAKES, .rows = level->rows,
+                 .weights = level->weights, .capacity = sketch->capacity, .leak = sketch->leak,
+                 .mass = level->mass, .diagonal = level->diagonal, .is_stiff = is_stiff,
+                 .nodes = nodes);
+  const int stiff = accumulate_list(context, is_stiff, nodes);
+  device_release(context, is_stiff);
+  return ranks_any(context, stiff > 0);
+}
+
+static Sketch coarsened(const System *system, Sketch *fine, Metric metric) {
+  Context *context = system->context;
+  const Triple shift = merging_axes(&system->a, fine->grid.mesh, fine->places.merges);
+  Layout arrival = layout_coarsened(context, &fine->layout, shift);
+  Sketch coarse = sketch_below(system, fine, &arrival, shift);
+  const Merging m = {
+      context,
+      fine,
+      &coarse,
+      {shift, triple_between(coarse.grid.wraps, fine->grid.wraps), coarse.grid.parameters.frame},
+      layout_tile(&arrival, context->ranks.rank),
+      metric};
+  relax_probes(fine);
+  label_nodes(&m);
+  Transfer *places = sketch_number_nodes(&coarse, &arrival);
+  make_rows(&m, places);
+  launch_over(context, LAUNCH(&fine->grid, KERNEL_find_parents, PARENTS_TAKES, LABELS_OF(&m)),
+              grid_around(&fine->grid, GRAPH_HALO));
+  fine->level->parents = fine->labels;
+  transfer_destroy(places);
+  layout_destroy(&arrival);
+  return coarse;
+}
+
+void aggregation_build(Hierarchy *hierarchy, const Layout *layout) {
+  const System *system = hierarchy->system;
+  Context *context = system->context;
+  const Metric metric = metric_of(&system->a);
+  GraphLevels *graphs = hierarchy->graphs = allocate(context, 1, sizeof *graphs);
+  Sketch sketch = sketch_of_cells(hierarchy, layout, metric);
+  graphs->count = 1;
+  do {
+    context->profile->level = graphs->count++;
+    Sketch fine = sketch;
+    sketch = coarsened(system, &fine, metric);
+    sketch_finish(hierarchy, &fine);
+    Buffer *vectors[] = {&sketch.level->rhs, &sketch.level->z[0], &sketch.level->z[1]};
+    for (size_t n = 0; n < sizeof vectors / sizeof *vectors; n++)
+      *vectors[n] = list_create(context, sketch_nodes(&sketch), hierarchy->element);
+  } while (weigh(&sketch) && graphs->count < MOST_LEVELS);
+  sketch_finish(hierarchy, &sketch);
+}

@@ -1,0 +1,71 @@
+#include "solvers/multigrid/choice.h"
+
+#include <limits.h>
+
+#include "comms/ranks.h"
+
+/* Blocks weld unlike cells together. That costs little up to the first contrast, and up to the
+ * second if the good conductor is one or two smooth bodies. */
+static const double HARMLESS_CONTRAST = 20, MOST_CONTRAST_OF_SIMPLE_BODIES = 2000;
+enum { MOST_SIMPLE_BODIES = 2 };
+
+/* Aggregates keep their weights in single precision, and always go down to a single node. */
+static const double MOST_CONDITION_FOR_AGGREGATES = 1e19;
+
+/* Single precision costs iterations in proportion to the operator's condition and, with blocks, to
+ * the contrast between materials. On random problems, it began to do so beyond these. */
+static const double MOST_STIFFNESS_FOR_FLOATS = 1e11, MOST_CONDITION_FOR_FLOATS = 1e12;
+
+static double contrast_of(const Operator *a) { return a->most_c / a->least_c; }
+
+static double surface_of(const Operator *a) {
+  double faces = 0;
+  for (int axis = 0; axis < AXES && axis < a->axes; axis++)
+    faces += 2.0 * (double)box_cells(a->grid.mesh) / a->grid.mesh.hi[axis];
+  return faces;
+}
+
+static bool suits_blocks(const Operator *a) {
+  const double contrast = contrast_of(a), third = cbrt(contrast);
+  if (contrast <= HARMLESS_CONTRAST || contrast > MOST_CONTRAST_OF_SIMPLE_BODIES)
+    return contrast <= HARMLESS_CONTRAST;
+  const Sums texture = global_sums(
+      a->grid.context, LAUNCH(&a->grid, KERNEL_measure_texture, TEXTURE_TAKES, .c = a->c,
+                              .lower = a->least_c * third, .upper = a->most_c / third,
+                              .deep = depth_stride(&a->grid.parameters, a->kernels->variant)));
+  return fmax(fabs(texture.of[0]), fabs(texture.of[1])) <= MOST_SIMPLE_BODIES &&
+         texture.of[2] <= surface_of(a);
+}
+
+/* NULL if there is none. */
+static const char *obstacle_to_aggregates(const Operator *a) {
+  if (!(operator_condition(a) <= MOST_CONDITION_FOR_AGGREGATES))
+    return "the matrix's condition may exceed 1e19";
+  /* Half of a cell's faces leave its block, and there is room for a few more. */
+  if (ranks_any(a->grid.context, box_cells(a->grid.parameters.extent) > INT_MAX / (a->axes + 1)))
+    return "a rank has too many cells to number their faces";
+  return NULL;
+}
+
+static Levels levels_for(const System *system) {
+  const Operator *a = &system->a;
+  const Levels wanted = system->settings.levels;
+  if (wanted == LEVELS_BLOCKS || (wanted == LEVELS_AUTO && suits_blocks(a)))
+    return LEVELS_BLOCKS;
+  const char *obstacle = obstacle_to_aggregates(a);
+  if (obstacle)
+    (wanted == LEVELS_AUTO ? note : warn)(
+        system->context, "multigrid's levels are blocks, and not aggregates: %s", obstacle);
+  return obstacle ? LEVELS_BLOCKS : LEVELS_AGGREGATES;
+}
+
+void choose_cycle(System *system) {
+  SolverSettings *settings = &system->settings;
+  const double condition = operator_condition(&system->a);
+  settings->levels = levels_for(system);
+  const bool floats_do = settings->levels == LEVELS_AGGREGATES
+                             ? condition <= MOST_CONDITION_FOR_FLOATS
+                             : condition * contrast_of(&system->a) <= MOST_STIFFNESS_FOR_FLOATS;
+  if (settings->cycle_precision == PRECISION_AUTO)
+    settings->cycle_precision = floats_do ? PRECISION_SINGLE : PRECISION_DOUBLE;
+}

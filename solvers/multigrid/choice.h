@@ -1,0 +1,10 @@
+/* Multigrid's choice of levels and of precision, from A's coefficients. */
+#ifndef TEALEAF_SOLVERS_MULTIGRID_CHOICE_H
+#define TEALEAF_SOLVERS_MULTIGRID_CHOICE_H
+
+#include "solvers/solve.h"
+
+/* Collective. Settles what the settings leave open. */
+void choose_cycle(System *system);
+
+#endif

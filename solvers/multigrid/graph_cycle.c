@@ -1,0 +1,112 @@
+#include "solvers/multigrid/graph_cycle.h"
+
+#include "src/device_list.h"
+
+/* Jacobi's steps need no colours, which a graph has none of. The first level is large, and gains
+ * little from more. */
+enum { STEPS_ON_FIRST_LEVEL = 2, STEPS_BELOW = 4 };
+
+/* Each level misjudges a few couplings, and somewhere on a large mesh those of many levels add up.
+ * Solving one level better parts them. An odd number of visits keeps the cycle positive definite.
+ */
+enum { REPEATED_LEVEL = 4, VISITS = 3, LEAST_PLACES_TO_REPEAT = 5000 };
+
+#include <stdlib.h>
+#define KNOB(name) (getenv(#name) ? atoi(getenv(#name)) : name)
+static int steps_on(int number) {
+  static int a, b;
+  if (!a)
+    a = KNOB(STEPS_ON_FIRST_LEVEL), b = KNOB(STEPS_BELOW);
+  return number == 1 ? a : b;
+}
+
+static int visits_to(const GraphLevel *level, int number) {
+  static int r;
+  if (!r)
+    r = KNOB(REPEATED_LEVEL);
+  return number == r && level->places >= LEAST_PLACES_TO_REPEAT >> 2 * (r - 4) ? VISITS : 1;
+}
+
+/* A level's z, and how many rings around the tile it is right on. Each step uses one up. */
+typedef struct {
+  const Hierarchy *hierarchy;
+  const GraphLevel *level;
+  Buffer z, spare;
+  int rings;
+} Iterate;
+
+static void require_rings(Iterate *iterate, int rings) {
+  if (iterate->rings >= rings)
+    return;
+  transfer_now(iterate->level->halo, (Cargo){iterate->hierarchy->element, iterate->z, NULL});
+  iterate->rings = RINGS;
+}
+
+static void sweep_into_spare(const Iterate *iterate, KernelId kernel, float step, int rings) {
+  const GraphLevel *level = iterate->level;
+  const int nodes = level->nodes_within[rings];
+  LAUNCH_ON_LIST(iterate->hierarchy->system->context, nodes, kernel, NODE_SWEEP_TAKES,
+                 .rows = level->rows, .links = level->links, .weights = level->weights,
+                 .mass = level->mass, .rhs = level->rhs, .z = iterate->z, .result = iterate->spare,
+                 .step = step, .nodes = nodes);
+}
+
+static void smooth(Iterate *iterate, int first_step, int number) {
+  for (int n = first_step; n < steps_on(number); n++) {
+    require_rings(iterate, 1);
+    sweep_into_spare(iterate, TYPED_KERNEL(node_sweep, iterate->hierarchy->element),
+                     jacobi_step(n, steps_on(number)), iterate->rings - 1);
+    *iterate = (Iterate){iterate->hierarchy, iterate->level, iterate->spare, iterate->z,
+                         iterate->rings - 1};
+  }
+}
+
+static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residual_above);
+
+/* The residual is needed on the ring in which members may lie. */
+static void correct(Iterate *iterate, int number) {
+  const Hierarchy *hierarchy = iterate->hierarchy;
+  Context *context = hierarchy->system->context;
+  const int nodes = iterate->level->nodes_within[RINGS];
+  require_rings(iterate, 2);
+  sweep_into_spare(iterate, TYPED_KERNEL(node_residual, hierarchy->element), 0, 1);
+  Buffer coarse_z = solve_level(hierarchy, number + 1, iterate->spare).z;
+  LAUNCH_ON_LIST(context, nodes, TYPED_KERNEL(node_prolong, hierarchy->element), NODE_PROLONG_TAKES,
+                 .parents = iterate->level->parents, .coarse_z = coarse_z, .z = iterate->z,
+                 .nodes = nodes);
+}
+
+/* Its z ends right on every ring. */
+static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residual_above) {
+  const GraphLevel *level = &hierarchy->graphs->of[number];
+  Context *context = hierarchy->system->context;
+  const Element element = hierarchy->element;
+  const int nodes = level->nodes_within[0];
+  Iterate iterate = {hierarchy, level, level->z[0], level->z[1], RINGS};
+  context->profile->level = number;
+  LAUNCH_ON_LIST(context, nodes, TYPED_KERNEL(node_restrict, element), NODE_RESTRICT_TAKES,
+                 .member_rows = level->member_rows, .members = level->members,
+                 .residual = residual_above, .diagonal = level->diagonal, .rhs = level->rhs,
+                 .z = iterate.z, .step = jacobi_step(0, steps_on(number)), .nodes = nodes);
+  transfer_now(level->arrival, (Cargo){element, level->rhs, iterate.z});
+  for (int visit = 0; visit < visits_to(level, number); visit++) {
+    smooth(&iterate, visit == 0, number);
+    if (level->parents)
+      correct(&iterate, number);
+    smooth(&iterate, 0, number);
+  }
+  require_rings(&iterate, RINGS);
+  context->profile->level = number - 1;
+  return iterate;
+}
+
+void graph_cycle_apply(const Hierarchy *hierarchy) {
+  const GraphLevel *cells = hierarchy->graphs->of;
+  const Level *finest = hierarchy->levels;
+  Buffer coarse_z = solve_level(hierarchy, 1, finest->coarse_rhs).z;
+  launch_over(finest->grid.context,
+              LAUNCH(&finest->grid, TYPED_KERNEL(cell_prolong, hierarchy->element),
+                     NODE_PROLONG_TAKES, .parents = cells->parents, .coarse_z = coarse_z,
+                     .z = finest->coarse_z, .nodes = cells->nodes_within[RINGS]),
+              grid_around(&finest->grid, HALF_SWEEPS));
+}

@@ -1,0 +1,10 @@
+/* The part of the V-cycle that runs on the levels that follow the medium. */
+#ifndef TEALEAF_SOLVERS_MULTIGRID_GRAPH_CYCLE_H
+#define TEALEAF_SOLVERS_MULTIGRID_GRAPH_CYCLE_H
+
+#include "solvers/multigrid/hierarchy.h"
+
+/* Replaces the finest level's residual, in its coarse_rhs, by its correction. */
+void graph_cycle_apply(const Hierarchy *hierarchy);
+
+#endif

@@ -1,0 +1,33 @@
+/* The levels that follow the medium, as the host sees them. src/kernels/graph.h describes one. */
+#ifndef TEALEAF_SOLVERS_MULTIGRID_GRAPH_LEVEL_H
+#define TEALEAF_SOLVERS_MULTIGRID_GRAPH_LEVEL_H
+
+#include "comms/transfer.h"
+#include "src/profile.h"
+
+typedef struct {
+  int64_t places; /* on all ranks */
+  /* Nodes are numbered from the tile outwards. This many lie within n * REACH places of it. */
+  int nodes_within[RINGS + 1];
+  int *rows, *links;
+  float *weights, *mass, *diagonal;
+  int *member_rows, *members; /* on the level above */
+  int *parents;               /* on the level below */
+  Buffer rhs, z[2];
+  Transfer *arrival; /* from the ranks that restrict to a node */
+  Transfer *halo;
+} GraphLevel;
+
+/* Level 0 is the mesh, and has only its parents. */
+typedef struct {
+  int count;
+  GraphLevel of[MOST_LEVELS];
+} GraphLevels;
+
+/* Weight n of `count` Jacobi steps that make Chebyshev's polynomial of the fourth kind, which
+ * Lottes (2023) shows to suit a V-cycle. A graph's scaled spectrum ends at 2. */
+static inline float jacobi_step(int n, int count) {
+  return (float)(1 / (1 - cos(2 * M_PI * (count - n) / (2 * count + 1))));
+}
+
+#endif

@@ -1,0 +1,206 @@
+/* Groups a level's nodes into aggregates, which become the nodes of the next.
+ *
+ * Places merge into blocks, as cells do. An aggregate is a part of a block that strong edges
+ * connect, with any nodes that were left alone and have joined it. Nothing here depends on where a
+ * tile ends. */
+#ifndef TEALEAF_SRC_KERNELS_AGGREGATE_H
+#define TEALEAF_SRC_KERNELS_AGGREGATE_H
+
+#include "src/kernels/graph.h"
+
+/* Shares of a node's strongest edge: that which a strong edge has at both of its ends, and that
+ * along which a lone node may join another. The first lies a little below the half that the
+ * arithmetic mean gives to a good conductor's surface. */
+#define STRONG_SHARE 0.42F
+#define JOINING_SHARE 0.5F
+
+/* In a block with more nodes every edge is strong, which bounds the work on one place. */
+enum { MOST_NODES_KEPT_APART = 1 << 12 };
+
+typedef struct {
+  Triple shift;   /* 1 along an axis where places merge */
+  Triple unwraps; /* 1 along an axis that is left with one place, and so wraps no longer */
+  Frame frame;    /* of the coarse places */
+} Blocks;
+
+/* A node's label is a link from its block to its aggregate. */
+/* clang-format off */
+#define STRONGEST_TAKES(A, REAL) GRAPH_TAKES(A) A(out, float, strongest)
+#define CHOOSE_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) \
+  A(out, int, choices)
+#define NUMBER_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) \
+  A(in, int, choices) A(out, int, labels) A(out, int, coarse_counts) A(out, int, coarse_ends)
+#define JOIN_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, int, choices) A(out, int, labels)
+/* clang-format on */
+
+/* Blocks have periodic images too. The last of an odd number of places is a block by itself. */
+CELL_FUNCTION Triple block_of(const Places *places, Triple shift, Triple place) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const int period = places->period.along[axis];
+    const int padding = period & shift.along[axis] ? laps_to(place.along[axis], period) : 0;
+    place.along[axis] = (place.along[axis] + padding) >> shift.along[axis];
+  }
+  return place;
+}
+
+CELL_FUNCTION int block_start(const Places *places, Triple shift, int axis, int block) {
+  const int period = places->period.along[axis];
+  return block * (1 + shift.along[axis]) -
+         (period & shift.along[axis] ? laps_to(block, period / 2 + 1) : 0);
+}
+
+/* Its places, and those within `margin` of it along the axes that merge. */
+CELL_FUNCTION Box places_in(const Places *places, Triple shift, Triple block, int margin) {
+  Box box = places->all;
+  for (int axis = 0; axis < AXES; axis++) {
+    const int more = margin * shift.along[axis];
+    const int lo = block_start(places, shift, axis, block.along[axis]) - more;
+    const int hi = block_start(places, shift, axis, block.along[axis] + 1) + more;
+    box.lo[axis] = lo > box.lo[axis] ? lo : box.lo[axis];
+    box.hi[axis] = hi < box.hi[axis] ? hi : box.hi[axis];
+  }
+  return box;
+}
+
+CELL_FUNCTION bool box_has(Box box, Triple place) {
+  return plane_holds(box, place.along[X], place.along[Y]) && layer_is_in(box, place.along[Z]);
+}
+
+/* The share that makes an edge strong in this block. */
+CELL_FUNCTION float strong_share_in(const Graph *g, Box block) {
+  int nodes = 0;
+  if (!g->places.cell_axes)
+    FOR_EACH_PLACE(block, place) nodes += g->counts[index_of(g->places.frame, place)];
+  return nodes > MOST_NODES_KEPT_APART ? 0 : STRONG_SHARE;
+}
+
+CELL_FUNCTION bool is_strong(float weight, float share, float one_end, float other_end) {
+  return weight >= share * one_end && weight >= share * other_end;
+}
+
+KERNEL(find_strongest, STRONGEST_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+    float most = 0;
+    FOR_EACH_EDGE(g, node, edge) {
+      const float weight = weight_of(g, node.number, edge);
+      most = weight > most ? weight : most;
+    }
+    strongest[node.number] = most;
+  }
+  return no_sums();
+}
+
+/* A node with no strong edge in its block chooses its strongest neighbour. That must lie in the
+ * next place at most, along axes that merge, which keeps the coarse edges within REACH. */
+KERNEL(choose_neighbour, CHOOSE_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  const Triple here = triple_of(i, j, k), shift = blocks.shift;
+  const Box block = places_in(&g->places, shift, block_of(&g->places, shift, here), 0);
+  const Box near = {{i - shift.along[X], j - shift.along[Y], k - shift.along[Z]},
+                    {i + shift.along[X] + 1, j + shift.along[Y] + 1, k + shift.along[Z] + 1}};
+  const float share = strong_share_in(g, block);
+  FOR_EACH_NODE(g, here, node) {
+    float best = 0;
+    int choice = NO_LINK;
+    bool is_alone = true;
+    FOR_EACH_EDGE(g, node, edge) {
+      const float weight = weight_of(g, node.number, edge);
+      const int link = link_of(g, edge);
+      const Triple there = place_linked(here, link);
+      if (box_has(block, there) && is_strong(weight, share, strongest[node.number],
+                                             strongest[node_linked(g, here, link).number]))
+        is_alone = false;
+      if (weight > best && box_has(near, there)) {
+        best = weight;
+        choice = link;
+      }
+    }
+    choices[node.number] =
+        is_alone && best >= JOINING_SHARE * strongest[node.number] ? choice : NO_LINK;
+  }
+  return no_sums();
+}
+
+/* Whether others may join it. Of two that choose each other, one waits. */
+CELL_FUNCTION bool waits(const Graph *g, READS(int) choices, Node node) {
+  const int choice = choices[node.number];
+  if (choice == NO_LINK)
+    return true;
+  const Node chosen = node_linked(g, node.place, choice);
+  const int answer = choices[chosen.number];
+  return answer == link_to(triple_between(chosen.place, node.place),
+                           node.number - first_node(g, node.place)) &&
+         choice < answer;
+}
+
+CELL_FUNCTION bool joins(const Graph *g, READS(int) choices, Node node) {
+  return choices[node.number] != NO_LINK &&
+         waits(g, choices, node_linked(g, node.place, choices[node.number]));
+}
+
+/* Of a tree in `labels`, which halves its path as it goes. */
+CELL_FUNCTION int root_of(WRITES(int) labels, int node) {
+  while (labels[node] != node)
+    node = labels[node] = labels[labels[node]];
+  return node;
+}
+
+CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) strongest,
+                                 WRITES(int) labels) {
+  const float share = strong_share_in(g, block);
+  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) labels[node.number] = node.number;
+  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) FOR_EACH_EDGE(g, node, edge) {
+    const int link = link_of(g, edge);
+    if (!box_has(block, place_linked(place, link)))
+      continue;
+    const int other = node_linked(g, place, link).number;
+    if (other < node.number && is_strong(weight_of(g, node.number, edge), share,
+                                         strongest[node.number], strongest[other])) {
+      const int root = root_of(labels, other);
+      labels[root_of(labels, node.number)] = root;
+    }
+  }
+  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) {
+    const int root = root_of(labels, node.number);
+    labels[node.number] = root;
+  }
+}
+
+/* Visits blocks. Labels the nodes that join no other, in order of appearance. Until the end, a
+ * label is the number of the part's root, or the complement of the link. */
+KERNEL(number_parts, NUMBER_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  const Box block = places_in(&g->places, blocks.shift, triple_of(i, j, k), 0);
+  int count = 0;
+  connect_parts(g, block, strongest, labels);
+  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) {
+    const int root = labels[node.number];
+    if (root < 0 || joins(g, choices, node))
+      continue;
+    if (labels[root] >= 0)
+      labels[root] = ~link_to(triple_of(0, 0, 0), count++);
+    labels[node.number] = labels[root];
+  }
+  FOR_EACH_PLACE(block, place)
+  FOR_EACH_NODE(g, place, node) labels[node.number] = ~labels[node.number];
+  coarse_counts[index_in(blocks.frame, i, j, k)] = count;
+  coarse_ends[index_in(blocks.frame, i, j, k)] = count;
+  return no_sums();
+}
+
+/* Labels the rest. It reads no label that it writes. */
+KERNEL(join_parts, JOIN_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+    if (!joins(g, choices, node))
+      continue;
+    const Node chosen = node_linked(g, node.place, choices[node.number]);
+    labels[node.number] = link_to(triple_between(block_of(&g->places, blocks.shift, node.place),
+                                                 block_of(&g->places, blocks.shift, chosen.place)),
+                                  slot_in(labels[chosen.number]));
+  }
+  return no_sums();
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* Kernels for lists whose items have different lengths: running totals, and what follows from them.
+ */
+#ifndef TEALEAF_SRC_KERNELS_LISTS_H
+#define TEALEAF_SRC_KERNELS_LISTS_H
+
+#include "src/kernels/arguments.h"
+
+enum { CHUNK_CELLS = 128 };
+
+/* A box's cells in their usual order, CHUNK_CELLS at a time. */
+typedef struct {
+  Frame frame;
+  Box box;
+  Index cells;
+} Chunks;
+
+/* clang-format off */
+#define CHUNK_TAKES(A, REAL) A(out, int, counts) A(out, Index, totals) A(value, Chunks, chunks) \
+  A(value, int, accumulates)
+/* A cell has `counts` things, whose numbers end before `ends`. With `rows`, each of those stands
+ * for the items of its row. */
+#define ITEMS_TAKES(A, REAL) A(in, Index, cells) A(in, int, counts) A(in, int, ends) A(in, int, rows) \
+  A(out, int, offsets) A(out, Index, items) A(value, Index, cell_count) A(value, int, has_rows) \
+  A(value, int, lists)
+#define START_ROWS_TAKES(A, REAL) A(in, int, lengths) A(out, int, rows) A(value, int, count)
+/* clang-format on */
+
+/* Visits a list of chunks. It finds each one's total or, if it accumulates, takes that for the
+ * total before it and turns its counts into running totals. */
+KERNEL(total_chunk, CHUNK_TAKES) {
+  const Index chunk = HERE, first = chunk * CHUNK_CELLS;
+  if (first >= chunks.cells)
+    return no_sums();
+  const Box box = chunks.box;
+  const int width = box.hi[X] - box.lo[X], height = box.hi[Y] - box.lo[Y];
+  int x = (int)(first % width), y = (int)(first / width % height),
+      z = (int)(first / width / height);
+  Index total = accumulates ? totals[chunk] : 0;
+  for (Index n = first; n < first + CHUNK_CELLS && n < chunks.cells; n++) {
+    const Index at = index_in(chunks.frame, box.lo[X] + x, box.lo[Y] + y, box.lo[Z] + z);
+    total += counts[at];
+    if (accumulates)
+      counts[at] = (int)total;
+    x = x + 1 < width ? x + 1 : 0;
+    y += x == 0;
+    z += y == height;
+    y = y < height ? y : 0;
+  }
+  totals[chunk] = total;
+  return no_sums();
+}
+
+/* Visits a list. Once they have been totalled, `rows` say where each item starts. */
+KERNEL(start_rows, START_ROWS_TAKES) {
+  if (HERE < count)
+    rows[HERE + 1] = lengths[HERE];
+  return no_sums();
+}
+
+/* Visits a list of cells. It counts each one's items or, once the offsets have been totalled, lists
+ * them. */
+KERNEL(list_items, ITEMS_TAKES) {
+  const Index n = HERE;
+  if (n >= cell_count)
+    return no_sums();
+  const int end = ends[cells[n]], first = end - counts[cells[n]];
+  const int first_item = has_rows ? rows[first] : first, end_item = has_rows ? rows[end] : end;
+  if (!lists)
+    offsets[n + 1] = end_item - first_item;
+  for (int item = first_item; lists && item < end_item; item++)
+    items[offsets[n] + (item - first_item)] = item;
+  return no_sums();
+}
+
+#endif

@@ -1,0 +1,263 @@
+/* The weights and masses of a level of aggregates.
+ *
+ * Adding up the edges between two aggregates overrates their coupling, by as much as heat must also
+ * cross their insides: twice in a uniform medium, and not at all for a good conductor in a poor
+ * one. Probes measure that. Each is a temperature that is nearly steady: one rises along each axis,
+ * and one falls towards the open sides. An edge counts by the share of the drop between the
+ * aggregates that occurs across it. */
+#ifndef TEALEAF_SRC_KERNELS_UPSCALE_H
+#define TEALEAF_SRC_KERNELS_UPSCALE_H
+
+#include "src/kernels/aggregate.h"
+
+/* Where the probes hardly fall, their shares are noise, which these bound. */
+#define LEAST_SHARE_OF_DROP 0.2F
+#define MOST_SHARE_OF_DROP 1.5F
+
+/* Keeps a node that has no edge and no capacity from dividing 0 by 0. */
+#define LEAST_MASS 1e-30F
+
+/* The probe along an axis is kept less the position of its node's place, in the finest cells. */
+enum { LEAK_PROBE = AXES, PROBES };
+
+typedef struct {
+  float of[PROBES];
+} Probes;
+
+typedef struct {
+  float side[AXES]; /* of a finest cell; 0 along an axis that has no probe */
+  int has_leaks;
+} Metric;
+
+/* clang-format off */
+#define PROBES_TAKES(A, kind, name) A(kind, float, name##_x) A(kind, float, name##_y) \
+  A(kind, float, name##_z) A(kind, float, name##_leak)
+#define PROBES_OF(name, n) \
+  probes_at(metric, name##_x, name##_y, name##_z, name##_leak, n)
+
+#define RELAX_TAKES(A, REAL) GRAPH_TAKES(A) A(in, float, leak) A(in, float, probe) \
+  A(out, float, relaxed) A(value, int, which) A(value, float, step)
+#define COARSE_PLACES_TAKES(A) A(value, Blocks, blocks) A(in, int, coarse_counts) A(in, int, coarse_ends)
+#define MERGING_TAKES(A) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(in, int, labels) \
+  A(value, Metric, metric) PROBES_TAKES(A, in, probe) A(out, int, member_rows) A(out, int, draft_rows)
+#define TALLY_TAKES(A, REAL) MERGING_TAKES(A) PROBES_TAKES(A, out, mean) A(out, float, heft) \
+  A(in, float, capacity) A(out, float, coarse_capacity)
+/* A draft has room for every edge that leaves an aggregate. Its sums are long enough to be the same
+ * in any order, as they must be at an edge's two ends. */
+#define DRAFT_TAKES(A, REAL) MERGING_TAKES(A) PROBES_TAKES(A, in, mean) A(in, float, leak) \
+  A(out, float, coarse_leak) A(out, int, listed) A(out, int, members) A(out, int, degrees) \
+  A(out, int, draft_links) A(out, double, draft_weights)
+#define COPY_ROWS_TAKES(A, REAL) A(in, int, draft_rows) A(in, int, draft_links) A(in, double, draft_weights) \
+  A(in, int, rows) A(out, int, links) A(out, float, weights) A(value, int, nodes)
+#define WEIGH_TAKES(A, REAL) A(in, int, rows) A(in, float, weights) A(in, float, capacity) A(in, float, leak) \
+  A(out, float, mass) A(out, float, diagonal) A(out, int, is_stiff) A(value, int, nodes)
+#define PARENTS_TAKES(A, REAL) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(out, int, labels)
+#define RESOLVE_TAKES(A, REAL) GRAPH_TAKES(A) A(out, int, resolved)
+/* clang-format on */
+
+/* A weighted Jacobi step for one probe. */
+KERNEL(relax_probe, RELAX_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  const int position = which == X ? i : which == Y ? j : k;
+  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+    const float here = probe[node.number];
+    float diagonal = which == LEAK_PROBE ? leak[node.number] : 0, inflow = -diagonal * here;
+    FOR_EACH_EDGE(g, node, edge) {
+      const float weight = weight_of(g, node.number, edge);
+      const Node other = node_linked(g, node.place, link_of(g, edge));
+      float rise = probe[other.number] - here;
+      for (int axis = 0; axis < AXES; axis++)
+        if (axis == which)
+          rise += gap_between(&g->places, axis, position, other.place.along[axis]);
+      inflow += weight * rise;
+      diagonal += weight;
+    }
+    relaxed[node.number] = diagonal > 0 ? here + step * inflow / diagonal : here;
+  }
+  return no_sums();
+}
+
+CELL_FUNCTION Probes probes_at(Metric metric, GLOBAL const float *x, GLOBAL const float *y,
+                               GLOBAL const float *z, GLOBAL const float *leak, int n) {
+  Probes probes = {{metric.side[X] > 0 ? x[n] : 0, metric.side[Y] > 0 ? y[n] : 0,
+                    metric.side[Z] > 0 ? z[n] : 0, metric.has_leaks ? leak[n] : 0}};
+  return probes;
+}
+
+/* Its block, which may be a periodic image, and its slot there. */
+CELL_FUNCTION Node aggregate_of(const Graph *g, Triple shift, READS(int) labels, Node node) {
+  const int label = labels[node.number];
+  Node aggregate = {place_linked(block_of(&g->places, shift, node.place), label), slot_in(label)};
+  return aggregate;
+}
+
+CELL_FUNCTION Triple coarse_place(Blocks blocks, Triple block) {
+  for (int axis = 0; axis < AXES; axis++)
+    block.along[axis] = blocks.unwraps.along[axis] ? 0 : block.along[axis];
+  return block;
+}
+
+#define COARSE_NODE(aggregate) coarse_node(blocks, coarse_counts, coarse_ends, aggregate)
+CELL_FUNCTION int coarse_node(Blocks blocks, READS(int) counts, READS(int) ends, Node aggregate) {
+  const Index at = index_of(blocks.frame, coarse_place(blocks, aggregate.place));
+  return ends[at] - counts[at] + aggregate.number;
+}
+
+/* None to itself. Only across the short block at a periodic seam could one reach too far. */
+CELL_FUNCTION int link_between(Blocks blocks, Node from, Node to) {
+  const Triple offset =
+      triple_between(coarse_place(blocks, from.place), coarse_place(blocks, to.place));
+  const int span = span_of(offset);
+  return span > REACH || (span == 0 && from.number == to.number) ? NO_LINK
+                                                                 : link_to(offset, to.number);
+}
+
+CELL_FUNCTION Triple start_of(const Graph *g, Triple shift, Triple block) {
+  return triple_of(block_start(&g->places, shift, X, block.along[X]),
+                   block_start(&g->places, shift, Y, block.along[Y]),
+                   block_start(&g->places, shift, Z, block.along[Z]));
+}
+
+CELL_FUNCTION void add_to_mean(WRITES(float) mean, int n, float share, float value) {
+  mean[n] += share * (value - mean[n]);
+}
+
+/* Visits blocks. Counts each aggregate's members and their edges, and finds its capacity and its
+ * probes, in which a member weighs as much as its edges do. */
+KERNEL(tally_aggregates, TALLY_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  const Triple block = triple_of(i, j, k), start = start_of(g, blocks.shift, block);
+  const Box around = places_in(&g->places, blocks.shift, block, 1);
+  FOR_EACH_PLACE(around, place) FOR_EACH_NODE(g, place, node) {
+    const Node own = aggregate_of(g, blocks.shift, labels, node);
+    if (span_of(triple_between(own.place, block)) > 0)
+      continue;
+    const int n = COARSE_NODE(own);
+    float weight = LEAST_MASS;
+    FOR_EACH_EDGE(g, node, edge) {
+      const Node other = node_linked(g, place, link_of(g, edge));
+      weight += weight_of(g, node.number, edge);
+      draft_rows[n + 1] +=
+          link_between(blocks, own, aggregate_of(g, blocks.shift, labels, other)) != NO_LINK;
+    }
+    member_rows[n + 1] += 1;
+    coarse_capacity[n] += capacity[node.number];
+    heft[n] += weight;
+    Probes probes = PROBES_OF(probe, node.number);
+    for (int axis = 0; axis < AXES; axis++)
+      probes.of[axis] += gap_between(&g->places, axis, start.along[axis], place.along[axis]);
+    if (metric.side[X] > 0)
+      add_to_mean(mean_x, n, weight / heft[n], probes.of[X]);
+    if (metric.side[Y] > 0)
+      add_to_mean(mean_y, n, weight / heft[n], probes.of[Y]);
+    if (metric.side[Z] > 0)
+      add_to_mean(mean_z, n, weight / heft[n], probes.of[Z]);
+    if (metric.has_leaks)
+      add_to_mean(mean_leak, n, weight / heft[n], probes.of[LEAK_PROBE]);
+  }
+  return no_sums();
+}
+
+CELL_FUNCTION float squared_drop(const Places *places, Metric metric, Triple from, Probes at_from,
+                                 Triple to, Probes at_to) {
+  float total = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const float gap = gap_between(places, axis, from.along[axis], to.along[axis]);
+    const float drop = metric.side[axis] * (gap + (at_to.of[axis] - at_from.of[axis]));
+    total += drop * drop;
+  }
+  return total;
+}
+
+/* From two squares. Devices may round a float's root and quotient differently, and a double's not.
+ */
+CELL_FUNCTION float share_of_drop(float part, float whole) {
+  const float least = LEAST_SHARE_OF_DROP, most = MOST_SHARE_OF_DROP;
+  return part >= most * most * whole     ? most
+         : part <= least * least * whole ? least
+                                         : (float)sqrt((double)part / whole);
+}
+
+/* Visits blocks. Lists each aggregate's members, and drafts its row. */
+KERNEL(draft_aggregates, DRAFT_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  const Triple block = triple_of(i, j, k), start = start_of(g, blocks.shift, block);
+  const Box around = places_in(&g->places, blocks.shift, block, 1);
+  FOR_EACH_PLACE(around, place) FOR_EACH_NODE(g, place, node) {
+    const Node own = aggregate_of(g, blocks.shift, labels, node);
+    if (span_of(triple_between(own.place, block)) > 0)
+      continue;
+    const int n = COARSE_NODE(own);
+    const Probes probes = PROBES_OF(probe, node.number), means = PROBES_OF(mean, n);
+    members[member_rows[n] + listed[n]++] = node.number;
+    if (metric.has_leaks)
+      coarse_leak[n] +=
+          leak[node.number] * share_of_drop(probes.of[LEAK_PROBE] * probes.of[LEAK_PROBE],
+                                            means.of[LEAK_PROBE] * means.of[LEAK_PROBE]);
+    FOR_EACH_EDGE(g, node, edge) {
+      const Node other = node_linked(g, place, link_of(g, edge));
+      const Node foreign = aggregate_of(g, blocks.shift, labels, other);
+      const int link = link_between(blocks, own, foreign);
+      if (link == NO_LINK)
+        continue;
+      const float share = share_of_drop(squared_drop(&g->places, metric, place, probes, other.place,
+                                                     PROBES_OF(probe, other.number)),
+                                        squared_drop(&g->places, metric, start, means,
+                                                     start_of(g, blocks.shift, foreign.place),
+                                                     PROBES_OF(mean, COARSE_NODE(foreign))));
+      int entry = draft_rows[n];
+      const int end = entry + degrees[n];
+      while (entry < end && draft_links[entry] != link)
+        entry++;
+      degrees[n] += entry == end;
+      draft_links[entry] = link;
+      draft_weights[entry] =
+          (entry < end ? draft_weights[entry] : 0) + share * weight_of(g, node.number, edge);
+    }
+  }
+  return no_sums();
+}
+
+/* These two visit a list of nodes. One that another rank has drafted has no draft here. */
+KERNEL(copy_rows, COPY_ROWS_TAKES) {
+  const Index n = HERE;
+  if (n >= nodes || draft_rows[n] == draft_rows[n + 1])
+    return no_sums();
+  for (int edge = rows[n], entry = draft_rows[n]; edge < rows[n + 1]; edge++, entry++) {
+    links[edge] = draft_links[entry];
+    weights[edge] = (float)draft_weights[entry];
+  }
+  return no_sums();
+}
+
+/* Sweeps alone solve a level on which no node is stiff. */
+KERNEL(weigh_nodes, WEIGH_TAKES) {
+  const Index n = HERE;
+  if (n >= nodes)
+    return no_sums();
+  float edges = 0;
+  for (int edge = rows[n]; edge < rows[n + 1]; edge++)
+    edges += weights[edge];
+  mass[n] = capacity[n] + leak[n] + LEAST_MASS;
+  diagonal[n] = mass[n] + edges;
+  is_stiff[n] = edges > 2 * mass[n];
+  return no_sums();
+}
+
+/* Once a level has been coarsened, these two turn its labels and links into this rank's numbers. */
+KERNEL(find_parents, PARENTS_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  FOR_EACH_NODE(g, triple_of(i, j, k), node)
+  labels[node.number] = COARSE_NODE(aggregate_of(g, blocks.shift, labels, node));
+  return no_sums();
+}
+
+KERNEL(resolve_links, RESOLVE_TAKES) {
+  const Graph graph = GRAPH, *g = &graph;
+  FOR_EACH_NODE(g, triple_of(i, j, k), node)
+  for (int edge = rows[node.number]; edge < rows[node.number + 1]; edge++)
+    resolved[edge] = node_linked(g, node.place, resolved[edge]).number;
+  return no_sums();
+}
+
+#endif

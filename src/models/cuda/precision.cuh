@@ -1,0 +1,43 @@
+/* What the V-cycle's kernels need of each precision. */
+#ifndef TEALEAF_SRC_MODELS_CUDA_PRECISION_CUH
+#define TEALEAF_SRC_MODELS_CUDA_PRECISION_CUH
+
+#include "src/models/cuda/runtime.cuh"
+
+template <typename Real> struct Precision;
+
+template <> struct Precision<float> {
+  using Two = float2;
+  using Four = float4;
+  using Down = cycle_down_arguments;
+  using Up = cycle_up_arguments;
+  static __device__ __forceinline__ float quotient(float a, float b) { return __fdividef(a, b); }
+  static __device__ __forceinline__ float cells_in(Spans spans, int variant, int i, int j, int k) {
+    return cells_in_float(spans, variant, i, j, k);
+  }
+};
+
+template <> struct Precision<double> {
+  using Two = double2;
+  struct alignas(16) Four {
+    double x, y, z, w;
+  };
+  using Down = cycle_down_double_arguments;
+  using Up = cycle_up_double_arguments;
+  static __device__ __forceinline__ double quotient(double a, double b) {
+#ifdef __HIP_PLATFORM_AMD__
+    return a / b;
+#else
+    /* Two of Newton's steps, with no branch for the special cases that a diagonal never is. */
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
+    inverse = fma(fma(-b, inverse, 1.0), inverse, inverse);
+    return a * fma(fma(-b, inverse, 1.0), inverse, inverse);
+#endif
+  }
+  static __device__ __forceinline__ double cells_in(Spans spans, int variant, int i, int j, int k) {
+    return cells_in_double(spans, variant, i, j, k);
+  }
+};
+
+#endif
