@@ -2,9 +2,9 @@
  *
  *   apply_cycle MODEL tuned|portable float|double plain|materials
  *
- * The mesh is that of tea.in. The file `given` holds the density, with materials the conductivity
- * and the capacity, and then the vectors, each an array of doubles. `found` gets each result
- * followed by the cycle's two sums. */
+ * The mesh and the kind of levels are those of tea.in. The file `given` holds the density, with
+ * materials the conductivity and the capacity, and then the vectors, each an array of doubles.
+ * `found` gets each result followed by the cycle's two sums. */
 #include <string.h>
 
 #include "io/deck/deck.h"
@@ -67,7 +67,9 @@ int main(int argc, char **argv) {
     return TEALEAF_BAD_INPUT;
   Context context;
   bare_context_open(&context, argv[1], DEVICE_BY_RANK, strcmp(argv[2], "tuned") == 0);
-  Mesh mesh = deck_read(text_file_load(&context, "tea.in", DECK_FILE), (DeckOptions){0}).mesh;
+  const Problem problem =
+      deck_read(text_file_load(&context, "tea.in", DECK_FILE), (DeckOptions){0});
+  Mesh mesh = problem.mesh;
   FILE *input = fopen("given", "rb");
   FILE *output = fopen(context.ranks.rank ? "/dev/null" : "found", "wb");
   if (!input || !output)
@@ -81,8 +83,10 @@ int main(int argc, char **argv) {
   }
 
   const Layout layout = bare_layout(&context, whole.mesh, mesh_wraps(&mesh));
-  System system = {
-      .context = &context, .layout = &layout, .a = conduction_operator(&mesh, cells.materials)};
+  System system = {.context = &context,
+                   .settings.levels = problem.solver.levels,
+                   .layout = &layout,
+                   .a = conduction_operator(&mesh, cells.materials)};
   const int depth = hierarchy_halo(&system);
   system.a.grid = grid_create(&context, whole.mesh, layout.wraps,
                               layout_tile(&layout, context.ranks.rank), system.a.axes, depth);

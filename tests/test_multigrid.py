@@ -5,12 +5,14 @@ import pytest
 
 import support
 from built_models import tuned_models
-from heat import OPERATORS, assert_close, patchy_problem, problem_for
+from heat import OPERATORS, assert_close, patchy_problem, problem_for, rough_problem
 
 
-def apply_cycle(folder, problem, vectors, model="serial", kernels="portable", real="double", **how):
+def apply_cycle(
+    folder, problem, vectors, model="serial", kernels="portable", real="double", levels=None, **how
+):
     """Returns the cycle's result for each row of `vectors`, and its two sums for each."""
-    problem.write_deck(folder)
+    problem.write_deck(folder, tl_multigrid_levels=levels)
     materials = [problem.material(name) for name in ("conductivity", "capacity")]
     fields = [problem.density.ravel(), *materials * bool(problem.materials)]
     np.vstack([*fields, vectors]).tofile(folder / "given")
@@ -44,9 +46,15 @@ def test_so_it_is_for_every_operator(tmp_path, operator, axes, dz):
     assert_good_preconditioner(tmp_path, problem, "portable", "double")
 
 
-def assert_good_preconditioner(folder, problem, kernels, real):
+@pytest.mark.parametrize(("axes", "dy"), [("", 1), ("xy", 1), ("x", 6)])
+def test_so_it_is_with_aggregates_at_a_high_contrast(tmp_path, axes, dy):
+    problem = patchy_problem(23, 14, contrast=1e5, seed=5, dy=dy, dt=10, periodic=axes)
+    assert_good_preconditioner(tmp_path, problem, "tuned", "double", "aggregates")
+
+
+def assert_good_preconditioner(folder, problem, kernels, real, levels=None):
     identity = np.eye(problem.density.size)
-    cycle, _ = apply_cycle(folder, problem, identity, kernels=kernels, real=real)
+    cycle, _ = apply_cycle(folder, problem, identity, kernels=kernels, real=real, levels=levels)
     assert_close(cycle, cycle.T, 1e-13 if real == "double" else 1e-5)
     assert np.linalg.eigvalsh(cycle).min() > 0
     spectrum = np.linalg.eigvals(cycle @ problem.matrix.toarray()).real
@@ -94,11 +102,12 @@ def test_the_tuned_cycle_is_the_portable_one(tmp_path, model, operator, flat, de
     vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
     expected, expected_sums = apply_cycle(tmp_path, problem, vectors)
     threads = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
-    found, sums = apply_cycle(
-        tmp_path, problem, vectors, model[1], "tuned", "float", ranks=ranks, env=threads
-    )
-    assert_close(found, expected, 1e-4)
-    np.testing.assert_allclose(sums, expected_sums, rtol=1e-4)
+    for real, tolerance in ("float", 1e-4), ("double", 1e-11):
+        found, sums = apply_cycle(
+            tmp_path, problem, vectors, model[1], "tuned", real, ranks=ranks, env=threads
+        )
+        assert_close(found, expected, tolerance)
+        np.testing.assert_allclose(sums, expected_sums, rtol=tolerance)
 
 
 def test_the_count_stays_flat_under_refinement(deck, tealeaf):
@@ -126,7 +135,7 @@ def test_stretched_cells_take_no_longer(tmp_path, dx, dy):
 
 @pytest.mark.parametrize(
     ("contrast", "dt", "precision"),
-    [(1e2, 1e4, "single"), (1e8, 1, "double"), (1e2, 1e14, "double"), (1e2, 1e40, "double")],
+    [(1e2, 1e4, "single"), (1e8, 1, "single"), (1e8, 1e4, "double"), (1e2, 1e14, "double"), (1e2, 1e40, "double")],
 )
 def test_the_cycle_is_in_double_where_single_would_not_do(tmp_path, contrast, dt, precision):
     problem = patchy_problem(83, 59, contrast, seed=6, dt=dt)
@@ -146,5 +155,13 @@ def test_random_problems_agree_with_a_direct_solve(tmp_path, seed):
     problem = patchy_problem(columns, rows, contrast, seed, dx=dx, dy=dy, dt=dt)
     ranks = int(random.choice([1, 2, 3, 5, 7]))
     run, found = problem.run(tmp_path, "--solver", "mg", ranks=ranks, end_step=2)
-    assert max(run.iterations) <= 100  # islands of high contrast each cost some
+    assert max(run.iterations) <= 30
     assert_close(found, problem.exact(2), 1e-8)
+
+
+@pytest.mark.parametrize("cells", [(1, 40000), (70000, 1), (2, 1, 9001)])
+def test_a_thin_mesh_runs_without_the_margins_of_tuned_kernels(tmp_path, cells):
+    problem = rough_problem(*cells, dt=50)
+    run, found = problem.run(tmp_path, "--solver", "mg", ranks=2)
+    assert run.report["platform"]["kernels"] == "portable"
+    assert_close(found, problem.exact(), 1e-11)

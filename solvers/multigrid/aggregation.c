@@ -19,7 +19,7 @@ typedef struct {
 } Merging;
 
 static Metric metric_of(const Operator *a) {
-  Metric metric = {.has_leaks = false};
+  Metric metric = {{0}};
   double least = INFINITY;
   for (int axis = 0; axis < AXES; axis++)
     if (a->grid.mesh.hi[axis] > 1)
@@ -27,22 +27,20 @@ static Metric metric_of(const Operator *a) {
   for (int axis = 0; axis < AXES; axis++)
     if (a->grid.mesh.hi[axis] > 1)
       metric.side[axis] = (float)sqrt(least / a->weights.along[axis]);
-  for (int side = 0; side < SIDES; side++)
-    metric.has_leaks |= a->leaks[side];
   return metric;
 }
 
 static void relax_probes(Sketch *sketch) {
   const Grid *grid = &sketch->grid;
   float *spare = sketch_list(sketch);
-  for (int which = 0; which < PROBES; which++)
+  for (int which = 0; which < AXES; which++)
     for (int n = 0; sketch->probes[which] && n < PROBE_STEPS; n++) {
       float *relaxed = spare;
       const int rings = RINGS - 1 - n % RINGS;
       launch_over(grid->context,
                   LAUNCH(grid, KERNEL_relax_probe, RELAX_TAKES, GRAPH_OF(sketch),
-                         .leak = sketch->leak, .probe = sketch->probes[which], .relaxed = relaxed,
-                         .which = which, .step = jacobi_step(n, PROBE_STEPS)),
+                         .probe = sketch->probes[which], .relaxed = relaxed, .which = which,
+                         .step = jacobi_step(n, PROBE_STEPS)),
                   grid_around(grid, rings * REACH));
       spare = sketch->probes[which];
       sketch->probes[which] = relaxed;
@@ -65,10 +63,10 @@ static void label_nodes(const Merging *m) {
   float *strongest = sketch_list(fine);
   int *choices = sketch_list(fine);
   fine->labels = sketch_list(fine);
-  launch_over(
-      m->context,
-      LAUNCH(grid, KERNEL_find_strongest, STRONGEST_TAKES, GRAPH_OF(fine), .strongest = strongest),
-      grid_around(grid, GRAPH_HALO));
+  launch_over(m->context,
+              LAUNCH(grid, KERNEL_find_strongest, STRONGEST_TAKES, GRAPH_OF(fine),
+                     .leak = fine->leak, .has_leaks = fine->leak != NULL, .strongest = strongest),
+              grid_around(grid, GRAPH_HALO));
   launch_over(m->context,
               LAUNCH(grid, KERNEL_choose_neighbour, CHOOSE_TAKES, GRAPH_OF(fine),
                      .blocks = m->blocks, .strongest = strongest, .choices = choices),
@@ -88,8 +86,7 @@ static void label_nodes(const Merging *m) {
 }
 
 #define PROBES_FROM(name, sketch)                                                                  \
-  .name##_x = (sketch)->probes[X], .name##_y = (sketch)->probes[Y],                                \
-  .name##_z = (sketch)->probes[Z], .name##_leak = (sketch)->probes[LEAK_PROBE]
+  .name##_x = (sketch)->probes[X], .name##_y = (sketch)->probes[Y], .name##_z = (sketch)->probes[Z]
 #define LABELS_OF(m)                                                                               \
   GRAPH_OF((m)->fine), .blocks = (m)->blocks, .coarse_counts = (m)->coarse->counts,                \
                        .coarse_ends = (m)->coarse->ends, .labels = (m)->fine->labels
@@ -98,23 +95,21 @@ static void label_nodes(const Merging *m) {
                 PROBES_FROM(mean, (m)->coarse), .member_rows = (m)->coarse->level->member_rows
 
 /* Returns the counts of the edges that leave each aggregate. */
-static int *tally(const Merging *m) {
+static int *tally(const Merging *m, float *heft) {
   Sketch *coarse = m->coarse;
-  float *heft = sketch_list(coarse);
   int *draft_rows = sketch_list(coarse);
   coarse->level->member_rows = sketch_list(coarse);
   coarse->capacity = sketch_list(coarse);
-  for (int n = 0; n < PROBES; n++)
+  for (int n = 0; n < AXES; n++)
     coarse->probes[n] = m->fine->probes[n] ? sketch_list(coarse) : NULL;
   launch_over(m->context,
               LAUNCH(&m->fine->grid, KERNEL_tally_aggregates, TALLY_TAKES, MERGING_OF(m),
                      .draft_rows = draft_rows, .heft = heft, .capacity = m->fine->capacity,
                      .coarse_capacity = coarse->capacity),
               m->owned);
-  for (int n = 0; n < PROBES; n++)
+  for (int n = 0; n < AXES; n++)
     if (coarse->probes[n])
       sketch_share(coarse, coarse->level->arrival, coarse->probes[n], NULL);
-  device_release(m->context, heft);
   return draft_rows;
 }
 
@@ -124,7 +119,8 @@ static void make_rows(const Merging *m, const Transfer *places) {
   Sketch *coarse = m->coarse;
   GraphLevel *level = coarse->level;
   const int nodes = sketch_nodes(coarse);
-  int *draft_rows = tally(m), *listed = sketch_list(coarse), *degrees = sketch_list(coarse);
+  float *heft = sketch_list(coarse);
+  int *draft_rows = tally(m, heft), *listed = sketch_list(coarse), *degrees = sketch_list(coarse);
   const int room = accumulate_list(context, draft_rows, nodes + 1);
   int *draft_links = device_allocate(context, room * sizeof(int));
   double *draft_weights = device_allocate(context, room * sizeof(double));
@@ -134,7 +130,8 @@ static void make_rows(const Merging *m, const Transfer *places) {
   coarse->leak = sketch_list(coarse);
   launch_over(context,
               LAUNCH(&m->fine->grid, KERNEL_draft_aggregates, DRAFT_TAKES, MERGING_OF(m),
-                     .draft_rows = draft_rows, .leak = m->fine->leak, .coarse_leak = coarse->leak,
+                     .draft_rows = draft_rows, .heft = heft, .leak = m->fine->leak,
+                     .has_leaks = m->fine->leak != NULL, .coarse_leak = coarse->leak,
                      .listed = listed, .members = level->members, .degrees = degrees,
                      .draft_links = draft_links, .draft_weights = draft_weights),
               m->owned);
@@ -149,7 +146,7 @@ static void make_rows(const Merging *m, const Transfer *places) {
   LAUNCH_ON_LIST(context, nodes, KERNEL_copy_rows, COPY_ROWS_TAKES, .draft_rows = draft_rows,
                  .draft_links = draft_links, .draft_weights = draft_weights, .rows = level->rows,
                  .links = level->links, .weights = level->weights, .nodes = nodes);
-  Buffer used[] = {draft_rows, listed, degrees, draft_links, draft_weights};
+  Buffer used[] = {heft, draft_rows, listed, degrees, draft_links, draft_weights};
   DEVICE_RELEASE_ALL(context, used);
   Transfer *of_edges =
       transfer_of_items(places, (Items){coarse->counts, coarse->ends, level->rows});
@@ -190,7 +187,9 @@ static Sketch coarsened(const System *system, Sketch *fine, Metric metric) {
   label_nodes(&m);
   Transfer *places = sketch_number_nodes(&coarse, &arrival);
   make_rows(&m, places);
-  launch_over(context, LAUNCH(&fine->grid, KERNEL_find_parents, PARENTS_TAKES, LABELS_OF(&m)),
+  launch_over(context,
+              LAUNCH(&fine->grid, KERNEL_find_parents, PARENTS_TAKES, LABELS_OF(&m),
+                     .no_parent = sketch_nodes(&coarse)),
               grid_around(&fine->grid, GRAPH_HALO));
   fine->level->parents = fine->labels;
   transfer_destroy(places);
@@ -212,7 +211,7 @@ void aggregation_build(Hierarchy *hierarchy, const Layout *layout) {
     sketch_finish(hierarchy, &fine);
     Buffer *vectors[] = {&sketch.level->rhs, &sketch.level->z[0], &sketch.level->z[1]};
     for (size_t n = 0; n < sizeof vectors / sizeof *vectors; n++)
-      *vectors[n] = list_create(context, sketch_nodes(&sketch), hierarchy->element);
+      *vectors[n] = list_create(context, sketch_nodes(&sketch) + 1, hierarchy->element);
   } while (weigh(&sketch) && graphs->count < MOST_LEVELS);
   sketch_finish(hierarchy, &sketch);
 }

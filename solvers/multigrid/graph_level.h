@@ -13,7 +13,7 @@ typedef struct {
   float *weights, *mass, *diagonal;
   int *member_rows, *members; /* on the level above */
   int *parents;               /* on the level below */
-  Buffer rhs, z[2];
+  Buffer rhs, z[2];  /* after the last node comes a zero, for those above that have no parent */
   Transfer *arrival; /* from the ranks that restrict to a node */
   Transfer *halo;
 } GraphLevel;

@@ -58,12 +58,11 @@ Sketch sketch_of_cells(const Hierarchy *hierarchy, const Layout *layout, Metric 
   const bool is_steady = operator_is_stored(a) && !a->capacity;
   sketch.capacity = is_steady ? sketch_list(&sketch)
                               : narrowed(&sketch, a->grid.tile, 1 / hierarchy->unit, a->capacity);
-  if (metric.has_leaks) {
-    sketch.probes[LEAK_PROBE] = narrowed(&sketch, extent, 1, NULL);
-    sketch.leak = sketch_list(&sketch);
-  }
-  for (int side = 0; side < SIDES; side++)
+  for (int side = 0; side < SIDES; side++) {
+    if (a->leaks[side] && !sketch.leak)
+      sketch.leak = sketch_list(&sketch);
     operator_add_leak(a, side, a->grid.tile, 1 / hierarchy->unit, FLOATS, sketch.leak);
+  }
   sketch_share(&sketch, sketch.level->halo, sketch.capacity, sketch.leak);
   return sketch;
 }
@@ -127,7 +126,7 @@ void sketch_finish(const Hierarchy *hierarchy, Sketch *sketch) {
                 grid_around(&sketch->grid, GRAPH_HALO - REACH));
   for (int axis = 0; axis < AXES && hierarchy->element != FLOATS; axis++)
     device_release(context, sketch->faces[axis]);
-  for (int n = 0; n < PROBES; n++)
+  for (int n = 0; n < AXES; n++)
     device_release(context, sketch->probes[n]);
   Buffer others[] = {sketch->counts, sketch->ends, sketch->capacity, sketch->leak};
   DEVICE_RELEASE_ALL(context, others);

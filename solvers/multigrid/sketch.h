@@ -13,7 +13,7 @@ typedef struct {
   Places places;
   int *counts, *ends;
   float *faces[AXES]; /* on the finest level */
-  float *capacity, *leak, *probes[PROBES];
+  float *capacity, *leak, *probes[AXES];
   int *labels;
 } Sketch;
 

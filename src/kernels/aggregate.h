@@ -14,8 +14,13 @@
 #define STRONG_SHARE 0.42F
 #define JOINING_SHARE 0.5F
 
-/* In a block with more nodes every edge is strong, which bounds the work on one place. */
+/* In a block with more nodes nearly every edge is strong, which bounds the work on one place. */
 enum { MOST_NODES_KEPT_APART = 1 << 12 };
+
+/* A node whose leak far outweighs its edges is pinned to the side. Sweeps alone solve for it, so it
+ * has no aggregate. That is marked in its slot, and by a strongest edge that none can match. */
+enum { PINNING_LEAK = 8, NO_SLOT = (1 << (31 - AXES * OFFSET_BITS)) - 1 };
+#define PINNED 3e38F
 
 typedef struct {
   Triple shift;   /* 1 along an axis where places merge */
@@ -25,7 +30,8 @@ typedef struct {
 
 /* A node's label is a link from its block to its aggregate. */
 /* clang-format off */
-#define STRONGEST_TAKES(A, REAL) GRAPH_TAKES(A) A(out, float, strongest)
+#define STRONGEST_TAKES(A, REAL) GRAPH_TAKES(A) A(in, float, leak) A(value, int, has_leaks) \
+  A(out, float, strongest)
 #define CHOOSE_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) \
   A(out, int, choices)
 #define NUMBER_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) \
@@ -71,7 +77,7 @@ CELL_FUNCTION float strong_share_in(const Graph *g, Box block) {
   int nodes = 0;
   if (!g->places.cell_axes)
     FOR_EACH_PLACE(block, place) nodes += g->counts[index_of(g->places.frame, place)];
-  return nodes > MOST_NODES_KEPT_APART ? 0 : STRONG_SHARE;
+  return nodes > MOST_NODES_KEPT_APART ? 1e-10F : STRONG_SHARE;
 }
 
 CELL_FUNCTION bool is_strong(float weight, float share, float one_end, float other_end) {
@@ -81,12 +87,13 @@ CELL_FUNCTION bool is_strong(float weight, float share, float one_end, float oth
 KERNEL(find_strongest, STRONGEST_TAKES) {
   const Graph graph = GRAPH, *g = &graph;
   FOR_EACH_NODE(g, triple_of(i, j, k), node) {
-    float most = 0;
+    float most = 0, all = 0;
     FOR_EACH_EDGE(g, node, edge) {
       const float weight = weight_of(g, node.number, edge);
       most = weight > most ? weight : most;
+      all += weight;
     }
-    strongest[node.number] = most;
+    strongest[node.number] = has_leaks && leak[node.number] > PINNING_LEAK * all ? PINNED : most;
   }
   return no_sums();
 }
@@ -111,7 +118,8 @@ KERNEL(choose_neighbour, CHOOSE_TAKES) {
       if (box_has(block, there) && is_strong(weight, share, strongest[node.number],
                                              strongest[node_linked(g, here, link).number]))
         is_alone = false;
-      if (weight > best && box_has(near, there)) {
+      if (weight > best && box_has(near, there) &&
+          strongest[node_linked(g, here, link).number] < PINNED) {
         best = weight;
         choice = link;
       }
@@ -179,7 +187,7 @@ KERNEL(number_parts, NUMBER_TAKES) {
     if (root < 0 || joins(g, choices, node))
       continue;
     if (labels[root] >= 0)
-      labels[root] = ~link_to(triple_of(0, 0, 0), count++);
+      labels[root] = ~link_to(triple_of(0, 0, 0), strongest[root] < PINNED ? count++ : NO_SLOT);
     labels[node.number] = labels[root];
   }
   FOR_EACH_PLACE(block, place)

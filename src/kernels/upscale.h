@@ -2,9 +2,8 @@
  *
  * Adding up the edges between two aggregates overrates their coupling, by as much as heat must also
  * cross their insides: twice in a uniform medium, and not at all for a good conductor in a poor
- * one. Probes measure that. Each is a temperature that is nearly steady: one rises along each axis,
- * and one falls towards the open sides. An edge counts by the share of the drop between the
- * aggregates that occurs across it. */
+ * one. Probes measure that. Each is a nearly steady temperature that rises along one axis. An edge
+ * counts by the share of the drop between the aggregates that occurs across it. */
 #ifndef TEALEAF_SRC_KERNELS_UPSCALE_H
 #define TEALEAF_SRC_KERNELS_UPSCALE_H
 
@@ -18,24 +17,21 @@
 #define LEAST_MASS 1e-30F
 
 /* The probe along an axis is kept less the position of its node's place, in the finest cells. */
-enum { LEAK_PROBE = AXES, PROBES };
-
 typedef struct {
-  float of[PROBES];
+  float of[AXES];
 } Probes;
 
 typedef struct {
   float side[AXES]; /* of a finest cell; 0 along an axis that has no probe */
-  int has_leaks;
 } Metric;
 
 /* clang-format off */
 #define PROBES_TAKES(A, kind, name) A(kind, float, name##_x) A(kind, float, name##_y) \
-  A(kind, float, name##_z) A(kind, float, name##_leak)
+  A(kind, float, name##_z)
 #define PROBES_OF(name, n) \
-  probes_at(metric, name##_x, name##_y, name##_z, name##_leak, n)
+  probes_at(metric, name##_x, name##_y, name##_z, n)
 
-#define RELAX_TAKES(A, REAL) GRAPH_TAKES(A) A(in, float, leak) A(in, float, probe) \
+#define RELAX_TAKES(A, REAL) GRAPH_TAKES(A) A(in, float, probe) \
   A(out, float, relaxed) A(value, int, which) A(value, float, step)
 #define COARSE_PLACES_TAKES(A) A(value, Blocks, blocks) A(in, int, coarse_counts) A(in, int, coarse_ends)
 #define MERGING_TAKES(A) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(in, int, labels) \
@@ -44,14 +40,15 @@ typedef struct {
   A(in, float, capacity) A(out, float, coarse_capacity)
 /* A draft has room for every edge that leaves an aggregate. Its sums are long enough to be the same
  * in any order, as they must be at an edge's two ends. */
-#define DRAFT_TAKES(A, REAL) MERGING_TAKES(A) PROBES_TAKES(A, in, mean) A(in, float, leak) \
-  A(out, float, coarse_leak) A(out, int, listed) A(out, int, members) A(out, int, degrees) \
+#define DRAFT_TAKES(A, REAL) MERGING_TAKES(A) PROBES_TAKES(A, in, mean) A(in, float, heft) \
+  A(in, float, leak) A(value, int, has_leaks) A(out, float, coarse_leak) A(out, int, listed) A(out, int, members) A(out, int, degrees) \
   A(out, int, draft_links) A(out, double, draft_weights)
 #define COPY_ROWS_TAKES(A, REAL) A(in, int, draft_rows) A(in, int, draft_links) A(in, double, draft_weights) \
   A(in, int, rows) A(out, int, links) A(out, float, weights) A(value, int, nodes)
 #define WEIGH_TAKES(A, REAL) A(in, int, rows) A(in, float, weights) A(in, float, capacity) A(in, float, leak) \
   A(out, float, mass) A(out, float, diagonal) A(out, int, is_stiff) A(value, int, nodes)
-#define PARENTS_TAKES(A, REAL) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(out, int, labels)
+#define PARENTS_TAKES(A, REAL) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(out, int, labels) \
+  A(value, int, no_parent)
 #define RESOLVE_TAKES(A, REAL) GRAPH_TAKES(A) A(out, int, resolved)
 /* clang-format on */
 
@@ -61,7 +58,7 @@ KERNEL(relax_probe, RELAX_TAKES) {
   const int position = which == X ? i : which == Y ? j : k;
   FOR_EACH_NODE(g, triple_of(i, j, k), node) {
     const float here = probe[node.number];
-    float diagonal = which == LEAK_PROBE ? leak[node.number] : 0, inflow = -diagonal * here;
+    float diagonal = 0, inflow = 0;
     FOR_EACH_EDGE(g, node, edge) {
       const float weight = weight_of(g, node.number, edge);
       const Node other = node_linked(g, node.place, link_of(g, edge));
@@ -78,9 +75,9 @@ KERNEL(relax_probe, RELAX_TAKES) {
 }
 
 CELL_FUNCTION Probes probes_at(Metric metric, GLOBAL const float *x, GLOBAL const float *y,
-                               GLOBAL const float *z, GLOBAL const float *leak, int n) {
+                               GLOBAL const float *z, int n) {
   Probes probes = {{metric.side[X] > 0 ? x[n] : 0, metric.side[Y] > 0 ? y[n] : 0,
-                    metric.side[Z] > 0 ? z[n] : 0, metric.has_leaks ? leak[n] : 0}};
+                    metric.side[Z] > 0 ? z[n] : 0}};
   return probes;
 }
 
@@ -103,13 +100,15 @@ CELL_FUNCTION int coarse_node(Blocks blocks, READS(int) counts, READS(int) ends,
   return ends[at] - counts[at] + aggregate.number;
 }
 
-/* None to itself. Only across the short block at a periodic seam could one reach too far. */
+/* None to itself, or to a pinned node. Only across the short block at a periodic seam could one
+ * reach too far. */
 CELL_FUNCTION int link_between(Blocks blocks, Node from, Node to) {
   const Triple offset =
       triple_between(coarse_place(blocks, from.place), coarse_place(blocks, to.place));
   const int span = span_of(offset);
-  return span > REACH || (span == 0 && from.number == to.number) ? NO_LINK
-                                                                 : link_to(offset, to.number);
+  return span > REACH || to.number == NO_SLOT || (span == 0 && from.number == to.number)
+             ? NO_LINK
+             : link_to(offset, to.number);
 }
 
 CELL_FUNCTION Triple start_of(const Graph *g, Triple shift, Triple block) {
@@ -130,7 +129,7 @@ KERNEL(tally_aggregates, TALLY_TAKES) {
   const Box around = places_in(&g->places, blocks.shift, block, 1);
   FOR_EACH_PLACE(around, place) FOR_EACH_NODE(g, place, node) {
     const Node own = aggregate_of(g, blocks.shift, labels, node);
-    if (span_of(triple_between(own.place, block)) > 0)
+    if (own.number == NO_SLOT || span_of(triple_between(own.place, block)) > 0)
       continue;
     const int n = COARSE_NODE(own);
     float weight = LEAST_MASS;
@@ -152,8 +151,6 @@ KERNEL(tally_aggregates, TALLY_TAKES) {
       add_to_mean(mean_y, n, weight / heft[n], probes.of[Y]);
     if (metric.side[Z] > 0)
       add_to_mean(mean_z, n, weight / heft[n], probes.of[Z]);
-    if (metric.has_leaks)
-      add_to_mean(mean_leak, n, weight / heft[n], probes.of[LEAK_PROBE]);
   }
   return no_sums();
 }
@@ -178,6 +175,12 @@ CELL_FUNCTION float share_of_drop(float part, float whole) {
                                          : (float)sqrt((double)part / whole);
 }
 
+/* A member's leak, in series with its edges inside the aggregate, of whose heft it is not the
+ * `rest`. The factor halves a held side in a uniform medium, to within a tenth in 2D and in 3D. */
+CELL_FUNCTION float leak_from_centre(double leak, double inside, double rest) {
+  return (float)(inside > 0 ? leak / (1 + 1.7 * rest * rest * leak / inside) : leak);
+}
+
 /* Visits blocks. Lists each aggregate's members, and drafts its row. */
 KERNEL(draft_aggregates, DRAFT_TAKES) {
   const Graph graph = GRAPH, *g = &graph;
@@ -185,19 +188,21 @@ KERNEL(draft_aggregates, DRAFT_TAKES) {
   const Box around = places_in(&g->places, blocks.shift, block, 1);
   FOR_EACH_PLACE(around, place) FOR_EACH_NODE(g, place, node) {
     const Node own = aggregate_of(g, blocks.shift, labels, node);
-    if (span_of(triple_between(own.place, block)) > 0)
+    if (own.number == NO_SLOT || span_of(triple_between(own.place, block)) > 0)
       continue;
     const int n = COARSE_NODE(own);
     const Probes probes = PROBES_OF(probe, node.number), means = PROBES_OF(mean, n);
     members[member_rows[n] + listed[n]++] = node.number;
-    if (metric.has_leaks)
-      coarse_leak[n] +=
-          leak[node.number] * share_of_drop(probes.of[LEAK_PROBE] * probes.of[LEAK_PROBE],
-                                            means.of[LEAK_PROBE] * means.of[LEAK_PROBE]);
+    float inside = 0, outside = 0, lost = has_leaks ? leak[node.number] : 0;
     FOR_EACH_EDGE(g, node, edge) {
       const Node other = node_linked(g, place, link_of(g, edge));
       const Node foreign = aggregate_of(g, blocks.shift, labels, other);
       const int link = link_between(blocks, own, foreign);
+      const float weight = weight_of(g, node.number, edge);
+      const bool is_inside = link == NO_LINK && foreign.number != NO_SLOT;
+      inside += is_inside ? weight : 0;
+      outside += is_inside ? 0 : weight;
+      lost += foreign.number == NO_SLOT ? weight : 0;
       if (link == NO_LINK)
         continue;
       const float share = share_of_drop(squared_drop(&g->places, metric, place, probes, other.place,
@@ -211,9 +216,10 @@ KERNEL(draft_aggregates, DRAFT_TAKES) {
         entry++;
       degrees[n] += entry == end;
       draft_links[entry] = link;
-      draft_weights[entry] =
-          (entry < end ? draft_weights[entry] : 0) + share * weight_of(g, node.number, edge);
+      draft_weights[entry] = (entry < end ? draft_weights[entry] : 0) + share * weight;
     }
+    if (lost > 0)
+      coarse_leak[n] += leak_from_centre(lost, inside, 1 - (inside + outside) / (double)heft[n]);
   }
   return no_sums();
 }
@@ -247,8 +253,10 @@ KERNEL(weigh_nodes, WEIGH_TAKES) {
 /* Once a level has been coarsened, these two turn its labels and links into this rank's numbers. */
 KERNEL(find_parents, PARENTS_TAKES) {
   const Graph graph = GRAPH, *g = &graph;
-  FOR_EACH_NODE(g, triple_of(i, j, k), node)
-  labels[node.number] = COARSE_NODE(aggregate_of(g, blocks.shift, labels, node));
+  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+    const Node aggregate = aggregate_of(g, blocks.shift, labels, node);
+    labels[node.number] = aggregate.number == NO_SLOT ? no_parent : COARSE_NODE(aggregate);
+  }
   return no_sums();
 }
 
