@@ -38,7 +38,13 @@ def test_the_answer_is_that_of_a_direct_solve(tmp_path, model, method):
 @pytest.mark.parametrize("model", each_model())
 @pytest.mark.parametrize(
     ("operator", "method"),
-    [("3d", "cheby"), ("3d", "mg"), ("stored", "cheby-block"), ("stored-3d", "mg"), ("stored-3d", "mg-aggregates")],
+    [
+        ("3d", "cheby"),
+        ("3d", "mg"),
+        ("stored", "cheby-block"),
+        ("stored-3d", "mg"),
+        ("stored-3d", "mg-aggregates"),
+    ],
 )
 def test_so_it_is_in_3d_and_with_materials(tmp_path, model, operator, method):
     problem = problem_for(operator, (139, 30), (35, 11, 9), dt=0.5)

@@ -5,9 +5,8 @@
 #include "comms/ranks.h"
 
 /* Blocks weld unlike cells together. That costs little up to the first contrast, and up to the
- * second if the good conductor is one or two smooth bodies. */
-static const double HARMLESS_CONTRAST = 20, MOST_CONTRAST_OF_SIMPLE_BODIES = 2000;
-enum { MOST_SIMPLE_BODIES = 2 };
+ * second if the good conductor is one smooth body. */
+static const double HARMLESS_CONTRAST = 20, MOST_CONTRAST_OF_A_SIMPLE_BODY = 2000;
 
 /* Aggregates keep their weights in single precision, and always go down to a single node. */
 static const double MOST_CONDITION_FOR_AGGREGATES = 1e19;
@@ -27,14 +26,13 @@ static double surface_of(const Operator *a) {
 
 static bool suits_blocks(const Operator *a) {
   const double contrast = contrast_of(a), third = cbrt(contrast);
-  if (contrast <= HARMLESS_CONTRAST || contrast > MOST_CONTRAST_OF_SIMPLE_BODIES)
+  if (contrast <= HARMLESS_CONTRAST || contrast > MOST_CONTRAST_OF_A_SIMPLE_BODY)
     return contrast <= HARMLESS_CONTRAST;
   const Sums texture = global_sums(
       a->grid.context, LAUNCH(&a->grid, KERNEL_measure_texture, TEXTURE_TAKES, .c = a->c,
                               .lower = a->least_c * third, .upper = a->most_c / third,
                               .deep = depth_stride(&a->grid.parameters, a->kernels->variant)));
-  return fmax(fabs(texture.of[0]), fabs(texture.of[1])) <= MOST_SIMPLE_BODIES &&
-         texture.of[2] <= surface_of(a);
+  return fmax(fabs(texture.of[0]), fabs(texture.of[1])) <= 1 && texture.of[2] <= surface_of(a);
 }
 
 /* NULL if there is none. */

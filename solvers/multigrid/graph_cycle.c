@@ -2,29 +2,26 @@
 
 #include "src/device_list.h"
 
-/* Jacobi's steps need no colours, which a graph has none of. The first level is large, and gains
- * little from more. */
-enum { STEPS_ON_FIRST_LEVEL = 2, STEPS_BELOW = 4 };
-
 /* Each level misjudges a few couplings, and somewhere on a large mesh those of many levels add up.
  * Solving one level better parts them. An odd number of visits keeps the cycle positive definite.
  */
-enum { REPEATED_LEVEL = 4, VISITS = 3, LEAST_PLACES_TO_REPEAT = 5000 };
+enum { VISITS = 3 };
 
-#include <stdlib.h>
-#define KNOB(name) (getenv(#name) ? atoi(getenv(#name)) : name)
-static int steps_on(int number) {
-  static int a, b;
-  if (!a)
-    a = KNOB(STEPS_ON_FIRST_LEVEL), b = KNOB(STEPS_BELOW);
-  return number == 1 ? a : b;
+/* The level that is visited so often, or 0. Its launches must count for little: either the mesh is
+ * very large, or the medium lets the levels end early. */
+static int repeated_level(const Hierarchy *hierarchy) {
+  enum { LARGE = 5000, VERY_LARGE = 20000, FEW_LEVELS = 10 };
+  const GraphLevels *graphs = hierarchy->graphs;
+  const bool is_deep = hierarchy->system->a.axes == AXES;
+  const int number = is_deep ? 3 : 4;
+  const int least = !is_deep && graphs->count <= FEW_LEVELS ? LARGE : VERY_LARGE;
+  return graphs->of[number].places >= least ? number : 0;
 }
 
-static int visits_to(const GraphLevel *level, int number) {
-  static int r;
-  if (!r)
-    r = KNOB(REPEATED_LEVEL);
-  return number == r && level->places >= LEAST_PLACES_TO_REPEAT >> 2 * (r - 4) ? VISITS : 1;
+/* Jacobi's steps, which need no colours, on each way. The first level is large, and gains little
+ * from more. */
+static int steps_on(const Hierarchy *hierarchy, int number) {
+  return number == 1 ? 2 : repeated_level(hierarchy) ? 4 : 5;
 }
 
 /* A level's z, and how many rings around the tile it is right on. Each step uses one up. */
@@ -52,10 +49,11 @@ static void sweep_into_spare(const Iterate *iterate, KernelId kernel, float step
 }
 
 static void smooth(Iterate *iterate, int first_step, int number) {
-  for (int n = first_step; n < steps_on(number); n++) {
+  const int steps = steps_on(iterate->hierarchy, number);
+  for (int n = first_step; n < steps; n++) {
     require_rings(iterate, 1);
     sweep_into_spare(iterate, TYPED_KERNEL(node_sweep, iterate->hierarchy->element),
-                     jacobi_step(n, steps_on(number)), iterate->rings - 1);
+                     jacobi_step(n, steps), iterate->rings - 1);
     *iterate = (Iterate){iterate->hierarchy, iterate->level, iterate->spare, iterate->z,
                          iterate->rings - 1};
   }
@@ -87,9 +85,10 @@ static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residu
   LAUNCH_ON_LIST(context, nodes, TYPED_KERNEL(node_restrict, element), NODE_RESTRICT_TAKES,
                  .member_rows = level->member_rows, .members = level->members,
                  .residual = residual_above, .diagonal = level->diagonal, .rhs = level->rhs,
-                 .z = iterate.z, .step = jacobi_step(0, steps_on(number)), .nodes = nodes);
+                 .z = iterate.z, .step = jacobi_step(0, steps_on(hierarchy, number)),
+                 .nodes = nodes);
   transfer_now(level->arrival, (Cargo){element, level->rhs, iterate.z});
-  for (int visit = 0; visit < visits_to(level, number); visit++) {
+  for (int visit = 0; visit < (number == repeated_level(hierarchy) ? VISITS : 1); visit++) {
     smooth(&iterate, visit == 0, number);
     if (level->parents)
       correct(&iterate, number);
