@@ -10,7 +10,7 @@ typedef struct {
 
 typedef enum { FOR_CONDUCTIVITY, FOR_TEMPERATURE } Purpose;
 
-/* The output function of Steele, Lea and Flood's SplitMix64. */
+/* One step of SplitMix64. */
 static uint64_t mixed(uint64_t bits, int with) {
   bits += 0x9e3779b97f4a7c15U * ((uint64_t)with + 1);
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;

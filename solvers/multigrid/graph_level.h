@@ -24,8 +24,8 @@ typedef struct {
   GraphLevel of[MOST_LEVELS];
 } GraphLevels;
 
-/* Weight n of `count` Jacobi steps that make Chebyshev's polynomial of the fourth kind, which
- * Lottes (2023) shows to suit a V-cycle. A graph's scaled spectrum ends at 2. */
+/* Weight n of `count` Jacobi steps that make Chebyshev's polynomial of the fourth kind, which needs
+ * only the top of the spectrum. On a graph, that is 2. */
 static inline float jacobi_step(int n, int count) {
   return (float)(1 / (1 - cos(2 * M_PI * (count - n) / (2 * count + 1))));
 }
