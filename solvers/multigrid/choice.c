@@ -8,11 +8,12 @@
  * second if the good conductor is one smooth body. */
 static const double HARMLESS_CONTRAST = 20, MOST_CONTRAST_OF_A_SIMPLE_BODY = 2000;
 
-/* Aggregates keep their weights in single precision, and always go down to a single node. */
+/* Aggregates keep their weights in single precision, and may go down to a single node. */
 static const double MOST_CONDITION_FOR_AGGREGATES = 1e19;
 
 /* Single precision costs iterations in proportion to the operator's condition and, with blocks, to
- * the contrast between materials. On random problems, it began to do so beyond these. */
+ * the contrast between materials. On random problems, blocks began to lose beyond the first. The
+ * second is an estimate, from the square of its rounding error. */
 static const double MOST_STIFFNESS_FOR_FLOATS = 1e11, MOST_CONDITION_FOR_FLOATS = 1e12;
 
 static double contrast_of(const Operator *a) { return a->most_c / a->least_c; }
