@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness import command_line as cli
 from harness.bench import Bench, Run
+from harness.goals.cpu import ON_CPU, PORTABLE_MODELS
 from harness.goals.gpu import MODEL_GOALS
 from harness.goals.groups import GROUPS
 from harness.goals.meter import Meter
@@ -75,11 +76,13 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def runs_on_gpu(bench: Bench, tealeaf: str, model: str) -> bool:
-    result = bench.measure(Run(our_program(tealeaf, model), Case("cg", 10)), keep_failure=False)
-    if not (result.ok and result.is_gpu):
+def runs_on(bench: Bench, tealeaf: str, model: str, gpu: bool = True) -> bool:
+    program = our_program(tealeaf, model, () if gpu else ON_CPU)
+    result = bench.measure(Run(program, Case("cg", 10)), keep_failure=False)
+    runs = result.ok and bool(result.is_gpu) == gpu
+    if not runs:
         print(f"Leaving out {model}: {result.device if result.ok else result.check}", flush=True)
-    return result.ok and bool(result.is_gpu)
+    return runs
 
 
 def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> Meter:
@@ -90,9 +93,12 @@ def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
     gpu_peers = [bench.peer(*peer) for peer in options.gpu_peer if uses_gpu]
     cli.require_distinct_names([*cpu_peers, *gpu_peers])
     models = options.models or [
+        model for model in MODEL_GOALS if "gpu-models" in groups and runs_on(bench, tealeaf, model)
+    ]
+    cpu_models = [
         model
-        for model in MODEL_GOALS
-        if "gpu-models" in groups and runs_on_gpu(bench, tealeaf, model)
+        for model in PORTABLE_MODELS
+        if "cpu-models" in groups and runs_on(bench, tealeaf, model, gpu=False)
     ]
     ranks = options.ranks or ([2, 16] if len(os.sched_getaffinity(0)) >= 16 else [2])
     return Meter(
@@ -102,6 +108,7 @@ def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
         gpu_peers,
         ranks,
         models,
+        cpu_models,
         options.cap,
         options.shrink,
         options.repeats,
@@ -124,7 +131,7 @@ def main() -> int:
     options = parse_options()
     bench = cli.open_bench("targets", options)
     groups = options.groups or list(GROUPS)
-    if not options.groups and not runs_on_gpu(bench, executable(options.tealeaf), "cuda"):
+    if not options.groups and not runs_on(bench, executable(options.tealeaf), "cuda"):
         groups = [group for group in groups if not group.startswith("gpu")]
     meter = open_meter(options, bench, groups)
 

@@ -6,6 +6,7 @@
 #include "src/grid.h"
 #include "src/memory.h"
 #include "src/profile.h"
+#include "src/timing.h"
 
 static const double SECONDS_BETWEEN_LOOKS = 0.05;
 
@@ -119,35 +120,43 @@ static void prepare(Transport *transport, Exchange exchange) {
     post(transport, exchange, LAUNCH_STREAM);
 }
 
-static void start(Transport *transport, Exchange exchange) {
-  Context *context = transport->context;
-  const double bytes = (double)(exchange.out.cells * exchange.cell_bytes);
-  const double began = device_timing_starts(context, ACTIVITY_HALO, bytes);
-  if (exchange.is_overlapped)
-    device_follow(context, SIDE_STREAM);
-  post(transport, exchange, exchange.is_overlapped ? SIDE_STREAM : LAUNCH_STREAM);
-  if (exchange.is_overlapped && began >= 0)
-    device_follow(context, LAUNCH_STREAM);
-  device_timing_ends(context, ACTIVITY_HALO, bytes, began);
+static void time_exchange(Context *context, Exchange exchange) {
+  timing_starts(context, ACTIVITY_HALO, (double)(exchange.out.cells * exchange.cell_bytes));
 }
 
+static void start(Transport *transport, Exchange exchange) {
+  Context *context = transport->context;
+  if (exchange.is_overlapped) {
+    device_follow(context, SIDE_STREAM);
+    post(transport, exchange, SIDE_STREAM);
+    return;
+  }
+  time_exchange(context, exchange);
+  post(transport, exchange, LAUNCH_STREAM);
+  timing_ends(context);
+}
+
+/* Only the part of an overlapped exchange that is waited for takes time. */
 static void finish_exchange(Transport *transport, Exchange exchange) {
+  Context *context = transport->context;
   if (!exchange.is_overlapped)
     return;
-  device_follow(transport->context, LAUNCH_STREAM);
-  nccl_of(transport->context)->has_queued = true;
+  time_exchange(context, exchange);
+  device_follow(context, LAUNCH_STREAM);
+  nccl_of(context)->has_queued = true;
+  timing_ends(context);
 }
 
 static void sum(Transport *transport, bool has_sums, int flags) {
   Context *context = transport->context;
   const Nccl *nccl = transport->self;
   const char *own = (char *)context->device->solver_state + offsetof(SolverState, scalars.sums);
-  const double began = device_timing_starts(context, ACTIVITY_GLOBAL_SUM, sizeof(Sums));
+  timing_starts(context, ACTIVITY_GLOBAL_SUM, sizeof(Sums));
   check(context,
         nccl->link.api.AllReduce(has_sums ? (void *)own : nccl->totals + MOST_SUMS, nccl->totals,
                                  MOST_SUMS, NCCL_DOUBLES, NCCL_SUM, nccl->link.comm,
                                  stream_for_a_call(context, LAUNCH_STREAM)));
-  device_timing_ends(context, ACTIVITY_GLOBAL_SUM, sizeof(Sums), began);
+  timing_ends(context);
   const Grid cell = {.parameters = {.box = rectangle(0, 0, 1, 1), .finish = flags}};
   device_launch(context, LAUNCH(&cell, KERNEL_take_sums, TAKE_SUMS_TAKES, .totals = nccl->totals));
 }

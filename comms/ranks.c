@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "src/kernels/arguments.h"
+
 /* Sums, and a count of the ranks that have failed. A rank that fails can join the others wherever
  * they are, because every collective call begins with this same reduction. */
-enum { CARRIED_SUMS = 3, FAILURES = CARRIED_SUMS, MEETING_SIZE };
+enum { CARRIED_SUMS = MOST_SUMS, FAILURES = CARRIED_SUMS, MEETING_SIZE };
 
 Ranks ranks_create(MPI_Comm comm) {
   Ranks ranks = {MPI_COMM_NULL, MPI_COMM_NULL, .size = 1, .node_size = 1};

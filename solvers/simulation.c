@@ -8,6 +8,7 @@
 #include "solvers/system.h"
 #include "src/memory.h"
 #include "src/profile.h"
+#include "src/timing.h"
 
 /* Within 2 to this power, squares and their sums have room to spare, and nothing is scaled. */
 enum { MOST_UNSCALED_EXPONENT = 40 };
@@ -87,13 +88,13 @@ static Examination solve_and_examine(Simulation *simulation, Solve *solve, doubl
   solve->observer->history_length = 0;
   ranks_agree(context);
 
-  profile_start(context->profile, simulation->problem->profiler_on);
+  timing_open(context, simulation->problem->profiler_on);
   double began = seconds_now();
   if (solve->x == simulation->heat.u)
     conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
   Progress progress = system_solve(system, solve);
   result->seconds = seconds_now() - began;
-  profile_stop(context->profile);
+  timing_close(context);
   if (progress == BROKEN_DOWN)
     fail_by_breakdown(context, result);
 

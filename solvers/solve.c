@@ -2,9 +2,10 @@
 
 #include "src/list.h"
 #include "src/profile.h"
+#include "src/timing.h"
 
 /* Iterations queued on an asynchronous device before the host looks at the result. */
-enum { FIRST_BATCH = 4, LONGEST_BATCH = RECENT_ITERATIONS };
+enum { FIRST_BATCH = 4, LONGEST_BATCH = RECENT_ITERATIONS / 2 };
 
 double solve_residual(const Solve *solve) {
   const System *system = solve->system;
@@ -30,13 +31,13 @@ Scalars solve_fresh_scalars(const Solve *solve, int iterations) {
                    .progress = RUNNING};
 }
 
-void solve_report(const Solve *solve, int tests) {
+void solve_report(const Solve *solve, int count) {
   Context *context = solve->system->context;
   Observer *observer = solve->observer;
   Scalars now = device_scalars(context);
   if (!observer || now.progress == BROKEN_DOWN)
     return;
-  for (int n = now.iterations - tests + 1; observer->keeps_history && n <= now.iterations; n++) {
+  for (int n = now.iterations - count + 1; observer->keeps_history && n <= now.iterations; n++) {
     TealeafResidual entry = {n, solve_error(solve, device_recent_measure(context, n))};
     LIST_APPEND_OR_FAIL_SOON(context, observer->history, observer->history_length, entry);
   }
@@ -48,7 +49,7 @@ void solve_report(const Solve *solve, int tests) {
 static int batch_after(const Context *context, Scalars first, Scalars now) {
   if (!sums_stay_on_device(context) || !device_info(context)->is_asynchronous)
     return 1;
-  int done = now.iterations - first.iterations;
+  int done = now.tests - first.tests;
   double wanted = done == 0 ? FIRST_BATCH : 2.0 * done;
   if (now.target > 0 && now.measure < first.measure)
     wanted = fmin(wanted,
@@ -61,18 +62,22 @@ int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *
   WorkCounts *work = &context->profile->work, work_after[LONGEST_BATCH + 1];
   Scalars first = device_scalars(context), now = first;
   while (now.progress == RUNNING) {
-    int done = now.iterations - first.iterations, batch = batch_after(context, first, now);
+    const Scalars before = now;
+    const int done = now.tests - first.tests, batch = batch_after(context, first, now);
+    int64_t marks[LONGEST_BATCH + 1] = {timing_mark(context)};
+    solve->batch = (Batch){done, batch};
     work_after[0] = *work;
     for (int n = 0; n < batch; n++) {
       iteration(self, done + n);
       work_after[n + 1] = *work;
+      marks[n + 1] = timing_mark(context);
     }
     now = device_scalars(context);
-    int took_effect = now.iterations - first.iterations - done;
-    *work = work_after[took_effect];
-    solve_report(solve, took_effect);
+    *work = work_after[now.tests - before.tests];
+    timing_withdraw(context, marks[now.tests - before.tests]);
+    solve_report(solve, now.iterations - before.iterations);
   }
-  return now.iterations - first.iterations;
+  return now.tests - first.tests;
 }
 
 Progress set_progress(Context *context, Progress progress) {

@@ -40,6 +40,11 @@ typedef struct {
   void *user;
 } Observer;
 
+/* The rounds that are being queued together. */
+typedef struct {
+  int first, rounds;
+} Batch;
+
 /* A x = b. Both hold the caller's numbers divided by `unit`, so that their squares stay in range.
  */
 typedef struct {
@@ -51,6 +56,7 @@ typedef struct {
 
   System *system;
   TealeafResult result;
+  Batch batch;
   double initial_rr;
   double factor; /* the rule holds (factor * sqrt(measure))^power against eps */
   int power;
@@ -82,11 +88,12 @@ double solve_error(const Solve *solve, double measure);
 /* Scalars for a recurrence that starts after `iterations`. */
 Scalars solve_fresh_scalars(const Solve *solve, int iterations);
 
-/* Tells the observer of the last `tests` of the rule, which ended one iteration each. */
-void solve_report(const Solve *solve, int tests);
+/* Tells the observer of the last `count` iterations. */
+void solve_report(const Solve *solve, int count);
 
 /* Calls iteration() with 0, 1, 2... until the device stops, and returns how many took effect. Each
- * call must end with a FINISH_TEST. Calls beyond the last must change nothing on the host. */
+ * call must end with a test of the rule, after one iteration or two. Calls beyond the last must
+ * change nothing on the host. */
 int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *self);
 
 /* A device that has stopped skips its launches. Returns what the progress was. */

@@ -7,9 +7,7 @@
 #include "src/exact_sums.h"
 #include "src/memory.h"
 #include "src/profile.h"
-
-/* Timing a launch drains an asynchronous device's queue, so only one in this many is timed. */
-enum { LAUNCHES_PER_SAMPLE = 32 };
+#include "src/timing.h"
 
 /* Fewer than a stream holds, since a launch into a full one blocks. */
 enum { MOST_UNAWAITED_LAUNCHES = 200 };
@@ -167,6 +165,11 @@ void device_follow(Context *context, Stream stream) {
   CALL_MODEL(context, streams->follow, , stream);
 }
 
+void device_read_clock(Context *context, Buffer readings, int number) {
+  context->device->launches_unawaited += 1;
+  CALL_MODEL(context, read_clock, , readings, number);
+}
+
 bool device_is_idle(Context *context) {
   Backend *backend = &context->device->backend;
   const bool is_idle = backend->model->streams->is_idle(backend);
@@ -176,6 +179,11 @@ bool device_is_idle(Context *context) {
 bool device_has_tuned(const Context *context, KernelId kernel) {
   const Backend *backend = &context->device->backend;
   return backend->info.tuned && backend->model->tuned(kernel);
+}
+
+bool device_holds_on_chip(Context *context, KernelId kernel, Box box) {
+  Backend *backend = &context->device->backend;
+  return device_has_tuned(context, kernel) && backend->model->holds_on_chip(backend, box);
 }
 
 static const SolverState *current_state(Context *context) {
@@ -190,9 +198,10 @@ Scalars device_scalars(Context *context) { return current_state(context)->scalar
 
 double device_recent_measure(Context *context, int iteration) {
   const SolverState *state = current_state(context);
-  return iteration == state->scalars.iterations
-             ? state->scalars.measure
-             : state->recent_measures[iteration % RECENT_ITERATIONS];
+  const int age = state->scalars.iterations - iteration;
+  return age == 0   ? state->scalars.measure
+         : age == 1 ? state->scalars.previous_measure
+                    : state->recent_measures[iteration % RECENT_ITERATIONS];
 }
 
 void device_set_scalars(Context *context, Scalars scalars) {
@@ -200,32 +209,6 @@ void device_set_scalars(Context *context, Scalars scalars) {
   device->copy->scalars = scalars;
   device->copy_is_current = true;
   device_upload(context, device->solver_state, 0, &scalars, sizeof scalars);
-}
-
-enum { NOT_TIMED = -1 };
-
-double device_timing_starts(Context *context, int activity, double bytes) {
-  if (!context->profile->is_timing)
-    return NOT_TIMED;
-  ProfileEntry *entry = profile_entry(context->profile, activity);
-  if (device_info(context)->is_asynchronous && entry->bytes + bytes <= entry->untimed_until) {
-    entry->calls += 1;
-    entry->bytes += bytes;
-    return NOT_TIMED;
-  }
-  if (device_scalars(context).progress != RUNNING) /* so the launch will be skipped */
-    return NOT_TIMED;
-  device_wait(context);
-  return seconds_now();
-}
-
-void device_timing_ends(Context *context, int activity, double bytes, double start) {
-  if (start == NOT_TIMED)
-    return;
-  device_wait(context);
-  profile_add(context->profile, activity, 1, bytes, seconds_now() - start);
-  ProfileEntry *entry = profile_entry(context->profile, activity);
-  entry->untimed_until = entry->bytes + (LAUNCHES_PER_SAMPLE - 1) * bytes;
 }
 
 static void submit(Context *context, Launch *launch) {
@@ -251,13 +234,12 @@ void device_launch(Context *context, Launch launch) {
     p->box = box_coarsened(p->box, (Triple){{0, BLOCK_SHIFT, 0}});
   launch.cells = box_cells(p->box);
 
-  const double bytes = FACTS[kernel].bytes * (double)launch.cells;
-  const double start = device_timing_starts(context, (int)kernel, bytes);
+  timing_starts(context, (int)kernel, FACTS[kernel].bytes * (double)launch.cells);
   if (device->exact && FACTS[kernel].sums > 0)
     exact_sums_launch(context, launch, FACTS[kernel].sums, submit);
   else
     submit(context, &launch);
-  device_timing_ends(context, (int)kernel, bytes, start);
+  timing_ends(context);
   if (FACTS[kernel].sums > 0)
     device->copy_is_current = false;
   is_sound(context);

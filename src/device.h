@@ -14,6 +14,7 @@ typedef struct Device {
   double bytes_taken;      /* on the device and for staging */
   double bytes_expected;   /* in all, for the message if they cannot be had */
   struct ExactSums *exact; /* NULL unless sums are exact */
+  struct Timing *timing;   /* NULL until a profile is asked for */
   struct Loan *loans;      /* of its buffers, the newest first */
   int launches_unawaited;
 } Device;
@@ -48,13 +49,13 @@ void device_wait(Context *context);
 void device_copy_aside(Context *context, Buffer buffer, void *memory, size_t bytes, bool uploads);
 void device_follow(Context *context, Stream stream);
 bool device_is_idle(Context *context);
-
-/* These go around whatever is queued, for the profile. The first returns what the second needs. */
-double device_timing_starts(Context *context, int activity, double bytes);
-void device_timing_ends(Context *context, int activity, double bytes, double start);
+void device_read_clock(Context *context, Buffer readings, int number);
 
 /* Whether a tuned kernel is in use for it, which for a fused kernel means that it exists. */
 bool device_has_tuned(const Context *context, KernelId kernel);
+
+/* Whether a resident kernel is in use, and has room for the box. */
+bool device_holds_on_chip(Context *context, KernelId kernel, Box box);
 
 /* Does nothing for an empty box. The box is in cells, even for a kernel that visits blocks. */
 void device_launch(Context *context, Launch launch);

@@ -19,7 +19,10 @@
       .precondition = {[PRECONDITIONER_DIAGONAL] = KERNEL_jac_diag##OP,                            \
                        [PRECONDITIONER_BLOCK] = KERNEL_jac_block##OP},                             \
       .cg_update = FOUR_WAYS(cg_update, OP),                                                       \
-      .cg_pass = FOUR_WAYS(cg_pass, OP),                                                           \
+      .cg_pass = {WITH_AND_WITHOUT_X(cg_pass, OP), WITH_AND_WITHOUT_X(cg_pass_diag, OP),           \
+                  WITH_AND_WITHOUT_X(cg_pass_block, OP)},                                          \
+      .cg_products = {KERNEL_cg_products##OP, KERNEL_cg_products_diag##OP},                        \
+      .cg_two_steps = FOUR_WAYS(cg_two_steps, OP),                                                 \
       .cg_lean = FOUR_WAYS(cg_lean, OP),                                                           \
       .pcg_advance = WITH_AND_WITHOUT_X(pcg_advance, OP),                                          \
       .mg_advance = {TYPED_FOR(mg_advance, OP), TYPED_FOR(mg_advance_u, OP)},                      \

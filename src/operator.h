@@ -12,7 +12,9 @@ typedef struct {
   int variant; /* DEEP and STORED */
   KernelId residual, jacobi, curvature, largest_residual;
   KernelId precondition[PRECONDITIONER_COUNT];
-  KernelId cg_update[2][2], cg_pass[2][2], cg_lean[2][2];    /* [is diagonal][updates x] */
+  KernelId cg_update[2][2], cg_products[2];                  /* [is diagonal][updates x] */
+  KernelId cg_lean[2][2], cg_two_steps[2][2];                /* likewise, and fused */
+  KernelId cg_pass[PRECONDITIONER_COUNT][2];                 /* [updates x]; fused for jac_block */
   KernelId pcg_advance[2], mg_advance[2][ELEMENT_COUNT];     /* [updates x] */
   KernelId cheby_step[PRECONDITIONER_COUNT], cheby_steps[2]; /* fused: [is diagonal] */
   KernelId residual_norms[PRECONDITIONER_COUNT];

@@ -16,8 +16,9 @@ ProfileEntry *profile_entry(Profile *profile, int activity) {
 }
 
 double profile_seconds(const ProfileEntry *entry) {
-  return entry->timed_bytes > 0 ? entry->timed_seconds * entry->bytes / entry->timed_bytes
-                                : entry->timed_seconds;
+  const double rest = entry->bytes - entry->first_bytes;
+  return entry->first_seconds +
+         entry->timed_seconds * (entry->timed_bytes > 0 ? rest / entry->timed_bytes : 1);
 }
 
 void profile_add(Profile *profile, int activity, int calls, double bytes, double seconds) {

@@ -20,11 +20,13 @@ enum { ACTIVITY_HALO = KERNEL_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
 enum { NO_LEVEL = -1, MOST_LEVELS = 63 };
 const char *activity_name(int activity);
 
-/* Only some calls may be timed; they stand for the rest, byte for byte. */
+/* Only some calls may be timed; they stand for the rest, byte for byte. The first may have had to
+ * load its kernel, so it stands for itself alone. */
 typedef struct {
   int64_t calls;
-  double bytes, timed_bytes, timed_seconds;
-  double untimed_until; /* the value of `bytes` at which the next call is timed */
+  double bytes, first_bytes, first_seconds, timed_bytes, timed_seconds;
+  double untimed_bytes; /* that are still to go before a call is timed */
+  bool has_begun;
 } ProfileEntry;
 
 typedef struct Profile {

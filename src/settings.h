@@ -104,7 +104,7 @@ typedef enum {
 } PreconditionerKind;
 typedef enum { STOP_RELATIVE, STOP_ABSOLUTE } StopRule;
 typedef enum { HANDOVER_REFERENCE, HANDOVER_BRISTOL } Handover; /* whose rule ends the presteps */
-typedef enum { CG_FORM_AUTO, CG_FORM_CLASSIC, CG_FORM_ONE_PASS } CgForm;
+typedef enum { CG_FORM_AUTO, CG_FORM_CLASSIC, CG_FORM_ONE_PASS, CG_FORM_TWO_STEP } CgForm;
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef enum { LEVELS_AUTO, LEVELS_BLOCKS, LEVELS_AGGREGATES } Levels;
 typedef enum { OVERLAP_AUTO, OVERLAP_ALWAYS, OVERLAP_NEVER } Overlap;

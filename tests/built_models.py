@@ -31,5 +31,6 @@ def each_model():
     return models
 
 
-def tuned_models():
-    return [model for model in each_model() if model.id in ("omp", "cuda", "hip")]
+def tuned_models(on_gpu=False):
+    names = ("cuda", "hip") if on_gpu else ("omp", "cuda", "hip")
+    return [model for model in each_model() if model.id in names]

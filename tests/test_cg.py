@@ -1,5 +1,7 @@
 """CG and Jacobi, iterate by iterate against the textbook methods, and their stopping rules."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from scipy.sparse.linalg import splu
@@ -39,6 +41,9 @@ def first_residual(problem):
         ("one-pass", "tuned", 1, 6),
         ("one-pass", "tuned", 2, 7),
         ("one-pass", "tuned", 4, 8),
+        ("two-step", "portable", 3, 7),
+        ("two-step", "tuned", 1, 6),
+        ("two-step", "tuned", 2, 9),
     ],
 )
 def test_iterates_are_the_textbooks(tmp_path, preconditioner, form, kernels, ranks, iterations):
@@ -74,15 +79,40 @@ def test_jacobi_stops_at_the_first_sweep_that_meets_its_rule(tmp_path, rule):
     assert_close(found.ravel(), u, 1e-13)
 
 
-@pytest.mark.parametrize(("form", "sums"), [("classic", 2), ("one-pass", 1)])
+@pytest.mark.parametrize(("form", "sums"), [("classic", 40), ("one-pass", 20), ("two-step", 10)])
 def test_each_form_makes_its_number_of_global_sums(tmp_path, form, sums):
     short, long = (
         PROBLEM.run(tmp_path, "--cg-form", form, "--fixed-iterations", n, ranks=2)[0].report["work"]
         for n in (10, 30)
     )
-    assert long["global_sums"] - short["global_sums"] == 20 * sums
-    assert long["halo_exchanges"] - short["halo_exchanges"] == 20
+    assert long["global_sums"] - short["global_sums"] == sums
+    assert long["halo_exchanges"] - short["halo_exchanges"] == min(sums, 20)
     assert long["operator_applications"] - short["operator_applications"] == 20
+
+
+@pytest.mark.parametrize("kernels", ["portable", "tuned"])
+def test_two_step_cg_has_the_textbooks_history(tmp_path, kernels):
+    arguments = "--cg-form", "two-step", "--kernels", kernels, "--history"
+    run, _ = PROBLEM.run(tmp_path, *arguments, tl_eps=1e-3)
+    history = run.report["steps"][0]["residual_history"]
+    norms = (np.sqrt(rz) / first_residual(PROBLEM) for _, rz in textbook_cg(PROBLEM, "none"))
+    assert len(history) == run.iterations[0] > 10
+    assert history == pytest.approx(list(islice(norms, 1, len(history) + 1)), rel=1e-6)
+
+
+@pytest.mark.parametrize("medium", ["lognormal", "islands"])
+def test_two_step_cg_keeps_pace_on_a_hard_medium(tealeaf, medium):
+    arguments = "--medium", medium, "-x", 61, "-y", 47, "--solver", "cg", "--set", "end_step=2"
+    one, two = (tealeaf(*arguments, "--cg-form", form) for form in ("one-pass", "two-step"))
+    assert sum(two.iterations) < 1.2 * sum(one.iterations)
+    assert two.summary["u"] == pytest.approx(one.summary["u"], rel=1e-10)
+
+
+@pytest.mark.parametrize("setting", ["tl_preconditioner_type=jac_block", "tl_solver=ppcg"])
+def test_a_run_says_if_it_cannot_take_two_steps_at_once(deck, tealeaf, setting):
+    deck()
+    report = tealeaf("--cg-form", "two-step", "--set", setting).report
+    assert any("form is one-pass" in note for note in report["notes"])
 
 
 @pytest.mark.parametrize("solver", ["cg", "cheby", "ppcg", "mg"])

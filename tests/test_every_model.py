@@ -10,6 +10,7 @@ METHODS = {
     "jacobi": {"tl_use_jacobi": True, "tl_eps": 3e-9, "tl_coefficient_density": True},
     "cg": {"tl_cg_form": "classic"},
     "cg-diag": {"tl_cg_form": "classic", "tl_preconditioner_type": "jac_diag"},
+    "cg-two-step": {"tl_cg_form": "two-step"},
     "cheby": {"tl_use_chebyshev": True, "tl_cg_form": "one-pass"},
     "cheby-diag": {"tl_use_chebyshev": True, "tl_preconditioner_type": "jac_diag"},
     "cheby-block": {"tl_use_chebyshev": True, "tl_preconditioner_type": "jac_block"},
@@ -63,14 +64,18 @@ def test_a_run_repeats_bit_for_bit(tmp_path, model):
     assert first[0].summary == second[0].summary
 
 
-def assert_tuned_is_portable(folder, model, problem, arguments, tolerance, ranks=1, **settings):
+def assert_tuned_is_portable(
+    folder, model, problem, arguments, tolerance, ranks=1, forms=((),), **settings
+):
     """Stopped after a few iterations, so that a wrong cell could not heal."""
     _, expected = problem.run(
         folder, "--model", "serial", "--kernels", "portable", *arguments, **settings
     )
-    run, found = problem.run(folder, *model, *arguments, ranks=ranks, env=THREADS, **settings)
-    assert run.report["platform"]["kernels"] == "tuned"
-    assert_close(found, expected, tolerance)
+    for form in forms:
+        options = *model, *arguments, *form
+        run, found = problem.run(folder, *options, ranks=ranks, env=THREADS, **settings)
+        assert run.report["platform"]["kernels"] == "tuned"
+        assert_close(found, expected, tolerance)
 
 
 @pytest.mark.parametrize("model", tuned_models())
@@ -86,23 +91,41 @@ def assert_tuned_is_portable(folder, model, problem, arguments, tolerance, ranks
     ],
 )
 def test_tuned_cg_is_the_portable_one(tmp_path, model, operator, flat, deep, ranks, preconditioner):
-    problem, arguments = problem_for(operator, flat, deep), ("--fixed-iterations", 5)
-    settings = {"tl_preconditioner_type": preconditioner, "halo_depth": 5 if ranks == 4 else None}
+    problem = problem_for(operator, flat, deep)
+    settings = {"tl_preconditioner_type": preconditioner, "halo_depth": 7 if ranks == 4 else None}
+    forms = [("--cg-form", form) for form in ("one-pass", "two-step")[: 1 + ("3d" not in operator)]]
+    arguments = "--fixed-iterations", 7
+    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-12, ranks, forms, **settings)
+
+
+@pytest.mark.parametrize("model", tuned_models(on_gpu=True))
+@pytest.mark.parametrize("operator", ["plain", "stored"])
+@pytest.mark.parametrize(("cells", "ranks"), [((1130, 311), 1), ((253, 75), 4), ((61, 202), 3)])
+def test_so_is_its_pass_with_blocks(tmp_path, model, operator, cells, ranks):
+    problem, arguments = problem_for(operator, cells, None), ("--fixed-iterations", 5)
+    settings = {"tl_preconditioner_type": "jac_block"}
     assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-12, ranks, **settings)
+
+
+@pytest.mark.parametrize("model", tuned_models(on_gpu=True))
+@pytest.mark.parametrize("cells", [(93, 27), (94, 28), (601, 803), (1000, 997), (1500, 1100)])
+def test_so_it_is_whether_or_not_the_mesh_fits_on_the_chip(tmp_path, model, cells):
+    arguments = "--cg-form", "one-pass", "--fixed-iterations", 15
+    assert_tuned_is_portable(tmp_path, model, rough_problem(*cells), arguments, 1e-11)
 
 
 @pytest.mark.parametrize("model", tuned_models())
 @pytest.mark.parametrize("preconditioner", ["none", "jac_diag"])
 @pytest.mark.parametrize(
     ("operator", "steps"),
-    [("plain", steps) for steps in (1, 2, 3, 4, 5, 6)]
-    + [("stored", 5), ("stored", 6), ("3d", 1), ("3d", 5), ("stored-3d", 4), ("stored-3d", 6)],
+    [("plain", steps) for steps in range(1, 9)]
+    + [("stored", 5), ("stored", 8), ("3d", 1), ("3d", 5), ("stored-3d", 4), ("stored-3d", 6)],
 )
 def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, operator, steps):
-    sizes = ((1130, 310), (301, 53, 11)) if steps == 6 else ((259, 61), (31, 29, 37))
+    sizes = ((1130, 310), (301, 53, 11)) if steps in (6, 8) else ((259, 61), (31, 29, 37))
     problem = problem_for(operator, *sizes, dt=50)
     arguments = "--solver", "ppcg", "--fixed-iterations", 12
-    settings = {"tl_ppcg_inner_steps": steps, "tl_ch_cg_presteps": 10, "halo_depth": 6}
+    settings = {"tl_ppcg_inner_steps": steps, "tl_ch_cg_presteps": 10, "halo_depth": 8}
     settings["tl_preconditioner_type"] = preconditioner
     assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-11, 1 + steps % 2, **settings)
 

@@ -238,6 +238,7 @@ def test_a_wrong_answer_is_warned_of():
 
 
 def resident_megabytes():
+    ctypes.CDLL(None).malloc_trim(0)  # what has been freed is no leak
     with open("/proc/self/statm") as sizes:
         return int(sizes.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 

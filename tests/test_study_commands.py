@@ -150,13 +150,14 @@ def test_targets_stand_beside_their_peers(tool, one_rank, tmp_path):
     options = ("--groups", "cpu-multigrid,cpu-cg", "--ranks", 1, "--shrink", 8, "--hypre", hypre)
     printed = tool("targets.py", *options, *one_rank).stdout
     with (tmp_path / "out" / "targets.csv").open(encoding="utf-8") as stream:
-        multigrid, cg = csv.DictReader(stream)
+        multigrid, cg, hard_cg = csv.DictReader(stream)
     ours = read_results(tmp_path / "out" / "runs.csv")[0]
     gain = float(multigrid["Ratio"].split("×")[0].replace(",", ""))
     assert gain == pytest.approx(4000 / ours.seconds, rel=0.01)
     assert (multigrid["Outcome"], multigrid["Check"]) == ("met", "published U, residual, energy")
     assert cg["Outcome"] == "no peer"
     assert "first 25 iterations" in cg["Ours"]
+    assert "500² of lognormal" in hard_cg["Target"]
     assert "kernels" in cg["Ran on"]
     assert cg["Ours"] in printed and cg["Ours"] in (tmp_path / "out" / "targets.md").read_text()
 
@@ -202,6 +203,16 @@ def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
     assert (
         "the studies are 2D" in tool("study.py", "solvers", options[0], *one_rank, status=2).stderr
     )
+
+
+def test_each_medium_is_verified_and_held_to_its_iterations(tool, one_rank, tmp_path):
+    tool("targets.py", "--groups", "cpu-media", "--ranks", 1, "--shrink", 32, *one_rank)
+    rows, runs = targets_in(tmp_path / "out"), read_results(tmp_path / "out" / "runs.csv")
+    assert len({run.u for run in runs}) == len(rows) == 6
+    for row, run in zip(rows.values(), runs, strict=True):
+        assert run.medium in row["Target"]
+        assert run.iterations / 10 <= int(row["Ours"].split()[0]) <= 30
+        assert (row["Outcome"], row["Check"]) == ("met", "residual, error bound")
 
 
 def test_materials_are_timed_on_equal_work_and_checked_on_a_solved_step(tool, one_rank, tmp_path):

@@ -10,6 +10,7 @@ SOLVERS = ("jacobi", "cg", "chebyshev", "ppcg", "multigrid")
 RELATIVE, ABSOLUTE = "relative", "absolute"
 
 SIDE = 10
+PIPE_TIMESTEP, MEDIUM_TIMESTEP = 0.004, 100.0
 BLOCK_DENSITY, BLOCK_ENERGY = "100.0", "0.0001"
 PIPE_DENSITY = "0.1"
 BLOCK_CAPACITY, PIPE_CAPACITY = "2.0", "0.5"  # unequal, or they would only scale the time step
@@ -85,6 +86,8 @@ class Case:
     periodic: int = 0  # 1 joins the sides, which only our program can
     dimensions: int = 2
     materials: int = 0  # 1 adds capacities and the harmonic mean, which only our program has
+    medium: str = ""  # a built-in one in place of the pipe, which only our program has
+    preconditioner: str = ""
 
     @property
     def total_cells(self) -> int:
@@ -98,7 +101,7 @@ class Case:
     @property
     def published_u(self) -> float | None:
         """Of one copy, solved to the end."""
-        if self.periodic or self.materials:
+        if self.periodic or self.materials or self.medium:
             return None
         answers = PUBLISHED_U_3D if self.dimensions == 3 else PUBLISHED_U
         return answers.get((self.cells, self.steps))
@@ -112,6 +115,8 @@ class Case:
     def describe(self) -> str:
         mesh = self.mesh if self.copies == 1 else f"{self.copies} × {self.mesh}"
         mesh += " periodic" * self.periodic + " with materials" * self.materials
+        mesh += f" of {self.medium}" * bool(self.medium)
+        mesh += f" with {self.preconditioner}" * bool(self.preconditioner)
         steps = f"{self.steps} step{'s' * (self.steps > 1)}"
         if self.fixed_iterations:
             return f"{self.solver}, {mesh}, {steps} of {self.fixed_iterations} iterations"
@@ -152,15 +157,16 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
     """In the dialect of the case's stopping rule, and in forms that every family can read."""
     grid = dict(zip(AXES[: case.dimensions], (*squarest_grid(case.copies), 1), strict=False))
     prefix = "tl_" if case.stop == RELATIVE else ""
+    side, timestep = (case.cells, MEDIUM_TIMESTEP) if case.medium else (SIDE, PIPE_TIMESTEP)
     lines = [
         "*tea",
-        *_state_lines(case, grid),
+        *([f"medium={case.medium}"] if case.medium else _state_lines(case, grid)),
         *(f"{axis}_cells={case.cells * copies}" for axis, copies in grid.items()),
         *(f"{axis}min=0.0" for axis in grid),
-        *(f"{axis}max={SIDE * copies}.0" for axis, copies in grid.items()),
-        "initial_timestep=0.004",
+        *(f"{axis}max={side * copies}.0" for axis, copies in grid.items()),
+        f"initial_timestep={timestep}",
         f"end_step={case.steps}",
-        f"end_time={case.steps}.0",
+        f"end_time={case.steps * math.ceil(timestep)}.0",
         f"{prefix}use_{case.solver}",
         # A peer has no fixed-iteration mode, so it gets a tolerance that it cannot reach.
         f"{prefix}eps={'1.0e-99' if case.fixed_iterations else '1.0e-15'}",
@@ -168,6 +174,7 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
     ]
     lines += [f"periodic_{axis}" for axis in grid] * case.periodic
     lines += ["tl_face_mean=harmonic"] * case.materials
+    lines += [f"tl_preconditioner_type={case.preconditioner}"] * bool(case.preconditioner)
     if case.stop == RELATIVE and case.fixed_iterations:
         # Leave CG after the presteps. TeaLeaf_ref crashes if inner steps outnumber the iterations.
         lines += ["tl_ch_cg_epslim=1.0e30", "tl_ppcg_inner_steps=10"]

@@ -39,7 +39,7 @@ class Program(ABC):
     dimensions = 2
 
     def can_run(self, case: Case) -> bool:
-        if case.dimensions != self.dimensions or case.materials:
+        if case.dimensions != self.dimensions or case.materials or case.medium:
             return False
         return case.solver != "multigrid" and (case.stop == self.stop or not depends_on_rule(case))
 

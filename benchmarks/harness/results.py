@@ -62,6 +62,9 @@ class Result:
     periodic: int = 0
     dimensions: int = 2
     materials: int = 0
+    medium: str = ""
+    preconditioner: str = ""
+    most_step_iterations: int = 0
 
     @property
     def ok(self) -> bool:

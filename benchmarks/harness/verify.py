@@ -47,12 +47,12 @@ def check(case: Case, reading: Reading) -> str:
         if not reading.true_residual < MOST_TRUE_RESIDUAL:
             raise WrongAnswer(f"the true residual is {reading.true_residual:.3g}")
         checks.append("residual")
-    if case.materials and not case.fixed_iterations:
+    if (case.materials or case.medium) and not case.fixed_iterations:
         if reading.error_bound is None or not reading.error_bound <= MOST_ERROR_BOUND:
             raise WrongAnswer(f"the error bound is {reading.error_bound}")
         checks.append("error bound")
-    conserves = case.solver in CONSERVING_SOLVERS and not case.materials
-    if reading.energy is not None and (conserves or not case.fixed_iterations):
+    conserves = case.solver in CONSERVING_SOLVERS and not (case.materials or case.preconditioner)
+    if reading.energy is not None and not case.medium and (conserves or not case.fixed_iterations):
         energy = total_energy(case.cells, case.dimensions, case.materials)
         _require_close("the total energy", reading.energy, energy * case.copies)
         checks.append("energy")
@@ -61,11 +61,13 @@ def check(case: Case, reading: Reading) -> str:
 
 def _answer(result: Result) -> Hashable:
     """The same for runs whose U, for each copy, must be."""
-    problem = (result.cells, result.steps, result.periodic, result.dimensions, result.materials)
+    problem = replace(
+        result.case, solver="", stop="", fixed_iterations=0, copies=1, preconditioner=""
+    )
     if not result.fixed_iterations:
         return problem
     if result.solver in ("cg", "jacobi"):
-        return (problem, result.solver, result.fixed_iterations)
+        return (problem, result.solver, result.preconditioner, result.fixed_iterations)
     return (result.case, result.family)
 
 

@@ -5,7 +5,8 @@
  *   curvature      alpha from d.Ad, or from z.Az by Chronopoulos and Gear's recurrence
  *   advance        d = z + beta d;  x += alpha d;  r -= alpha A d
  *
- * Its forms differ only in which parts share a kernel, and which share a global sum. */
+ * Its forms differ only in which parts share a kernel, and which share a global sum. In two-step
+ * CG, one sum serves a round of two iterations. In the others, a round is one. */
 #ifndef TEALEAF_SOLVERS_KRYLOV_CG_H
 #define TEALEAF_SOLVERS_KRYLOV_CG_H
 
@@ -21,7 +22,7 @@ typedef struct {
   Buffer scaled_r; /* if not NULL, it reads this for r, and also sums z.Az */
 } Preconditioner;
 
-enum { CG_WORK_FIELDS = 4, MOST_DIRECTIONS = 3 };
+enum { CG_WORK_FIELDS = 4, MOST_DIRECTIONS = 4 };
 
 typedef struct {
   System *system;
@@ -30,9 +31,10 @@ typedef struct {
   bool has_one_sum;
   bool tests_rr; /* the stopping rule is on r.r, and not r.z */
   Transfer *halo;
-  int period;                      /* the iterations that one exchange serves */
-  Buffer z[2], d[MOST_DIRECTIONS]; /* iteration n reads number n of each, in rotation */
+  int period;                      /* the rounds that one exchange serves */
+  Buffer z[2], d[MOST_DIRECTIONS]; /* round n reads number n of each, in rotation */
   double *x;
+  const Batch *batch;
 } Cg;
 
 /* Collective. With the settings' own preconditioner, on the system's work fields. The first chooses
@@ -49,7 +51,7 @@ void cg_iteration(void *self, int index);
 
 /* x takes its steps in groups. This adds those that are left over, even if the device has stopped.
  */
-void cg_end(const Cg *cg, int iterations);
+void cg_end(const Cg *cg, int rounds);
 
 /* All three, until the device stops. */
 void cg_solve(Cg *cg, Solve *solve);

@@ -5,6 +5,9 @@
 #include "solvers/krylov/cg.h"
 #include "src/profile.h"
 
+/* So many steps fill their passes, in 2D and in 3D. */
+enum { WHOLE_PASSES = MOST_FUSED_STEPS * MOST_FUSED_STEPS_3D };
+
 /* How far each step spoils the halo. */
 static int reach_of_step(const System *system) {
   return system->settings.preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
@@ -32,10 +35,12 @@ int polynomial_plan(System *system) {
   } else if (*depth == 0 || side == INT_MAX) {
     /* Without neighbours, a shallow halo would only keep steps from being fused. An exchange that
      * overlaps has one pass to hide behind. */
-    const bool is_hidden = side < INT_MAX && transport_hides_messages(system->context->transport);
-    *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL,
-                                is_hidden ? most_fused_steps(system) : DEEPEST_CHOSEN_HALO));
-    while (*depth > 1 && DEEPEST_CHOSEN_HALO % *depth != 0)
+    const bool is_hidden = transport_hides_messages(system->context->transport);
+    const int wanted = side == INT_MAX ? WHOLE_PASSES
+                       : is_hidden     ? most_fused_steps(system)
+                                       : DEEPEST_CHOSEN_HALO;
+    *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL, wanted));
+    while (WHOLE_PASSES % *depth != 0)
       *depth -= 1;
   } else if (*depth > deepest) {
     note(system->context,

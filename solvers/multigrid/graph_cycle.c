@@ -19,9 +19,9 @@ static int repeated_level(const Hierarchy *hierarchy) {
 }
 
 /* Jacobi's steps, which need no colours, on each way. The first level is large, and gains little
- * from more. */
+ * from more than one for each axis. */
 static int steps_on(const Hierarchy *hierarchy, int number) {
-  return number == 1 ? 2 : repeated_level(hierarchy) ? 4 : 5;
+  return number == 1 ? hierarchy->system->a.axes : 5;
 }
 
 /* A level's z, and how many rings around the tile it is right on. Each step uses one up. */

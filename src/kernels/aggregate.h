@@ -14,8 +14,10 @@
 #define STRONG_SHARE 0.42F
 #define JOINING_SHARE 0.5F
 
-/* In a block with more nodes nearly every edge is strong, which bounds the work on one place. */
-enum { MOST_NODES_KEPT_APART = 1 << 12 };
+/* One thread works on a whole block. So in a crowded one the share falls as the nodes grow, and in
+ * one with yet more nearly every edge is strong. */
+enum { CROWD = 1 << 8, MOST_NODES_KEPT_APART = 1 << 12 };
+#define CROWDED_SHARE 0.22F
 
 /* A node whose leak far outweighs its edges is pinned to the side. Sweeps alone solve for it, so it
  * has no aggregate. That is marked in its slot, and by a strongest edge that none can match. */
@@ -77,7 +79,9 @@ CELL_FUNCTION float strong_share_in(const Graph *g, Box block) {
   int nodes = 0;
   if (!g->places.cell_axes)
     FOR_EACH_PLACE(block, place) nodes += g->counts[index_of(g->places.frame, place)];
-  return nodes > MOST_NODES_KEPT_APART ? 1e-10F : STRONG_SHARE;
+  return nodes > MOST_NODES_KEPT_APART ? 1e-10F
+         : nodes > CROWD               ? CROWDED_SHARE * CROWD / (float)nodes
+                                       : STRONG_SHARE;
 }
 
 CELL_FUNCTION bool is_strong(float weight, float share, float one_end, float other_end) {

@@ -5,7 +5,15 @@
 #include "src/box_type.h"
 #include "src/kernels/language.h"
 
-enum { MOST_SUMS = 3 };
+enum { MOST_SUMS = 9 };
+
+/* F(n) for each of so many sums. Written out, they stay in registers under every compiler. */
+#define EACH_SUM(count, F) EACH_SUM_OF_##count(F)
+#define EACH_SUM_OF_0(F)
+#define EACH_SUM_OF_1(F) F(0)
+#define EACH_SUM_OF_2(F) F(0) F(1)
+#define EACH_SUM_OF_3(F) F(0) F(1) F(2)
+#define EACH_SUM_OF_9(F) F(0) F(1) F(2) F(3) F(4) F(5) F(6) F(7) F(8)
 
 /* Columns that are multiples of this are aligned, unless portable kernels work on a narrow tile. */
 enum { ALIGNED_COLUMNS = 16 };
@@ -33,15 +41,19 @@ typedef enum { RUNNING, CONVERGED, AT_LIMIT, BROKEN_DOWN } Progress;
 /* Known on the device. Unless `progress` is RUNNING, a launch must do nothing. */
 typedef struct {
   Sums sums; /* of the last kernel that had any */
-  double alpha, previous_alpha, older_alpha, beta, previous_beta, rz, curvature;
-  double measure, target; /* the solve has converged once measure < target */
-  double scale;           /* of the residual that multigrid is given */
+  double alpha, previous_alpha, older_alpha, oldest_alpha, beta, previous_beta, older_beta;
+  double rz, curvature;
+  double measure, previous_measure, target; /* the solve has converged once measure < target */
+  double scale;                             /* of the residual that multigrid is given */
+  double image_scale; /* of M^-1 A z in two-step CG's sums, which keeps them in range */
   int iterations, limit;
+  int tests;     /* of the stopping rule */
+  int takes_two; /* whether the second step of two-step CG's next pass counts */
   int progress;
 } Scalars;
 
 /* The host queues at most this many iterations before it looks, and so misses no measure. */
-enum { RECENT_ITERATIONS = 64 };
+enum { RECENT_ITERATIONS = 128 };
 
 typedef struct {
   Scalars scalars;
@@ -111,7 +123,27 @@ CELL_FUNCTION Sums sums_of(double first, double second, double third) {
 CELL_FUNCTION Sums no_sums(void) { return sums_of(0, 0, 0); }
 
 CELL_FUNCTION Sums sums_added(Sums a, Sums b) {
-  return sums_of(a.of[0] + b.of[0], a.of[1] + b.of[1], a.of[2] + b.of[2]);
+#define ADD(n) a.of[n] += b.of[n];
+  EACH_SUM(9, ADD)
+#undef ADD
+  return a;
 }
+
+/* Adds to `sums` those of a call for each i of a row. In a build for the host alone, the compiler
+ * may split them among vector lanes. */
+#define SUM_ALONG_ROW(sum_count, start, end, call)                                                 \
+  {                                                                                                \
+    EACH_SUM(sum_count, ROW_SUM_STARTS)                                                            \
+    IN_VECTORS(EACH_SUM(sum_count, ROW_SUM_IS_SPLIT))                                              \
+    for (int i = start; i < end; i++) {                                                            \
+      const Sums cell MAYBE_UNUSED = call;                                                         \
+      EACH_SUM(sum_count, ROW_SUM_GROWS)                                                           \
+    }                                                                                              \
+    EACH_SUM(sum_count, ROW_SUM_ENDS)                                                              \
+  }
+#define ROW_SUM_STARTS(n) double row_sum_##n = 0;
+#define ROW_SUM_IS_SPLIT(n) reduction(+ : row_sum_##n)
+#define ROW_SUM_GROWS(n) row_sum_##n += cell.of[n];
+#define ROW_SUM_ENDS(n) sums.of[n] += row_sum_##n;
 
 #endif

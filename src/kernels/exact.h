@@ -130,8 +130,9 @@ typedef struct {
 #define CALL_TAKES(A, TAKES, REAL) TAKES(A, REAL)
 
 #ifdef TEALEAF_HOST_ONLY
-/* Vectors find a row's terms, then the largest, then the slices. */
-CELL_FUNCTION Tally tally_added_all(Tally tally, const double *terms, int count) {
+/* Vectors find a row's terms, then the largest, then the slices. One copy serves every kernel. */
+static __attribute__((noinline, unused)) Tally tally_added_all(Tally tally, const double *terms,
+                                                               int count) {
   double largest = 0, high = 0, middle = 0, low = 0;
 #pragma omp simd reduction(max : largest)
   for (int n = 0; n < count; n++)
@@ -149,29 +150,26 @@ CELL_FUNCTION Tally tally_added_all(Tally tally, const double *terms, int count)
   return !isnan(high) ? tally : tally_with_room(tally, high); /* the maximum skips a NaN */
 }
 
+#define KEEP_TERM(n) terms[n][column - x0] = cell.of[n];
+#define TALLY_TERMS(n) tally_##n = tally_added_all(tally_##n, terms[n], x1 - x0);
 #define TALLY_ROW(sum_count, call)                                                                 \
-  double terms[MOST_SUMS][MOST_PATCH_WIDTH];                                                       \
+  double terms[sum_count][MOST_PATCH_WIDTH];                                                       \
   _Pragma("omp simd") for (int column = x0; column < x1; column++) {                               \
     const Sums cell = call;                                                                        \
-    terms[0][column - x0] = cell.of[0];                                                            \
-    if (sum_count > 1)                                                                             \
-      terms[1][column - x0] = cell.of[1];                                                          \
-    if (sum_count > 2)                                                                             \
-      terms[2][column - x0] = cell.of[2];                                                          \
+    EACH_SUM(sum_count, KEEP_TERM)                                                                 \
   }                                                                                                \
-  first = tally_added_all(first, terms[0], x1 - x0);                                               \
-  second = sum_count > 1 ? tally_added_all(second, terms[1], x1 - x0) : second;                    \
-  third = sum_count > 2 ? tally_added_all(third, terms[2], x1 - x0) : third;
+  EACH_SUM(sum_count, TALLY_TERMS)
 #else
+#define TALLY_TERM(n) tally_##n = tally_added(tally_##n, cell.of[n]);
 #define TALLY_ROW(sum_count, call)                                                                 \
   for (int column = x0; column < x1; column++) {                                                   \
     const Sums cell = call;                                                                        \
-    first = tally_added(first, cell.of[0]);                                                        \
-    second = sum_count > 1 ? tally_added(second, cell.of[1]) : second;                             \
-    third = sum_count > 2 ? tally_added(third, cell.of[2]) : third;                                \
+    EACH_SUM(sum_count, TALLY_TERM)                                                                \
   }
 #endif
 
+#define TALLY_STARTS(n) Tally tally_##n = empty_tally();
+#define TALLY_ENDS(n) parts[at + n * patches.count] = exact_from(tally_##n);
 #define EXACT_FUNCTION(K, name, sum_count, bytes, function, variant, TAKES, REAL)                  \
   CELL_FUNCTION Sums exactly_##name(                                                               \
       const Parameters *p, const Scalars *s, int i, int j, int k,                                  \
@@ -180,16 +178,12 @@ CELL_FUNCTION Tally tally_added_all(Tally tally, const double *terms, int count)
     const int y0 = patches.cells.lo[Y] + j * patches.height;                                       \
     const int x1 =                                                                                 \
         x0 + patches.width < patches.cells.hi[X] ? x0 + patches.width : patches.cells.hi[X];       \
-    Tally first = empty_tally(), second = first, third = first;                                    \
+    EACH_SUM(sum_count, TALLY_STARTS)                                                              \
     for (int row = y0; row < y0 + patches.height && row < patches.cells.hi[Y]; row++) {            \
       TALLY_ROW(sum_count, function(p, s, column, row, k, variant TAKES(BY_NAME, REAL)))           \
     }                                                                                              \
     const Index at = index_in(patches.frame, i, j, k);                                             \
-    parts[at] = exact_from(first);                                                                 \
-    if (sum_count > 1)                                                                             \
-      parts[at + patches.count] = exact_from(second);                                              \
-    if (sum_count > 2)                                                                             \
-      parts[at + 2 * patches.count] = exact_from(third);                                           \
+    EACH_SUM(sum_count, TALLY_ENDS)                                                                \
     return no_sums();                                                                              \
   }
 
@@ -235,7 +229,10 @@ KERNEL(round_exact, FOLD_TAKES) {
     sum = folded(parts + i * fold.pitch, fold, 0);
   total[i] = fold.adds ? exact_added(sum, total[i]) : sum;
   const double value = exact_rounded(total[i]);
-  return sums_of(i == 0 ? value : 0, i == 1 ? value : 0, i == 2 ? value : 0);
+#define IF_OWN(n) i == n ? value : 0,
+  const Sums sums = {{EACH_SUM(9, IF_OWN)}};
+#undef IF_OWN
+  return sums;
 }
 
 #endif

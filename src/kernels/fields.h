@@ -36,6 +36,11 @@ KERNEL(list_cells, LIST_CELLS_TAKES) {
 }
 
 /* Visits one cell, to finish sums that a transport has left on the device. */
-KERNEL(take_sums, TAKE_SUMS_TAKES) { return sums_of(totals[0], totals[1], totals[2]); }
+KERNEL(take_sums, TAKE_SUMS_TAKES) {
+#define TOTAL(n) totals[n],
+  const Sums sums = {{EACH_SUM(9, TOTAL)}};
+#undef TOTAL
+  return sums;
+}
 
 #endif

@@ -11,14 +11,30 @@ enum {
   FINISH_BETA = 4,        /* sum 0 is r.z */
   FINISH_ALPHA = 8,       /* sum 1 is p.Ap */
   FINISH_RECURRENCE = 16, /* sum 1 is z.Az, from which p.Ap follows */
-  FINISH_RESCALE = 32 /* multigrid's next residual is scaled by the last measure, which is r.r */
+  FINISH_RESCALE = 32,  /* multigrid's next residual is scaled by the last measure, which is r.r */
+  FINISH_TWO_STEPS = 64 /* the sums are those below, from which the next two iterations follow */
 };
+
+/* Products of z, its last fall s = alpha M^-1 A d, and w = image_scale M^-1 A z. The first six are
+ * weighted by M, and the rest by A. */
+enum { ZZ, ZS, SS, ZW, WS, WW, SAS, WAS, WAW };
+
+/* Where M and the mass are both 1, a kernel may leave the mass's share of the last three to this.
+ */
+CELL_FUNCTION Sums with_unit_masses(Sums sums) {
+  sums.of[SAS] += sums.of[SS];
+  sums.of[WAS] += sums.of[WS];
+  sums.of[WAW] += sums.of[WW];
+  return sums;
+}
 
 /* A long run of fixed iterations drives its sums down to where underflow leaves only noise. */
 CELL_FUNCTION double above_noise(double sum) { return fabs(sum) < 1e-280 ? 0 : sum; }
 
 CELL_FUNCTION void finish_test(GLOBAL Scalars *s, double measure) {
+  s->previous_measure = s->measure;
   s->measure = measure;
+  s->tests += 1;
   s->iterations += 1;
   /* A negative target asks for a fixed number of iterations. */
   if (!(measure >= 0 && measure < 1e308))
@@ -29,11 +45,63 @@ CELL_FUNCTION void finish_test(GLOBAL Scalars *s, double measure) {
     s->progress = AT_LIMIT;
 }
 
+CELL_FUNCTION void finish_beta(GLOBAL Scalars *s, double rz) {
+  s->older_beta = s->previous_beta;
+  s->previous_beta = s->beta;
+  s->beta = s->rz == 0 ? 0 : rz / s->rz;
+  s->rz = rz;
+}
+
 CELL_FUNCTION void finish_alpha(GLOBAL Scalars *s, double curvature) {
   s->curvature = curvature;
+  s->oldest_alpha = s->older_alpha;
   s->older_alpha = s->previous_alpha;
   s->previous_alpha = s->alpha;
   s->alpha = curvature == 0 ? 0 : s->rz / curvature;
+}
+
+/* Of a w + b s. Here and below, the host and the device must round alike. */
+CELL_FUNCTION double squared_norm(double a, double b, double ww, double ws, double ss) {
+  return fma(a, fma(a, ww, 2 * b * ws), b * b * ss);
+}
+
+/* Fewer sums would do if the residuals were truly orthogonal, but on a hard medium that assumption
+ * takes three times the iterations. */
+CELL_FUNCTION void finish_two_steps(GLOBAL Scalars *s, Sums sums) {
+  const double *m = sums.of, zaz = m[ZW] / s->image_scale;
+  if (s->takes_two) {
+    s->iterations += 1;
+    s->measure = s->rz;
+  }
+  finish_test(s, above_noise(m[ZZ]));
+  finish_beta(s, s->measure);
+  double share = s->alpha == 0 ? 0 : s->beta / s->alpha; /* of s in the new M^-1 A d */
+  double curvature = fma(s->beta * s->beta, s->curvature, fma(2 * share, m[ZS], zaz));
+  if (!(curvature > 0)) {
+    s->beta = share = 0;
+    curvature = zaz;
+  }
+  finish_alpha(s, curvature);
+
+  /* The first step takes t = a w + b s from z. */
+  const double a = s->alpha / s->image_scale, b = s->alpha * share;
+  const double zt = fma(a, m[ZW], b * m[ZS]), tt = squared_norm(a, b, m[WW], m[WS], m[SS]);
+  const double zat = fma(a, m[WW], b * m[WS]) / s->image_scale;
+  const double rz = fma(-2.0, zt, m[ZZ] + tt), beta = rz / m[ZZ];
+  const double next_zaz = fma(-2.0, zat, zaz + squared_norm(a, b, m[WAW], m[WAS], m[SAS]));
+  curvature = fma(beta, fma(beta, curvature, 2 * (zt - tt) / s->alpha), next_zaz);
+
+  /* Without the second step, the next pass sums the residual that was only foreseen here. */
+  const double noise = 1e-11;
+  const bool is_sound =
+      s->alpha > 0 && rz > noise * (a * a * m[WW]) && curvature > noise * (a * a * m[WAW]);
+  s->takes_two = s->iterations + 1 < s->limit && (is_sound ? rz >= s->target : s->target < 0);
+  finish_beta(s, s->takes_two && is_sound ? rz : 0);
+  finish_alpha(s, s->takes_two && is_sound ? curvature : 0);
+}
+
+CELL_FUNCTION void record_measure(GLOBAL SolverState *state, GLOBAL const Scalars *s) {
+  state->recent_measures[(unsigned)s->iterations % RECENT_ITERATIONS] = s->measure;
 }
 
 CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
@@ -42,18 +110,15 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
   s->sums = sums;
   if (flags & FINISH_TEST)
     finish_test(s, above_noise(sums.of[0]));
-  if (flags & FINISH_BETA) {
-    double rz = above_noise(sums.of[0] / s->scale);
-    s->previous_beta = s->beta;
-    s->beta = s->rz == 0 ? 0 : rz / s->rz;
-    s->rz = rz;
-  }
+  if (flags & FINISH_TWO_STEPS)
+    finish_two_steps(s, sums);
+  if (flags & FINISH_BETA)
+    finish_beta(s, above_noise(sums.of[0] / s->scale));
   if ((flags & FINISH_RESCALE) && s->measure > 0)
     s->scale = 1 / sqrt(s->measure);
   if (flags & FINISH_ALPHA)
     finish_alpha(s, sums.of[1]);
   if (flags & FINISH_RECURRENCE) {
-    /* The host and the device must round it alike. */
     double curvature = fma(-s->beta * s->beta, s->curvature, sums.of[1]);
     if (!(curvature > 0)) { /* rounding has eaten it: start again along z */
       s->beta = 0;
@@ -69,8 +134,10 @@ CELL_FUNCTION void finish_if_running(int flags, GLOBAL SolverState *state, Sums 
   if (s->progress != RUNNING)
     return;
   finish(flags, s, sums);
-  if (flags & FINISH_TEST)
-    state->recent_measures[(unsigned)s->iterations % RECENT_ITERATIONS] = s->measure;
+  if (flags & FINISH_TWO_STEPS)
+    state->recent_measures[(unsigned)(s->iterations - 1) % RECENT_ITERATIONS] = s->previous_measure;
+  if (flags & (FINISH_TEST | FINISH_TWO_STEPS))
+    record_measure(state, s);
 }
 
 #endif

@@ -39,6 +39,13 @@ typedef int64_t Index;
 #define UNROLLED
 #endif
 
+#ifdef TEALEAF_HOST_ONLY
+#define PRAGMA_OF(...) _Pragma(#__VA_ARGS__)
+#define IN_VECTORS(...) PRAGMA_OF(omp simd __VA_ARGS__)
+#else
+#define IN_VECTORS(...)
+#endif
+
 #define MAYBE_UNUSED __attribute__((unused))
 
 /* A field that a kernel only reads, and one that it writes. */

@@ -12,11 +12,12 @@
 
 /* The operators: F(..., the suffix of their kernels' names, variant, bytes of coefficients in a
  * cell, and how many coefficients a cell of a multigrid level has). */
-#ifndef OPERATORS /* the linter has time for only one */
-#define OPERATORS(F, ...) \
+#define FLAT_OPERATORS(F, ...) \
   F(__VA_ARGS__, ,           0,             8,  2) \
+  F(__VA_ARGS__, _stored,    STORED,        24, 3)
+#ifndef OPERATORS /* the linter has time for only one */
+#define OPERATORS(F, ...) FLAT_OPERATORS(F, __VA_ARGS__) \
   F(__VA_ARGS__, _3d,        DEEP,          8,  3) \
-  F(__VA_ARGS__, _stored,    STORED,        24, 3) \
   F(__VA_ARGS__, _stored_3d, STORED | DEEP, 32, 4)
 #endif
 
@@ -85,6 +86,8 @@
   S(K, cg_curvature##OP,         2, 16 + C,      cg_curvature,          V,             CURVATURE_TAKES,      double) \
   CG_VARIANTS(S, K, cg_update, OP, 1, 32 + C,    cg_update,             V,               CG_UPDATE_TAKES) \
   CG_VARIANTS(S, K, cg_pass,   OP, 2, 32 + C,    cg_update,             V | LOOKS_AHEAD, CG_UPDATE_TAKES) \
+  S(K, cg_products##OP,          9, 16 + C,      cg_products,           V,             CG_PRODUCTS_TAKES,    double) \
+  S(K, cg_products_diag##OP,     9, 16 + C,      cg_products,           V | SCALED,    CG_PRODUCTS_TAKES,    double) \
   S(K, pcg_advance##OP,          1, 40 + C,      advance_double,        V,             ADVANCE_TAKES,        double) \
   S(K, pcg_advance_u##OP,        1, 56 + C,      advance_double,        V | UPDATES_X, ADVANCE_TAKES,        double) \
   K(cheby_step##OP,              0, 48 + C,      polynomial_step,       V,             POLYNOMIAL_TAKES,     double) \
@@ -100,9 +103,9 @@
   K(store_faces,         0, 16,  store_faces,    0,          STORE_FACES_TAKES,    double) \
   K(rescale,             0, 16,  rescale,        0,          RESCALE_TAKES,        double) \
   K(list_cells,          0, 8,   list_cells,     0,          LIST_CELLS_TAKES,     double) \
-  K(take_sums,           3, 24,  take_sums,      0,          TAKE_SUMS_TAKES,      double) \
+  K(take_sums,           9, 72,  take_sums,      0,          TAKE_SUMS_TAKES,      double) \
   K(fold_exact,          0, 512, fold_exact,     0,          FOLD_TAKES,           double) \
-  K(round_exact,         3, 512, round_exact,    0,          FOLD_TAKES,           double) \
+  K(round_exact,         9, 512, round_exact,    0,          FOLD_TAKES,           double) \
   K(start_step,          0, 16,  start_step,     0,          START_STEP_TAKES,     double) \
   K(start_step_stored,   0, 32,  start_step,     STORED,     START_STEP_TAKES,     double) \
   S(K, imbalance,        2, 16,  imbalance,      0,          IMBALANCE_TAKES,      double) \
@@ -132,6 +135,9 @@ PORTABLE_KERNELS(EXACT_FUNCTION, LEFT_OUT)
  * The comment on its arguments says what it computes. */
 #define FUSED_KERNELS_OF(K, OP, V, C, N) \
   CG_VARIANTS(AS_IT_IS, K, cg_lean, OP, 2, 24 + C, none, V | LOOKS_AHEAD, CG_LEAN_TAKES) \
+  CG_VARIANTS(AS_IT_IS, K, cg_two_steps, OP, 9, 32 + C, none, V, CG_TWO_STEPS_TAKES) \
+  K(cg_pass_block##OP,    2, 32 + C,     none, V,             CG_UPDATE_TAKES,  double) \
+  K(cg_pass_block_u##OP,  2, 48 + C,     none, V | UPDATES_X, CG_UPDATE_TAKES,  double) \
   K(cheby_steps##OP,      0, 48 + C,     none, V,          POLYNOMIAL_TAKES, double) \
   K(cheby_steps_diag##OP, 0, 48 + C,     none, V | SCALED, POLYNOMIAL_TAKES, double) \
   FUSED_CYCLE(K, OP, V, N, float, 4) \
@@ -140,7 +146,9 @@ PORTABLE_KERNELS(EXACT_FUNCTION, LEFT_OUT)
   K(cycle_down##SUFFIX, 0, (N + 2.25) * B, none, V, CYCLE_DOWN_TAKES, T) \
   K(cycle_up##SUFFIX,   0, (N + 3.25) * B, none, V, CYCLE_UP_TAKES,   T) \
   K(cycle_top##SUFFIX,  2, (N + 3.25) * B, none, V, CYCLE_UP_TAKES,   T)
-#define FUSED_KERNELS(K) OPERATORS(FUSED_KERNELS_OF, K)
+#define FUSED_KERNELS(K) OPERATORS(FUSED_KERNELS_OF, K) \
+  K(cg_resident,      2, 56, none, LOOKS_AHEAD,          CG_RESIDENT_TAKES, double) \
+  K(cg_resident_diag, 2, 56, none, LOOKS_AHEAD | SCALED, CG_RESIDENT_TAKES, double)
 
 /* clang-format on */
 

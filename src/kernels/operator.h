@@ -96,11 +96,16 @@ CELL_FUNCTION double outflow(Faces f, Star v) {
 
 CELL_FUNCTION double applied(Faces f, Star v) { return f.mass * v.centre + outflow(f, v); }
 
-/* One cell's share of v.Av. It needs only forward neighbours, and cannot cancel. */
+/* One cell's share of u.Av. It needs only forward neighbours, and for v.Av it cannot cancel. */
+CELL_FUNCTION double joint_energy(Faces f, Star u, Star v) {
+  double flat = FMA(f.east * (u.centre - u.east), v.centre - v.east, f.mass * u.centre * v.centre);
+  flat = FMA(f.north * (u.centre - u.north), v.centre - v.north, flat);
+  return f.variant & DEEP ? FMA(f.above * (u.centre - u.above), v.centre - v.above, flat) : flat;
+}
+
 CELL_FUNCTION double energy(Faces f, double centre, double east, double north, double above) {
-  double across = centre - east, along = centre - north, rise = centre - above;
-  double flat = FMA(f.north * along, along, FMA(f.east * across, across, f.mass * centre * centre));
-  return f.variant & DEEP ? FMA(f.above * rise, rise, flat) : flat;
+  const Star v = {centre, 0, east, 0, north, 0, above};
+  return joint_energy(f, v, v);
 }
 
 /* Kernels for jac_block visit blocks: their j counts groups of BLOCK_ROWS rows. */

@@ -8,7 +8,7 @@
 #include "src/kernels/operator.h"
 
 /* A halo costs far more in 3D, where a tuned kernel fuses fewer. */
-enum { MOST_FUSED_STEPS = 6, MOST_FUSED_STEPS_3D = 3 };
+enum { MOST_FUSED_STEPS = 8, MOST_FUSED_STEPS_3D = 3 };
 
 typedef struct {
   double a, b;

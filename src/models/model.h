@@ -86,6 +86,12 @@ typedef struct Model {
   void (*copy_aside)(Backend *backend, Buffer buffer, void *memory, size_t bytes, bool uploads);
 
   const Streams *streams;
+
+  /* Queues a reading of the device's clock, in nanoseconds, into a buffer of uint64_t. */
+  void (*read_clock)(Backend *backend, Buffer readings, int number);
+
+  /* Whether its resident kernels, which keep their fields on the chip, have room for a box. */
+  bool (*holds_on_chip)(Backend *backend, Box box);
 } Model;
 
 #ifndef TEALEAF_BUILT_IN

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "comms/nccl_api.h"
+#include "src/kernels/arguments.h"
 #include "tests/pretend/queue.h"
 
-enum { MOST_MESSAGES = 256, MOST_RANKS = 8, MOST_SUMS = 3 };
+enum { MOST_MESSAGES = 256, MOST_RANKS = 8 };
 
 typedef struct {
   struct {

@@ -19,8 +19,8 @@ MODEL_GOALS = {
     "kokkos": ("cuda:portable", 1.1),
     "raja": ("cuda:portable", 1.1),
     "sycl": ("cuda:portable", 1.1),
-    "omp-target": ("cuda:portable", 1.3),
-    "openacc": ("cuda:portable", 1.3),
+    "omp-target": ("cuda:portable", 1.2),
+    "openacc": ("cuda:portable", 1.2),
 }
 
 # The least share of its speed that a periodic mesh keeps in loopback, with CG, PPCG and multigrid.
@@ -34,11 +34,17 @@ SCALABLE_SOLVERS = ("cg", "ppcg", "multigrid")
 
 
 def gpu_cg(meter: Meter) -> Iterator[Row]:
-    for cells, times, cap in ((4000, 2.2, meter.cap), (1000, 3, 0)):
-        case = meter.case("cg", cells)
-        ours = meter.iteration(Run(meter.ours("cuda"), case))
-        peers = meter.cg_iterations(meter.gpu_peers, meter.case("cg", cells, iterations=cap))
-        yield faster(f"GPU, CG, {case.cells}², an iteration", ours, peers, times)
+    for cells, preconditioner, most in (
+        (4000, "", 165e-6),
+        (1000, "", 11e-6),
+        (4000, "jac_block", 330e-6),
+    ):
+        cap = meter.cap if cells == 4000 else 0
+        case = replace(meter.case("cg", cells, iterations=cap), preconditioner=preconditioner)
+        peers = [] if preconditioner else meter.cg_iterations(meter.gpu_peers, case)
+        name = f"CG with {preconditioner}" if preconditioner else "CG"
+        for words, ours in meter.iterations("cuda", case):
+            yield in_time(f"GPU, {name}, {case.mesh}{words}, an iteration", ours, peers, most)
 
     run = Run(meter.ours("cuda"), meter.case("cg", 4000, iterations=meter.cap or 2000))
     result, bandwidth = meter.measure(run), meter.bench.bandwidth(run)
@@ -58,7 +64,10 @@ def gpu_models(meter: Meter) -> Iterator[Row]:
 
     target = f"GPU, CG, {case.cells}², an iteration"
     peers = meter.cg_iterations(meter.gpu_peers, case)
-    yield faster(f"{target}, cuda:portable", timed("cuda:portable"), peers, 1.4)
+    for words, ours in meter.iterations("cuda:portable", case):
+        yield in_time(
+            f"GPU, CG, {case.mesh}{words}, an iteration, cuda:portable", ours, peers, 310e-6
+        )
     for model in meter.models:
         other, times = MODEL_GOALS[model.partition(":")[0]]
         yield within(f"{target}, {model}", timed(model), timed(other), times)
@@ -68,7 +77,7 @@ def gpu_ppcg(meter: Meter) -> Iterator[Row]:
     case = meter.case("ppcg", 4000)
     ours = meter.whole(Run(meter.ours("cuda"), case))
     peers = meter.whole_runs(meter.gpu_peers, [case])
-    yield faster(f"GPU, PPCG, {case.cells}², whole run", ours, peers, 4)
+    yield in_time(f"GPU, PPCG, {case.cells}², whole run", ours, peers, 2.4)
 
 
 def gpu_chebyshev(meter: Meter) -> Iterator[Row]:
@@ -81,7 +90,7 @@ def gpu_chebyshev(meter: Meter) -> Iterator[Row]:
 
 
 def gpu_multigrid(meter: Meter) -> Iterator[Row]:
-    for cells, solvers, most in ((4000, ["ppcg"], 0.14), (1000, ["cg", "ppcg"], 0.02)):
+    for cells, solvers, most in ((4000, ["ppcg"], 0.075), (1000, ["cg", "ppcg"], 0.009)):
         case = meter.case("multigrid", cells)
         ours = meter.whole(Run(meter.ours("cuda"), case), least_repeats=3)
         peers = meter.whole_runs(meter.gpu_peers, [replace(case, solver=s) for s in solvers])

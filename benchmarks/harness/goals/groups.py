@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from harness.goals import cpu, gpu, materials, storage
+from harness.goals import cpu, gpu, materials, media, storage
 from harness.goals.meter import Meter
 from harness.goals.rows import Row
 
@@ -17,11 +17,14 @@ GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
     "gpu-reproducible": gpu.gpu_reproducible,
     "gpu-3d": gpu.gpu_3d,
     "gpu-materials": materials.gpu_materials,
+    "gpu-media": media.gpu_media,
     "cpu-multigrid": cpu.cpu_multigrid,
     "cpu-cg": cpu.cpu_cg,
+    "cpu-models": cpu.cpu_models,
     "cpu-ppcg": cpu.cpu_ppcg,
     "cpu-3d": cpu.cpu_3d,
     "cpu-materials": materials.cpu_materials,
+    "cpu-media": media.cpu_media,
     "memory": storage.memory,
     "dump": storage.dump,
 }

@@ -1,6 +1,7 @@
 """Makes the runs that the targets ask for, each once, and turns them into figures."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from harness.bench import Bench, Run
@@ -12,6 +13,7 @@ from harness.results import Point, Result, write_results
 from harness.tables import duration
 
 LEAST_SIDE = 20
+HARD_MEDIUM, HARD_ITERATIONS = "lognormal", 4000
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Meter:
     gpu_peers: list[Program]
     ranks: list[int]
     models: list[str]
+    cpu_models: list[str]
     cap: int
     shrink: int
     repeats: int
@@ -81,6 +84,13 @@ class Meter:
         if short.ok and long.ok and not seconds > 0:
             long = replace(long, status="failed", check="the longer run took no more time")
         return Value(program.name, seconds, text, long if short.ok else short)
+
+    def iterations(self, model: str, case: Case, ranks: int = 1) -> Iterator[tuple[str, Value]]:
+        """On the pipe, and on a medium that has no cold or uniform cells. Each comes with its words."""
+        yield "", self.iteration(Run(self.ours(model), case, ranks))
+        cap = case.fixed_iterations or max(HARD_ITERATIONS // self.shrink, 1)
+        hard = replace(case, medium=HARD_MEDIUM, steps=1, fixed_iterations=cap)
+        yield f" of {HARD_MEDIUM}", self.iteration(Run(self.ours(model), hard, ranks))
 
     def tealeaf_peers(self, peers: list[Program], case: Case) -> list[Program]:
         return [p for p in peers if p.family != "hypre" and p.dimensions == case.dimensions]

@@ -31,13 +31,6 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
   return strip;
 }
 
-/* A build for the host alone lets the compiler split a row's sums among vector lanes. */
-#ifdef TEALEAF_HOST_ONLY
-#define ALONG_ROW _Pragma("omp simd reduction(+ : first, second, third)")
-#else
-#define ALONG_ROW
-#endif
-
 /* Defines visit_NAME(), which runs kernel NAME on strip n and returns its sums. */
 #define VISIT_FUNCTION(name, sum_count, bytes, function, variant, TAKES, REAL)                     \
   CELL_FUNCTION Sums visit_##name(const Parameters *p, Strips strips,                              \
@@ -55,27 +48,19 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
       return sums;                                                                                 \
     }                                                                                              \
     const int j = strip.lo[Y], start = strip.lo[X], end = strip.hi[X];                             \
-    double first = 0, second = 0, third = 0;                                                       \
-    ALONG_ROW                                                                                      \
-    for (int i = start; i < end; i++) {                                                            \
-      const Sums cell = function(p, s, i, j, k, variant TAKES(BY_NAME, REAL));                     \
-      first += cell.of[0];                                                                         \
-      second += cell.of[1];                                                                        \
-      third += cell.of[2];                                                                         \
-    }                                                                                              \
-    return sums_of(first, second, third);                                                          \
+    SUM_ALONG_ROW(sum_count, start, end, function(p, s, i, j, k, variant TAKES(BY_NAME, REAL)))    \
+    return sums;                                                                                   \
   }
 KERNELS(VISIT_FUNCTION)
 
 /* Partial sums lie in `sum_count` rows of `pitch` numbers. */
 CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_count, Index n,
                                  Sums sums) {
-  if (sum_count > 0)
-    partial[n] = sums.of[0];
-  if (sum_count > 1)
-    partial[pitch + n] = sums.of[1];
-  if (sum_count > 2)
-    partial[2 * pitch + n] = sums.of[2];
+#define STORE(m)                                                                                   \
+  if (m < sum_count)                                                                               \
+    partial[m * pitch + n] = sums.of[m];
+  EACH_SUM(9, STORE)
+#undef STORE
 }
 
 /* 0 past the end. A product rather than a choice, which compilers would turn into a branch around
@@ -93,18 +78,24 @@ CELL_FUNCTION double total_of_eight(GLOBAL const double *row, Index n, Index str
 #undef ELEMENT
 }
 
-/* The total of partial sums first, first + stride, and so on below `count`. */
+/* The total of partial sums first, first + stride, and so on below `count`. Row 0 stands in for
+ * those that a kernel lacks, so that again no branch lies between the loads. */
 CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int sum_count,
                                  Index first, Index stride, Index count) {
-  GLOBAL const double *second_row = partial + (sum_count > 1) * pitch;
-  GLOBAL const double *third_row = second_row + (sum_count > 2) * pitch;
   Sums total = no_sums();
-  for (Index n = first; n < count; n += 8 * stride)
-    total = sums_added(total, sums_of(total_of_eight(partial, n, stride, count),
-                                      total_of_eight(second_row, n, stride, count),
-                                      total_of_eight(third_row, n, stride, count)));
-  return sums_of(sum_count > 0 ? total.of[0] : 0, sum_count > 1 ? total.of[1] : 0,
-                 sum_count > 2 ? total.of[2] : 0);
+#define ADD(m)                                                                                     \
+  total.of[m] += total_of_eight(partial + (m < sum_count) * m * pitch, n, stride, count);
+  for (Index n = first; n < count && sum_count > 3; n += 8 * stride) {
+    EACH_SUM(9, ADD)
+  }
+  for (Index n = first; n < count && sum_count <= 3; n += 8 * stride) {
+    EACH_SUM(3, ADD)
+  }
+#undef ADD
+#define KEEP(m) total.of[m] = m < sum_count ? total.of[m] : 0;
+  EACH_SUM(9, KEEP)
+#undef KEEP
+  return total;
 }
 
 #endif

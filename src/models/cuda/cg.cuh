@@ -2,6 +2,7 @@
 #ifndef TEALEAF_SRC_MODELS_CUDA_CG_CUH
 #define TEALEAF_SRC_MODELS_CUDA_CG_CUH
 
+#include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/stencil.cuh"
 
 constexpr int CG_REACH = 3, ADVANCE_REACH = 1;
@@ -85,20 +86,21 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
       common, sums_of(strip.own_total(rz, counted), strip.own_total(z_energy, counted), 0));
 }
 
-template <int VARIANT>
+template <int VARIANT, typename Real>
 __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
-    mg_advance(Common common, mg_advance_float_arguments arguments) {
+    mg_advance(Common common, typename Precision<Real>::Advance arguments) {
+  using Two = typename Precision<Real>::Two;
   Strip<ADVANCE_REACH, VARIANT> strip(common);
   struct Layer {
     Coefficients coefficients;
     Pair r_before, x;
-    float2 z, d;
+    Two z, d;
   };
   auto load_layer = [&](int j) {
     return Layer{load_coefficients(strip, arguments, j), strip.load_own(arguments.r, j - 1),
                  VARIANT & UPDATES_X ? strip.load_own(arguments.x, j) : Pair{},
-                 strip.template load_as<float2>(arguments.z, j),
-                 strip.template load_as<float2>(arguments.d, j)};
+                 strip.template load_as<Two>(arguments.z, j),
+                 strip.template load_as<Two>(arguments.d, j)};
   };
   await_earlier_kernels();
   Layer layer = load_layer(strip.first - 1), coming = load_layer(strip.first);
@@ -106,8 +108,8 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   if (s.progress != RUNNING)
     return;
 
-  auto rounded_direction = [beta = (float)s.beta](const Layer &given) {
-    return make_float2(fmaf(beta, given.d.x, given.z.x), fmaf(beta, given.d.y, given.z.y));
+  auto rounded_direction = [beta = (Real)s.beta](const Layer &given) {
+    return Two{fma(beta, given.d.x, given.z.x), fma(beta, given.d.y, given.z.y)};
   };
   LayerOperators<1, VARIANT> operators = {{}, layer.coefficients.c};
   Stencil image = {{rounded_direction(layer).x, rounded_direction(layer).y}, {}};
@@ -117,7 +119,11 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     layer = coming;
     if (j < strip.end)
       coming = load_layer(j + 1);
-    float2 rounded = rounded_direction(layer);
+    strip.prefetch(arguments.c, j + 1);
+    strip.prefetch(arguments.r, j);
+    if (VARIANT & UPDATES_X)
+      strip.prefetch(arguments.x, j + 1);
+    Two rounded = rounded_direction(layer);
     Pair direction = {rounded.x, rounded.y};
     strip.store(arguments.next_d, j, rounded);
     if (VARIANT & UPDATES_X)
@@ -128,7 +134,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     Pair r = layer.r_before - s.alpha * image.take(strip, direction, operators.of[0]);
     strip.store(arguments.r, j - 1, r);
     strip.store(arguments.scaled_r, j - 1,
-                make_float2((float)(s.scale * r.left), (float)(s.scale * r.right)));
+                Two{(Real)(s.scale * r.left), (Real)(s.scale * r.right)});
     if (strip.owns(j - 1))
       rr = rr + r * r;
   }

@@ -10,7 +10,7 @@
 
 /* Doubles leave registers for fewer rows. Columns and rows are counted without the margin. */
 constexpr int PRISM_LANES = 16, PRISM_COLUMNS = 2 * PRISM_LANES - 2 * HALF_SWEEPS;
-template <typename Real> constexpr int PRISM_ROWS = sizeof(Real) == sizeof(float) ? 24 : 16;
+template <typename Real> constexpr int PRISM_ROWS = sizeof(Real) == sizeof(float) ? 24 : 8;
 template <typename Real>
 constexpr int PRISM_THREADS = PRISM_LANES *(PRISM_ROWS<Real> + 2 * HALF_SWEEPS);
 

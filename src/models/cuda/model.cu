@@ -11,16 +11,34 @@ namespace {
 
 struct State {
   int multiprocessors;
+  size_t resident_bytes;
   bool kernels_await_earlier;
   unsigned *blocks_done;
-  Sums *block_sums;
+  double *block_sums;
   int64_t block_sums_room;
 };
 
 State &state_of(Backend *backend) { return *static_cast<State *>(backend->state); }
 
-/* A block takes THREADS columns of some rows: more rows where there are blocks to spare. */
-constexpr int THREADS = 128, MOST_ROWS = 16, CELLS_PER_ROW = 1 << 18;
+/* A block takes THREADS columns of some rows: more rows where there are blocks to spare. In a tall
+ * and narrow box, it takes several such bands. */
+constexpr int THREADS = 128, MOST_ROWS = 32, CELLS_PER_ROW = 1 << 18, ENOUGH_BLOCKS = 1 << 13;
+
+struct Bands {
+  int left, width_shift;
+  unsigned across, up;
+
+  __host__ __device__ Bands(Box box, int rows)
+      : left(box.lo[X] & -ALIGNED_COLUMNS), width_shift(7) {
+    if (box.hi[X] - box.lo[X] <= THREADS / 2 &&
+        (int64_t)(box.hi[Y] - box.lo[Y]) * (box.hi[Z] - box.lo[Z]) > ENOUGH_BLOCKS)
+      for (left = box.lo[X]; width_shift > 0 && box.hi[X] - left <= 1 << (width_shift - 1);)
+        width_shift--;
+    const int height = rows * (THREADS >> width_shift);
+    across = (box.hi[X] - left + THREADS - 1) / THREADS;
+    up = (box.hi[Y] - box.lo[Y] + height - 1) / height;
+  }
+};
 
 #define PORTABLE_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                    \
   __global__ void __launch_bounds__(THREADS)                                                       \
@@ -30,12 +48,14 @@ constexpr int THREADS = 128, MOST_ROWS = 16, CELLS_PER_ROW = 1 << 18;
     const Parameters *p = &common.parameters;                                                      \
     if (s->progress != RUNNING)                                                                    \
       return;                                                                                      \
-    int rows = common.block_rows;                                                                  \
-    int left = p->box.lo[X] & -ALIGNED_COLUMNS;                                                    \
-    unsigned across = (p->box.hi[X] - left + THREADS - 1) / THREADS;                               \
-    unsigned up = (p->box.hi[Y] - p->box.lo[Y] + rows - 1) / rows, band = blockIdx.x / across;     \
-    int i = left + (int)(blockIdx.x % across * THREADS + threadIdx.x);                             \
-    int first = p->box.lo[Y] + (int)(band % up) * rows, k = p->box.lo[Z] + (int)(band / up);       \
+    const int rows = common.block_rows;                                                            \
+    const Bands bands(p->box, rows);                                                               \
+    const unsigned band = blockIdx.x / bands.across, step = THREADS >> bands.width_shift;          \
+    const int i = bands.left + (int)(blockIdx.x % bands.across * THREADS +                         \
+                                     (threadIdx.x & ((1 << bands.width_shift) - 1)));              \
+    const int first =                                                                              \
+        p->box.lo[Y] + (int)(band % bands.up * step + (threadIdx.x >> bands.width_shift)) * rows;  \
+    const int k = p->box.lo[Z] + (int)(band / bands.up);                                           \
     Sums sums = no_sums();                                                                         \
     if (i >= p->box.lo[X] && i < p->box.hi[X])                                                     \
       for (int j = first; j < min(first + rows, p->box.hi[Y]); j++)                                \
@@ -48,11 +68,11 @@ KERNELS(PORTABLE_KERNEL)
 const void *const PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
 
 void launch(Backend *backend, const Launch *launch) {
-  Box box = launch->parameters.box;
-  box.lo[X] = round_down(box.lo[X], ALIGNED_COLUMNS);
-  int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1, MOST_ROWS);
-  int64_t blocks = (int64_t)divide_up(box_width(box), THREADS) * divide_up(box_height(box), rows);
-  enqueue(backend, PORTABLE[launch->kernel], *launch, {blocks * box_side(box, Z), THREADS, rows});
+  const Box box = launch->parameters.box;
+  const int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1, MOST_ROWS);
+  const Bands bands(box, rows);
+  enqueue(backend, PORTABLE[launch->kernel], *launch,
+          {(int64_t)bands.across * bands.up * box_side(box, Z), THREADS, rows});
 }
 
 bool make_room_for_sums(Backend *backend, int64_t blocks) {
@@ -84,6 +104,7 @@ const char *open_device(Backend *backend, DeviceRequest request) {
   state.multiprocessors = properties.multiProcessorCount;
 
 #ifdef __NVCC__
+  state.resident_bytes = properties.cooperativeLaunch ? properties.sharedMemPerBlockOptin : 0;
   state.kernels_await_earlier = attributes.ptxVersion >= 90;
   snprintf(info->compiler, sizeof info->compiler, "nvcc %d.%d.%d", __CUDACC_VER_MAJOR__,
            __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
@@ -120,6 +141,43 @@ void download(Backend *backend, void *to, Buffer from, size_t offset, size_t byt
 
 void wait_for_device(Backend *backend) { check(backend, GPU(DeviceSynchronize)()); }
 
+void start_kernel(Backend *backend, const void *kernel, GridShape shape, void **pointers) {
+  const dim3 grid = (unsigned)shape.blocks, block = shape.threads;
+#ifdef __NVCC__
+  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t configuration = {grid,    block,  0,
+                                      nullptr, &early, state_of(backend).kernels_await_earlier};
+  if (shape.resident_bytes)
+    check(backend, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        (int)shape.resident_bytes));
+  cudaError_t error =
+      shape.resident_bytes
+          ? cudaLaunchCooperativeKernel(kernel, grid, block, pointers, shape.resident_bytes)
+          : cudaLaunchKernelExC(&configuration, kernel, pointers);
+  if (error != cudaSuccess)
+    REPORT_FAULT(backend, "%s", cudaGetErrorString(error));
+#else
+  check(backend, GPU(LaunchKernel)(kernel, grid, block, pointers, 0, nullptr));
+#endif
+}
+
+/* AMD's clocks tick at rates that differ by GPU, so there the host times the launches. */
+#ifdef __NVCC__
+__global__ void store_time(uint64_t *nanoseconds) {
+  await_earlier_kernels();
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(*nanoseconds));
+}
+
+void read_clock(Backend *backend, Buffer readings, int number) {
+  uint64_t *reading = (uint64_t *)readings + number;
+  void *pointers[] = {&reading};
+  start_kernel(backend, (const void *)store_time, {1, 1, 0}, pointers);
+}
+#else
+constexpr auto read_clock = nullptr;
+#endif
+
 void enter(Backend *backend) { check(backend, GPU(SetDevice)(backend->info.number)); }
 
 } // namespace
@@ -131,17 +189,7 @@ void enqueue(Backend *backend, const void *kernel, const Launch &launch, GridSha
   Common common = {launch.parameters, (SolverState *)launch.solver_state, state.block_sums,
                    state.blocks_done, shape.block_rows};
   void *pointers[] = {&common, const_cast<char *>(launch.arguments)};
-  dim3 grid((unsigned)shape.blocks), block(shape.threads);
-#ifdef __NVCC__
-  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
-  early.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t configuration = {grid, block, 0, nullptr, &early, state.kernels_await_earlier};
-  cudaError_t error = cudaLaunchKernelExC(&configuration, kernel, pointers);
-  if (error != cudaSuccess)
-    REPORT_FAULT(backend, "%s", cudaGetErrorString(error));
-#else
-  check(backend, GPU(LaunchKernel)(kernel, grid, block, pointers, 0, nullptr));
-#endif
+  start_kernel(backend, kernel, shape, pointers);
 }
 
 /* If this fails, so will the launch. */
@@ -152,6 +200,8 @@ int resident_blocks(const void *kernel, int threads) {
 }
 
 int multiprocessors(Backend *backend) { return state_of(backend).multiprocessors; }
+
+size_t resident_bytes(Backend *backend) { return state_of(backend).resident_bytes; }
 
 #ifndef __HIP_DEVICE_COMPILE__
 const Model tealeaf_model = {sizeof(State),
@@ -167,5 +217,7 @@ const Model tealeaf_model = {sizeof(State),
                              pin,
                              tuned_launcher,
                              copy_aside,
-                             &STREAMS<default_stream>};
+                             &STREAMS<default_stream>,
+                             read_clock,
+                             holds_on_chip};
 #endif

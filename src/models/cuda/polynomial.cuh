@@ -42,6 +42,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
 
   PolynomialStage<VARIANT> stages[STEPS] = {};
   LayerOperators<STEPS, VARIANT> operators = {};
+#pragma unroll 1
   for (int j = strip.first - STEPS; j < strip.end + STEPS; j++) {
     PolynomialLayer layer = coming;
     Coefficients coefficients = coming_coefficients;
@@ -49,12 +50,11 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
       coming = load_layer(j + 1);
       coming_coefficients = load_coefficients(strip, arguments, j + 1);
     }
-    if (VARIANT & DEEP) {
-      strip.prefetch(arguments.c, j);
-      strip.prefetch(arguments.z, j);
-      strip.prefetch(arguments.d, j);
-      strip.prefetch(arguments.x, j);
-    }
+    const int loading = VARIANT & DEEP ? j : j + 1;
+    strip.prefetch(arguments.c, loading);
+    strip.prefetch(arguments.z, loading);
+    strip.prefetch(arguments.d, loading);
+    strip.prefetch(arguments.x, loading);
     operators.add(strip, arguments.weights, coefficients);
 #pragma unroll
     for (int n = 0; n < STEPS; n++)

@@ -9,6 +9,7 @@ template <typename Real> struct Precision;
 template <> struct Precision<float> {
   using Two = float2;
   using Four = float4;
+  using Advance = mg_advance_float_arguments;
   using Down = cycle_down_arguments;
   using Up = cycle_up_arguments;
   static __device__ __forceinline__ float quotient(float a, float b) { return __fdividef(a, b); }
@@ -22,6 +23,7 @@ template <> struct Precision<double> {
   struct alignas(16) Four {
     double x, y, z, w;
   };
+  using Advance = mg_advance_double_arguments;
   using Down = cycle_down_double_arguments;
   using Up = cycle_up_double_arguments;
   static __device__ __forceinline__ double quotient(double a, double b) {

@@ -46,7 +46,7 @@ __device__ __forceinline__ void prefetch_to_cache(const void *address) {
 struct Common {
   Parameters parameters;
   SolverState *state;
-  Sums *block_sums;
+  double *block_sums;
   unsigned *blocks_done;
   int block_rows;
 };
@@ -54,6 +54,7 @@ struct Common {
 struct GridShape {
   int64_t blocks;
   int threads, block_rows;
+  size_t resident_bytes = 0; /* of shared memory, for blocks that must all run at once */
 };
 
 /* Every thread calls this before it touches memory. From Hopper on, a kernel is started while the
@@ -71,7 +72,9 @@ void enqueue(Backend *backend, const void *kernel, const Launch &launch, GridSha
 /* How many blocks of a kernel one multiprocessor runs at once. */
 int resident_blocks(const void *kernel, int threads);
 int multiprocessors(Backend *backend);
+size_t resident_bytes(Backend *backend); /* the most; 0 if the GPU cannot run such blocks */
 
 Launcher tuned_launcher(KernelId kernel);
+bool holds_on_chip(Backend *backend, Box box);
 
 #endif

@@ -26,6 +26,15 @@ __device__ __forceinline__ Pair operator*(Pair a, Pair b) {
 }
 __device__ __forceinline__ Pair operator*(double a, Pair b) { return {a * b.left, a * b.right}; }
 
+/* Some of a lane's two cells. */
+struct Cells {
+  bool left, right;
+
+  __device__ __forceinline__ Cells operator&&(bool also) const {
+    return {left && also, right && also};
+  }
+};
+
 struct Beside {
   Pair south, north;
 };
@@ -144,11 +153,15 @@ template <int REACH, int VARIANT> struct Strip {
     store(field, layer, make_double2(pair.left, pair.right));
   }
 
+  __device__ __forceinline__ Cells own_cells(Box counted) const {
+    return Cells{stores_left && x >= counted.lo[X] && x < counted.hi[X],
+                 stores_right && x + 1 >= counted.lo[X] && x + 1 < counted.hi[X]} &&
+           (!IS_DEEP || (y >= counted.lo[Y] && y < counted.hi[Y]));
+  }
+
   __device__ __forceinline__ double own_total(Pair sums, Box counted) const {
-    if (IS_DEEP && (y < counted.lo[Y] || y >= counted.hi[Y]))
-      return 0;
-    return (stores_left && x >= counted.lo[X] && x < counted.hi[X] ? sums.left : 0) +
-           (stores_right && x + 1 >= counted.lo[X] && x + 1 < counted.hi[X] ? sums.right : 0);
+    const Cells own = own_cells(counted);
+    return (own.left ? sums.left : 0) + (own.right ? sums.right : 0);
   }
 };
 
@@ -168,9 +181,10 @@ inline int layers_for_planes(int64_t squares, int planes, int wave, int extra_tu
   return best;
 }
 
-/* Cuts the box into whole waves of blocks. In 2D each has at most `most_rows`. */
+/* Cuts the box into whole waves of blocks. In 2D each has about `most_rows` at most, in whole
+ * groups. */
 template <int REACH, int VARIANT, auto FUNCTION>
-void march(Backend *backend, const Launch *launch, int most_rows) {
+void march(Backend *backend, const Launch *launch, int most_rows, int row_group = 1) {
   using Shape = Strip<REACH, VARIANT>;
   static const int resident = resident_blocks((const void *)FUNCTION, Shape::THREADS);
   const int wave = resident * multiprocessors(backend);
@@ -183,7 +197,7 @@ void march(Backend *backend, const Launch *launch, int most_rows) {
   } else {
     const int64_t waves = (across * divide_up(height, most_rows) + wave - 1) / wave;
     const int64_t bands = waves * wave / across;
-    layers = max_int(2, (int)((height + bands - 1) / bands));
+    layers = round_up(max_int(2, (int)((height + bands - 1) / bands)), row_group);
   }
   enqueue(backend, (const void *)FUNCTION, *launch,
           {across * divide_up(height, layers), Shape::THREADS, layers});

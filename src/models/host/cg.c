@@ -179,8 +179,5 @@ Sums host_cg_pass(const Launch *launch, Band band) {
                                              [SCALED | UPDATES_X] = SCALED_UPDATING_PASSES};
   const int variant = host_variant_of(launch);
   const BandKernel pass = TABLES[variant & (SCALED | UPDATES_X)][OPERATOR_NUMBER(variant)];
-  const Box counted = fields_of(launch, variant).counted;
-  for (int n = 0; n < SLABS; n++)
-    pass(launch, (Band){slab_around(band.box, counted, n), band.scratch});
-  return pass(launch, (Band){box_overlap(band.box, counted), band.scratch});
+  return sum_only_over(fields_of(launch, variant).counted, pass, launch, band);
 }

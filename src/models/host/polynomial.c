@@ -120,12 +120,12 @@ SPECIALISED Sums take_steps(const Launch *launch, Band band, int variant, int st
 /* A constant count gains up to a tenth, but compiles slowly, so only the commonest operator has it.
  */
 INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
-  _Static_assert(MOST_FUSED_STEPS == 6, "each number of steps needs its case");
+  _Static_assert(MOST_FUSED_STEPS == 8, "each number of steps needs its case");
   ARGUMENTS_FROM(launch, cheby_steps);
   if (variant & (DEEP | STORED))
     return take_steps(launch, band, variant, arguments.steps.count);
   switch (arguments.steps.count) {
-    CASE_OF(1) CASE_OF(2) CASE_OF(3) CASE_OF(4) CASE_OF(5) CASE_OF(6)
+    CASE_OF(1) CASE_OF(2) CASE_OF(3) CASE_OF(4) CASE_OF(5) CASE_OF(6) CASE_OF(7) CASE_OF(8)
   }
   return no_sums();
 }

@@ -9,18 +9,10 @@
     const Scalars scalars = *scalars_of(launch);                                                   \
     const int start = band.box.lo[X], end = band.box.hi[X], k = band.box.lo[Z];                    \
     Sums sums = no_sums();                                                                         \
-    for (int j = band.box.lo[Y]; j < band.box.hi[Y]; j++) {                                        \
-      double first = 0, second = 0, third = 0;                                                     \
-      _Pragma("omp simd reduction(+ : first, second, third)") for (int i = start; i < end; i++) {  \
-        const Sums cell =                                                                          \
-            function(&parameters, &scalars, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL));         \
-        first += cell.of[0];                                                                       \
-        second += cell.of[1];                                                                      \
-        third += cell.of[2];                                                                       \
-      }                                                                                            \
-      sums = sums_added(sums, sums_of(first, second, third));                                      \
-    }                                                                                              \
-    return sum_count ? sums : no_sums();                                                           \
+    for (int j = band.box.lo[Y]; j < band.box.hi[Y]; j++)                                          \
+      SUM_ALONG_ROW(sum_count, start, end,                                                         \
+                    function(&parameters, &scalars, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL))) \
+    return sums;                                                                                   \
   }
 KERNELS(PORTABLE_KERNEL)
 

@@ -9,11 +9,15 @@
 #define KEEPS_Z(variant) (((variant)&DEEP) != 0)
 
 Sums host_cg_pass(const Launch *launch, Band band);
+Sums host_cg_two_steps(const Launch *launch, Band band);
 Sums host_cheby_steps(const Launch *launch, Band band);
 Sums host_cycle_down_float(const Launch *launch, Band band);
 Sums host_cycle_up_float(const Launch *launch, Band band);
 Sums host_cycle_down_double(const Launch *launch, Band band);
 Sums host_cycle_up_double(const Launch *launch, Band band);
+
+/* Runs a kernel on all of a band, but drops the sums of the cells that are not `counted`. */
+Sums sum_only_over(Box counted, BandKernel kernel, const Launch *launch, Band band);
 
 /* What the list says of a kernel. */
 int host_variant_of(const Launch *launch);
@@ -36,8 +40,11 @@ bool host_has_sums(const Launch *launch);
 
 /* Compiles `function` for each operator, with a constant variant that lets the compiler drop what
  * it does not need. OPERATOR_NUMBER indexes the table. */
-#define FOR_EACH_OPERATOR(table, function, flags)                                                  \
-  OPERATORS(INSTANCE_OF, table, function, flags)                                                   \
-  static const BandKernel table[] = {OPERATORS(INSTANCE_ENTRY, table)}
+#define FOR_EACH_OPERATOR(table, function, flags) FOR_EACH_OF(OPERATORS, table, function, flags)
+#define FOR_EACH_FLAT_OPERATOR(table, function, flags)                                             \
+  FOR_EACH_OF(FLAT_OPERATORS, table, function, flags)
+#define FOR_EACH_OF(LIST, table, function, flags)                                                  \
+  LIST(INSTANCE_OF, table, function, flags)                                                        \
+  static const BandKernel table[] = {LIST(INSTANCE_ENTRY, table)}
 
 #endif

@@ -191,4 +191,4 @@ void launch(Backend *backend, const Launch *launch) {
 const Model tealeaf_model = {sizeof(void *),  open_device, close_device, allocate,
                              release,         upload,      download,     launch,
                              wait_for_device, nullptr,     nullptr,      nd_range_launcher,
-                             copy_aside,      nullptr};
+                             copy_aside,      nullptr,     nullptr,      nullptr};

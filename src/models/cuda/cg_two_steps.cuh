@@ -1,0 +1,125 @@
+/* Two iterations of CG, and the sums for two more, in one march. src/kernels/cg.h says what it
+ * computes. */
+#ifndef TEALEAF_SRC_MODELS_CUDA_CG_TWO_STEPS_CUH
+#define TEALEAF_SRC_MODELS_CUDA_CG_TWO_STEPS_CUH
+
+#include "src/models/cuda/stencil.cuh"
+
+constexpr int TWO_STEPS_REACH = 5;
+
+/* The sums of FINISH_TWO_STEPS. */
+template <int VARIANT> struct Products {
+  Sums sums = no_sums();
+  Pair w_before = {}, fall_before = {};
+
+  __device__ __forceinline__ void add_energy(double weight, double w, double fall) {
+    sums.of[SAS] += weight * fall * fall;
+    sums.of[WAS] += weight * w * fall;
+    sums.of[WAW] += weight * w * w;
+  }
+
+  template <typename Strip>
+  __device__ __forceinline__ void add_layer(Strip &, const LayerOperator<VARIANT> &op,
+                                            Pair diagonal, Cells counts, Cells counts_before,
+                                            Pair z, Pair fall, Pair w) {
+    const Pair w_across = w - Strip::east_of(w), fall_across = fall - Strip::east_of(fall);
+    auto add_cell = [&](double Pair::*cell) {
+      const double weight = VARIANT & SCALED ? diagonal.*cell : 1;
+      sums.of[ZZ] += weight * z.*cell * z.*cell;
+      sums.of[ZS] += weight * fall.*cell * z.*cell;
+      sums.of[SS] += weight * fall.*cell * fall.*cell;
+      sums.of[ZW] += weight * w.*cell * z.*cell;
+      sums.of[WS] += weight * w.*cell * fall.*cell;
+      sums.of[WW] += weight * w.*cell * w.*cell;
+      if (VARIANT & (SCALED | STORED))
+        add_energy(VARIANT & STORED ? op.mass.*cell : 1, w.*cell, fall.*cell);
+      add_energy(op.east.*cell, w_across.*cell, fall_across.*cell);
+    };
+    if (counts.left)
+      add_cell(&Pair::left);
+    if (counts.right)
+      add_cell(&Pair::right);
+    if (counts_before.left)
+      add_energy(op.back.left, w.left - w_before.left, fall.left - fall_before.left);
+    if (counts_before.right)
+      add_energy(op.back.right, w.right - w_before.right, fall.right - fall_before.right);
+    w_before = w;
+    fall_before = fall;
+  }
+
+  __device__ __forceinline__ Sums total() const {
+    return VARIANT & (SCALED | STORED) ? sums : with_unit_masses(sums);
+  }
+};
+
+/* Each turn takes layer j of the last direction. That completes the first new direction on layer
+ * j - 1, the second on j - 2, z on j - 3, and its image on j - 4. */
+template <int VARIANT>
+__global__ void __launch_bounds__(STRIP_THREADS<VARIANT>, 2)
+    cg_two_steps(Common common, cg_two_steps_arguments arguments) {
+  Strip<TWO_STEPS_REACH, VARIANT> strip(common);
+  struct Layer {
+    Coefficients coefficients;
+    Pair d, older_d_before, x_before;
+  };
+  auto load_layer = [&](int j) {
+    return Layer{load_coefficients(strip, arguments, j), strip.load(arguments.d, j),
+                 strip.load(arguments.older_d, j - 1),
+                 VARIANT & UPDATES_X ? strip.load_own(arguments.x, j - 1) : Pair{}};
+  };
+  const Box &counted = arguments.counted;
+  const int first_counted = max(strip.first, counted.lo[Y]),
+            end_counted = min(strip.end, counted.hi[Y]);
+  const Cells columns = strip.own_cells(counted);
+  auto counts = [&](int j) { return columns && (j >= first_counted && j < end_counted); };
+  await_earlier_kernels();
+  Layer coming = load_layer(strip.first - 4);
+  const Scalars s = common.state->scalars;
+  if (s.progress != RUNNING)
+    return;
+
+  LayerOperators<5, VARIANT> operators = {};
+  Stencil of_last = {}, of_first = {}, of_second = {}, of_z = {};
+  Pair z_behind[2] = {}, fall_behind = {}, x_behind = {};
+  Products<VARIANT> products;
+#pragma unroll 2
+  for (int j = strip.first - 4; j <= strip.end + 4; j++) {
+    const Layer layer = coming;
+    if (j < strip.end + 4)
+      coming = load_layer(j + 1);
+    strip.prefetch(arguments.c, j + 1);
+    strip.prefetch(arguments.d, j + 1);
+    strip.prefetch(arguments.older_d, j);
+    if (VARIANT & UPDATES_X)
+      strip.prefetch(arguments.x, j);
+    operators.add(strip, arguments.weights, layer.coefficients);
+    auto image = [&](Stencil &stencil, int n, Pair v) {
+      return operators.scaled(n, stencil.take(strip, v, operators.of[n]));
+    };
+
+    const Pair last = of_last.held, first_behind = of_first.held, new_z_behind = of_z.held;
+    const Pair old_z =
+        (last - s.older_beta * layer.older_d_before) - s.older_alpha * image(of_last, 0, layer.d);
+    const Pair first = old_z + s.previous_beta * last;
+    const Pair z = z_behind[0] - s.previous_alpha * image(of_first, 1, first);
+    const Pair second = z + s.beta * first_behind;
+    strip.store(arguments.next_older_d, j - 1, first);
+    strip.store(arguments.next_d, j - 2, second);
+    if (VARIANT & UPDATES_X) {
+      strip.store(arguments.x, j - 2, x_behind + s.alpha * second);
+      x_behind = layer.x_before + (s.oldest_alpha * layer.older_d_before + s.older_alpha * last +
+                                   s.previous_alpha * first);
+    }
+
+    const Pair fall = s.alpha * image(of_second, 2, second);
+    const Pair w = s.image_scale * image(of_z, 3, z_behind[1] - fall);
+    products.add_layer(strip, operators.of[4], operators.of[4].diagonal(strip, operators.of[3]),
+                       counts(j - 4), counts(j - 5), new_z_behind, fall_behind, w);
+    z_behind[0] = old_z;
+    z_behind[1] = z;
+    fall_behind = fall;
+  }
+  finish_grid<MOST_SUMS, STRIP_THREADS<VARIANT>>(common, products.total());
+}
+
+#endif
