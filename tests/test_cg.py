@@ -56,7 +56,8 @@ def test_iterates_are_the_textbooks(tmp_path, preconditioner, form, kernels, ran
 @pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
 @pytest.mark.parametrize("rule", ["relative", "absolute"])
 def test_cg_stops_at_the_first_iterate_that_meets_its_rule(tmp_path, preconditioner, rule):
-    run, _ = PROBLEM.run(tmp_path, tl_preconditioner_type=preconditioner, tl_stop=rule, tl_eps=1e-7)
+    settings = {"tl_preconditioner_type": preconditioner, "tl_stop": rule, "tl_eps": 1e-7}
+    run, _ = PROBLEM.run(tmp_path, "--cg-form", "one-pass", **settings)
     scale = first_residual(PROBLEM) if rule == "relative" else 1
     errors = (np.sqrt(rz) / scale for _, rz in textbook_cg(PROBLEM, preconditioner))
     iterations, error = next((n, error) for n, error in enumerate(errors) if error < 1e-7)
@@ -98,6 +99,18 @@ def test_two_step_cg_has_the_textbooks_history(tmp_path, kernels):
     norms = (np.sqrt(rz) / first_residual(PROBLEM) for _, rz in textbook_cg(PROBLEM, "none"))
     assert len(history) == run.iterations[0] > 10
     assert history == pytest.approx(list(islice(norms, 1, len(history) + 1)), rel=1e-6)
+
+
+@pytest.mark.parametrize("preconditioner", ["none", "jac_diag"])
+def test_two_step_cg_stops_after_either_step(tmp_path, preconditioner):
+    settings = {"tl_preconditioner_type": preconditioner, "tl_stop": "absolute"}
+    norms = [np.sqrt(rz) for _, rz in islice(textbook_cg(PROBLEM, preconditioner), 30)]
+    lows = [n for n in range(10, 30) if 1.01 * norms[n] < min(norms[:n])]
+    for parity in (0, 1):
+        last = next(n for n in lows if n % 2 == parity)
+        eps = 1.005 * norms[last]
+        run, _ = PROBLEM.run(tmp_path, "--cg-form", "two-step", tl_eps=eps, **settings)
+        assert run.iterations == [last]
 
 
 @pytest.mark.parametrize("medium", ["lognormal", "islands"])

@@ -125,7 +125,9 @@ def test_the_switch_waits_for_presteps_and_for_epslim(tmp_path):
 
     assert switch(tl_ch_cg_presteps=70, tl_ch_cg_epslim=1e9, end_step=2) == [70, 1]
     (by_residual,) = switch(tl_ch_cg_presteps=5, tl_ch_cg_epslim=1e-3)
-    cg, _ = rough_problem(60, 45, dt=20).run(tmp_path, tl_stop="absolute", tl_eps=1e-3)
+    cg, _ = rough_problem(60, 45, dt=20).run(
+        tmp_path, tl_stop="absolute", tl_eps=1e-3, tl_cg_form="one-pass"
+    )
     assert [by_residual] == cg.iterations
     late = {"tl_ch_cg_presteps": by_residual + 30, "tl_ch_cg_epslim": 1e-3}
     assert switch(tl_ch_cg_errswitch=True, **late) == [by_residual]

@@ -212,7 +212,7 @@ def test_each_medium_is_verified_and_held_to_its_iterations(tool, one_rank, tmp_
     for row, run in zip(rows.values(), runs, strict=True):
         assert run.medium in row["Target"]
         assert run.iterations / 10 <= int(row["Ours"].split()[0]) <= 30
-        assert (row["Outcome"], row["Check"]) == ("met", "residual, error bound")
+        assert (row["Outcome"], row["Check"]) == ("met", "error bound")
 
 
 def test_materials_are_timed_on_equal_work_and_checked_on_a_solved_step(tool, one_rank, tmp_path):

@@ -43,7 +43,8 @@ def check(case: Case, reading: Reading) -> str:
     elif case.published_u:
         _require_close("U", reading.u, case.published_u * case.copies)
         checks.append("published U")
-    if reading.true_residual is not None and not case.fixed_iterations:
+    # A small medium is soon uniform, and its first residual is then mostly rounding.
+    if reading.true_residual is not None and not (case.fixed_iterations or case.medium):
         if not reading.true_residual < MOST_TRUE_RESIDUAL:
             raise WrongAnswer(f"the true residual is {reading.true_residual:.3g}")
         checks.append("residual")

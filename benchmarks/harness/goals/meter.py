@@ -86,7 +86,7 @@ class Meter:
         return Value(program.name, seconds, text, long if short.ok else short)
 
     def iterations(self, model: str, case: Case, ranks: int = 1) -> Iterator[tuple[str, Value]]:
-        """On the pipe, and on a medium that has no cold or uniform cells. Each comes with its words."""
+        """On the pipe, and on a medium with no cold or uniform cells, each after its label."""
         yield "", self.iteration(Run(self.ours(model), case, ranks))
         cap = case.fixed_iterations or max(HARD_ITERATIONS // self.shrink, 1)
         hard = replace(case, medium=HARD_MEDIUM, steps=1, fixed_iterations=cap)
