@@ -6,13 +6,48 @@
 
 #include "comms/ranks.h"
 #include "io/fields/field_reader.h"
+#include "io/fields/vtk_reader.h"
 #include "src/bands.h"
 #include "src/memory.h"
 
 typedef struct {
   const char *path;
-  FieldReader *reader;
+  FieldReader *hdf5; /* one of these is NULL */
+  VtkFrame *vtk;
+  const FieldHeader *header; /* only in our own HDF5 files */
+  Triple shape;
+  unsigned fields;
+  int digits; /* that its values are rounded to, or 0 */
 } Side;
+
+static Side open_side(Context *context, const char *path) {
+  if (is_vtk_name(path)) {
+    VtkFrame *vtk = vtk_frame_open(context, path);
+    return (Side){path, NULL, vtk, NULL, vtk->shape, vtk->fields, vtk->digits};
+  }
+  FieldReader *file = field_reader_open(context, path);
+  return (Side){path,
+                file,
+                NULL,
+                field_reader_header(file),
+                field_reader_shape(file),
+                field_reader_fields(file),
+                0};
+}
+
+static void read_side(const Side *side, TealeafField field, Box box, double *values) {
+  if (side->vtk)
+    vtk_frame_read(side->vtk, field, box, values);
+  else
+    field_reader_read(side->hdf5, field, box, values);
+}
+
+/* Half a unit in the last digit, and a little more for a value that lay on the edge. */
+static double rounding(const Side *side, double value) {
+  if (!side->digits || value == 0)
+    return 0;
+  return 0.501 * pow(10, floor(log10(fabs(value)) + 1e-12) + 1 - side->digits);
+}
 
 typedef struct {
   double largest;        /* infinite if a value is not finite */
@@ -38,27 +73,29 @@ static void merge(Difference *total, Difference part) {
   total->magnitude = part.magnitude > total->magnitude ? part.magnitude : total->magnitude;
 }
 
-static Difference cell_difference(double a, double b, int64_t cell) {
+static Difference cell_difference(const Side sides[2], double a, double b, int64_t cell) {
   if (!isfinite(a) || !isfinite(b))
     return (Difference){INFINITY, cell, 1, 0};
-  return (Difference){fabs(a - b), cell, 1, fabs(a) > fabs(b) ? fabs(a) : fabs(b)};
+  const bool is_rounding = fabs(a - b) <= rounding(&sides[0], a) + rounding(&sides[1], b);
+  return (Difference){is_rounding ? 0 : fabs(a - b), cell, 1,
+                      fabs(a) > fabs(b) ? fabs(a) : fabs(b)};
 }
 
 /* Bands are dealt to the ranks in turn; a row longer than a band is read in pieces. Either way, a
  * box is one unbroken run of the file. */
 static Difference my_difference(Context *context, const Side sides[2], TealeafField field) {
-  const Box cells = shape_cells(field_reader_shape(sides[0].reader));
+  const Box cells = shape_cells(sides[0].shape);
   double *a = allocate(context, BAND_CELLS, sizeof *a),
          *b = allocate(context, BAND_CELLS, sizeof *b);
   Difference total = NO_DIFFERENCE;
   for (int number = context->ranks.rank; number < band_count(cells); number += context->ranks.size)
     for (Box box = band_of(cells, number); box.lo[X] < cells.hi[X]; box.lo[X] = box.hi[X]) {
       box.hi[X] = min_int(cells.hi[X], box.lo[X] + BAND_CELLS);
-      field_reader_read(sides[0].reader, field, box, a);
-      field_reader_read(sides[1].reader, field, box, b);
+      read_side(&sides[0], field, box, a);
+      read_side(&sides[1], field, box, b);
       const int64_t first = index_in(frame_of(cells), box.lo[X], box.lo[Y], box.lo[Z]);
       for (int64_t n = 0, count = box_cells(box); n < count; n++)
-        merge(&total, cell_difference(a[n], b[n], first + n));
+        merge(&total, cell_difference(sides, a[n], b[n], first + n));
     }
   release(a);
   release(b);
@@ -78,8 +115,7 @@ static Difference field_difference(Context *context, const Side sides[2], Tealea
 /* A user's file may leave fields out. One of ours that lacks a basic one is refused when it is
  * read. */
 static bool offers(Side side, TealeafField field) {
-  return field_reader_has(side.reader, field) ||
-         (field_reader_header(side.reader) && has_field(BASIC_FIELDS, field));
+  return has_field(side.fields, field) || (side.header && has_field(BASIC_FIELDS, field));
 }
 
 static bool is_shared(const Side sides[2], TealeafField field) {
@@ -87,7 +123,7 @@ static bool is_shared(const Side sides[2], TealeafField field) {
 }
 
 static void require_comparable(Context *context, const Side sides[2]) {
-  const Triple a = field_reader_shape(sides[0].reader), b = field_reader_shape(sides[1].reader);
+  const Triple a = sides[0].shape, b = sides[1].shape;
   if (!shapes_equal(a, b))
     fail(context, TEALEAF_BAD_INPUT, "cannot compare %s, of %s cells, with %s, of %s",
          sides[0].path, shape_in_words(a).text, sides[1].path, shape_in_words(b).text);
@@ -99,14 +135,18 @@ static void require_comparable(Context *context, const Side sides[2]) {
 }
 
 static void print_side(Side side) {
-  const FieldHeader *header = field_reader_header(side.reader);
-  printf("%s: %s cells", side.path, shape_in_words(field_reader_shape(side.reader)).text);
+  const FieldHeader *header = side.header;
+  printf("%s: %s cells", side.path, shape_in_words(side.shape).text);
   for (int axis = 0; header && axis < mesh_axes(&header->mesh); axis++) {
     const Extent extent = extent_along(&header->mesh, axis);
     printf(" %s [%g, %g]", axis == X ? "on" : "x", extent.least, extent.most);
   }
   if (header)
     printf(", step %d, time %g", header->state.step, header->state.time);
+  if (side.vtk)
+    printf(" in %d block%s", side.vtk->block_count, side.vtk->block_count > 1 ? "s" : "");
+  if (side.digits)
+    printf(", rounded to %d digits; a cell that differs by no more counts as equal", side.digits);
   putchar('\n');
 }
 
@@ -134,9 +174,8 @@ static void print_table(const Side sides[2], const Difference differences[], dou
   static const char *const HEADINGS[] = {"largest", "relative", "rms",   "plane",
                                          "row",     "column",   "result"};
   static const char *const ABSENT[] = {"-", "-", "-", "-", "-", "-", "absent"};
-  const Triple shape = field_reader_shape(sides[0].reader);
-  const unsigned fields =
-      BASIC_FIELDS | field_reader_fields(sides[0].reader) | field_reader_fields(sides[1].reader);
+  const Triple shape = sides[0].shape;
+  const unsigned fields = BASIC_FIELDS | sides[0].fields | sides[1].fields;
   const int width =
       (int)strlen(has_field(fields, TEALEAF_CONDUCTIVITY) ? "conductivity" : "temperature");
   print_side(sides[0]);
@@ -155,9 +194,9 @@ static void print_table(const Side sides[2], const Difference differences[], dou
 }
 
 bool compare_files(Context *context, const char *first, const char *second, double tolerance) {
-  Side sides[] = {{.path = first}, {.path = second}};
-  for (int n = 0; n < 2; n++)
-    sides[n].reader = field_reader_open(context, sides[n].path);
+  Side sides[2];
+  sides[0] = open_side(context, first);
+  sides[1] = open_side(context, second);
   require_comparable(context, sides);
 
   Difference differences[CELL_FIELDS];
@@ -172,7 +211,8 @@ bool compare_files(Context *context, const char *first, const char *second, doub
     printf("\nThe files %s a relative tolerance of %g.\n", agree ? "agree within" : "differ beyond",
            tolerance);
   }
-  field_reader_close(sides[0].reader);
-  field_reader_close(sides[1].reader);
+  for (int n = 0; n < 2; n++)
+    if (sides[n].hdf5)
+      field_reader_close(sides[n].hdf5);
   return agree;
 }

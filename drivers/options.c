@@ -57,7 +57,7 @@ static const char USAGE[] =
     "  --tolerance X              the relative difference that --reference or --compare allows\n"
     "\n"
     "Instead of a run\n"
-    "  --compare A B              compare two HDF5 dumps\n"
+    "  --compare A B              compare two field files: HDF5, .vtk or .visit\n"
     "  --bandwidth                measure the device's memory bandwidth\n"
     "  --list-models              show the models that were built, and their devices\n"
     "  -h, --help, --version\n"

@@ -21,8 +21,10 @@ static Platform open_platform(const Client *client, const Options *options, int 
   if (options->report)
     require_replaceable(client->context, options->report, 0);
   client_check(client, tealeaf_open(client->run));
+  double nodes = client->context->ranks.node_rank == 0;
+  ranks_sum(client->context, &nodes, 1);
   return (Platform){options->command, tealeaf_info(client->run), client->context->ranks.size,
-                    idle_ranks};
+                    idle_ranks, (int)nodes};
 }
 
 /* Ranks that the mesh cannot use would only slow the rest's sums, so they are sent to sleep. */
@@ -80,6 +82,7 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   const Options *options = inputs->options;
   const Box tile = box_from(tealeaf_info(client->run)->tile);
   Beginning *beginning = beginning_open(client->context, &inputs->problem, tile);
+  EnergyMeter *meter = options->report ? energy_open(client->context, record->platform.info) : NULL;
   Snapshots *snapshots = snapshots_open(client, options, beginning);
   check_outputs(inputs, snapshots);
   record->problem = &beginning->as_repeated;
@@ -93,11 +96,12 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   if (options->matrix)
     write_matrix(client, options->matrix);
   Judge judge = {.context = client->context, .inputs = inputs};
-  time_loop_run(&(TimeLoop){client, snapshots, &judge, record, writes_report(job, options),
+  time_loop_run(&(TimeLoop){client, snapshots, &judge, meter, record, writes_report(job, options),
                             job->context.ranks.rank == 0 && !options->quiet});
   record->output_seconds = seconds_now() - began - record->startup_seconds - record->solve_seconds;
   record_settings(record, client);
   gather_costs(record, client);
+  record->joules = energy_total(meter);
   judge_decide(&judge, record, beginning->follows_deck);
   tea_out_verdict(record);
   tea_out_ending(record);

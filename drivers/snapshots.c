@@ -71,6 +71,15 @@ static bool is_due(int frequency, int step, bool is_last) {
   return frequency > 0 && (is_last || step % frequency == 0);
 }
 
+bool snapshots_are_due(const Snapshots *snapshots) {
+  const Problem *problem = snapshots->beginning->problem;
+  const int step = tealeaf_state(snapshots->client->run)->step;
+  const bool is_last = tealeaf_is_over(snapshots->client->run);
+  return is_due(problem->dump_frequency, step, is_last) ||
+         is_due(problem->visit_frequency, step, is_last) ||
+         is_due(problem->checkpoint_frequency, step, false);
+}
+
 /* The word as a shell would need it. */
 static const char *quoted(Context *context, const char *word) {
   static const char PLAIN[] =

@@ -23,6 +23,9 @@ Snapshots *snapshots_open(const Client *client, const Options *options, const Be
 /* Writes the first frame of each series, or takes up an earlier run's. */
 void snapshots_before_steps(Snapshots *snapshots);
 
+/* Whether the deck asks for a frame or a checkpoint after this step. */
+bool snapshots_are_due(const Snapshots *snapshots);
+
 /* Writes the frames and the checkpoint that are due. Returns true if a signal asks the run to stop
  * early: a checkpoint is then written, and a note says how to continue. */
 bool snapshots_after_step(Snapshots *snapshots);

@@ -39,6 +39,19 @@ static void enter_step(const TimeLoop *loop) {
   LIST_APPEND(record->context, record->steps, record->step_count, step);
 }
 
+typedef struct {
+  EnergyMeter *meter;
+  TealeafWatcher tell; /* or NULL */
+  ProgressLine *progress;
+} Watchers;
+
+static void watch_solve(void *self, int iterations, double error) {
+  const Watchers *watchers = self;
+  energy_keep_up(watchers->meter);
+  if (watchers->tell)
+    watchers->tell(watchers->progress, iterations, error);
+}
+
 static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   RunRecord *record = loop->record;
   const Problem *problem = record->problem;
@@ -46,8 +59,10 @@ static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   const int number = tealeaf_state(run)->step + 1;
   const double time = tealeaf_state(run)->time;
   tea_out_step_starts(record, number, time);
-  tealeaf_watch(run, progress_step_starts(progress, number, time), progress);
+  Watchers watchers = {loop->meter, progress_step_starts(progress, number, time), progress};
+  tealeaf_watch(run, watch_solve, &watchers);
   client_check(loop->client, tealeaf_step(run));
+  tealeaf_watch(run, NULL, NULL);
   enter_step(loop);
   progress_step_ends(progress);
   tea_out_step_solved(record);
@@ -100,12 +115,18 @@ void time_loop_run(const TimeLoop *loop) {
   tea_out_calculation_starts(record);
 
   ProgressLine progress = progress_open(record, loop->shows_progress);
+  energy_resume(loop->meter);
   while (!tealeaf_is_over(loop->client->run) && !record->was_stopped) {
     log_flush(record->output);
     take_step(loop, &progress);
     balance_watch(&balance, record);
+    /* Only files pause the meter, since every reading of a GPU's counter adds to the error. */
+    EnergyMeter *paused = snapshots_are_due(loop->snapshots) ? loop->meter : NULL;
+    energy_pause(paused);
     record->was_stopped = snapshots_after_step(loop->snapshots);
+    energy_resume(paused);
   }
+  energy_pause(loop->meter);
   progress_close(&progress);
   conclude(loop);
   record->energy_drift = balance_drift(&balance, loop->client, record);

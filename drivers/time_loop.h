@@ -2,6 +2,7 @@
 #ifndef TEALEAF_DRIVERS_TIME_LOOP_H
 #define TEALEAF_DRIVERS_TIME_LOOP_H
 
+#include "drivers/energy.h"
 #include "drivers/snapshots.h"
 #include "drivers/verdict.h"
 
@@ -9,6 +10,7 @@ typedef struct {
   const Client *client;
   Snapshots *snapshots;
   Judge *judge;
+  EnergyMeter *meter; /* or NULL */
   RunRecord *record;
   bool keeps_history; /* every step and summary goes into the record's lists */
   bool shows_progress;

@@ -85,7 +85,8 @@ typedef struct {
   const char *stop_formula; /* such as "sqrt(r.z) < eps * norm(r0)" */
   const char *transport;    /* "mpi" or "nccl" */
   bool loops_back;
-  int axes; /* from the plan on: 2 or 3 */
+  int axes;                          /* from the plan on: 2 or 3 */
+  unsigned char device_identity[16]; /* a GPU's UUID under CUDA, or its bus under HIP; or zeros */
 } TealeafInfo;
 
 const TealeafInfo *tealeaf_info(const Tealeaf *run);

@@ -104,6 +104,7 @@ void run_open(Tealeaf *run) {
   info->threads = device->threads;
   info->is_gpu = device->is_gpu;
   info->is_tuned = device->tuned;
+  memcpy(info->device_identity, device->identity, sizeof info->device_identity);
 }
 
 void run_give(Tealeaf *run, TealeafField field, const double *values) {

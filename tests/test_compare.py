@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -79,3 +81,86 @@ def test_files_that_cannot_be_compared(tealeaf, tmp_path, second, message):
     write(tmp_path / "a.h5", density=np.ones((2, 3)))
     write(tmp_path / "b.h5", **second)
     assert message in tealeaf("--compare", "a.h5", "b.h5", status=2, ranks=2).error
+
+
+def fortran_real(value):
+    """As the edit descriptor E12.4 writes it."""
+    mantissa, exponent = f"{abs(value):.3e}".split("e")
+    power = int(exponent) + (value != 0)
+    ending = f"E{power:+03}" if abs(power) < 100 else f"{power:+}"
+    return f"{'-' * int(value < 0)}0.{mantissa.replace('.', '')}{ending}".rjust(12)
+
+
+def write_fortran_frame(folder, step, cuts, newline="\n", **fields):
+    """`cuts` are the blocks' limits along x, y and perhaps z. Returns the blocks' names."""
+    names = []
+    spans = [list(itertools.pairwise(along)) for along in cuts]
+    for block in reversed(list(itertools.product(*spans))):
+        # So far from 0 that four digits cannot tell a cell's edges apart.
+        edges = [[fortran_real(100 + n / 30) for n in range(low, high + 1)] for low, high in block]
+        edges += [["0"]] * (3 - len(block))
+        part = tuple(slice(*span) for span in reversed(block))
+        lines = ["# vtk DataFile Version 3.0", "vtk output", "ASCII", "DATASET RECTILINEAR_GRID"]
+        lines += ["DIMENSIONS" + "".join(f"{len(along):12}" for along in edges)]
+        for axis, along in zip("XYZ", edges, strict=True):
+            lines += [f"{axis}_COORDINATES {len(along):5} double", *along]
+        cells = np.prod([high - low for low, high in block])
+        lines += [f"CELL_DATA {cells:20}", f"FIELD FieldData {len(fields)}"]
+        for name, field in fields.items():
+            lines += [f"{name} 1 {cells:20} double", *map(fortran_real, field[part].ravel())]
+        names.append(f"tea.{len(names) + 1:05}.{step:05}.vtk")
+        (folder / names[-1]).write_text(newline.join([*lines, ""]))
+    return names
+
+
+@pytest.mark.parametrize(
+    ("cuts", "newline"),
+    [(((0, 7, 12, 19), (0, 5, 11)), "\n"), (((0, 4, 9), (0, 7), (0, 5, 9, 13)), "\r\n")],
+    ids=["2d", "3d"],
+)
+def test_fortran_blocks_are_held_to_their_digits_in_every_cell(tealeaf, tmp_path, cuts, newline):
+    shape = [along[-1] for along in reversed(cuts)]
+    random = np.random.default_rng(2)
+    field = random.choice([-1, 1], shape) * 10 ** random.uniform(-3, 1, shape)
+    field.flat[:3] = 0, 1.2345e-120, 0.99996
+    changed, cold = field.copy(), (3, 4, 5)[: len(shape)]
+    field[cold], changed[cold] = 0.002, 0.002001  # one unit in the last digit
+    write(tmp_path / "ours.h5", temperature=field)
+    (tmp_path / "ref").mkdir()
+    right = write_fortran_frame(tmp_path / "ref", 5, cuts, newline, temperature=field)
+    wrong = write_fortran_frame(tmp_path / "ref", 9, cuts, newline, temperature=changed)
+    index = [f"!NBLOCKS {len(right):5}", *right, *wrong, ""]
+    (tmp_path / "ref/tea.visit").write_text(newline.join(index))
+
+    assert "rounded to 4 digits" in tealeaf("--compare", f"ref/{right[1]}", "ours.h5").stdout
+    row = rows(tealeaf("--compare", "ours.h5", "ref/tea.visit", status=1, ranks=3))["temperature"]
+    assert float(row[0]) == pytest.approx(1e-6)
+    assert row[3:] == [*map(str, cold), "differs"]
+
+
+@pytest.mark.parametrize("z", [(), ("-z", 5)], ids=["2d", "3d"])
+def test_our_own_vtk_files_are_exact(tealeaf, z):
+    options = ("--medium", "lognormal", "-x", 13, "-y", 11, *z, "--set", "visit_frequency=4")
+    tealeaf(*options, "--dump", "end.h5", ranks=6)
+    printed = tealeaf("--compare", "tea.visit", "end.h5", "--tolerance", 0).stdout
+    assert "in 6 blocks\n" in printed
+    table = rows(tealeaf("--compare", "tea.00003.00000.vtk", "end.h5", status=1))
+    assert [table[name][-1] for name in ("density", "temperature")] == ["agrees", "differs"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-26], "truncated: it ends before a number"),
+        (lambda text: text.replace("0.7000E+01", "**********"), "expected a number, not '*****"),
+        (lambda text: text.replace("ASCII", "BINARY"), "expected ASCII, not 'BINARY'"),
+        (lambda text: text.replace("0.1002E+03", "0.1000E+03"), "do not make one mesh"),
+        (lambda text: text.replace("   4", "99999", 1), "expected a value for each cell"),
+        (lambda text: "", "not a legacy VTK file"),
+    ],
+)
+def test_damaged_vtk_file_is_refused(tealeaf, tmp_path, damage, message):
+    names = write_fortran_frame(tmp_path, 0, ((0, 6, 9), (0, 2)), energy=np.full((2, 9), 7.0))
+    (tmp_path / "tea.visit").write_text("\n".join(["!NBLOCKS 2", *names]))
+    (tmp_path / names[0]).write_text(damage((tmp_path / names[0]).read_text()))
+    assert message in tealeaf("--compare", "tea.visit", "tea.visit", status=2).error

@@ -35,8 +35,13 @@ typedef struct {
 typedef struct {
   char **command; /* ends with NULL */
   const TealeafInfo *info;
-  int ranks, idle_ranks;
+  int ranks, idle_ranks, nodes;
 } Platform;
+
+/* Not a number where the counters cannot be read. */
+typedef struct {
+  double solve, gpu, cpu;
+} Joules;
 
 typedef struct {
   Context *context;
@@ -59,6 +64,7 @@ typedef struct {
   double startup_seconds, solve_seconds, output_seconds;
   double first_step_overhead;
   double resident_bytes;
+  Joules joules;
 
   bool was_stopped;    /* by a signal */
   double energy_drift; /* of a steady run, the imbalance of heat */

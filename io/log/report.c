@@ -46,6 +46,7 @@ static void put_platform(YamlWriter *out, Platform platform) {
   put_integer(out, "ranks", platform.ranks);
   put_integer(out, "idle_ranks", platform.idle_ranks);
   put_integer(out, "threads", info->threads);
+  put_integer(out, "nodes", platform.nodes);
   end_mapping(out);
 }
 
@@ -178,6 +179,12 @@ static void put_costs(YamlWriter *out, const RunRecord *record) {
   put_real(out, "startup", record->startup_seconds);
   put_real(out, "solve", record->solve_seconds);
   put_real(out, "output", record->output_seconds);
+  end_mapping(out);
+
+  begin_mapping(out, "joules");
+  put_real(out, "solve", record->joules.solve);
+  put_real(out, "gpu", record->joules.gpu);
+  put_real(out, "cpu", record->joules.cpu);
   end_mapping(out);
 
   begin_mapping(out, "memory");

@@ -40,6 +40,7 @@ class Info(ctypes.Structure):
         ("transport", c_char_p),
         ("loops_back", c_bool),
         ("axes", c_int),
+        ("device_identity", ctypes.c_ubyte * 16),
     )
 
 

@@ -38,7 +38,8 @@ __device__ __forceinline__ void finish_grid(const Common &common, [[maybe_unused
       return;
     __threadfence();
     sums = no_sums();
-#pragma unroll(SUMS < MOST_SUMS ? 8 : 4)
+    constexpr int LOADS_AT_ONCE = SUMS < MOST_SUMS ? 8 : 4;
+#pragma unroll LOADS_AT_ONCE
     for (unsigned block = threadIdx.x; block < gridDim.x; block += THREADS)
       for (int n = 0; n < SUMS; n++)
         sums.of[n] += common.block_sums[(size_t)n * gridDim.x + block];
