@@ -115,6 +115,10 @@ install: $(BUILD)/install/tealeaf install-library
 	install -D $< $(call installed,bin/tealeaf)
 	for name in $(OTHER_NAMES); do install $< $(call installed,bin/)$$name; done
 	install -D -m 644 docs/tealeaf.1 $(call installed,share/man/man1/tealeaf.1)
+	install -D -m 644 -t $(call installed,share/tealeaf/decks) decks/*.in
+	install -D -m 644 -t $(call installed,share/tealeaf/tealeaf_study) benchmarks/tealeaf_study/*.py
+	install benchmarks/study.py $(call installed,share/tealeaf)
+	ln -sf ../share/tealeaf/study.py $(call installed,bin/tealeaf-study)
 
 info:
 	@echo $(call quote,compiler: $(MPI_CC) $(CFLAGS))

@@ -2,22 +2,22 @@
 """Measure TeaLeaf against its targets for speed and memory, beside any peers that are given."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
-from harness import command_line as cli
-from harness.bench import Bench, Run
-from harness.goals.cpu import ON_CPU, PORTABLE_MODELS
-from harness.goals.gpu import MODEL_GOALS
-from harness.goals.groups import GROUPS
-from harness.goals.meter import Meter
-from harness.goals.rows import HEADER, Row
-from harness.pipe import Case
-from harness.programs import HyprePeer, executable, our_program
-from harness.results import write_rows
-from harness.tables import as_text, table, table_row
-from harness.verify import cross_checked
+from tealeaf_study import command_line as cli
+from tealeaf_study.bench import Bench, Run
+from tealeaf_study.document import Block, as_markdown, markdown_row, table, write_markdown
+from tealeaf_study.goals.cpu import ON_CPU, PORTABLE_MODELS
+from tealeaf_study.goals.gpu import MODEL_GOALS
+from tealeaf_study.goals.groups import GROUPS
+from tealeaf_study.goals.meter import Meter
+from tealeaf_study.goals.rows import HEADER, Row
+from tealeaf_study.launch import cores_here
+from tealeaf_study.pipe import Case
+from tealeaf_study.programs import HyprePeer, executable, our_program
+from tealeaf_study.results import write_rows
+from tealeaf_study.verify import cross_checked
 
 
 def group_names(text: str) -> list[str]:
@@ -86,7 +86,7 @@ def runs_on(bench: Bench, tealeaf: str, model: str, gpu: bool = True) -> bool:
 
 
 def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> Meter:
-    tealeaf = executable(options.tealeaf)
+    tealeaf = cli.our_executable(options)
     uses_gpu, uses_cpu = (any(g.startswith("gpu") == gpu for g in groups) for gpu in (True, False))
     cpu_peers = [bench.peer(*peer) for peer in options.peer if uses_cpu]
     cpu_peers += [HyprePeer("hypre", executable(options.hypre))] if options.hypre else []
@@ -100,7 +100,7 @@ def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
         for model in PORTABLE_MODELS
         if "cpu-models" in groups and runs_on(bench, tealeaf, model, gpu=False)
     ]
-    ranks = options.ranks or ([2, 16] if len(os.sched_getaffinity(0)) >= 16 else [2])
+    ranks = options.ranks or ([2, 16] if cores_here() >= 16 else [2])
     return Meter(
         bench,
         tealeaf,
@@ -117,30 +117,30 @@ def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
 
 def write_tables(meter: Meter, rows: list[Row]) -> None:
     commits = ", ".join(sorted({result.commit for result in meter.results if result.commit}))
-    blocks = [
-        "# Targets",
-        f"Measured on {as_text(meter.bench.platform)}, at commit {as_text(commits) or 'unknown'}.",
+    blocks: list[Block] = [
+        f"Measured on {meter.bench.platform}, at commit {commits or 'unknown'}.",
         *([f"Sides are divided by {meter.shrink}: the goals do not apply."] * (meter.shrink > 1)),
         table(HEADER, rows),
     ]
-    (meter.bench.out / "targets.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    write_markdown(meter.bench.out / "targets.md", "Targets", blocks)
     write_rows(meter.bench.out / "targets.csv", HEADER, rows)
 
 
 def main() -> int:
     options = parse_options()
+    cli.require_packages("yaml")
     bench = cli.open_bench("targets", options)
     groups = options.groups or list(GROUPS)
-    if not options.groups and not runs_on(bench, executable(options.tealeaf), "cuda"):
+    if not options.groups and not runs_on(bench, cli.our_executable(options), "cuda"):
         groups = [group for group in groups if not group.startswith("gpu")]
     meter = open_meter(options, bench, groups)
 
     rows = []
-    print(table(HEADER, []), flush=True)
+    print(as_markdown(table(HEADER, [])), flush=True)
     for group in groups:
         for row in GROUPS[group](meter):
             rows.append(row)
-            print(table_row(row), flush=True)
+            print(markdown_row(row), flush=True)
             write_tables(meter, rows)
 
     failures = [result for result in cross_checked(meter.results) if not result.ok]

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "study_tools")
 import support  # noqa: E402
+from study_tools import one_rank, tool  # noqa: E402, F401
 
 
 @pytest.fixture

@@ -51,3 +51,27 @@ def test_the_voxels_conduct_as_maxwell_says(tmp_path):
     assert found == pytest.approx(maxwell, rel=0.01)
     assert found == pytest.approx(0.2552, abs=1e-4)
     assert read(tmp_path / "voxels.h5")["temperature"].shape == (40, 48, 56)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *zip([f"{n}" for n in range(1, 7)], (10, 250, 500, 1000, 4000, 8000), strict=True),
+        *zip([f"3d_{n}" for n in range(1, 7)], 2 * (10, 125, 250), strict=True),
+    ],
+)
+def test_standard_decks_have_the_published_problem(tealeaf, name, cells):
+    """The larger ones differ only in their cells, so each is run on the smallest mesh."""
+    deck = support.ROOT / f"decks/tea_bm_{name}.in"
+    sides = dict(re.findall(r"^(.)_cells=(\d+)$", deck.read_text(), re.M))
+    assert sides == dict.fromkeys("xyz" if "3d" in name else "xy", str(cells))
+    report = tealeaf(deck, "--strict", *(f"-{axis}10" for axis in sides)).report
+    long_steps = name in ("3d_4", "3d_5", "3d_6")
+    expected = (
+        1176.3114252290486
+        if long_steps
+        else 1099.6237305862667
+        if "3d" in name
+        else 157.55084183279294
+    )
+    assert (report["summaries"][-1]["u"], report["verdict"]) == (pytest.approx(expected), "PASSED")

@@ -1,19 +1,26 @@
-"""study.py and targets.py as users run them, on tiny meshes."""
+"""study.py as users run it, on tiny meshes."""
 
-import csv
+import base64
+import html
 import os
+import re
 import shlex
 import subprocess
 import sys
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import support
-from harness.bench import Bench, Run
-from harness.launch import Launcher
-from harness.pipe import Case
-from harness.programs import our_program
-from harness.results import read_results
+from field_files import Body, write
+from study_tools import script
+from tealeaf_study.bench import Bench, Run
+from tealeaf_study.launch import Launcher
+from tealeaf_study.outputs import history_points
+from tealeaf_study.pipe import SOLVERS, Case
+from tealeaf_study.programs import our_program
+from tealeaf_study.results import read_results
 
 ONCE = ("--repeats", 1, "--warmups", 0, "--models", "serial")
 
@@ -27,40 +34,6 @@ cat <<END
  This run FAILED (Difference is within 10746.97720302%)
 END
 exit 1"""
-
-
-def script(path, body):
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
-@pytest.fixture
-def tool(tmp_path):
-    def run(name, *arguments, status=0, out="out"):
-        command = [sys.executable, support.ROOT / "benchmarks" / name, *arguments, "--out", out]
-        if arguments[0] != "report":
-            if "--tealeaf" not in arguments:
-                command += ["--tealeaf", support.EXECUTABLE]
-            if "--launcher" not in arguments and "--slurm" not in arguments:
-                command += ["--launcher", shlex.join(support.LAUNCHER)]
-        done = subprocess.run(
-            list(map(str, command)),
-            cwd=tmp_path,
-            env=support.ENVIRONMENT,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        return done
-
-    return run
-
-
-@pytest.fixture
-def one_rank(tmp_path):
-    """A launcher that is quicker than mpirun, and fails for more than one rank."""
-    return ("--launcher", script(tmp_path / "launch", '[ "$2" = 1 ] || exit 9\nshift 2\nexec "$@"'))
 
 
 def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
@@ -77,7 +50,7 @@ def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
 
     merged = tool("study.py", "report", "out/strong.csv", "lost.csv", out="elsewhere", status=1)
     assert "lost.csv is missing" in merged.stderr
-    for name in ("strong.csv", "strong.md", "strong.png"):
+    for name in (f"strong.{end}" for end in ("csv", "md", "html", "png", "svg", "pdf")):
         assert (tmp_path / "elsewhere" / name).read_bytes() == (
             tmp_path / "out" / name
         ).read_bytes()
@@ -139,103 +112,116 @@ def test_slurm_scripts_run_the_sweep_and_merge_it(tool, one_rank, tmp_path):
         ("strong --peer a=missing", "missing is not an executable file"),
         ("strong --peer a=/bin/true", "did not run as a TeaLeaf of either family"),
         ("portability", "--platform NAME"),
+        ("strong --nodes 2", "--ranks-per-node or --gpus-per-node"),
+        ("strong --nodes 2 --ranks-per-node 2", "put {nodes} or {ranks_per_node} in --launcher"),
+        ("strong --deck lost.in", "lost.in is not a file"),
+        ("strong --ranks 1 --deck launch", "launch"),
+        ("weak --deck launch --initial launch", "--initial fixes the mesh"),
     ],
 )
 def test_bad_usage_gets_a_message(tool, one_rank, arguments, message):
     assert message in tool("study.py", *arguments.split(), *one_rank, status=2).stderr
 
 
-def test_targets_stand_beside_their_peers(tool, one_rank, tmp_path):
-    hypre = script(tmp_path / "hypre", "echo iterations 100 U 106.2722118 seconds 4000.0")
-    options = ("--groups", "cpu-multigrid,cpu-cg", "--ranks", 1, "--shrink", 8, "--hypre", hypre)
-    printed = tool("targets.py", *options, *one_rank).stdout
-    with (tmp_path / "out" / "targets.csv").open(encoding="utf-8") as stream:
-        multigrid, cg, hard_cg = csv.DictReader(stream)
-    ours = read_results(tmp_path / "out" / "runs.csv")[0]
-    gain = float(multigrid["Ratio"].split("×")[0].replace(",", ""))
-    assert gain == pytest.approx(4000 / ours.seconds, rel=0.01)
-    assert (multigrid["Outcome"], multigrid["Check"]) == ("met", "published U, residual, energy")
-    assert cg["Outcome"] == "no peer"
-    assert "first 25 iterations" in cg["Ours"]
-    assert "500² of lognormal" in hard_cg["Target"]
-    assert "kernels" in cg["Ran on"]
-    assert cg["Ours"] in printed and cg["Ours"] in (tmp_path / "out" / "targets.md").read_text()
-
-
-def targets_in(folder):
-    with (folder / "targets.csv").open(encoding="utf-8") as stream:
-        return {row["Target"]: row for row in csv.DictReader(stream)}
-
-
-def serial_stand_in(path, then=""):
-    """Runs the serial model whichever is asked for, so that the GPU's groups run anywhere."""
-    return script(
-        path, f'{shlex.quote(str(support.EXECUTABLE))} "$@" --model serial || exit\n{then}'
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (("--models", "cuda", "--ranks", 6), ["--gpus-per-task=1", "--gpu-bind=none"]),
+        (("--models", "cuda", "--ranks", 6, "--sbatch=--gres=gpu:3"), ["--gres=gpu:3"]),
+        (("--models", "opencl", "--ranks", 6, "--device", "cpu"), []),
+        (
+            ("--nodes", 2, "--gpus-per-node", 3),
+            ["--nodes=2", "--ntasks-per-node=3", "--gpus-per-node=3", "--gpu-bind=none"],
+        ),
+    ],
+)
+def test_timed_jobs_alone_get_gpus_and_the_users_options(tool, tmp_path, options, expected):
+    given = ("--sbatch=-A ours", "--sbatch=--exclusive", "--report-sbatch=--qos=short")
+    tool("study.py", "strong", "--slurm", "--platform", "here", *given, *options)
+    timed, report = (
+        re.findall(r"^#SBATCH (?!--job-name)(.*)", (tmp_path / "out" / name).read_text(), re.M)
+        for name in ("ranks-6-threads-1.sbatch", "report.sbatch")
     )
+    assert set(timed) == {"--ntasks=6", "--cpus-per-task=1", "-A ours", "--exclusive", *expected}
+    assert report == ["--ntasks=1", "--time=10", "-A ours", "--qos=short"]
 
 
-def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
-    chunks = "grep -q z_cells tea.in || echo ' 1  by  1  by  1  chunks' >>tea.out"
-    walls = "! grep -q z_cells tea.in || grep -qx reflective_boundary tea.in"
-    peers = {"ref3d": f"{chunks}\n{walls}", "ref": ""}
-    options = [f"--peer={n}={serial_stand_in(tmp_path / n, then)}" for n, then in peers.items()]
-    options += ["--tealeaf", serial_stand_in(tmp_path / "ours"), "--ranks", 1, "--shrink", 100]
-    tool("targets.py", "--groups", "gpu-3d,cpu-3d,memory", *options, *one_rank)
-    rows = targets_in(tmp_path / "out")
-    found = {
-        target: (row["Goal"], row["Against"].partition(":")[0], row["Check"])
-        for target, row in rows.items()
-        if "³" in target
-    }
-    solved = "residual, energy"
-    assert found == {
-        "GPU, CG, 20³, an iteration": ("at most 380 µs", "-", solved),
-        "GPU, multigrid, 20³, whole run": ("at most 210 ms", "-", solved),
-        "GPU, PPCG, 20³, whole run": ("at most 0.7×", "cuda (cg)", solved),
-        "CPU, 1 rank, CG, 20³, whole run": ("2× faster", "ref3d (cg)", solved),
-        "Memory, cg, 20³, a cell": ("at most 64 bytes", "ref3d", "capped, energy"),
-        "Memory, multigrid, 20³, a cell": ("at most 80 bytes", "-", "capped"),
-    }
-    assert "best of 3" in rows["GPU, multigrid, 20³, whole run"]["Ours"]
-    runs = read_results(tmp_path / "out" / "runs.csv")
-    ran = {(run.application, run.dimensions) for run in runs if run.application in peers}
-    assert ran == {("ref3d", 3), ("ref", 2)}
-    assert (
-        "the studies are 2D" in tool("study.py", "solvers", options[0], *one_rank, status=2).stderr
-    )
-
-
-def test_each_medium_is_verified_and_held_to_its_iterations(tool, one_rank, tmp_path):
-    tool("targets.py", "--groups", "cpu-media", "--ranks", 1, "--shrink", 32, *one_rank)
-    rows, runs = targets_in(tmp_path / "out"), read_results(tmp_path / "out" / "runs.csv")
-    assert len({run.u for run in runs}) == len(rows) == 6
-    for row, run in zip(rows.values(), runs, strict=True):
-        assert run.medium in row["Target"]
-        assert run.iterations / 10 <= int(row["Ours"].split()[0]) <= 30
-        assert (row["Outcome"], row["Check"]) == ("met", "error bound")
-
-
-def test_materials_are_timed_on_equal_work_and_checked_on_a_solved_step(tool, one_rank, tmp_path):
-    options = ("--groups", "gpu-materials,cpu-materials", "--ranks", 1, "--shrink", 100, *one_rank)
-    tool("targets.py", *options, "--tealeaf", serial_stand_in(tmp_path / "ours"))
-    rows = targets_in(tmp_path / "out").values()
-    assert [(row["Goal"], row["Check"]) for row in rows] == 8 * [
-        ("at most 1.4×", "capped; a solved step: residual, error bound, energy")
+def test_a_users_deck_with_its_own_cells_and_residual_histories(tool, one_rank, tmp_path):
+    density = np.random.default_rng(3).uniform(1, 9, (5, 7, 11))
+    energy = np.random.default_rng(4).uniform(-1, 0.5, density.shape)
+    write(tmp_path / "cells.h5", density=density, energy=energy)
+    name, platform = "<b>$x$, y.in", "a</td><script>alert(1)</script>"
+    settings = {"x_cells": 11, "y_cells": 7, "initial_timestep": 3, "initial_file": "cells.h5"}
+    support.write_deck(tmp_path / name, (), **settings)
+    sweep = ("study.py", "solvers", "--deck", name, "--solvers", "cg,mg", "--history", *ONCE)
+    sweep += ("--preconditioners", "none,jac_diag", "--platform", platform, *one_rank)
+    tool(*sweep)
+    results = read_results(tmp_path / "out" / "solvers.csv")
+    assert [(r.solver, r.preconditioner, r.shape, r.steps, r.check) for r in results] == [
+        (*method, "11x7x5", 3, "error bound")
+        for method in (("cg", ""), ("cg", "jac_diag"), ("multigrid", ""))
     ]
-    capped = [run for run in read_results(tmp_path / "out" / "runs.csv") if run.fixed_iterations]
-    for ours, plain in zip(capped[::2], capped[1::2], strict=True):
-        assert (ours.materials, plain.materials, ours.iterations) == (1, 0, plain.iterations)
-        assert ours.u != plain.u
+    extents = {"x": (0, 10), "y": (0, 10), "z": (0, 100)}
+    direct = Body({"density": density, "temperature": density * energy}, extents, 3, {}).after(3)["temperature"]
+    for result in results:
+        assert result.u == pytest.approx((density * direct).mean() * 1e4, rel=1e-9)
+        iterations, residuals = history_points(result.history)
+        assert residuals[-1] < 1e-15 < residuals[0]
+        assert iterations[-1] == pytest.approx(result.iterations / 3, abs=3)
+
+    page = (tmp_path / "out" / "solvers.html").read_text()
+    assert not {"script", "b", "link"} & set(re.findall(r"<(\w+)", page))
+    assert html.escape(platform) in page and html.escape(name) in page
+    for source in re.findall(r'(?:src|href)="([^"]*)', page):
+        ElementTree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))
+    assert page.count("<img") == 2 and results[0].build in html.unescape(page)
+
+    assert tool(*sweep).stdout.count("done before") == 3
+    write(tmp_path / "cells.h5", density=2 * density, energy=energy)
+    assert "done before" not in tool(*sweep, "--solvers", "mg").stdout
 
 
-def test_program_that_ignores_capacities_fails_its_target(tool, one_rank, tmp_path):
-    ours = serial_stand_in(tmp_path / "ours")
-    lax = script(
-        tmp_path / "lax", f'sed -i "s/capacity=[^ ]*//" tea.in\nexec {shlex.quote(str(ours))} "$@"'
+def test_weak_study_of_a_medium_on_a_node_with_each_transport(tool, tmp_path):
+    sweep = ("weak", "--medium", "porous", "--dimensions", 3, "--cells", 9, "--iterations", 3)
+    sweep += ("--nodes", 1, "--ranks-per-node", 3, "--transports", "mpi,nccl", *ONCE)
+    tool("study.py", *sweep, status=1)
+    mpi, nccl = read_results(tmp_path / "out" / "weak.csv")
+    assert (mpi.ok, mpi.solver, mpi.nodes, mpi.case.total_cells) == (True, "multigrid", 1, 3 * 9**3)
+    assert not nccl.ok and "NCCL" in nccl.check.upper()
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (("--ranks", 3), "its MPI saw 1 of the 3 ranks"),
+        (("--ranks", 1, "--gpus-per-node", 1, "--device", "cpu"), "it found no GPU"),
+    ],
+)
+def test_a_run_that_was_placed_otherwise_fails(tool, tmp_path, options, reason):
+    launcher = ("--launcher", "env IGNORED={ranks},{nodes}", "--cells", 10, "--warmups", 0)
+    assert (
+        reason
+        in tool("study.py", "solvers", "--solvers", "cg", *options, *launcher, status=1).stdout
     )
-    options = ("--groups", "cpu-materials", "--ranks", 1, "--shrink", 100, "--tealeaf", lax)
-    assert "the total energy" in tool("targets.py", *options, *one_rank, status=1).stderr
-    assert {row["Outcome"] for row in targets_in(tmp_path / "out").values()} == {"FAILED"}
+
+
+def test_a_machine_is_characterised_and_compared_with_itself(tool, tmp_path):
+    one_core = f"taskset --cpu-list {min(os.sched_getaffinity(0))}"
+    options = ("--models", "serial", "--cells", 40, "--minutes", 0.001)
+    tool("study.py", "machine", *options, "--launcher", "env IGNORED={ranks}", prefix=one_core)
+    results = read_results(tmp_path / "out" / "machine.csv")
+    assert {r.solver for r in results if r.check.startswith("published U")} == set(SOLVERS)
+    assert {r.solver for r in results if r.bytes_moved and r.bandwidth} == set(SOLVERS)
+    assert "Share of bandwidth" in (tmp_path / "out" / "machine.html").read_text()
+    printed = tool("study.py", "compare", "out", "out/machine.csv", out="both").stdout
+    assert "10 have too few repeats to tell, and 0 failed" in printed
+
+
+def test_help_needs_no_package_and_a_study_names_those_that_are_missing(tmp_path):
+    bare = [sys.executable, "-S", "-E", support.ROOT / "benchmarks/study.py"]
+    assert "machine" in subprocess.check_output([*bare, "--help"], text=True)
+    done = subprocess.run([*bare, "strong", "--out", tmp_path], capture_output=True, text=True)
+    assert (done.returncode, "pip install PyYAML matplotlib" in done.stderr) == (2, True)
 
 
 def test_3d_deck_has_the_published_answer(one_rank, tmp_path):

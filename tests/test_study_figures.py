@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from harness import metrics, outputs, pipe, projection, verify
-from harness.outputs import Reading
-from harness.pipe import Case
-from harness.portability import present_portability
-from harness.results import Point, Result, UsageError, read_results, write_results
-from harness.scaling import present_strong, present_weak
-from harness.tables import duration, table
+from tealeaf_study import comparison, launch, metrics, outputs, pipe, projection, verify
+from tealeaf_study.document import Table, as_markdown, table
+from tealeaf_study.figures import duration
+from tealeaf_study.machine import usable_models
+from tealeaf_study.outputs import Reading
+from tealeaf_study.pipe import Case
+from tealeaf_study.portability import present_portability
+from tealeaf_study.results import Point, Result, UsageError, read_results, write_results
+from tealeaf_study.roofline import present_machine
+from tealeaf_study.scaling import present_strong, present_weak
 
 RUN = Result(
     *("strong", "here", "omp", "tealeaf", "cg", 100, 1, "relative", 0, 1, 1, 1, 1),
@@ -25,8 +28,8 @@ RUN = Result(
 
 
 def rows_of(blocks):
-    lines = (line for block in blocks for line in block.splitlines() if line.startswith("| "))
-    return [line[2:-2].split(" | ") for line in lines]
+    tables = (block for block in blocks if isinstance(block, Table))
+    return [row for block in tables for row in [list(block.header), *block.rows]]
 
 
 def test_portability_metrics():
@@ -155,6 +158,9 @@ def test_run_that_disagrees_with_its_like_fails():
 def test_repeats_give_their_median_and_one_failure_fails_them():
     repeats = [replace(RUN, seconds=seconds) for seconds in (5.0, 9.0, 4.0)]
     assert (Point(repeats).run.seconds, Point(repeats).spread) == (5, 1)
+    assert Point([replace(r, joules=10 * r.seconds) for r in repeats[:2]]).run == replace(
+        RUN, seconds=7.0, joules=70.0
+    )
     assert not Point([*repeats, replace(RUN, status="failed")]).run.ok
 
 
@@ -175,7 +181,7 @@ def test_text_stays_text(tmp_path):
     awkward = replace(RUN, platform='a,"b" | é', check="line\nbreak")
     write_results(tmp_path / "a.csv", [awkward])
     assert read_results(tmp_path / "a.csv") == [awkward]
-    assert table(["A", "B"], [["a|b\n<c>"]]).splitlines()[2] == r"| a\|b \<c\> | - |"
+    assert as_markdown(table(["A", "B"], [["a|b\n<c>"]])).splitlines()[2] == r"| a\|b \<c\> | - |"
     assert list(map(duration, (662e-6, 0.9999e-3, 20.94))) == ["662 µs", "1.00 ms", "20.9 s"]
 
 
@@ -187,3 +193,76 @@ def test_foreign_or_cut_csv_is_refused(tmp_path, text, message):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(UsageError, match=message):
         read_results(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("second", "changes", "expected"),
+    [
+        ((10.4, 10.7, 10.9), {}, "within the noise"),  # 7% more, and spreads of 4% and 4.7%
+        ((10.8, 11.0, 11.2), {}, "slower"),
+        ((8.9, 9.0, 9.1), {}, "faster"),
+        ((10.8, 11.2), {}, "within the noise"),
+        ((30.0,), {}, "unknown: one repeat"),
+        ((9.8, 10.0, 10.2), {"u": 90.1}, "FAILED: U is 90, then 90.1"),
+        ((0.0,), {"status": "failed", "check": "lost"}, "FAILED in the second: lost"),
+    ],
+)
+def test_a_difference_is_held_against_the_noise(tmp_path, second, changes, expected):
+    def folder(name, times, *more, **given):
+        (tmp_path / name).mkdir()
+        runs = [
+            replace(RUN, platform=name, repeat=n, seconds=t, **given) for n, t in enumerate(times)
+        ]
+        write_results(tmp_path / name / "strong.csv", [*runs, *more])
+        return tmp_path / name
+
+    first = folder("a", (9.8, 10.0, 10.2), replace(RUN, platform="a", ranks=2))
+    blocks, is_sound = comparison.compare(first, folder("b", second, **changes))
+    _, shared, _, alone = rows_of(blocks)
+    assert (shared[-1], is_sound) == (expected, "FAILED" not in expected)
+    assert (alone[0], alone[-1]) == ("first", "2 × 1")
+
+
+def test_roofline_is_of_one_gpu_and_of_the_whole_cpu(tmp_path):
+    timed = replace(RUN, study="machine", fixed_iterations=100, bytes_moved=160e9, joules=1234.0)
+    gpu = replace(timed, application="cuda", is_gpu=1, seconds=0.1, bandwidth=2000e9)
+    results = [
+        replace(timed, bandwidth=25e9),
+        replace(timed, ranks=4, seconds=4.0, bandwidth=50e9),
+        replace(timed, application="kokkos", ranks=4, bandwidth=40e9),
+        gpu,
+        replace(gpu, ranks=2, seconds=0.06, bandwidth=4000e9),
+    ]
+    rows = [row for row in rows_of(present_machine(results, tmp_path)) if row[1] == "cg"]
+    assert [(row[0], row[3], *row[-4:-1]) for row in rows] == [
+        ("cuda", "1 × 1", "1,234", "1,600", "80%"),
+        ("omp", "4 × 1", "1,234", "40.0", "80%"),
+        ("kokkos", "4 × 1", "1,234", "20.0", "40%"),
+    ]
+
+
+def test_usable_models_and_their_gpus():
+    listing = """omp         device 0: Xeon
+cuda        device 0: H100
+cuda        device 1: H100
+hip         not built
+opencl      device 0 is unusable: it finds no GPU
+opencl      device cpu: Xeon
+sycl        device 0: H100
+sycl        device cpu: Xeon
+kokkos      device 0: Xeon
+kokkos      device cpu: Xeon
+raja        device 0: H100
+"""
+    expected = {"omp": 0, "cuda": 2, "opencl": 0, "sycl": 1, "kokkos": 0, "raja": 1}
+    assert usable_models(listing) == expected
+
+
+def test_threads_are_unbound_under_both_open_mpis(tmp_path):
+    launcher = launch.Launcher(("env", "SPREAD={nodes},{ranks_per_node},{ranks}"), 60)
+    printed = launcher.run([], launch.Placement(6, 2, 2), tmp_path).output.splitlines()
+    assert {
+        "SPREAD=2,3,6",
+        "OMPI_MCA_hwloc_base_binding_policy=none",
+        "PRTE_MCA_hwloc_default_binding_policy=none",
+    } <= set(printed)

@@ -40,7 +40,7 @@ int polynomial_plan(System *system) {
                        : is_hidden     ? most_fused_steps(system)
                                        : DEEPEST_CHOSEN_HALO;
     *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL, wanted));
-    while (WHOLE_PASSES % *depth != 0)
+    while (*depth > 1 && WHOLE_PASSES % *depth != 0)
       *depth -= 1;
   } else if (*depth > deepest) {
     note(system->context,

@@ -1,0 +1,1 @@
+"""Runs TeaLeaf and its peers, verifies them and presents the results."""

@@ -1,0 +1,133 @@
+"""Runs programs in folders of their own, and turns each run into a verified Result."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+from tealeaf_study import outputs, verify
+from tealeaf_study.launch import Finished, Launcher, Placement
+from tealeaf_study.pipe import Case
+from tealeaf_study.programs import REPORT_NAME, Ours, Program, executable, identify_peer
+from tealeaf_study.results import Result
+
+
+@dataclass(frozen=True)
+class Run:
+    program: Program
+    case: Case
+    ranks: int = 1
+    threads: int = 1
+    nodes: int = 0
+
+    @property
+    def place(self) -> Placement:
+        return Placement(self.ranks, self.threads, self.nodes)
+
+    @property
+    def is_ours(self) -> bool:
+        return isinstance(self.program, Ours)
+
+    def describe(self) -> str:
+        return f"{self.program.name}: {self.case.describe()}, {self.ranks} × {self.threads}"
+
+
+def complaint(finished: Finished) -> str:
+    if finished.timed_out:
+        return "it ran past --timeout"
+    message = re.search(r"^tealeaf: (error: .*)|^ (This test is .*FAILED)", finished.output, re.M)
+    return message[1] or message[2] if message else f"exit status {finished.status}"
+
+
+@dataclass
+class Bench:
+    study: str
+    platform: str
+    launcher: Launcher
+    out: Path
+    study_command: str = ""
+    needs_gpu: bool = False
+    _bandwidths: dict[tuple[Program, Placement], float] = field(default_factory=dict)
+
+    def new_folder(self) -> Path:
+        """Under the output folder, which every node of a cluster can see."""
+        self.out.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix="run-", dir=self.out))
+
+    def blank(self, run: Run, repeat: int) -> Result:
+        return Result(
+            study=self.study,
+            platform=self.platform,
+            application=run.program.name,
+            family=run.program.family,
+            **asdict(run.case),
+            **run.place._asdict(),
+            repeat=repeat,
+            study_command=self.study_command,
+        )
+
+    def _require_place(self, run: Run, reading: outputs.Reading) -> None:
+        """A launcher that is not the MPI's own starts copies that each believe themselves alone."""
+        if reading.ranks not in (None, run.ranks):
+            raise outputs.Unreadable(f"its MPI saw {reading.ranks} of the {run.ranks} ranks")
+        if run.nodes and reading.nodes not in (None, run.nodes):
+            raise outputs.Unreadable(f"it ran on {reading.nodes} nodes, not {run.nodes}")
+        if self.needs_gpu and not reading.details.get("is_gpu", True):
+            raise outputs.Unreadable("it found no GPU")
+
+    def measure(self, run: Run, repeat: int = 1, keep_failure: bool = True) -> Result:
+        folder = self.new_folder()
+        command = run.program.prepare(run.case, folder)
+        finished = self.launcher.run(command, run.place, folder)
+        now = datetime.now(timezone.utc).isoformat(timespec="seconds")
+        result = replace(self.blank(run, repeat), command=finished.command, finished=now)
+        try:
+            if finished.timed_out or not run.program.accepts_status(finished):
+                raise outputs.Unreadable(complaint(finished))
+            reading = run.program.read(run.case, folder, finished)
+            self._require_place(run, reading)
+            check = verify.check(run.case, reading)
+        except (outputs.Unreadable, verify.WrongAnswer, OSError) as error:
+            if keep_failure:
+                return replace(result, check=f"{error}; see {folder.name}")
+            shutil.rmtree(folder)
+            return replace(result, check=str(error))
+        shutil.rmtree(folder)
+        return replace(
+            result,
+            status="ok",
+            check=check,
+            seconds=reading.seconds,
+            iterations=reading.iterations,
+            u=reading.u,
+            resident_bytes=finished.resident_bytes,
+            **reading.details,
+        )
+
+    def warm_up(self, run: Run, keeps_history: bool = False) -> Result:
+        """Ours counts its bytes, and keeps its residuals, only here, since both cost time."""
+        if isinstance(run.program, Ours):
+            extras = ["--set", "profiler_on", *["--history"] * keeps_history]
+            run = replace(run, program=run.program.with_options(*extras))
+        return self.measure(run, keep_failure=False)
+
+    def bandwidth(self, run: Run) -> float:
+        """Zero if it cannot be measured."""
+        program, key = run.program, (run.program, run.place)
+        if isinstance(program, Ours) and key not in self._bandwidths:
+            folder = self.new_folder()
+            command = [program.path, "--bandwidth", "--report", REPORT_NAME, *program.options]
+            if self.launcher.run(command, run.place, folder).status == 0:
+                self._bandwidths[key] = outputs.read_bandwidth(
+                    (folder / REPORT_NAME).read_text(encoding="utf-8")
+                )
+            shutil.rmtree(folder)
+        return self._bandwidths.get(key, 0.0)
+
+    def peer(self, name: str, path: str) -> Program:
+        folder = self.new_folder()
+        peer = identify_peer(name, executable(path), self.launcher, folder)
+        shutil.rmtree(folder)
+        return peer

@@ -1,0 +1,65 @@
+"""A user's own problem. Only the executable reads decks, so a brief run tells what one holds."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+from tealeaf_study import outputs
+from tealeaf_study.bench import Bench, complaint
+from tealeaf_study.launch import Placement
+from tealeaf_study.pipe import AXES, Case
+from tealeaf_study.programs import REPORT_NAME, Ours
+from tealeaf_study.results import UsageError
+
+NO_FILES = tuple(
+    word for kind in ("visit", "dump", "checkpoint") for word in ("--set", f"{kind}_frequency=0")
+)
+FILE_OPTIONS = {"initial_file": "--initial", "restart_file": "--restart"}
+
+
+def _digest(paths: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()[:8]
+
+
+def examine(
+    bench: Bench, program: Ours, place: Placement, deck: Path, more: list[str]
+) -> tuple[Case, tuple[str, ...]]:
+    """Returns the deck's case, and the arguments that give it from any folder."""
+    folder = bench.new_folder()
+    given = [str(deck.absolute()), *more, *NO_FILES]
+    brief = ["--set", "tl_max_iters=1", "--out", str(folder / "tea.out")]
+    command = [program.path, *given, *brief, "--report", str(folder / REPORT_NAME)]
+    # It starts here, where the paths in the deck hold.
+    finished = bench.launcher.run([*command, *program.options], place, folder, Path.cwd())
+    if not (folder / REPORT_NAME).exists():
+        raise UsageError(f"{complaint(finished)}; its output is in {folder}")
+    report = outputs.load_report((folder / REPORT_NAME).read_text(encoding="utf-8"))
+    shutil.rmtree(folder)
+
+    problem = report["problem"]
+    files = {
+        flag: Path(problem[key]).absolute() for key, flag in FILE_OPTIONS.items() if key in problem
+    }
+    given += [str(word) for pair in files.items() for word in pair]
+    names = " with ".join(path.name for path in (deck, *files.values()))
+    sides = [problem[f"{axis}_cells"] for axis in AXES if f"{axis}_cells" in problem]
+    preconditioner = problem["tl_preconditioner_type"]
+    case = Case(
+        solver=problem["tl_solver"],
+        cells=sides[0],
+        steps=report["work"]["steps"],
+        stop=problem["tl_stop"],
+        fixed_iterations=problem["tl_fixed_iterations"],
+        dimensions=len(sides),
+        medium=problem.get("medium", ""),
+        preconditioner="" if preconditioner == "none" else preconditioner,
+        # The digest keeps an edited deck's results apart.
+        deck=f"deck {names} ({_digest([deck, *files.values()])})",
+        shape="x".join(map(str, sides)),
+    )
+    return case, tuple(given)

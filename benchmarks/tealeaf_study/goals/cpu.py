@@ -1,0 +1,54 @@
+"""The targets for speed on the CPU."""
+
+import itertools
+from collections.abc import Iterator
+
+from tealeaf_study.bench import Run
+from tealeaf_study.goals.meter import Meter
+from tealeaf_study.goals.rows import Row, faster, on_ranks
+from tealeaf_study.pipe import Case
+from tealeaf_study.programs import our_program
+
+CPU_CG_ITERATIONS = 200
+PORTABLE_MODELS = ("omp:portable", "opencl", "kokkos", "raja", "sycl", "omp-target", "openacc")
+ON_CPU = ("--device", "cpu")
+
+
+def cpu_cg(meter: Meter) -> Iterator[Row]:
+    case = meter.case("cg", 4000, iterations=CPU_CG_ITERATIONS)
+    for ranks in meter.ranks:
+        peers = meter.cg_iterations(meter.cpu_peers, case, ranks)
+        for words, ours in meter.iterations("omp", case, ranks):
+            target = f"CPU, {on_ranks(ranks)}, CG, {case.mesh}{words}, an iteration"
+            yield faster(target, ours, peers, 4 if ranks >= 16 else 3)
+
+
+def cpu_models(meter: Meter) -> Iterator[Row]:
+    case = meter.case("cg", 4000, iterations=CPU_CG_ITERATIONS)
+    for ranks, model in itertools.product(meter.ranks, meter.cpu_models):
+        ours = meter.iteration(Run(our_program(meter.tealeaf, model, ON_CPU), case, ranks))
+        peers = meter.cg_iterations(meter.cpu_peers, case, ranks)
+        target = f"CPU, {on_ranks(ranks)}, CG, {case.mesh}, an iteration, {model}"
+        yield faster(target, ours, peers, 1.3)
+
+
+def _whole_run(meter: Meter, name: str, case: Case, ranks: int, times: float) -> Row:
+    ours = meter.whole(Run(meter.ours("omp"), case, ranks))
+    peers = meter.whole_runs(meter.cpu_peers, [case], ranks)
+    return faster(f"CPU, {on_ranks(ranks)}, {name}, {case.mesh}, whole run", ours, peers, times)
+
+
+def cpu_3d(meter: Meter) -> Iterator[Row]:
+    for ranks in meter.ranks:
+        yield _whole_run(meter, "CG", meter.case("cg", 125, dimensions=3), ranks, 2)
+
+
+def cpu_ppcg(meter: Meter) -> Iterator[Row]:
+    for ranks in meter.ranks:
+        yield _whole_run(meter, "PPCG", meter.case("ppcg", 1000), ranks, 3)
+
+
+def cpu_multigrid(meter: Meter) -> Iterator[Row]:
+    for ranks in meter.ranks:
+        case = meter.case("multigrid", 4000 if ranks >= 16 else 2000)
+        yield _whole_run(meter, "multigrid", case, ranks, 7)

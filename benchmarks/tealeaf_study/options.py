@@ -1,0 +1,169 @@
+"""The command line of tealeaf-study."""
+
+import argparse
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from tealeaf_study import command_line as cli
+from tealeaf_study.launch import cores_here
+from tealeaf_study.pipe import ABSOLUTE, RELATIVE, SOLVERS
+from tealeaf_study.projection import Machine
+from tealeaf_study.simulation import Cluster
+from tealeaf_study.studies import SWEEPS, Study
+
+SPELLINGS = {"cheby": "chebyshev", "mg": "multigrid"}
+PRECONDITIONERS = ("none", "jac_diag", "jac_block")
+TRANSPORTS = ("auto", "mpi", "nccl")
+
+
+def some_of(known: tuple[str, ...]) -> Callable[[str], list[str]]:
+    def names(text: str) -> list[str]:
+        found = [SPELLINGS.get(word, word) for word in cli.words(text.lower())]
+        for name in set(found) - set(known):
+            raise argparse.ArgumentTypeError(f"'{name}' is none of {', '.join(known)}")
+        return found
+
+    return names
+
+
+def model_names(text: str) -> list[str]:
+    return [cli.label(word) for word in cli.words(text)]
+
+
+def existing_file(text: str) -> Path:
+    if not Path(text).expanduser().is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a file")
+    return Path(text).expanduser()
+
+
+def sbatch_option(text: str) -> str:
+    if not text.startswith("-") or not text.isprintable():
+        raise argparse.ArgumentTypeError(f"{text!r} is not one option of sbatch")
+    return text
+
+
+def _listed(values: object) -> str:
+    return ",".join(map(str, values)) if isinstance(values, tuple | list) else str(values)
+
+
+def add_problem_options(parser: argparse.ArgumentParser, study: Study) -> None:
+    add = parser.add_argument_group(
+        "the problem, which by default is the standard pipe"
+    ).add_argument
+    side = "on a side for each rank" if study.copy_on_each_rank else "on a side"
+    add("--cells", type=cli.positives, help=f"a list: cells {side} ({_listed(study.cells)})")
+    add("--steps", type=cli.positive, help=f"time steps ({study.steps or 10})")
+    parser.set_defaults(deck=None, initial=None, medium="", dimensions=None)
+    if study.cells_in_3d:
+        add("--deck", type=existing_file, help="your own, whose settings become the defaults")
+        add("--initial", type=existing_file, metavar="FILE", help="the deck's cells, as HDF5")
+        add("--medium", type=cli.label, default=argparse.SUPPRESS, help="a built-in one, by name")
+        add("--dimensions", type=int, choices=(2, 3), help="of the pipe or the medium (2)")
+
+
+def add_method_options(parser: argparse.ArgumentParser, study: Study) -> None:
+    add = parser.add_argument_group("what solves it").add_argument
+    add("--solvers", type=some_of(SOLVERS), help=f"a list ({_listed(study.solvers or 'cg')})")
+    add("--preconditioners", type=some_of(PRECONDITIONERS), help=f"of {_listed(PRECONDITIONERS)}")
+    add(
+        "--iterations",
+        type=cli.count,
+        help=f"fix the iterations of a step; 0 solves it ({study.fixed_iterations})",
+    )
+    add("--stop", choices=(RELATIVE, ABSOLUTE), help="(relative, and each peer's)")
+    add("--models", type=model_names, default="auto", help="such as omp,cuda,cuda:portable (auto)")
+    add("--transports", type=some_of(TRANSPORTS), help=f"of {_listed(TRANSPORTS)}")
+    add("--device", help="passed to TeaLeaf: a number, or cpu")
+    add("--options", type=cli.shell_words, default=(), help="more for TeaLeaf: --options='...'")
+    add("--repeats", type=cli.positive, default=3, help="timed runs of each setting (3)")
+    add("--warmups", type=cli.count, default=1, help="untimed runs, which count the bytes (1)")
+
+
+def add_placement_options(parser: argparse.ArgumentParser, study: Study) -> None:
+    ranks = [2**n for n in range(cores_here().bit_length())] if study.sweeps_ranks else [1]
+    parser.set_defaults(usual_ranks=ranks)
+    group = parser.add_argument_group("where it runs")
+    either = group.add_mutually_exclusive_group().add_argument
+    either("--ranks", type=cli.positives, help=f"a list ({_listed(ranks)})")
+    either("--nodes", type=cli.positives, help="a list, with one of the next two")
+    add = group.add_argument
+    add("--ranks-per-node", type=cli.positive, metavar="N")
+    add("--gpus-per-node", type=cli.positive, metavar="N", help="by default, with a rank for each")
+    add("--threads", type=cli.positives, default="1", help="a list: threads for each rank (1)")
+    add("--slurm", action="store_true", help="write Slurm scripts and run nothing")
+    for_sbatch = functools.partial(add, action="append", type=sbatch_option, metavar="OPTION")
+    for_sbatch("--sbatch", default=[], help="for the timed jobs: --sbatch=--time=30; may repeat")
+    for_sbatch("--report-sbatch", default=[], help="likewise, for the job that plots")
+
+
+def add_network_options(parser: argparse.ArgumentParser) -> None:
+    usual = Machine()
+    for name, default, text in (
+        ("--network-latency", usual.network_latency * 1e6, "microseconds that it adds"),
+        ("--network-bandwidth", usual.network_bandwidth / 1e9, "GB/s from each node"),
+        ("--cache", usual.cache_bytes / 1e6, "MB of cache for each rank"),
+    ):
+        text = f"for the projection: {text} ({default:g})"
+        parser.add_argument(name, type=cli.positive_real, default=default, help=text)
+
+
+def add_cluster_options(parser: argparse.ArgumentParser) -> None:
+    for name, default, text in (
+        ("--link-latency", Cluster.link_latency, "microseconds; a message crosses two links"),
+        ("--link-bandwidth", Cluster.link_bandwidth, "GB/s each way, for each rank"),
+        ("--core-bandwidth", Cluster.core_bandwidth, "GB/s that a core's kernels move"),
+    ):
+        parser.add_argument(
+            name, type=cli.positive_real, default=default, help=f"{text} ({default})"
+        )
+    parser.add_argument("--strong", action="store_true", help="--cells is the whole mesh's side")
+    # A simulation repeats exactly.
+    parser.set_defaults(
+        usual_ranks=[16, 64, 256, 1024],
+        models="serial",
+        repeats=1,
+        warmups=0,
+        tealeaf=str(cli.REPOSITORY / "build/simgrid/bin/tealeaf"),
+    )
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Runs a verified study of TeaLeaf, and plots it.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    command = functools.partial(commands.add_parser, allow_abbrev=False)
+
+    machine = command(
+        "machine", aliases=["characterise"], help="bandwidth, every model and solver, and scaling"
+    )
+    add = machine.add_argument
+    add("--minutes", type=cli.positive_real, default=5, help="repeat the runs for this long (5)")
+    add("--models", type=model_names, help="a list (all that are usable)")
+    add("--cells", type=cli.positive, help="on a side (enough to exceed the caches)")
+    machine.set_defaults(command="machine")
+    cli.add_run_options(machine, takes_peers=False)
+
+    for name, study in SWEEPS.items():
+        sweep = command(name, help=study.title.lower())
+        add_problem_options(sweep, study)
+        add_method_options(sweep, study)
+        add_placement_options(sweep, study)
+        cli.add_run_options(sweep)
+        sweep.set_defaults(history=False)
+    add_cluster_options(commands.choices["simulated"])
+    commands.choices["solvers"].add_argument(
+        "--history", action="store_true", help="plot the residuals of each run's first step"
+    )
+
+    report = command("report", help="merge CSV files, and remake tables and plots")
+    report.add_argument("csv", nargs="+", type=Path)
+    for name in ("machine", *SWEEPS, "report"):
+        commands.choices[name].add_argument("--out", type=Path, required=True, metavar="DIR")
+    for name in ("projection", "report"):
+        add_network_options(commands.choices[name])
+
+    compare = command("compare", help="say which differences of two folders exceed the noise")
+    compare.add_argument("first", type=Path, help="a folder of results, or a CSV file")
+    compare.add_argument("second", type=Path)
+    compare.add_argument("--out", type=Path, metavar="DIR", help="also write a page here")
+    return parser.parse_args()

@@ -1,0 +1,88 @@
+"""A study's page: its verdict, tables and plots, the machine and build, and the commands."""
+
+import argparse
+from pathlib import Path
+
+from tealeaf_study.columns import placed, ran_on, verdict
+from tealeaf_study.document import Block, Heading, table, write_pages
+from tealeaf_study.figures import MISSING
+from tealeaf_study.histories import present_histories
+from tealeaf_study.portability import present_portability
+from tealeaf_study.projection import Machine, present_projection
+from tealeaf_study.results import Result, grouped, points
+from tealeaf_study.roofline import present_machine
+from tealeaf_study.scaling import present_solvers, present_strong, present_weak
+from tealeaf_study.simulation import present_simulated
+from tealeaf_study.studies import TITLES
+
+RUN_HEADER = ("Platform", "Program", "Problem", "Ranks × threads")
+
+
+def _findings(name: str, results: list[Result], options: argparse.Namespace) -> list[Block]:
+    if name == "projection":
+        machine = Machine(
+            options.network_latency / 1e6, options.network_bandwidth * 1e9, options.cache * 1e6
+        )
+        return present_projection(results, options.out, machine)
+    presenter = {
+        "strong": present_strong,
+        "weak": present_weak,
+        "solvers": present_solvers,
+        "portability": present_portability,
+        "simulated": present_simulated,
+        "machine": present_machine,
+    }[name]
+    return [*presenter(results, options.out), *present_histories(results, options.out)]
+
+
+def _run_cells(run: Result) -> list[str]:
+    return [run.platform, run.application, run.case.describe(), placed(run)]
+
+
+def _verdicts(results: list[Result]) -> list[Block]:
+    failures = [[*_run_cells(result), result.check] for result in results if not result.ok]
+    commits = ", ".join(sorted({result.commit for result in results if result.commit}))
+    outcome = f"{len(failures)} of {len(results)} runs FAILED" if failures else "No run failed"
+    blocks: list[Block] = [
+        f"{outcome}; each table says what its runs were checked against. Times are the median of "
+        "each program's own wall clock; the spread is the range of the repeats over that median. "
+        f"TeaLeaf commit: {commits or 'none ran'}."
+    ]
+    if failures:
+        blocks += [Heading("Failed runs"), table([*RUN_HEADER, "Reason"], failures)]
+    return blocks
+
+
+def _machines(results: list[Result]) -> list[Block]:
+    def joined(values: list[str]) -> str:
+        return "; ".join(dict.fromkeys(filter(None, values))) or MISSING
+
+    rows = []
+    ours = (result for result in results if result.device)
+    for (platform, build), group in grouped(ours, lambda r: (r.platform, r.build)).items():
+        days = sorted(result.finished[:10] for result in group)
+        rows.append(
+            [platform, joined([r.host for r in group]), joined([ran_on(r) for r in group])]
+            + [build or MISSING, joined([days[0], days[-1]])]
+        )
+    header = ["Platform", "First rank's host", "Ran on", "Build", "Date"]
+    return [Heading("Machine and build"), table(header, rows)] if rows else []
+
+
+def _commands(results: list[Result]) -> list[Block]:
+    asked = dict.fromkeys(result.study_command for result in results if result.study_command)
+    rows = (
+        [*_run_cells(p.run), p.run.verdict or MISSING, verdict(p), p.run.command]
+        for p in points(results)
+    )
+    return [
+        Heading("Commands"),
+        table(["The study"], ([command] for command in asked)),
+        table([*RUN_HEADER, "Its own verdict", "Check", "Command"], rows, "Each run"),
+    ]
+
+
+def present(name: str, results: list[Result], options: argparse.Namespace) -> list[Path]:
+    findings = _findings(name, results, options)
+    blocks = [*_verdicts(results), *findings, *_machines(results), *_commands(results)]
+    return write_pages(options.out / name, TITLES[name], blocks)

@@ -1,0 +1,88 @@
+"""A machine's page. Every kernel is bound by memory, so the roofline is the measured bandwidth."""
+
+import math
+from pathlib import Path
+
+from tealeaf_study import plots
+from tealeaf_study.columns import TIMING_HEADER, placed, ran_on, ratio, timing, verdict
+from tealeaf_study.document import Block, Heading, Picture, table
+from tealeaf_study.figures import figure, percent
+from tealeaf_study.pipe import SOLVERS
+from tealeaf_study.results import Point, Result, grouped, points
+from tealeaf_study.scaling import present_strong
+
+
+def _rate(point: Point) -> float:
+    return ratio(point.run.bytes_moved, point.run.seconds) if point.ok else math.nan
+
+
+def _plot(path: Path, title: str, found: list[Point], roof: float) -> Picture:
+    names = list(dict.fromkeys(point.run.application for point in found))
+    figure_, (axes,) = plots.panels(1, width=max(5.5, 1.1 * len(names)))
+    for number, solver in enumerate(SOLVERS):
+        shown = [point for point in found if point.run.solver == solver]
+        places = [names.index(point.run.application) + 0.16 * (number - 2) for point in shown]
+        axes.bar(places, [_rate(point) / 1e9 for point in shown], 0.16, label=solver)
+    axes.axhline(roof / 1e9, color="black", linestyle=":", label="measured bandwidth")
+    axes.set_xticks(range(len(names)), names, rotation=20)
+    axes.set(ylabel="Moved, GB/s", axisbelow=True)
+    return plots.save(figure_, path, title)
+
+
+def _device_blocks(path: Path, title: str, found: list[Point]) -> list[Block]:
+    roof = max(point.run.bandwidth for point in found)
+    header = [
+        *("Program", "Solver", "Problem", "Ranks × threads", *TIMING_HEADER),
+        *("Moved, GB/s", "Share of bandwidth", "Check"),
+    ]
+    rows = (
+        [p.run.application, p.run.solver, p.run.case.problem_words(), placed(p.run), *timing(p)]
+        + [figure(_rate(p) / 1e9), percent(ratio(_rate(p), roof)), verdict(p)]
+        for p in found
+    )
+    bandwidths = {p.run.application: p.run for p in found if p.run.bandwidth}.values()
+    return [
+        Heading(title),
+        f"The best measured bandwidth is {figure(ratio(roof, 1e9), ' GB/s')}. Bytes moved are "
+        "those that the kernels state. A fused kernel moves fewer, so it may be faster at a "
+        "smaller share.",
+        _plot(path, title, found, roof),
+        table(header, rows),
+        table(
+            ["Program", "Ran on", "Bandwidth, GB/s"],
+            ([run.application, ran_on(run), figure(run.bandwidth / 1e9)] for run in bandwidths),
+            "Each model's own bandwidth",
+        ),
+    ]
+
+
+def _whole_device(series: list[Result]) -> Point:
+    """One GPU, or all of the CPU's cores."""
+    ordered = sorted(points(series), key=lambda point: point.run.ranks)
+    return ordered[0 if ordered[0].run.is_gpu else -1]
+
+
+def present_machine(results: list[Result], folder: Path) -> list[Block]:
+    timed = (result for result in results if result.fixed_iterations)
+    all_series = list(grouped(timed, lambda r: (r.platform, r.application, r.case)).values())
+    devices: dict[str, list[Point]] = {}
+    for point in filter(lambda point: point.ok, map(_whole_device, all_series)):
+        kind = "one GPU" if point.run.is_gpu else "the CPU"
+        devices.setdefault(f"{point.run.platform}: {kind}", []).append(point)
+    blocks: list[Block] = []
+    for number, (title, found) in enumerate(sorted(devices.items()), 1):
+        blocks += _device_blocks(folder / f"roofline-{number}.png", title, found)
+
+    scaled = [r for series in all_series if len(points(series)) > 1 for r in series]
+    if scaled:
+        blocks += [Heading("Scaling", 1), *present_strong(scaled, folder, "machine-scaling")]
+    solved = points(result for result in results if not result.fixed_iterations)
+    rows = (
+        [p.run.application, p.run.case.describe(), p.run.iterations, verdict(p)] for p in solved
+    )
+    return [
+        *blocks,
+        Heading("Published answers"),
+        "The timed runs stop early. Each model also ran each solver to the end on a small mesh.",
+        table(["Program", "Problem", "Iterations", "Check"], rows, f"{len(solved)} runs"),
+    ]

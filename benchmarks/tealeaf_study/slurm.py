@@ -1,0 +1,99 @@
+"""Splits a sweep into Slurm jobs, one for each placement of ranks and threads."""
+
+import argparse
+import itertools
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from tealeaf_study import command_line as cli
+from tealeaf_study.launch import Placement
+from tealeaf_study.studies import placements
+
+GPU_MODELS = ("cuda", "hip", "opencl", "sycl", "omp-target", "openacc")
+# These follow the machine or the build, which a login node cannot tell.
+UNDECIDED_MODELS = ("auto", "kokkos", "raja")
+
+
+def _write_script(path: Path, lines: list[str]) -> None:
+    path.write_text("\n".join(["#!/bin/sh", *lines, ""]), encoding="utf-8")
+    path.chmod(0o755)
+
+
+def _write_job(folder: Path, name: str, directives: list[str], command: list[str]) -> None:
+    lines = [f"#SBATCH {_directive(word)}" for word in (f"--job-name=tealeaf-{name}", *directives)]
+    lines += [f"cd {shlex.quote(str(Path.cwd()))} || exit", shlex.join(command)]
+    _write_script(folder / f"{name}.sbatch", lines)
+
+
+def _directive(option: str) -> str:
+    """`-p gpu` is two words, and `--comment=a b` is one."""
+    words = option.split(maxsplit=1) if re.match(r"[-\w]+\s", option) else [option]
+    return shlex.join(words)
+
+
+def _resources(place: Placement) -> list[str]:
+    spread = [f"--nodes={place.nodes}", f"--ntasks-per-node={place.ranks_per_node}"]
+    return [
+        *spread * bool(place.nodes),
+        f"--ntasks={place.ranks}",
+        f"--cpus-per-task={place.threads}",
+    ]
+
+
+def _gpus(options: argparse.Namespace) -> list[str]:
+    """Every rank sees all of the job's GPUs on its node, as NCCL needs, and takes its own."""
+    if options.gpus_per_node:
+        return [f"--gpus-per-node={options.gpus_per_node}", "--gpu-bind=none"]
+    is_asked = any(re.match(r"-G|--gpus|--gres", option) for option in options.sbatch)
+    if is_asked or options.device == "cpu":
+        return []
+    models = {model.partition(":")[0] for model in options.models}
+    if models.intersection(GPU_MODELS):
+        return ["--gpus-per-task=1", "--gpu-bind=none"]
+    if models.intersection(UNDECIDED_MODELS):
+        print("The jobs ask for no GPU. If they should, add --gpus-per-node.")
+    return []
+
+
+def write_scripts(options: argparse.Namespace) -> Path:
+    """Returns the script that submits the jobs, and then one that merges their results.
+
+    Each job repeats this command; of an option given twice, the last counts.
+    """
+    out: Path = options.out.absolute()
+    tool = [sys.executable, str(Path(sys.argv[0]).absolute())]
+    command = [*tool, *(word for word in sys.argv[1:] if word != "--slurm")]
+    command += ["--tealeaf", cli.our_executable(options), "--platform", options.platform]
+    command += ["--launcher", shlex.join(options.launcher or ("srun", "-c", "{threads}"))]
+    places, gpus = placements(options), _gpus(options)
+    out.mkdir(parents=True, exist_ok=True)
+
+    names = [f"ranks-{place.ranks}-threads-{place.threads}" for place in places]
+    for name, place in zip(names, places, strict=True):
+        size = ["--nodes", str(place.nodes)] if options.nodes else ["--ranks", str(place.ranks)]
+        own = [*size, "--threads", str(place.threads), "--out", str(out / name)]
+        _write_job(out, name, [*_resources(place), *gpus, *options.sbatch], [*command, *own])
+
+    # Many clusters take no job without its account.
+    account = [option for option in options.sbatch if re.match(r"-A|--account", option)]
+    csv_files = [str(out / name / f"{options.command}.csv") for name in names]
+    merge = [*tool, "report", *csv_files, "--out", str(out)]
+    if options.command == "projection":
+        for name in ("network_latency", "network_bandwidth", "cache"):
+            merge.append(f"--{name.replace('_', '-')}={getattr(options, name)}")
+    _write_job(out, "report", ["--ntasks=1", "--time=10", *account, *options.report_sbatch], merge)
+
+    submissions = (
+        (f"job=$(sbatch --parsable {name}.sbatch)", 'after="$after:${job%%;*}"') for name in names
+    )
+    _write_script(
+        out / "submit.sh",
+        [
+            *("set -e", 'cd "$(dirname "$0")"', "after=afterany"),
+            *itertools.chain.from_iterable(submissions),
+            'sbatch --dependency="$after" report.sbatch',
+        ],
+    )
+    return out / "submit.sh"

@@ -1,0 +1,127 @@
+"""The kinds of study, and the runs that one asks for."""
+
+import argparse
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from tealeaf_study.bench import Run
+from tealeaf_study.launch import Placement
+from tealeaf_study.pipe import RELATIVE, Case, resized
+from tealeaf_study.programs import Program, depends_on_rule
+from tealeaf_study.results import UsageError
+
+# With more, these would run on long after reaching the rounding error.
+USUAL_FIXED_ITERATIONS = {"multigrid": 10, "ppcg": 100}
+PRECONDITIONED_SOLVERS = ("cg", "chebyshev", "ppcg")
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    cells: tuple[int, ...] = (1000,)
+    cells_in_3d: tuple[int, ...] = (125,)  # none if it takes only the 2D pipe
+    solvers: tuple[str, ...] = ()  # by default the deck's own, or CG
+    steps: int = 0  # by default the deck's own, or 10
+    sweeps_ranks: bool = False
+    copy_on_each_rank: bool = False
+    fixed_iterations: int = 0
+    measures_bandwidth: bool = True
+
+
+SWEEPS = {
+    "strong": Study("Strong scaling", sweeps_ranks=True),
+    "weak": Study(
+        "Weak scaling",
+        steps=1,
+        sweeps_ranks=True,
+        copy_on_each_rank=True,
+        fixed_iterations=200,
+        measures_bandwidth=False,
+    ),
+    "solvers": Study(
+        "Solvers",
+        (250, 500, 1000),
+        (32, 64, 125),
+        ("cg", "chebyshev", "ppcg", "multigrid"),
+        measures_bandwidth=False,
+    ),
+    "portability": Study("Performance portability"),
+    "projection": Study(
+        "A projection to 4,096 ranks",
+        (64, 128, 512),
+        (),
+        ("cg", "ppcg", "multigrid"),
+        steps=4,
+        sweeps_ranks=True,
+        copy_on_each_rank=True,
+    ),
+    "simulated": Study(
+        "Scaling on a simulated cluster",
+        (256,),
+        (),
+        ("cg", "ppcg", "multigrid"),
+        steps=1,
+        copy_on_each_rank=True,
+        measures_bandwidth=False,
+    ),
+}
+TITLES = {name: study.title for name, study in SWEEPS.items()} | {"machine": "A machine's profile"}
+
+
+def placements(options: argparse.Namespace) -> list[Placement]:
+    per_node = options.ranks_per_node or options.gpus_per_node
+    if options.nodes and not per_node:
+        raise UsageError("--nodes needs --ranks-per-node or --gpus-per-node")
+    counts = [nodes * per_node for nodes in options.nodes] if options.nodes else options.ranks
+    if not counts:
+        counts = [per_node] if per_node else options.usual_ranks
+    return [
+        Placement(ranks, threads, -(-ranks // per_node) if per_node else 0)
+        for ranks, threads in itertools.product(counts, options.threads)
+    ]
+
+
+def _problems(study: Study, options: argparse.Namespace, own: Case | None) -> list[Case]:
+    """`own` is the user's deck as it stands."""
+    if own:
+        sized = [resized(own, cells) for cells in options.cells or [own.cells]]
+    else:
+        dimensions = options.dimensions or 2
+        sides = options.cells or (study.cells_in_3d if dimensions == 3 else study.cells)
+        solver = "multigrid" if options.medium else "cg"
+        sized = [Case(solver, n, dimensions=dimensions, medium=options.medium) for n in sides]
+    return [replace(case, steps=options.steps or study.steps or case.steps) for case in sized]
+
+
+def _methods(study: Study, options: argparse.Namespace, problem: Case) -> Iterator[Case]:
+    for solver in options.solvers or study.solvers or [problem.solver]:
+        usual = min(study.fixed_iterations, USUAL_FIXED_ITERATIONS.get(solver, 10**9))
+        given = (
+            usual or problem.fixed_iterations if options.iterations is None else options.iterations
+        )
+        for name in options.preconditioners or [problem.preconditioner]:
+            name = name if solver in PRECONDITIONED_SOLVERS and name != "none" else ""
+            yield replace(problem, solver=solver, preconditioner=name, fixed_iterations=given)
+
+
+def plan(
+    study: Study, options: argparse.Namespace, programs: list[Program], own: Case | None
+) -> list[Run]:
+    """Ours runs under the stopping rule of each peer, so that every peer has its like."""
+    rules = [own.stop] if own else sorted({p.stop for p in programs}, reverse=True)
+    rules = [options.stop] if options.stop else rules
+    is_weak = study.copy_on_each_rank and not getattr(options, "strong", False)
+    methods = [m for p in _problems(study, options, own) for m in _methods(study, options, p)]
+    runs = []
+    for method, rule, place in itertools.product(methods, rules, placements(options)):
+        case = replace(method, stop=rule, copies=place.ranks if is_weak else 1)
+        if not depends_on_rule(case):
+            case = replace(case, stop=RELATIVE)
+        if rule == rules[0] or case.solver != "multigrid":
+            runs += [Run(p, case, *place) for p in programs if p.can_run(case)]
+    for idle in (p for p in programs if all(run.program != p for run in runs)):
+        if idle.dimensions != methods[0].dimensions:
+            raise UsageError(f"{idle.name} solves {idle.dimensions}D problems: see --dimensions")
+        raise UsageError(f"{idle.name} has none of these solvers under this stopping rule")
+    return list(dict.fromkeys(runs))

@@ -1,0 +1,55 @@
+"""Carries out runs with warm-up and repeats, saving each result so that a study can resume."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tealeaf_study.bench import Bench, Run
+from tealeaf_study.figures import duration
+from tealeaf_study.results import Result, latest, read_results, write_results
+from tealeaf_study.verify import cross_checked
+
+
+class Sweep:
+    def __init__(self, bench: Bench, measures_bandwidth: bool, keeps_history: bool = False):
+        self.bench = bench
+        self.measures_bandwidth, self.keeps_history = measures_bandwidth, keeps_history
+        self.path: Path = bench.out / f"{bench.study}.csv"
+        self.results = read_results(self.path) if self.path.exists() else []
+        bench.out.mkdir(parents=True, exist_ok=True)
+
+    def done(self, run: Run) -> list[Result]:
+        """Its verified repeats."""
+        setting = self.bench.blank(run, 0).setting
+        rows = [result for result in self.results if result.ok and result.setting == setting]
+        return [row for row in rows if row.history or not self.keeps_history or not run.is_ours]
+
+    def carry_out(self, run: Run, warmups: int, repeats: int, heading: str) -> None:
+        """Makes the repeats that are missing, until one fails."""
+        earlier = self.done(run)
+        wanted = sorted(set(range(1, repeats + 1)) - {result.repeat for result in earlier})
+        if not wanted:
+            print(f"{heading} {run.describe()}: done before", flush=True)
+            return
+        counted = earlier[0] if earlier else self.bench.blank(run, 0)
+        for _ in range(max(warmups, self.keeps_history)):
+            counted = self.bench.warm_up(run, self.keeps_history)
+        bandwidth = self.bench.bandwidth(run) if self.measures_bandwidth else 0.0
+        for repeat in wanted:
+            result = replace(
+                self.bench.measure(run, repeat),
+                bytes_moved=counted.bytes_moved,
+                history=counted.history,
+                bandwidth=bandwidth,
+            )
+            self.results = latest([*self.results, result])
+            write_results(self.path, self.results)
+            outcome = duration(result.seconds) if result.ok else f"FAILED: {result.check}"
+            print(f"{heading} {run.describe()}: {outcome}", flush=True)
+            if not result.ok:
+                break
+
+    def finish(self) -> list[Result]:
+        """Returns all the rows of the CSV file."""
+        self.results = cross_checked(self.results)
+        write_results(self.path, self.results)
+        return self.results

@@ -1,0 +1,101 @@
+"""Decides whether a run's answer is right, without taking the program's word for it."""
+
+import math
+import statistics
+from collections.abc import Hashable
+from dataclasses import replace
+
+from tealeaf_study.outputs import Reading
+from tealeaf_study.pipe import Case, total_energy
+from tealeaf_study.results import Result, grouped
+
+TOLERANCE = 1e-5  # the 0.001% of both families
+UNCONVERGED_TOLERANCE = 1e-3  # rounding moves an unfinished solve further
+NO_U = 1e-9  # where hot and cold cancel, U is only rounding
+MOST_TRUE_RESIDUAL = 1e-6
+MOST_ERROR_BOUND = 1e-5
+
+# These build the answer from powers of A, and so keep the total energy at every iteration,
+# unless capacities weight it.
+CONSERVING_SOLVERS = ("cg", "chebyshev", "ppcg")
+
+
+class WrongAnswer(Exception):
+    pass
+
+
+def _require_close(name: str, value: float, expected: float) -> None:
+    if not math.isclose(value, expected, rel_tol=TOLERANCE):
+        raise WrongAnswer(f"{name} is {value:.9g}, not {expected:.9g}")
+
+
+def check(case: Case, reading: Reading) -> str:
+    """Returns what the answer was held against, or raises WrongAnswer."""
+    if not math.isfinite(reading.u) or (reading.u <= 0 and not case.deck):
+        raise WrongAnswer(f"U is {reading.u}")
+    if not reading.seconds > 0:
+        raise WrongAnswer("the run was too short for the program's clock")
+    if reading.steps != case.steps:
+        raise WrongAnswer(f"it took {reading.steps} steps, not {case.steps}")
+
+    checks = []
+    if case.fixed_iterations:
+        checks.append("capped")
+    elif case.published_u:
+        _require_close("U", reading.u, case.published_u * case.copies)
+        checks.append("published U")
+    elif reading.details.get("verdict") == "PASSED":
+        checks.append("known U")
+    # Other problems may soon be uniform, and the first residual is then mostly rounding.
+    is_pipe = not (case.medium or case.deck)
+    if reading.true_residual is not None and is_pipe and not case.fixed_iterations:
+        if not reading.true_residual < MOST_TRUE_RESIDUAL:
+            raise WrongAnswer(f"the true residual is {reading.true_residual:.3g}")
+        checks.append("residual")
+    if (case.materials or not is_pipe) and not case.fixed_iterations:
+        if reading.error_bound is None or not reading.error_bound <= MOST_ERROR_BOUND:
+            raise WrongAnswer(f"the error bound is {reading.error_bound}")
+        checks.append("error bound")
+    conserves = case.solver in CONSERVING_SOLVERS and not (case.materials or case.preconditioner)
+    if reading.energy is not None and is_pipe and (conserves or not case.fixed_iterations):
+        energy = total_energy(case.cells, case.dimensions, case.materials)
+        _require_close("the total energy", reading.energy, energy * case.copies)
+        checks.append("energy")
+    return ", ".join(checks) or "finite U"
+
+
+def _answer(result: Result) -> Hashable:
+    """The same for runs whose U, for each copy, must be."""
+    copies = result.copies if result.medium or result.deck else 1  # only the pipe is mirrored
+    problem = replace(
+        result.case, solver="", stop="", fixed_iterations=0, copies=copies, preconditioner=""
+    )
+    if not result.fixed_iterations:
+        return problem
+    if result.solver in ("cg", "jacobi"):
+        return (problem, result.solver, result.preconditioner, result.fixed_iterations)
+    return (result.case, result.family)
+
+
+def have_same_answer(first: Result, second: Result) -> bool:
+    tolerance = UNCONVERGED_TOLERANCE if first.fixed_iterations else TOLERANCE
+    return math.isclose(first.u, second.u, rel_tol=tolerance, abs_tol=NO_U)
+
+
+def cross_checked(results: list[Result]) -> list[Result]:
+    """Fails each run whose U is not the median of those that solved the same problem."""
+    medians = {
+        answer: statistics.median(result.u / result.copies for result in group)
+        for answer, group in grouped((r for r in results if r.ok), _answer).items()
+    }
+
+    def held(result: Result) -> Result:
+        if not result.ok:
+            return result
+        expected = medians[_answer(result)] * result.copies
+        if have_same_answer(result, replace(result, u=expected)):
+            return result
+        reason = f"U is {result.u:.9g}, but the median of like runs is {expected:.9g}"
+        return replace(result, status="failed", check=reason)
+
+    return [held(result) for result in results]
