@@ -184,6 +184,8 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
     grid = dict(zip(AXES[: case.dimensions], (*squarest_grid(case.copies), 1), strict=False))
     prefix = "tl_" if case.stop == RELATIVE else ""
     side, timestep = (case.cells, MEDIUM_TIMESTEP) if case.medium else (SIDE, PIPE_TIMESTEP)
+    # Jacobi's relative rule takes a root of the changes, and rounding holds it near 1e-8.
+    eps = "1.0e-6" if (case.solver, case.stop) == ("jacobi", RELATIVE) else "1.0e-15"
     lines = [
         "*tea",
         *([f"medium={case.medium}"] if case.medium else _state_lines(case, grid)),
@@ -195,7 +197,7 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
         f"end_time={case.steps * math.ceil(timestep)}.0",
         f"{prefix}use_{case.solver}",
         # A peer has no fixed-iteration mode, so it gets a tolerance that it cannot reach.
-        f"{prefix}eps={'1.0e-99' if case.fixed_iterations else '1.0e-15'}",
+        f"{prefix}eps={'1.0e-99' if case.fixed_iterations else eps}",
         f"{prefix}max_iters={case.most_iterations}",
     ]
     lines += [f"periodic_{axis}" for axis in grid] * case.periodic
