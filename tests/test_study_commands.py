@@ -126,12 +126,12 @@ def test_bad_usage_gets_a_message(tool, one_rank, arguments, message):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        (("--models", "cuda", "--ranks", 6), ["--gpus-per-task=1", "--gpu-bind=none"]),
+        (("--models", "cuda", "--ranks", 6), ["--gpus-per-task=1"]),
         (("--models", "cuda", "--ranks", 6, "--sbatch=--gres=gpu:3"), ["--gres=gpu:3"]),
         (("--models", "opencl", "--ranks", 6, "--device", "cpu"), []),
         (
             ("--nodes", 2, "--gpus-per-node", 3),
-            ["--nodes=2", "--ntasks-per-node=3", "--gpus-per-node=3", "--gpu-bind=none"],
+            ["--nodes=2", "--ntasks-per-node=3", "--gpus-per-node=3"],
         ),
     ],
 )
@@ -162,7 +162,9 @@ def test_a_users_deck_with_its_own_cells_and_residual_histories(tool, one_rank, 
         for method in (("cg", ""), ("cg", "jac_diag"), ("multigrid", ""))
     ]
     extents = {"x": (0, 10), "y": (0, 10), "z": (0, 100)}
-    direct = Body({"density": density, "temperature": density * energy}, extents, 3, {}).after(3)["temperature"]
+    direct = Body({"density": density, "temperature": density * energy}, extents, 3, {}).after(3)[
+        "temperature"
+    ]
     for result in results:
         assert result.u == pytest.approx((density * direct).mean() * 1e4, rel=1e-9)
         iterations, residuals = history_points(result.history)
@@ -179,6 +181,12 @@ def test_a_users_deck_with_its_own_cells_and_residual_histories(tool, one_rank, 
     assert tool(*sweep).stdout.count("done before") == 3
     write(tmp_path / "cells.h5", density=2 * density, energy=energy)
     assert "done before" not in tool(*sweep, "--solvers", "mg").stdout
+
+
+def test_a_deck_that_stops_far_from_its_answer_fails(tool, one_rank, tmp_path):
+    support.write_deck(tmp_path, tl_eps=0.5)
+    sweep = ("strong", "--deck", "tea.in", "--ranks", 1, *ONCE, *one_rank)
+    assert "FAILED: the temperatures may be wrong" in tool("study.py", *sweep, status=1).stdout
 
 
 def test_weak_study_of_a_medium_on_a_node_with_each_transport(tool, tmp_path):

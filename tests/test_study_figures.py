@@ -146,6 +146,7 @@ def test_materials_have_no_published_answer_but_an_error_bound():
     assert verify.check(case, right) == "residual, error bound"
     with pytest.raises(verify.WrongAnswer, match="error bound"):
         verify.check(case, replace(right, error_bound=1e-3))
+    assert "less rounding" in verify.check(case, replace(right, error_bound=1e-3, doubts=[]))
 
 
 def test_run_that_disagrees_with_its_like_fails():

@@ -10,7 +10,6 @@
 #SBATCH --gpus-per-node=4
 #SBATCH --time=00:10:00
 
-# Every rank sees all of its node's GPUs, and takes the one at its own place on the node.
+# Every rank sees all of the job's GPUs on its node, and takes the one at its own place on the node.
 # For AMD GPUs, add --model hip to the options.
-srun --gpu-bind=none \
-  tealeaf --model cuda --out "tea-$SLURM_JOB_ID.out" --report "tea-$SLURM_JOB_ID.yaml" "$@"
+srun tealeaf --model cuda --out "tea-$SLURM_JOB_ID.out" --report "tea-$SLURM_JOB_ID.yaml" "$@"

@@ -30,6 +30,7 @@ class Reading:
     energy: float | None = None
     true_residual: float | None = None
     error_bound: float | None = None
+    doubts: list[str] | None = None  # its own warnings that the answer may be wrong
     ranks: int | None = None
     nodes: int | None = None
     details: dict[str, Any] = field(default_factory=dict)  # columns of a Result
@@ -117,6 +118,7 @@ def read_report(text: str) -> Reading:
         energy=summary["energy"],
         true_residual=report["checks"]["true_residual"],
         error_bound=report["checks"].get("error_bound"),
+        doubts=[warning for warning in report["warnings"] if "may be wrong" in warning],
         ranks=platform["ranks"],
         nodes=platform.get("nodes"),
         details={

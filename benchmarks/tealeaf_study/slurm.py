@@ -43,15 +43,15 @@ def _resources(place: Placement) -> list[str]:
 
 
 def _gpus(options: argparse.Namespace) -> list[str]:
-    """Every rank sees all of the job's GPUs on its node, as NCCL needs, and takes its own."""
+    """No --gpu-bind=none: under it, Slurm 22.05 does not tell the ranks which GPUs are theirs."""
     if options.gpus_per_node:
-        return [f"--gpus-per-node={options.gpus_per_node}", "--gpu-bind=none"]
+        return [f"--gpus-per-node={options.gpus_per_node}"]
     is_asked = any(re.match(r"-G|--gpus|--gres", option) for option in options.sbatch)
     if is_asked or options.device == "cpu":
         return []
     models = {model.partition(":")[0] for model in options.models}
     if models.intersection(GPU_MODELS):
-        return ["--gpus-per-task=1", "--gpu-bind=none"]
+        return ["--gpus-per-task=1"]
     if models.intersection(UNDECIDED_MODELS):
         print("The jobs ask for no GPU. If they should, add --gpus-per-node.")
     return []
