@@ -102,9 +102,11 @@ const char *open_device(Backend *backend, DeviceRequest request) {
       !check(backend, GPU(Memset)(state.blocks_done, 0, sizeof *state.blocks_done)))
     return backend->fault;
   state.multiprocessors = properties.multiProcessorCount;
+#ifndef TEALEAF_HIP
+  state.resident_bytes = properties.cooperativeLaunch ? properties.sharedMemPerBlockOptin : 0;
+#endif
 
 #ifdef __NVCC__
-  state.resident_bytes = properties.cooperativeLaunch ? properties.sharedMemPerBlockOptin : 0;
   state.kernels_await_earlier = attributes.ptxVersion >= 90;
   snprintf(info->compiler, sizeof info->compiler, "nvcc %d.%d.%d", __CUDACC_VER_MAJOR__,
            __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
@@ -148,13 +150,12 @@ void start_kernel(Backend *backend, const void *kernel, GridShape shape, void **
   early.val.programmaticStreamSerializationAllowed = 1;
   cudaLaunchConfig_t configuration = {grid,    block,  0,
                                       nullptr, &early, state_of(backend).kernels_await_earlier};
-  if (shape.resident_bytes)
-    check(backend, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        (int)shape.resident_bytes));
-  cudaError_t error =
-      shape.resident_bytes
-          ? cudaLaunchCooperativeKernel(kernel, grid, block, pointers, shape.resident_bytes)
-          : cudaLaunchKernelExC(&configuration, kernel, pointers);
+  cudaError_t error = cudaSuccess;
+  if (!shape.resident_bytes)
+    error = cudaLaunchKernelExC(&configuration, kernel, pointers);
+  else if (!(error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                          (int)shape.resident_bytes)))
+    error = cudaLaunchCooperativeKernel(kernel, grid, block, pointers, shape.resident_bytes);
   if (error != cudaSuccess)
     REPORT_FAULT(backend, "%s", cudaGetErrorString(error));
 #else

@@ -1,7 +1,5 @@
 """spack repo add packaging/spack; spack install tealeaf +cuda cuda_arch=90"""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
