@@ -10,7 +10,7 @@ from pathlib import Path
 from tealeaf_study.figures import MISSING
 
 STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 78em; padding: 0 1em;
+body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 92em; padding: 0 1em;
        color: #1c1c1c; background: white; overflow-wrap: break-word }
 h2 { margin-top: 1.6em; font-size: 1.2em }
 img { max-width: 100% }
@@ -20,6 +20,7 @@ table { border-collapse: collapse; font-size: 0.9em; font-variant-numeric: tabul
 th, td { padding: 0.3em 0.7em; border-bottom: 1px solid #ddd; text-align: left }
 th { background: #f2f4f2; vertical-align: bottom }
 .figure { text-align: right; white-space: nowrap }
+.long { min-width: 11em }
 .failed { color: #b00020; font-weight: 600 }
 """
 
@@ -75,6 +76,7 @@ def as_markdown(block: Block) -> str:
 def _html_cell(text: str) -> str:
     is_figure = re.fullmatch(r"[-+]?[\d.,]*( ?[^\s\d]{1,4})?", text) and not text[:1].isalpha()
     kind = "failed" if text.startswith("FAILED") else "figure" if is_figure else "text"
+    kind += " long" * (len(text) > 24)
     return f'<td class="{kind}">{escape(text)}</td>'
 
 

@@ -108,7 +108,8 @@ def read_report(text: str) -> Reading:
     if platform["idle_ranks"]:
         raise Unreadable(f"the mesh is too small: {platform['idle_ranks']} ranks had no cells")
     if work["unconverged_steps"] and report["solver"]["stopping_rule"] != "fixed":
-        raise Unreadable("a step did not converge")
+        limit = report["problem"]["tl_max_iters"]
+        raise Unreadable(f"a step did not converge within tl_max_iters={limit}")
     activities = report.get("profile", {}).get("activities", [])
     return Reading(
         seconds=report["seconds"]["solve"],

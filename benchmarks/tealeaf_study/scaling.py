@@ -165,6 +165,20 @@ def _placement(result: Result) -> str:
     return f"ranks × threads: {placed(result)}"
 
 
+def _plot_bars(path: Path, found: list[Point], parts: Callable[[Result], list[str]]) -> list[Block]:
+    runs = [point.run for point in found if point.ok]
+    if not runs:
+        return []
+    title, labels = plots.distinct_labels([parts(run) for run in runs])
+    figure_, (times, counts) = plots.panels(2)
+    for axes, name in ((times, "seconds"), (counts, "iterations")):
+        axes.barh(range(len(runs)), [getattr(run, name) for run in runs])
+        axes.set(xlabel=name.capitalize(), axisbelow=True)
+        axes.set_yticks(range(len(runs)), labels if axes is times else [""] * len(runs))
+        axes.invert_yaxis()
+    return [plots.save(figure_, path, title)]
+
+
 def present_solvers(results: list[Result], folder: Path) -> list[Block]:
     def all_but_size(result: Result) -> list[str]:
         return [*description(result, with_size=False), _placement(result)]
@@ -173,13 +187,23 @@ def present_solvers(results: list[Result], folder: Path) -> list[Block]:
         problem = [result.case.problem_words(), result.case.work_words()[0]]
         return ", ".join([result.platform, *problem, _placement(result)])
 
-    blocks = _plot_lines(
-        folder / "solvers.png",
-        _all_series(results, lambda r: tuple(all_but_size(r))),
-        ("Cells on a side", lambda p: p.run.cells),
-        [("Seconds", lambda p, _: p.run.seconds), ("Iterations", lambda p, _: p.run.iterations)],
-        all_but_size,
-    )
+    def with_size(result: Result) -> list[str]:
+        return [*description(result), _placement(result)]
+
+    all_series = _all_series(results, lambda r: tuple(all_but_size(r)))
+    if all(len(series) == 1 for series in all_series):
+        blocks = _plot_bars(folder / "solvers.png", points(results), with_size)
+    else:
+        blocks = _plot_lines(
+            folder / "solvers.png",
+            all_series,
+            ("Cells on a side", lambda p: p.run.cells),
+            [
+                ("Seconds", lambda p, _: p.run.seconds),
+                ("Iterations", lambda p, _: p.run.iterations),
+            ],
+            all_but_size,
+        )
     header = [
         *("Solver", "Program", "Stopping rule", *TIMING_HEADER, "Operator applications"),
         *("Halo exchanges", "Global sums", "Ran on", "Check"),
