@@ -57,10 +57,13 @@ def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
 
 
 def test_each_rank_of_a_weak_study_does_the_work_of_one_alone(tool, tmp_path):
-    tool("study.py", "weak", "--ranks", "1,6", "--cells", 37, "--iterations", 7, *ONCE)
-    one, six = read_results(tmp_path / "out" / "weak.csv")
-    assert one.iterations == six.iterations == 7
-    assert six.u == pytest.approx(6 * one.u, rel=1e-12)
+    sweep = ("weak", "--ranks", "1,6", "--cells", 37, "--iterations", 3, "--solvers", "cg,mg")
+    tool("study.py", *sweep, *ONCE)
+    results = read_results(tmp_path / "out" / "weak.csv")
+    for one, six in zip(results[::2], results[1::2], strict=True):
+        assert one.iterations == six.iterations == 3
+        assert six.u == pytest.approx(6 * one.u, rel=1e-12 if one.solver == "cg" else 1e-3)
+    assert results[3].field_bytes < 2 * results[2].field_bytes
 
 
 def test_peers_of_both_families_run_beside_ours_under_their_rules(tool, one_rank, tmp_path):

@@ -22,10 +22,10 @@ SCALED_SOLVERS = ("cg", "multigrid")
 MOST_REPEATS = 5
 
 # Steps, and the iterations in each. They are fixed, so that any two machines do the same work.
-# Chebyshev's and PPCG's first 25 are CG's.
+# Chebyshev's and PPCG's first 25 are CG's. A GPU's last long enough for its joules to be read.
 CPU_WORK = {"jacobi": (1, 50), "cg": (1, 50), "chebyshev": (1, 150), "ppcg": (1, 40)}
-GPU_WORK = {"jacobi": (1, 1000), "cg": (1, 2000), "chebyshev": (1, 3000), "ppcg": (1, 300)}
-MULTIGRID_WORK = {False: (2, 10), True: (10, 10)}
+GPU_WORK = {"jacobi": (1, 3000), "cg": (2, 2000), "chebyshev": (5, 3000), "ppcg": (2, 200)}
+MULTIGRID_WORK = {False: (2, 10), True: (80, 10)}
 
 
 @dataclass(frozen=True)
