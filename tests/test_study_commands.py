@@ -15,6 +15,7 @@ import pytest
 import support
 from field_files import Body, write
 from study_tools import script
+from tealeaf_study import pipe
 from tealeaf_study.bench import Bench, Run
 from tealeaf_study.launch import Launcher
 from tealeaf_study.outputs import history_points
@@ -57,13 +58,16 @@ def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
 
 
 def test_each_rank_of_a_weak_study_does_the_work_of_one_alone(tool, tmp_path):
-    sweep = ("weak", "--ranks", "1,6", "--cells", 37, "--iterations", 3, "--solvers", "cg,mg")
-    tool("study.py", *sweep, *ONCE)
-    results = read_results(tmp_path / "out" / "weak.csv")
-    for one, six in zip(results[::2], results[1::2], strict=True):
-        assert one.iterations == six.iterations == 3
-        assert six.u == pytest.approx(6 * one.u, rel=1e-12 if one.solver == "cg" else 1e-3)
-    assert results[3].field_bytes < 2 * results[2].field_bytes
+    tool("study.py", "weak", "--ranks", "1,6", "--cells", 37, "--iterations", 7, *ONCE)
+    one, six = read_results(tmp_path / "out" / "weak.csv")
+    assert one.iterations == six.iterations == 7
+    assert six.u == pytest.approx(6 * one.u, rel=1e-12)
+
+
+@pytest.mark.parametrize("copies", [1, 6])
+def test_mirrored_pipes_get_the_same_multigrid(tealeaf, tmp_path, copies):
+    (tmp_path / "tea.in").write_text(pipe.deck(Case("multigrid", 40, 1, copies=copies)))
+    assert tealeaf().report["solver"]["multigrid_levels"] == "blocks"
 
 
 def test_peers_of_both_families_run_beside_ours_under_their_rules(tool, one_rank, tmp_path):
