@@ -1,6 +1,7 @@
 """A machine's page. Every kernel is bound by memory, so the roofline is the measured bandwidth."""
 
 import math
+import statistics
 from pathlib import Path
 
 from tealeaf_study import plots
@@ -30,7 +31,10 @@ def _plot(path: Path, title: str, found: list[Point], roof: float) -> Picture:
 
 
 def _device_blocks(path: Path, title: str, found: list[Point]) -> list[Block]:
-    roof = max(point.run.bandwidth for point in found)
+    bandwidths = {p.run.application: p.run for p in found if p.run.bandwidth}.values()
+    rates = sorted(run.bandwidth for run in bandwidths) or [math.nan]
+    roof = statistics.median_high(rates)  # on a shared machine, the best may be a lucky one
+    least, most = (figure(rate / 1e9) for rate in (rates[0], rates[-1]))
     header = [
         *("Program", "Solver", "Problem", "Ranks × threads", *TIMING_HEADER),
         *("Moved, GB/s", "Share of bandwidth", "Check"),
@@ -40,12 +44,11 @@ def _device_blocks(path: Path, title: str, found: list[Point]) -> list[Block]:
         + [figure(_rate(p) / 1e9), percent(ratio(_rate(p), roof)), verdict(p)]
         for p in found
     )
-    bandwidths = {p.run.application: p.run for p in found if p.run.bandwidth}.values()
     return [
         Heading(title),
-        f"The best measured bandwidth is {figure(ratio(roof, 1e9), ' GB/s')}. Bytes moved are "
-        "those that the kernels state. A fused kernel moves fewer, so it may be faster at a "
-        "smaller share.",
+        f"The bandwidth is {figure(roof / 1e9, ' GB/s')}: the median of the models' own, which run "
+        f"from {least} to {most}. Bytes moved are those that the kernels state. A fused kernel "
+        "moves fewer, so it may be faster at a smaller share.",
         _plot(path, title, found, roof),
         table(header, rows),
         table(
