@@ -14,7 +14,6 @@ from tealeaf_study.results import UsageError
 NO_FILES = tuple(
     word for kind in ("visit", "dump", "checkpoint") for word in ("--set", f"{kind}_frequency=0")
 )
-FILE_OPTIONS = {"initial_file": "--initial", "restart_file": "--restart"}
 
 
 def _digest(paths: list[Path]) -> str:
@@ -37,16 +36,19 @@ def examine(
     # It starts here, where the paths in the deck hold.
     finished = bench.launcher.run([*command, *program.options], place, folder, Path.cwd())
     if not (folder / REPORT_NAME).exists():
-        raise UsageError(f"{complaint(finished)}; its output is in {folder}")
+        reason = complaint(finished).removeprefix("error: ")
+        raise UsageError(f"{reason}; its output is in {folder}")
     report = outputs.load_report((folder / REPORT_NAME).read_text(encoding="utf-8"))
     shutil.rmtree(folder)
 
     problem = report["problem"]
-    files = {
-        flag: Path(problem[key]).absolute() for key, flag in FILE_OPTIONS.items() if key in problem
-    }
-    given += [str(word) for pair in files.items() for word in pair]
-    names = " with ".join(path.name for path in (deck, *files.values()))
+    if "restart_file" in problem:
+        raise UsageError(f"{deck} has a restart_file; a study starts afresh, as --initial does")
+    files = [deck]
+    if "initial_file" in problem:
+        files.append(Path(problem["initial_file"]).absolute())
+        given += ["--initial", str(files[-1])]
+    names = " with ".join(path.name for path in files)
     sides = [problem[f"{axis}_cells"] for axis in AXES if f"{axis}_cells" in problem]
     preconditioner = problem["tl_preconditioner_type"]
     case = Case(
@@ -59,7 +61,7 @@ def examine(
         medium=problem.get("medium", ""),
         preconditioner="" if preconditioner == "none" else preconditioner,
         # The digest keeps an edited deck's results apart.
-        deck=f"deck {names} ({_digest([deck, *files.values()])})",
+        deck=f"deck {names} ({_digest(files)})",
         shape="x".join(map(str, sides)),
     )
     return case, tuple(given)

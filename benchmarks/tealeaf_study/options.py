@@ -32,6 +32,8 @@ def model_names(text: str) -> list[str]:
 
 
 def existing_file(text: str) -> Path:
+    if not text.isprintable():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a name that a report can show")
     if not Path(text).expanduser().is_file():
         raise argparse.ArgumentTypeError(f"{text} is not a file")
     return Path(text).expanduser()
@@ -155,7 +157,7 @@ def parse_options() -> argparse.Namespace:
         "--history", action="store_true", help="plot the residuals of each run's first step"
     )
 
-    report = command("report", help="merge CSV files, and remake tables and plots")
+    report = commands.add_parser("report", help="merge CSV files, and remake tables and plots")
     report.add_argument("csv", nargs="+", type=Path)
     for name in ("machine", *SWEEPS, "report"):
         commands.choices[name].add_argument("--out", type=Path, required=True, metavar="DIR")
