@@ -176,7 +176,7 @@ void read_clock(Backend *backend, Buffer readings, int number) {
   start_kernel(backend, (const void *)store_time, {1, 1, 0}, pointers);
 }
 #else
-constexpr auto read_clock = nullptr;
+[[maybe_unused]] constexpr auto read_clock = nullptr;
 #endif
 
 void enter(Backend *backend) { check(backend, GPU(SetDevice)(backend->info.number)); }
