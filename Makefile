@@ -142,7 +142,9 @@ test:
 	@make/install-packages $(MISSING_PACKAGES) $(MISSING_TEST_PACKAGES)
 	@$(MAKE) --no-print-directory $(JOBS) FOR_TESTS=1 all test-programs
 	@$(EXECUTABLE) --list-models
-	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest -n $(TEST_JOBS) $(PYTEST_OPTIONS)
+	TEALEAF=$(call quote,$(abspath $(EXECUTABLE))) $(PYTHON) -m pytest -n $(TEST_JOBS) \
+	  $(if $(THOROUGH),,-m 'not thorough') $(PYTEST_OPTIONS)
+	@$(if $(THOROUGH),,echo 'The slowest tests were left out, and THOROUGH=1 adds them.')
 
 include make/tests.mk
 

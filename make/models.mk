@@ -13,10 +13,9 @@ $(foreach model,$(filter-out $(MODELS),$(BUILT_MODELS)), \
   $(error There is no model $(model). The models are serial $(MODELS)))
 else
 BUILT_MODELS := $(foreach model,$(MODELS),$(if $(strip $($(model)_MISSING)),,$(model)))
-# Without a GPU the tests could not run these, which take minutes to build for every kind of GPU.
+# The models for GPUs take minutes to build, so without a GPU the tests make do with those that are.
 ifneq ($(and $(FOR_TESTS),$(if $(WERROR)$(wildcard /dev/nvidiactl /dev/kfd /dev/dxg),,yes)),)
-BUILT_MODELS := $(filter-out $(foreach model,cuda hip,$(if $(wildcard $(MODEL_DIR)/$(model).so),,$(model))), \
-  $(BUILT_MODELS))
+BUILT_MODELS := $(filter omp $(basename $(notdir $(wildcard $(MODEL_DIR)/*.so))),$(BUILT_MODELS))
 endif
 endif
 MODEL_LIBRARIES := $(BUILT_MODELS:%=$(MODEL_DIR)/%.so)

@@ -105,7 +105,9 @@ class Problem:
     def exact(self, steps=1):
         """By LU, refined with residuals formed from differences, which survive high contrasts."""
         jump, k = self.differences
-        solve, u = splu(self.matrix).solve, self.temperature.ravel()
+        symmetric = {"permc_spec": "MMD_AT_PLUS_A", "options": {"SymmetricMode": True}}
+        solve = splu(self.matrix, diag_pivot_thresh=0, **symmetric).solve
+        u = self.temperature.ravel()
         for _ in range(steps):
             b = self.right_hand_side(u)
             for _ in range(6):

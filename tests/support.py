@@ -31,8 +31,10 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    # Tests run on one node: skip the search for networks, and the pause after a failed job.
+    # Tests run on one node: skip the search for networks and devices, and the pause after a failed job.
     "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "HWLOC_PLUGINS_PATH": os.devnull,
     "OMPI_MCA_ess_singleton_isolated": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_mpi_yield_when_idle": "1",

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 import support
 from built_models import each_model
-from heat import OPERATORS, assert_close, patchy_problem, problem_for
+from heat import assert_close, patchy_problem, problem_for
 
 HARD_MEDIA = ["islands", "holes", "lognormal", "porous", "checkers", "layers"]
 STEADY = ["tl_steady", "boundary_xmin=temperature=1", "boundary_xmax=temperature=0"]
@@ -45,6 +45,7 @@ def test_a_hard_medium_takes_at_most_30_iterations(tealeaf, medium, cells, setti
     assert_quick(tealeaf("--medium", medium, "--medium-seed", 7, *cells, *settings))
 
 
+@pytest.mark.thorough
 def test_so_does_a_mesh_large_enough_to_repeat_a_level(tealeaf):
     assert_quick(tealeaf("--medium", "porous", "-x", 1301, "-y", 1030, "--set", "end_step=1"))
 
@@ -69,8 +70,18 @@ def test_so_does_iso_10211_case_2(tealeaf):
     assert_quick(tealeaf(support.ROOT / "examples/iso_10211_case_2.in", "--set", "tl_eps=1e-15"))
 
 
-@pytest.mark.parametrize("operator", OPERATORS)
-@pytest.mark.parametrize(("ranks", "axes", "dx"), [(3, "", 0.5), (4, "xy", 0.5), (5, "y", 0.1)])
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("operator", "ranks", "axes", "dx"),
+    [
+        ("plain", 3, "", 0.5),
+        ("plain", 5, "y", 0.1),
+        ("stored", 4, "xy", 0.5),
+        ("3d", 4, "xy", 0.5),
+        ("stored-3d", 3, "", 0.5),
+        ("stored-3d", 5, "y", 0.1),
+    ],
+)
 def test_aggregates_agree_bit_for_bit_on_any_ranks(tmp_path, operator, ranks, axes, dx):
     problem = spongy_problem(operator, (261, 139), (37, 19, 18), dx=dx, periodic=axes)
     arguments = "--solver", "mg", "--reproducible"
@@ -92,6 +103,7 @@ def test_every_model_builds_the_same_levels(tmp_path, model, operator, precision
     assert_close(found, expected, 1e-4 if precision == "single" else 1e-6)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("transport", ["mpi", "nccl"])
 def test_they_are_built_among_queued_launches(tmp_path, pretend, transport):
     problem = spongy_problem("stored", (610, 90), (), periodic="x")

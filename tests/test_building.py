@@ -27,6 +27,7 @@ def script(path, text):
     return path
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("model", "variable", "reason"),
     [
@@ -42,6 +43,7 @@ def test_make_insists_on_a_named_model_and_says_what_is_missing(model, variable,
     assert re.search(f"The {model} model cannot be built: .*{reason}", result.stderr)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("codes", "expected"),
     [
@@ -57,6 +59,7 @@ def test_cuda_is_built_for_the_data_centre_gpus_that_nvcc_knows(tmp_path, codes,
     assert ("CUDA 11.8 or later is needed" in info) == (not expected)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("version", "lacks", "expected"),
     [
@@ -79,6 +82,7 @@ def test_a_compiler_gets_no_flag_that_it_refuses(tmp_path):
     assert "-ffp-contract=off" in info and "-fno-math-errno" not in info
 
 
+@pytest.mark.thorough
 def test_a_toolchain_that_fails_costs_only_its_model_unless_that_was_asked_for(tmp_path):
     compiler = script(tmp_path / "icpx", "echo 'error: no such thing as sycl' >&2; exit 1")
     arguments = f"SYCL_CXX={compiler}", f"{tmp_path}/lib/tealeaf/sycl.so"
@@ -98,6 +102,7 @@ def test_the_other_names_run_when_moved(tmp_path, name):
     assert (report["platform"]["model"], report["verdict"]) == ("omp", "PASSED")
 
 
+@pytest.mark.thorough
 def test_make_prints_a_short_line_for_a_file_unless_asked_for_more(tmp_path):
     target = tmp_path / "src/text.o"
     assert f"\n  CC      {target}\n" in make(tmp_path, "MODEL=serial", target).stdout

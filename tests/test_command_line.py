@@ -69,6 +69,7 @@ def test_a_mesh_too_small_for_its_ranks_runs_on_fewer(tealeaf, deck):
     assert run.stderr.count("it runs on 2") == 1
 
 
+@pytest.mark.thorough
 def test_bandwidth(tealeaf):
     run = tealeaf("--bandwidth", "--model", "serial")
     measured = run.report["bandwidth"]["gigabytes_per_second"]

@@ -83,6 +83,7 @@ def test_only_what_format_1_cannot_hold_needs_format_2(
     assert dump["temperature"].ndim == 2 + ("z_cells" in settings)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("shape", "split"),
     [

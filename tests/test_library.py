@@ -119,6 +119,7 @@ def test_the_executable_runs_on_the_shared_library(tmp_path):
     assert "PASSED" in run_program(tmp_path, "tealeaf-on-shared-library", ranks=2).stdout
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("solver", "ranks"), [("cg", 1), ("cheby", 2), ("ppcg", 3), ("mg", 2)])
 def test_each_allocation_can_fail_on_one_rank_and_comes_back_on_all(tmp_path, solver, ranks):
     run = run_program(tmp_path, "failing_calls", "tl_solver", solver, ranks=ranks)

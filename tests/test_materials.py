@@ -16,6 +16,7 @@ METHODS = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("operator", OPERATORS[1:])
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_gives_the_direct_answer(tmp_path, operator, method):
@@ -27,6 +28,7 @@ def test_every_method_gives_the_direct_answer(tmp_path, operator, method):
     assert "warning" not in run.stderr
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(15))
 def test_random_problems_are_right(tmp_path, seed):
     random = np.random.default_rng(seed)

@@ -61,6 +61,7 @@ def assert_good_preconditioner(folder, problem, kernels, real, levels=None, cont
     assert spectrum.max() / spectrum.min() < 4
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("operator", "ranks", "axes", "dx"),
     [
@@ -84,6 +85,7 @@ def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, operator, rank
         assert (rz, energy) == pytest.approx((rhs @ z, z @ (problem.matrix @ z)), rel=1e-9)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("model", tuned_models())
 @pytest.mark.parametrize("operator", OPERATORS)
 @pytest.mark.parametrize(
@@ -146,6 +148,7 @@ def test_the_cycle_is_in_double_where_single_would_not_do(tmp_path, contrast, dt
     assert_close(found, problem.exact() if dt < 1e9 else problem.temperature.mean(), 1e-8)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(16))
 def test_random_problems_agree_with_a_direct_solve(tmp_path, seed):
     random = np.random.default_rng(seed)

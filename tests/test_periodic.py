@@ -61,6 +61,7 @@ def test_every_model(tmp_path, model, solver, preconditioner):
     assert_close(found, problem.exact(), 1e-11)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(14))
 def test_random_periodic_problems_agree_with_a_direct_solve(tmp_path, seed):
     random = np.random.default_rng(seed)

@@ -68,6 +68,7 @@ def test_chebyshev_tests_the_residual_itself_whatever_the_preconditioner(tmp_pat
         assert residual < 1e-6
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
 def test_halo_depth_and_fusing_change_only_the_rounding(tmp_path, solver, preconditioner):

@@ -272,6 +272,7 @@ def test_a_locale_with_a_decimal_comma_changes_nothing(tmp_path, monkeypatch):
         locale.setlocale(locale.LC_NUMERIC, "C")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("ranks", [3, 5])
 def test_with_mpi4py(ranks):
     if subprocess.run([sys.executable, "-c", "import mpi4py"], capture_output=True).returncode:

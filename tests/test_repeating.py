@@ -50,6 +50,7 @@ def test_a_deck_may_name_its_initial_file(tealeaf, deck, tmp_path):
     assert "line 16: the path after initial_file needs a closing" in tealeaf(status=2).error
 
 
+@pytest.mark.thorough
 def test_the_outputs_of_a_long_run_repeat_it(tealeaf, deck, tmp_path):
     deck(x_cells=2, y_cells=3, end_step=60000, end_time=1e9, summary_frequency=1)
     tealeaf("--quiet", "--model", "serial", "--report", "long.yaml", "-o", "long.out", report=False)

@@ -17,6 +17,7 @@ def outcome(run, temperature):
     return steps, run.report["summaries"], temperature.tobytes()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("solver", "preconditioner"), METHODS)
 def test_every_solver(tmp_path, solver, preconditioner):
     axes = {"none": "", "jac_diag": "xy", "jac_block": "y"}[preconditioner]
@@ -30,6 +31,7 @@ def test_every_solver(tmp_path, solver, preconditioner):
     assert outcome(*first) == outcome(*split) == outcome(*threaded)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("operator", "solver"), [("3d", "cg"), ("stored", "ppcg"), ("stored-3d", "mg")]
 )
@@ -52,6 +54,7 @@ def test_every_model(tmp_path, model, solver):
     assert outcome(*alone) == outcome(*problem.run(*arguments, ranks=3, **method(solver)))
 
 
+@pytest.mark.thorough
 def test_compare_allows_no_difference_and_sees_one_without(deck, tealeaf):
     deck(x_cells=131, y_cells=77, tl_cg_form="classic")
     for status, arguments in (0, ["--reproducible"]), (1, []):

@@ -114,6 +114,7 @@ def test_a_run_from_own_fields_restarts_with_the_same_command(tealeaf, deck, tmp
     assert_fields_close(read(tmp_path / "end.h5"), expected)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "solver"), [("2d materials", "ppcg"), ("3d materials", "mg")])
 def test_restart_keeps_three_axes_materials_and_the_heat_added(tealeaf, tmp_path, name, solver):
     BODIES[name].write(tmp_path, checkpoint_frequency=2, tl_solver=solver, tl_ch_cg_presteps=6)

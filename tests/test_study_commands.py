@@ -37,6 +37,7 @@ END
 exit 1"""
 
 
+@pytest.mark.thorough
 def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
     sweep = ("study.py", "strong", "--ranks", "1,3", "--cells", 64, "--steps", 1, *ONCE)
     tool(*sweep, *one_rank, status=1)
@@ -57,6 +58,7 @@ def test_failed_run_is_shown_and_the_sweep_resumes(tool, one_rank, tmp_path):
         ).read_bytes()
 
 
+@pytest.mark.thorough
 def test_each_rank_of_a_weak_study_does_the_work_of_one_alone(tool, tmp_path):
     tool("study.py", "weak", "--ranks", "1,6", "--cells", 37, "--iterations", 7, *ONCE)
     one, six = read_results(tmp_path / "out" / "weak.csv")
@@ -70,6 +72,7 @@ def test_mirrored_pipes_get_the_same_multigrid(tealeaf, tmp_path, copies):
     assert tealeaf().report["solver"]["multigrid_levels"] == "blocks"
 
 
+@pytest.mark.thorough
 def test_peers_of_both_families_run_beside_ours_under_their_rules(tool, one_rank, tmp_path):
     peers = {
         "fortran": script(
@@ -94,6 +97,7 @@ def test_peers_of_both_families_run_beside_ours_under_their_rules(tool, one_rank
     assert (results[3].seconds, results[3].iterations) == (0.25, 66)
 
 
+@pytest.mark.thorough
 def test_slurm_scripts_run_the_sweep_and_merge_it(tool, one_rank, tmp_path):
     sweep = ("solvers", "--solvers", "cg", "--cells", 10, "--threads", "1,2", *ONCE)
     tool("study.py", *sweep, "--slurm", "--platform", "Jo's $HOME", "--sbatch=--time=5", out="o ut")
@@ -153,6 +157,7 @@ def test_timed_jobs_alone_get_gpus_and_the_users_options(tool, tmp_path, options
     assert report == ["--ntasks=1", "--time=10", "-A ours", "--qos=short"]
 
 
+@pytest.mark.thorough
 def test_a_users_deck_with_its_own_cells_and_residual_histories(tool, one_rank, tmp_path):
     density = np.random.default_rng(3).uniform(1, 9, (5, 7, 11))
     energy = np.random.default_rng(4).uniform(-1, 0.5, density.shape)
@@ -190,12 +195,14 @@ def test_a_users_deck_with_its_own_cells_and_residual_histories(tool, one_rank, 
     assert "done before" not in tool(*sweep, "--solvers", "mg").stdout
 
 
+@pytest.mark.thorough
 def test_a_deck_that_stops_far_from_its_answer_fails(tool, one_rank, tmp_path):
     support.write_deck(tmp_path, tl_eps=0.5)
     sweep = ("strong", "--deck", "tea.in", "--ranks", 1, *ONCE, *one_rank)
     assert "FAILED: the temperatures may be wrong" in tool("study.py", *sweep, status=1).stdout
 
 
+@pytest.mark.thorough
 def test_weak_study_of_a_medium_on_a_node_with_each_transport(tool, tmp_path):
     sweep = ("weak", "--medium", "porous", "--dimensions", 3, "--cells", 9, "--iterations", 3)
     sweep += ("--nodes", 1, "--ranks-per-node", 3, "--transports", "mpi,nccl", *ONCE)
@@ -220,6 +227,7 @@ def test_a_run_that_was_placed_otherwise_fails(tool, tmp_path, options, reason):
     )
 
 
+@pytest.mark.thorough
 def test_a_machine_is_characterised_and_compared_with_itself(tool, tmp_path):
     one_core = f"taskset --cpu-list {min(os.sched_getaffinity(0))}"
     options = ("--models", "serial", "--cells", 40, "--minutes", 0.001)
@@ -245,6 +253,7 @@ def test_3d_deck_has_the_published_answer(one_rank, tmp_path):
     assert bench.measure(run).check == "published U, residual, energy"
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(not {0, 1} <= os.sched_getaffinity(0), reason="it needs CPUs 0 and 1")
 def test_copies_run_side_by_side(tool, tmp_path):
     launcher = ("--launcher", f"{shlex.quote(str(support.ROOT / 'benchmarks/copies'))} 2")

@@ -39,6 +39,7 @@ def serial_stand_in(path, then=""):
     )
 
 
+@pytest.mark.thorough
 def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
     chunks = "grep -q z_cells tea.in || echo ' 1  by  1  by  1  chunks' >>tea.out"
     walls = "! grep -q z_cells tea.in || grep -qx reflective_boundary tea.in"
@@ -80,6 +81,7 @@ def test_each_medium_is_verified_and_held_to_its_iterations(tool, one_rank, tmp_
         assert (row["Outcome"], row["Check"]) == ("met", "error bound")
 
 
+@pytest.mark.thorough
 def test_materials_are_timed_on_equal_work_and_checked_on_a_solved_step(tool, one_rank, tmp_path):
     options = ("--groups", "gpu-materials,cpu-materials", "--ranks", 1, "--shrink", 100, *one_rank)
     tool("targets.py", *options, "--tealeaf", serial_stand_in(tmp_path / "ours"))

@@ -55,6 +55,7 @@ def test_nccl_is_optional(tealeaf, pretend):
     assert "omp does not" in tealeaf("--transport", "nccl", "--model", "omp", status=2).error
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("solver", "preconditioner"), METHODS[:4] + METHODS[-4::3])
 @pytest.mark.parametrize("transport", ["mpi", "nccl"])
 def test_queued_launches_give_the_answer(tmp_path, pretend, transport, solver, preconditioner):
@@ -67,6 +68,7 @@ def test_queued_launches_give_the_answer(tmp_path, pretend, transport, solver, p
     assert_close(found, problem.exact(), 1e-11)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("solver", ["cg", "ppcg", "mg"])
 @pytest.mark.parametrize(("operator", "transport"), [("3d", "mpi"), ("stored-3d", "nccl")])
 def test_so_they_do_in_3d(tmp_path, pretend, operator, transport, solver):

@@ -2,6 +2,12 @@
 #ifndef TEALEAF_SRC_KERNELS_LANGUAGE_H
 #define TEALEAF_SRC_KERNELS_LANGUAGE_H
 
+/* Each caller gets a copy of a kernel that is compiled for its own constants. With -DALWAYS_INLINE=
+ * they share one, which builds several times sooner and runs slower. */
+#ifndef ALWAYS_INLINE
+#define ALWAYS_INLINE __attribute__((always_inline))
+#endif
+
 #ifdef __OPENCL_VERSION__
 #define GLOBAL __global
 #define RESTRICT restrict
@@ -17,9 +23,9 @@ typedef int64_t Index;
 #endif
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
-#define CELL_FUNCTION static inline __host__ __device__ __attribute__((always_inline))
+#define CELL_FUNCTION static inline __host__ __device__ ALWAYS_INLINE
 #else
-#define CELL_FUNCTION static inline __attribute__((always_inline))
+#define CELL_FUNCTION static inline ALWAYS_INLINE
 #endif
 
 /* Portable kernels are compiled without contraction, since a compiler may fuse a cell's arithmetic

@@ -12,10 +12,10 @@
 
 /* The operators: F(..., the suffix of their kernels' names, variant, bytes of coefficients in a
  * cell, and how many coefficients a cell of a multigrid level has). */
+#ifndef OPERATORS /* the linter has time for only one */
 #define FLAT_OPERATORS(F, ...) \
   F(__VA_ARGS__, ,           0,             8,  2) \
   F(__VA_ARGS__, _stored,    STORED,        24, 3)
-#ifndef OPERATORS /* the linter has time for only one */
 #define OPERATORS(F, ...) FLAT_OPERATORS(F, __VA_ARGS__) \
   F(__VA_ARGS__, _3d,        DEEP,          8,  3) \
   F(__VA_ARGS__, _stored_3d, STORED | DEEP, 32, 4)

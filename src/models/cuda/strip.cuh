@@ -76,6 +76,7 @@ template <int REACH, int VARIANT> struct Strip {
     y = p.box.lo[Y] + (int)(block / across % up) * BLOCK_ROWS + group - REACH;
     const bool is_inner =
         offset >= 0 && offset < COLUMNS &&
+        // NOLINTNEXTLINE(misc-redundant-expression): it is only in 2D, which ignores it
         (!IS_DEEP || (group >= REACH && group < GROUPS - REACH && y < p.box.hi[Y]));
     stores_left = is_inner && x >= p.box.lo[X] && x < p.box.hi[X];
     stores_right = is_inner && x + 1 >= p.box.lo[X] && x + 1 < p.box.hi[X];

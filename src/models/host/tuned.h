@@ -23,13 +23,8 @@ Sums sum_only_over(Box counted, BandKernel kernel, const Launch *launch, Band ba
 int host_variant_of(const Launch *launch);
 bool host_has_sums(const Launch *launch);
 
-/* A function that is compiled anew for each caller's constants. With a sanitiser that would take
- * minutes, so there one copy serves them all. */
-#ifdef __SANITIZE_ADDRESS__
-#define SPECIALISED static __attribute__((noinline))
-#else
-#define SPECIALISED static inline __attribute__((always_inline))
-#endif
+/* A function that is compiled anew for each caller's constants. */
+#define SPECIALISED static inline ALWAYS_INLINE
 
 #define OPERATOR_NUMBER(variant) (((variant)&DEEP ? 1 : 0) + ((variant)&STORED ? 2 : 0))
 #define INSTANCE_OF(table, function, flags, OP, V, ...)                                            \
