@@ -31,7 +31,7 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    # Tests run on one node: skip the search for networks and devices, and the pause after a failed job.
+    # On one node, skip the search for networks and devices, and the pause after a failed job.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "HWLOC_PLUGINS_PATH": os.devnull,
