@@ -84,7 +84,7 @@ CELL_FUNCTION Sums partial_total(GLOBAL const double *partial, Index pitch, int 
                                  Index first, Index stride, Index count) {
   Sums total = no_sums();
 #define ADD(m)                                                                                     \
-  total.of[m] += total_of_eight(partial + (m < sum_count) * m * pitch, n, stride, count);
+  total.of[m] += total_of_eight(partial + pitch * m * (m < sum_count), n, stride, count);
   for (Index n = first; n < count && sum_count > 3; n += 8 * stride) {
     EACH_SUM(9, ADD)
   }
