@@ -99,11 +99,13 @@ def test_a_frozen_rank_ends_the_job(tealeaf, pretend):
 def test_every_cell_through_the_real_nccl(tmp_path, model, solver, operator):
     if model[1] not in ("cuda", "hip", "kokkos", "raja") or "cpu" in model:
         pytest.skip(f"{model[1]} does not run on CUDA or HIP here")
+    small = problem_for("plain", (12, 9), None, periodic="xy")
+    probe, _ = small.run(tmp_path, *model, "--loopback")
+    if transport_of(probe) != "nccl" and not probe.report["warnings"]:
+        pytest.skip("NCCL is not installed, or the model is built for the host")
     problem = problem_for(
         operator, (610, 270), (29, 15, 41), dt=3, periodic="xyz"[: 2 + ("3d" in operator)]
     )
     run, found = problem.run(tmp_path, *model, "--loopback", **method(solver))
-    if transport_of(run) != "nccl" and not run.report["warnings"]:
-        pytest.skip("NCCL is not installed, or the model is built for the host")
     assert transport_of(run) == "nccl"
     assert_close(found, problem.exact(), 1e-11)
