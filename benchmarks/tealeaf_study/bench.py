@@ -51,6 +51,11 @@ class Bench:
     needs_gpu: bool = False
     _bandwidths: dict[tuple[Program, Placement], float] = field(default_factory=dict)
 
+    @property
+    def shelf(self) -> Path:
+        """Where the decks are kept."""
+        return self.out / "decks"
+
     def new_folder(self) -> Path:
         """Under the output folder, which every node of a cluster can see."""
         self.out.mkdir(parents=True, exist_ok=True)
@@ -76,17 +81,26 @@ class Bench:
             raise outputs.Unreadable(f"it ran on {reading.nodes} nodes, not {run.nodes}")
         if self.needs_gpu and not reading.details.get("is_gpu", True):
             raise outputs.Unreadable("it found no GPU")
+        if isinstance(run.program, Ours) and run.program.model not in (
+            "auto",
+            reading.ran["model"],
+        ):
+            raise outputs.Unreadable(
+                f"its model was {reading.ran['model']}, not {run.program.model}"
+            )
 
     def measure(self, run: Run, repeat: int = 1, keep_failure: bool = True) -> Result:
         folder = self.new_folder()
-        command = run.program.prepare(run.case, folder)
+        command = run.program.prepare(run.case, folder, self.shelf)
         finished = self.launcher.run(command, run.place, folder)
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        result = replace(self.blank(run, repeat), command=finished.command, finished=now)
+        repeatable = run.program.repeatable(finished.command, folder, self.shelf)
+        result = replace(self.blank(run, repeat), command=repeatable, finished=now)
         try:
             if finished.timed_out or not run.program.accepts_status(finished):
                 raise outputs.Unreadable(complaint(finished))
             reading = run.program.read(run.case, folder, finished)
+            result = replace(result, warnings=reading.details.get("warnings", ""))
             self._require_place(run, reading)
             check = verify.check(run.case, reading)
         except (outputs.Unreadable, verify.WrongAnswer, OSError) as error:

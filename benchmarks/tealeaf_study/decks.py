@@ -8,7 +8,7 @@ from tealeaf_study import outputs
 from tealeaf_study.bench import Bench, complaint
 from tealeaf_study.launch import Placement
 from tealeaf_study.pipe import AXES, Case
-from tealeaf_study.programs import REPORT_NAME, Ours
+from tealeaf_study.programs import REPORT_NAME, Ours, keep_deck
 from tealeaf_study.results import UsageError
 
 NO_FILES = tuple(
@@ -45,6 +45,7 @@ def examine(
     if "restart_file" in problem:
         raise UsageError(f"{deck} has a restart_file; a study starts afresh, as --initial does")
     files = [deck]
+    given[0] = str(keep_deck(bench.shelf, deck.name, deck.read_bytes()))
     if "initial_file" in problem:
         files.append(Path(problem["initial_file"]).absolute())
         given += ["--initial", str(files[-1])]

@@ -54,7 +54,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], folded_under:
 
 
 def _escaped(text: object) -> str:
-    return re.sub(r"([\\|*`<>\[\]&])", r"\\\1", " ".join(str(text).split()))
+    return re.sub(r"([\\|*`<>\[\]&$~]|\b_|_\b)", r"\\\1", " ".join(str(text).split()))
 
 
 def markdown_row(cells: Iterable[object]) -> str:

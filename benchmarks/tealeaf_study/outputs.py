@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from tealeaf_study.pipe import Case
+from tealeaf_study.pipe import AXES, Case
 
 REAL = r"([-+]?(?:[\d.]+(?:[Ee][-+]?\d+)?|NaN|nan|Infinity|inf))"
 HISTORY_POINTS = 500
@@ -33,6 +33,7 @@ class Reading:
     doubts: list[str] | None = None  # its own warnings that the answer may be wrong
     ranks: int | None = None
     nodes: int | None = None
+    ran: dict[str, Any] = field(default_factory=dict)  # what the program says that it ran
     details: dict[str, Any] = field(default_factory=dict)  # columns of a Result
 
 
@@ -101,6 +102,28 @@ def history_points(history: str) -> tuple[list[float], list[float]]:
     return numbers[::2], numbers[1::2]
 
 
+def _what_ran(report: Any) -> dict[str, Any]:
+    problem, solver = report["problem"], report["solver"]
+    stood_in = report["work"].get("extra_multigrid_iterations") and solver["name"] != "multigrid"
+    return {
+        "solver": solver["name"] + " and then multigrid" * bool(stood_in),
+        "preconditioner": solver["preconditioner"],
+        "stopping rule": solver["stopping_rule"],
+        "mesh": [problem[f"{axis}_cells"] for axis in AXES if f"{axis}_cells" in problem],
+        "medium": problem.get("medium", "none"),
+        "periodicity": problem["periodic_x"] or problem["periodic_y"],
+        "model": report["platform"]["model"],
+    }
+
+
+def _remarks(report: Any) -> str:
+    """Its warnings, and the notes which say that the time is not all the named solver's."""
+    notes = [note for note in report["notes"] if re.search("CG presteps|extra iterations", note)]
+    return "\n".join(
+        [*(f"Warning: {w}" for w in report["warnings"]), *(f"Note: {n}" for n in notes)]
+    )
+
+
 def read_report(text: str) -> Reading:
     report = load_report(text)
     program = report["program"]
@@ -114,7 +137,7 @@ def read_report(text: str) -> Reading:
     return Reading(
         seconds=report["seconds"]["solve"],
         steps=work["steps"],
-        iterations=work["iterations"],
+        iterations=work["iterations"] + work.get("extra_iterations", 0),
         u=summary["u"],
         energy=summary["energy"],
         true_residual=report["checks"]["true_residual"],
@@ -122,6 +145,7 @@ def read_report(text: str) -> Reading:
         doubts=[warning for warning in report["warnings"] if "may be wrong" in warning],
         ranks=platform["ranks"],
         nodes=platform.get("nodes"),
+        ran=_what_ran(report),
         details={
             **{name: work[name] for name in WORK_COUNTS},
             "device": f"{platform['device']} ({platform['model']})",
@@ -131,6 +155,7 @@ def read_report(text: str) -> Reading:
             "build": f"TeaLeaf {program['version']}; {program['compiler']}; {program['flags']}; "
             f"{program['mpi']}",
             "host": platform["host"],
+            "warnings": _remarks(report),
             "verdict": report["verdict"],
             "joules": report.get("joules", {}).get("solve") or 0.0,
             "history": _history(report["steps"][0]),

@@ -50,6 +50,11 @@ def _verdicts(results: list[Result]) -> list[Block]:
     ]
     if failures:
         blocks += [Heading("Failed runs"), table([*RUN_HEADER, "Reason"], failures)]
+    warnings = dict.fromkeys(
+        (*_run_cells(result), line) for result in results for line in result.warnings.splitlines()
+    )
+    if warnings:
+        blocks += [Heading("Warnings"), table([*RUN_HEADER, "The program said"], warnings)]
     return blocks
 
 

@@ -99,6 +99,12 @@ class Case:
         )
 
     @property
+    def whole_sides(self) -> list[int]:
+        """Of all the copies, which lie along x and y."""
+        copies = (*squarest_grid(self.copies), 1)
+        return [side * count for side, count in zip(self.sides, copies, strict=False)]
+
+    @property
     def total_cells(self) -> int:
         return math.prod(self.sides) * self.copies
 

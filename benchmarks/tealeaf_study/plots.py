@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ FORMATS: dict[str, dict[str, None]] = {
     ".pdf": {"CreationDate": None},
 }
 MOST_TICKS = 8
+LETTERS_PER_INCH = 13  # of a title
 
 
 def panels(count: int, width: float = 5.5) -> tuple[Figure, list[Axes]]:
@@ -75,7 +77,10 @@ def distinct_labels(descriptions: Sequence[Sequence[str]]) -> tuple[str, list[st
 
 def save(figure: Figure, path: Path, title: str) -> Picture:
     """Adds the first panel's legend."""
-    figure.suptitle(title, fontsize=10, wrap=True)
+    # matplotlib's own wrapping reads dollar signs as mathematics, whatever the settings say.
+    figure.suptitle(
+        textwrap.fill(title, int(LETTERS_PER_INCH * figure.get_figwidth())), fontsize=10
+    )
     figure.tight_layout()
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if handles:

@@ -1,7 +1,9 @@
 """The programs that can be timed: ours on some model, and the peers."""
 
+import hashlib
 import os
 import re
+import shlex
 import shutil
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
@@ -24,6 +26,14 @@ def executable(path: str) -> str:
     return os.path.abspath(found)
 
 
+def keep_deck(shelf: Path, name: str, content: bytes) -> Path:
+    """Beside the results, so that the commands in them can be run again."""
+    path = shelf / hashlib.sha256(content).hexdigest()[:12] / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
 def depends_on_rule(case: Case) -> bool:
     """With fixed iterations, the dialect still sets when Chebyshev and PPCG leave CG."""
     return not case.fixed_iterations or case.solver in ("chebyshev", "ppcg")
@@ -44,8 +54,15 @@ class Program(ABC):
         return case.solver != "multigrid" and (case.stop == self.stop or not depends_on_rule(case))
 
     @abstractmethod
-    def prepare(self, case: Case, folder: Path) -> list[str]:
-        """Writes the input files, and returns the command."""
+    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
+        """Writes the input files, and returns the command to run in `folder`."""
+
+    def repeatable(self, command: str, folder: Path, shelf: Path) -> str:
+        """The command for a shell anywhere. A peer reads tea.in where it starts."""
+        if not (folder / "tea.in").exists():
+            return command
+        kept = keep_deck(shelf, "tea.in", (folder / "tea.in").read_bytes())
+        return f"cd {shlex.quote(str(kept.parent))} && {command}"
 
     @abstractmethod
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading: ...
@@ -64,10 +81,8 @@ def _overrides(case: Case) -> list[str]:
         "end_step": case.steps,
         "end_time": "none",
     }
-    for axis, side, copies in zip(
-        pipe.AXES, case.sides, (*pipe.squarest_grid(case.copies), 1), strict=False
-    ):
-        settings[f"{axis}_cells"] = side * copies
+    for axis, cells in zip(pipe.AXES, case.whole_sides, strict=False):
+        settings[f"{axis}_cells"] = cells
     return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
 
 
@@ -75,6 +90,7 @@ def _overrides(case: Case) -> list[str]:
 class Ours(Program):
     options: tuple[str, ...] = ()
     deck_arguments: tuple[str, ...] = ()  # for a user's own deck
+    model: str = "auto"
 
     family = OURS
 
@@ -84,13 +100,13 @@ class Ours(Program):
     def with_options(self, *options: str) -> "Ours":
         return replace(self, options=(*self.options, *options))
 
-    def prepare(self, case: Case, folder: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
         if case.deck:
             given = [*self.deck_arguments, *_overrides(case)]
         else:
-            (folder / "tea.in").write_text(pipe.deck(case))
+            deck = keep_deck(shelf, "tea.in", pipe.deck(case).encode())
             fixed = ["--fixed-iterations", str(case.fixed_iterations)]
-            given = ["tea.in", *fixed * bool(case.fixed_iterations)]
+            given = [str(deck), *fixed * bool(case.fixed_iterations)]
         return [self.path, *given, "--report", REPORT_NAME, *self.options]
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
@@ -103,14 +119,14 @@ def our_program(
     """`model` may end in :tuned or :portable. The options in `variant` become part of the name."""
     name, _, kernels = model.partition(":")
     options = ("--model", name, "--kernels", kernels or "tuned", *placement, *variant)
-    return Ours(" ".join([model, *variant]), path, options)
+    return Ours(" ".join([model, *variant]), path, options, model=name)
 
 
 class ReferencePeer(Program):
     family = "reference"
     extra_lines: ClassVar[tuple[str, ...]] = ("halo_depth=1",)  # TeaLeaf_CUDA has no default
 
-    def prepare(self, case: Case, folder: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
         (folder / "tea.in").write_text(pipe.deck(case, self.extra_lines))
         return [self.path]
 
@@ -131,7 +147,7 @@ class BristolPeer(Program):
     def can_run(self, case: Case) -> bool:
         return not case.preconditioner and super().can_run(case)
 
-    def prepare(self, case: Case, folder: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
         # Without this line its choice of kernels is uninitialised, and it crashes now and then.
         deck = pipe.deck(replace(case, stop=ABSOLUTE), ("use_c_kernels",))
         (folder / "tea.in").write_text(deck)
@@ -153,7 +169,7 @@ class HyprePeer(Program):
     def can_run(self, case: Case) -> bool:
         return case == Case("multigrid", case.cells, case.steps)
 
-    def prepare(self, case: Case, folder: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
         return [self.path, str(case.cells), str(case.steps)]
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
@@ -170,7 +186,7 @@ def identify_peer(name: str, path: str, launcher: Launcher, folder: Path) -> Pro
     """Tells the family from a tiny run, so that `path` may be a script around the program."""
     case = Case("cg", 128, steps=1)
     for peer in (ReferencePeer(name, path), BristolPeer(name, path)):
-        finished = launcher.run(peer.prepare(case, folder), Placement(), folder)
+        finished = launcher.run(peer.prepare(case, folder, folder), Placement(), folder)
         try:
             peer.read(case, folder, finished)
         except (outputs.Unreadable, OSError):

@@ -75,6 +75,7 @@ class Result:
     finished: str = ""
     study_command: str = ""
     history: str = ""  # ITERATION:RESIDUAL, with spaces between
+    warnings: str = ""  # the program's own, a line each
 
     @property
     def ok(self) -> bool:

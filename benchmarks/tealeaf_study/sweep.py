@@ -1,5 +1,6 @@
 """Carries out runs with warm-up and repeats, saving each result so that a study can resume."""
 
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,6 +46,8 @@ class Sweep:
             write_results(self.path, self.results)
             outcome = duration(result.seconds) if result.ok else f"FAILED: {result.check}"
             print(f"{heading} {run.describe()}: {outcome}", flush=True)
+            if result.warnings and repeat == wanted[0]:
+                print(textwrap.indent(result.warnings, "    "), flush=True)
             if not result.ok:
                 break
 

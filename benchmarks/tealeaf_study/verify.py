@@ -40,14 +40,35 @@ def _error_bound(reading: Reading) -> str:
     raise WrongAnswer(f"the error bound is {reading.error_bound}")
 
 
+def _require_what_was_asked(case: Case, reading: Reading) -> None:
+    """An option, or a script around the program, can override anything."""
+    asked = {
+        "solver": case.solver,
+        "preconditioner": case.preconditioner or "none",
+        "stopping rule": "fixed" if case.fixed_iterations else case.stop,
+        "mesh": case.whole_sides,
+        "medium": case.medium or "none",
+        "periodicity": reading.ran.get("periodicity") if case.deck else bool(case.periodic),
+    }
+    for name, value in asked.items():
+        if reading.ran.get(name, value) != value:
+            raise WrongAnswer(f"its {name} was {reading.ran[name]}, not {value}")
+    if reading.steps != case.steps:
+        raise WrongAnswer(f"it took {reading.steps} steps, not {case.steps}")
+    # Peers count the iterations of Chebyshev and PPCG in ways of their own.
+    counts_alike = reading.ran or case.solver in ("cg", "jacobi")
+    fixed = case.steps * case.fixed_iterations
+    if fixed and counts_alike and reading.iterations != fixed:
+        raise WrongAnswer(f"it took {reading.iterations} iterations, not {fixed}")
+
+
 def check(case: Case, reading: Reading) -> str:
     """Returns what the answer was held against, or raises WrongAnswer."""
     if not math.isfinite(reading.u) or (reading.u <= 0 and not case.deck):
         raise WrongAnswer(f"U is {reading.u}")
     if not reading.seconds > 0:
         raise WrongAnswer("the run was too short for the program's clock")
-    if reading.steps != case.steps:
-        raise WrongAnswer(f"it took {reading.steps} steps, not {case.steps}")
+    _require_what_was_asked(case, reading)
 
     checks = []
     if case.fixed_iterations:
