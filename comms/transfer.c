@@ -85,7 +85,9 @@ static Transfer *prepared(Context *context, Side out, Side in) {
          (double)most);
   Transfer *transfer = allocate(context, 1, sizeof *transfer);
   *transfer = (Transfer){context, out, in};
+  const void *owner = allocate_for(context, NULL); /* the transport's buffers serve all transfers */
   transport_prepare(context->transport, exchange_of(transfer, MOST_BYTES_A_CELL, false));
+  allocate_for(context, owner);
   return transfer;
 }
 

@@ -48,32 +48,21 @@ Balance balance_open(const Client *client, const RunRecord *record) {
   return balance;
 }
 
+/* One that is too small to resolve counts as none. */
+static double flow_through(const TealeafResult *result, int side) {
+  return isnan(result->heat_flow[side]) ? 0 : result->heat_flow[side];
+}
+
 static double gross_flow(const Balance *balance, const TealeafResult *result) {
   double sum = balance->heat_made;
   for (int side = 0; side < SIDES; side++)
-    sum += fabs(result->heat_flow[side]);
+    sum += fabs(flow_through(result, side));
   return sum;
 }
 
 void balance_watch(Balance *balance, const RunRecord *record) {
   balance->heat_moved +=
-      record->problem->mesh.timestep * gross_flow(balance, &record->last_step.result);
-}
-
-/* If they do not, and there is no source, what flows in a steady state is only the solver's error.
- */
-static bool sides_drive_heat(const Mesh *mesh) {
-  double coldest = INFINITY, hottest = -INFINITY;
-  for (int side = 0; side < SIDES; side++) {
-    const Boundary *boundary = &mesh->boundaries[side];
-    if (boundary->flux != 0)
-      return true;
-    if (boundary_has_temperature(boundary)) {
-      coldest = fmin(coldest, boundary->temperature);
-      hottest = fmax(hottest, boundary->temperature);
-    }
-  }
-  return hottest > coldest;
+      record->last_step.result.timestep * gross_flow(balance, &record->last_step.result);
 }
 
 static double share(double part, double whole) { return whole > 0 ? part / whole : part; }
@@ -84,9 +73,8 @@ double balance_drift(const Balance *balance, const Client *client, const RunReco
   if (mesh->is_steady) {
     double net = result->heat_made;
     for (int side = 0; side < SIDES; side++)
-      net += result->heat_flow[side];
-    const bool heat_flows = balance->heat_made > 0 || sides_drive_heat(mesh);
-    return share(net, heat_flows ? gross_flow(balance, result) : 0);
+      net += flow_through(result, side);
+    return share(net, gross_flow(balance, result));
   }
   const double added = tealeaf_state(client->run)->heat_added - balance->first_heat_added;
   return share(record->last_summary.sums.energy - balance->first_energy - added,

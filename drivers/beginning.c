@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "io/fields/replacement.h"
+#include "src/schedule.h"
 #include "src/text.h"
 
 static bool has_harmonic_mean(const Mesh *mesh, unsigned fields) {
@@ -56,10 +57,11 @@ static uint64_t problem_id(const Problem *problem, unsigned fields) {
   return with_faces(text_hash(hash, problem->medium ? text : ""), mesh, fields);
 }
 
-static uint64_t spectrum_id(const Problem *problem, unsigned fields) {
+static uint64_t spectrum_id(const Problem *problem, PreconditionerKind preconditioner,
+                            unsigned fields) {
   char text[64];
   snprintf(text, sizeof text, "%.17g %d %d", problem->mesh.timestep, problem->mesh.conductivity,
-           problem->solver.preconditioner);
+           preconditioner);
   return with_faces(text_hash(TEXT_HASH_START, text), &problem->mesh, fields);
 }
 
@@ -72,29 +74,40 @@ static int format_version(const FieldHeader *header) {
   return is_plain ? 1 : 2;
 }
 
+/* A checkpoint records the time step and the sides even if no deck gave its cells. */
+static bool has_same_conditions(const Problem *problem, const FieldHeader *saved) {
+  bool is_same = false;
+  for (PreconditionerKind kind = 0; kind < PRECONDITIONER_COUNT; kind++)
+    is_same |= saved->spectrum_id == spectrum_id(problem, kind, saved->fields);
+  return is_same;
+}
+
 static void go_on_from(Context *context, const Problem *problem, const FieldHeader *saved,
                        FieldHeader *now) {
   const char *path = problem->restart_file;
   now->state = saved->state;
+  now->range = saved->range;
   if (problem->mesh.is_steady && now->state.step > 0)
     fail(context, TEALEAF_BAD_INPUT,
          "%s is at step %d, and a steady run has only one; --initial starts from its cells", path,
          now->state.step);
-  if (problem_is_over(problem, now->state.step, now->state.time))
+  if (schedule_is_over(problem, moment_of(&now->state)))
     fail(context, TEALEAF_BAD_INPUT,
          "%s is at step %d and time %g, where this deck ends; raise end_step or end_time to go on",
          path, now->state.step, now->state.time);
-  if (saved->spectrum_id != now->spectrum_id)
+  const bool is_same_problem = saved->problem_id == now->problem_id;
+  if (saved->spectrum_id != now->spectrum_id || (!is_same_problem && saved->problem_id != 0))
     now->state.lowest_eigenvalue = now->state.highest_eigenvalue = 0;
-  if (saved->problem_id != now->problem_id) {
-    if (saved->problem_id != 0)
-      warn(context,
-           "%s was made with other states or sides, or another time step, conductivity, face mean, "
-           "steadiness or periodicity, than this deck's; "
-           "the run goes on from the file's cells, and no known answer applies",
-           path);
-    now->problem_id = 0;
-  }
+  if (is_same_problem)
+    return;
+  if (saved->problem_id != 0 || !has_same_conditions(problem, saved))
+    warn(
+        context,
+        "%s was made with other states or sides, or another time step, conductivity, face mean, "
+        "steadiness or periodicity, than this deck's; the run goes on from the file's temperatures "
+        "with what this deck says, and no known answer applies",
+        path);
+  now->problem_id = 0;
 }
 
 /* A checkpoint of the deck's own states need not be named: the run from its start ends the same. */
@@ -108,21 +121,25 @@ static Problem as_repeated(Context *context, Problem problem, bool follows_deck)
 Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
   Beginning *beginning = allocate(context, 1, sizeof *beginning);
   beginning->problem = problem;
-  FieldHeader *header = &beginning->header, saved = {0};
-  const Mesh *mesh = &problem->mesh;
-  if (problem->restart_file)
-    beginning->file = start_file_open_restart(context, problem->restart_file, mesh, tile, &saved);
-  else if (problem->initial_file)
-    beginning->file = start_file_open_initial(context, problem->initial_file, mesh, tile);
-  beginning->cells = beginning->file ? start_file_cells(beginning->file) : problem_cells(problem);
+  FieldHeader *header = &beginning->header;
+  StartFile *checkpoint =
+      problem->restart_file ? start_file_open_restart(context, problem->restart_file, problem, tile)
+                            : NULL;
+  const FieldHeader *saved = checkpoint ? start_file_header(checkpoint) : NULL;
+  beginning->sources =
+      cell_sources_open(context, problem, tile, checkpoint,
+                        saved && saved->problem_id == problem_id(problem, saved->fields));
+  beginning->cells = cell_sources_joined(&beginning->sources);
 
   const unsigned fields = BASIC_FIELDS | beginning->cells.materials;
-  *header = (FieldHeader){.mesh = *mesh,
-                          .fields = fields,
-                          .problem_id = problem_id(problem, fields),
-                          .spectrum_id = spectrum_id(problem, fields)};
-  if (problem->restart_file)
-    go_on_from(context, problem, &saved, header);
+  *header =
+      (FieldHeader){.mesh = problem->mesh,
+                    .fields = fields,
+                    .imported = beginning->sources.imported,
+                    .problem_id = problem_id(problem, fields),
+                    .spectrum_id = spectrum_id(problem, problem->solver.preconditioner, fields)};
+  if (saved)
+    go_on_from(context, problem, saved, header);
   else if (problem->initial_file)
     header->problem_id = 0;
   header->version = format_version(header);
@@ -139,8 +156,10 @@ static void give_cells(void *user, TealeafBox box, double *const *fields) {
 void beginning_start(Beginning *beginning, const Client *client) {
   tealeaf_give_by(client->run, give_cells, &beginning->cells, beginning->cells.materials);
   client_check(client, tealeaf_start(client->run));
+  const FieldHeader *header = &beginning->header;
+  if (beginning->problem->restart_file && !isnan(header->range.lowest))
+    client_check(client, tealeaf_resume_range(client->run, &header->range));
   if (beginning->problem->restart_file)
-    client_check(client, tealeaf_resume(client->run, &beginning->header.state));
-  if (beginning->file)
-    start_file_release(beginning->file);
+    client_check(client, tealeaf_resume(client->run, &header->state));
+  cell_sources_release(&beginning->sources);
 }

@@ -4,13 +4,13 @@
 #ifndef TEALEAF_DRIVERS_BEGINNING_H
 #define TEALEAF_DRIVERS_BEGINNING_H
 
+#include "drivers/cell_sources.h"
 #include "drivers/client.h"
-#include "io/fields/start_file.h"
 
 typedef struct {
   const Problem *problem;
   Problem as_repeated; /* as tea.out and the report give it, to be repeated from any folder */
-  StartFile *file;     /* or NULL */
+  CellSources sources;
   CellSource cells;
   FieldHeader header;
   bool follows_deck; /* false if the deck's known answer does not apply, as with --initial */

@@ -2,6 +2,7 @@
 
 #include "io/deck/keywords.h"
 #include "src/memory.h"
+#include "src/schedule.h"
 
 static void destroy(void *client) { tealeaf_destroy(((Client *)client)->run); }
 
@@ -9,12 +10,15 @@ Client *client_create(Context *context, const Options *options, const Problem *p
   Client *client = allocate(context, 1, sizeof *client);
   *client = (Client){context, tealeaf_create(context->ranks.comm)};
   on_release(client, destroy);
+  client_check(client, tealeaf_set(client->run, "flags", "true"));
   for (int n = 0; n < options->choice_count; n++)
     client_check(client,
                  tealeaf_set(client->run, options->choices[n].option, options->choices[n].value));
   if (!problem)
     return client;
-  const DeckValues values = deck_values_of(problem);
+  DeckValues values = deck_values_of(problem);
+  if (schedule_shortens(problem)) /* which the library cannot tell without the states */
+    values.problem.last_step = LAST_STEP_SHORT;
   for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
     if (keyword_is_written(setting, &values))
       client_check(client,

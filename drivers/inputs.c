@@ -8,6 +8,7 @@
 #include "io/deck/text_file.h"
 #include "io/fields/replacement.h"
 #include "io/fields/start_file.h"
+#include "src/schedule.h"
 #include "src/text.h"
 
 static const char DEFAULT_DECK[] = "tea.in", BRISTOL_ANSWERS[] = "tea.problems";
@@ -61,9 +62,37 @@ static void read_problem(Context *context, Inputs *inputs, const Options *option
   inputs->deck = options->deck ? options->deck : DEFAULT_DECK;
   Text text = load_everywhere(context, options, inputs->deck, DECK_FILE);
   DeckOptions deck_options = options->deck_options;
-  deck_options.shape_of = start_file_shape;
+  deck_options.contents_of = start_file_contents;
   inputs->problem = deck_read(text, deck_options);
   release(text.bytes);
+}
+
+/* Whether TeaLeaf_ref ends after just so many. It adds up the time steps, with their rounding, and
+ * ends at time 10 unless it is told otherwise. */
+static bool is_reference_code_s_end(const Problem *problem, int steps) {
+  const double end_time =
+      isinf(problem->end_time) && problem->dialect == DIALECT_REFERENCE ? 10 : problem->end_time;
+  double time = 0;
+  int step = 0;
+  do
+    time += problem->mesh.timestep;
+  while (++step <= steps && step < problem->end_step && !(time + 1e-16 > end_time));
+  return step == steps;
+}
+
+static void follow_reference_steps(Context *context, Inputs *inputs) {
+  Problem *problem = &inputs->problem;
+  const int theirs = inputs->reference.steps[inputs->reference.count - 1].step;
+  const int own = schedule_last_step(problem, (Moment){0, 0});
+  if (theirs == own || problem->mesh.is_steady || !is_reference_code_s_end(problem, theirs))
+    return;
+  note(
+      context,
+      "the run takes the reference's %d steps, and not %d: TeaLeaf_ref adds up its time steps, and "
+      "ends at time 10 unless it has an end_time",
+      theirs, own);
+  problem->end_step = theirs;
+  problem->end_time = INFINITY;
 }
 
 Inputs inputs_read(Context *context, const Options *options) {
@@ -86,6 +115,7 @@ Inputs inputs_read(Context *context, const Options *options) {
                                 (TextKind){"the reference", MOST_REFERENCE_MEBIBYTES, false});
     inputs.reference = reference_read(text);
     release(text.bytes);
+    follow_reference_steps(context, &inputs);
   }
   if (options->report && paths_collide(context, options->report, options->out))
     fail(context, TEALEAF_BAD_INPUT, "the report and the output are both %s", options->report);

@@ -64,6 +64,13 @@ static bool all_fail_soon(const Job *job) {
   return lower_failed && completes_within(&everyone, HUGE_VAL, false);
 }
 
+static void print_error(const char *message) { fprintf(stderr, "tealeaf: error: %s\n", message); }
+
+void job_print_error(const Job *job, const char *message) {
+  if (job->context.ranks.rank == 0)
+    print_error(message);
+}
+
 /* If every rank fails, rank 0 speaks and the job ends in good order. If only some do, the lowest
  * speaks, and aborts the job. */
 static void end_job(Context *context) {
@@ -71,7 +78,7 @@ static void end_job(Context *context) {
   fflush(NULL);
   bool all_failed = context->all_have_failed || all_fail_soon(job);
   if (!all_failed || context->ranks.rank == 0)
-    fprintf(stderr, "tealeaf: error: %s\n", context->message);
+    print_error(context->message);
   if (all_failed)
     job_exit(job, (int)context->status);
   MPI_Abort(MPI_COMM_WORLD, (int)context->status);

@@ -4,8 +4,8 @@
 
 #include "io/log/log.h"
 
-/* The other exit statuses are the library's. */
-enum { STATUS_NOT_VERIFIED = 1 };
+/* The exit statuses are the library's. */
+enum { STATUS_NOT_VERIFIED = TEALEAF_INACCURATE };
 
 typedef struct {
   Context context;  /* first, so that a context leads back here. A failure ends the job */
@@ -18,6 +18,9 @@ void job_start(Job *job, int *argc, char ***argv);
 
 /* Keeps the first `ranks` working. The rest never return: they sleep until the job ends. */
 void job_keep(Job *job, int ranks);
+
+/* For an error that every rank has. Rank 0 prints it. */
+void job_print_error(const Job *job, const char *message);
 
 /* Collective over the working ranks. The whole job exits with rank 0's status. */
 _Noreturn void job_exit(Job *job, int status);

@@ -25,7 +25,7 @@ static const char USAGE[] =
     "                             or two-step (one in two iterations)\n"
     "  --fixed-iterations N       take N iterations in every step, for timing\n"
     "  --reproducible             the same bits on any ranks and threads\n"
-    "  --strict                   an unknown word in the deck is an error\n"
+    "  --strict                   another port's word, or a missing *endtea, is an error\n"
     "\n"
     "Where it runs\n"
     "  --model NAME               auto (a GPU, else omp), serial, omp, cuda, hip, opencl,\n"

@@ -1,17 +1,64 @@
 #include "drivers/output_checks.h"
 
+#include <sys/stat.h>
+
 #include "comms/ranks.h"
+#include "io/fields/field_reader.h"
 #include "io/fields/field_writer.h"
 #include "io/fields/matrix_market.h"
 #include "io/fields/vtk_series.h"
+#include "src/text.h"
 
 static Objection objection_to(Context *context, const char *path, double bytes) {
   return context->ranks.rank == 0 ? replacement_objection(context, path, bytes) : (Objection){0};
 }
 
-void require_replaceable(Context *context, const char *path, double bytes) {
+/* A text file of each kind has one of these near its start. A log may be either family's. */
+static const struct {
+  const char *name, *marks[2];
+} KINDS[] = {[A_DUMP] = {"a TeaLeaf dump", {NULL}},
+             [A_LOG] = {"a tea.out", {"Tea Version", "TeaLeaf:\n - Ver."}},
+             [A_REPORT] = {"a report", {"\nprogram:\n  version: "}},
+             [A_MATRIX] = {"a Matrix Market file", {"%%MatrixMarket"}},
+             [AN_XDMF_INDEX] = {"TeaLeaf's index of a series", {"<Grid Name=\"tealeaf\""}},
+             [A_VISIT_INDEX] = {"a VisIt index", {"!NBLOCKS"}}};
+
+static bool is_of_kind(const char *path, FileKind kind) {
+  if (kind == A_DUMP)
+    return field_file_peek(path, &(FieldHeader){0});
+  char start[1024] = "";
+  FILE *file = fopen(path, "r");
+  if (file) {
+    start[fread(start, 1, sizeof start - 1, file)] = '\0';
+    fclose(file);
+  }
+  const char *const *marks = KINDS[kind].marks;
+  return strstr(start, marks[0]) || (marks[1] && strstr(start, marks[1]));
+}
+
+/* An empty file, a device and a pipe hold nothing to lose. */
+static void refuse_other_kind(Context *context, const char *path, FileKind kind) {
+  struct stat status;
+  const bool is_other = context->ranks.rank == 0 && stat(path, &status) == 0 &&
+                        S_ISREG(status.st_mode) && status.st_size > 0 && !is_a_stream(path) &&
+                        !is_of_kind(path, kind);
+  fail_if_rank_0_objects(
+      context, TEALEAF_BAD_INPUT,
+      is_other ? text_format(context,
+                             "%s exists and is not %s, so it is not overwritten; choose another "
+                             "name, or remove it",
+                             path, KINDS[kind].name)
+               : NULL);
+}
+
+static void require_writable(Context *context, const char *path, double bytes) {
   Objection objection = objection_to(context, path, bytes);
   fail_if_rank_0_objects(context, objection.status, objection.message);
+}
+
+void require_replaceable(Context *context, const char *path, FileKind kind, double bytes) {
+  require_writable(context, path, bytes);
+  refuse_other_kind(context, path, kind);
 }
 
 typedef enum { READ, RESTARTED_FROM, WRITTEN, CHECKPOINT } Use;
@@ -89,18 +136,22 @@ void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
 
   const double bytes = field_file_bytes(&snapshots->beginning->header);
   if (options->dump)
-    require_replaceable(context, options->dump, bytes);
-  if (options->checkpoint || problem->checkpoint_frequency)
-    require_replaceable(context, snapshots->checkpoint.path, bytes);
+    require_replaceable(context, options->dump, A_DUMP, bytes);
+  if (options->checkpoint)
+    require_replaceable(context, snapshots->checkpoint.path, A_DUMP, bytes);
+  else if (problem->checkpoint_frequency)
+    require_writable(context, snapshots->checkpoint.path, bytes);
   else
     check_default_checkpoint(context, snapshots->checkpoint.path, bytes);
   if (problem->dump_frequency)
-    require_replaceable(context, snapshots->dump_series.index, bytes);
+    require_replaceable(context, snapshots->dump_series.index, AN_XDMF_INDEX, bytes);
   if (problem->visit_frequency)
-    require_replaceable(context, VTK_INDEX, 0);
+    require_replaceable(context, VTK_INDEX, A_VISIT_INDEX, 0);
   if (options->matrix) {
-    require_replaceable(context, options->matrix, 0);
-    require_replaceable(context, right_hand_side, 0);
+    require_replaceable(context, options->matrix, A_MATRIX, 0);
+    require_replaceable(context, right_hand_side, A_MATRIX, 0);
   }
+  if (strcmp(basename(options->out), "tea.out") != 0) /* every port has its own layout */
+    refuse_other_kind(context, options->out, A_LOG);
   ranks_agree(context); /* every rank has accepted its cells */
 }

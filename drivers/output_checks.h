@@ -1,5 +1,5 @@
-/* Before any file is touched: that every output can be written, and is none of the run's other
- * files. Calls are collective. */
+/* Before any file is touched: that every output can be written, is none of the run's other
+ * files, and would replace no file of another kind. Calls are collective. */
 #ifndef TEALEAF_DRIVERS_OUTPUT_CHECKS_H
 #define TEALEAF_DRIVERS_OUTPUT_CHECKS_H
 
@@ -8,7 +8,9 @@
 
 void check_outputs(const Inputs *inputs, const Snapshots *snapshots);
 
-/* Fails unless a file of this size could be put at `path`. */
-void require_replaceable(Context *context, const char *path, double bytes);
+typedef enum { A_DUMP, A_LOG, A_REPORT, A_MATRIX, AN_XDMF_INDEX, A_VISIT_INDEX } FileKind;
+
+/* Fails unless a file of this kind and size may be put at `path`. */
+void require_replaceable(Context *context, const char *path, FileKind kind, double bytes);
 
 #endif

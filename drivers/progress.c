@@ -5,6 +5,7 @@
 
 #include "io/deck/input_text.h"
 #include "src/clock.h"
+#include "src/schedule.h"
 
 static const double SECONDS_BETWEEN_DRAWINGS = 0.2;
 
@@ -85,7 +86,7 @@ static void update(void *self, int iterations, double error) {
 TealeafWatcher progress_step_starts(ProgressLine *progress, int step, double time) {
   const Problem *problem = progress->record->problem;
   progress->step = step;
-  progress->last_step = problem_last_step(problem, step - 1, time);
+  progress->last_step = schedule_last_step(problem, (Moment){step - 1, time});
   progress->first_error = 0;
   progress->step_began = seconds_now();
   progress->next_drawing = progress->step_began + SECONDS_BETWEEN_DRAWINGS;
@@ -103,8 +104,11 @@ void progress_step_ends(ProgressLine *progress) {
   if (progress->terminal && step->step < progress->last_step)
     snprintf(left, sizeof left, ", about %s left",
              duration(seconds_left(progress, 1, seconds_now())).text);
+  Digits extra = {""};
+  if (step->result.extra_iterations > 0)
+    snprintf(extra.text, sizeof extra.text, " and %d extra", step->result.extra_iterations);
   log_line(progress->record->output, TO_SCREEN,
-           " Step %d of %d: %d iterations, residual %.1e, %.4f s%s", step->step,
-           progress->last_step, step->result.iterations, step->result.residual,
+           " Step %d of %d: %d iterations%s, residual %.1e, %.4f s%s", step->step,
+           progress->last_step, step->result.iterations, extra.text, step->result.residual,
            step->result.seconds, left);
 }

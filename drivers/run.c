@@ -8,6 +8,7 @@
 #include "drivers/signals.h"
 #include "drivers/time_loop.h"
 #include "io/fields/matrix_market.h"
+#include "io/fields/replacement.h"
 #include "io/log/report.h"
 #include "io/log/tea_out.h"
 #include "src/clock.h"
@@ -19,7 +20,7 @@ static bool writes_report(const Job *job, const Options *options) {
 
 static Platform open_platform(const Client *client, const Options *options, int idle_ranks) {
   if (options->report)
-    require_replaceable(client->context, options->report, 0);
+    require_replaceable(client->context, options->report, A_REPORT, 0);
   client_check(client, tealeaf_open(client->run));
   double nodes = client->context->ranks.node_rank == 0;
   ranks_sum(client->context, &nodes, 1);
@@ -76,6 +77,12 @@ static void gather_costs(RunRecord *record, const Client *client) {
   client_check(client, tealeaf_costs(client->run, &record->costs));
 }
 
+/* A restarted run tells only of its own steps, so it keeps what the run before it wrote. */
+static void keep_earlier(const RunRecord *record, const char *path) {
+  if (record->is_restarted && record->context->ranks.rank == 0)
+    set_aside(record->context, path, record->first_step);
+}
+
 /* tea.out is truncated here, once nothing that the user gave can be refused any more. */
 static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *record,
                      double began) {
@@ -89,6 +96,9 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   record->materials = beginning->cells.materials;
   beginning_start(beginning, client);
   record_settings(record, client);
+  record->is_restarted = inputs->problem.restart_file;
+  record->first_step = beginning->header.state.step;
+  keep_earlier(record, options->out);
   open_log(&job->log, options->out);
   tea_out_heading(record);
   record->startup_seconds = seconds_now() - began;
@@ -106,8 +116,12 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   tea_out_verdict(record);
   tea_out_ending(record);
   log_close_file(&job->log);
-  if (writes_report(job, options))
+  if (writes_report(job, options)) {
+    keep_earlier(record, options->report);
     report_run(options->report, record);
+  }
+  if (record->failure)
+    job_print_error(job, record->failure);
 }
 
 Verdict run_deck(Job *job, const Options *options, double began) {

@@ -16,7 +16,7 @@ Snapshots *snapshots_open(const Client *client, const Options *options,
   *snapshots = (Snapshots){.client = client, .beginning = beginning, .dump = options->dump};
   snapshots->checkpoint = checkpoint_name_create(
       context, options->checkpoint ? options->checkpoint : DEFAULT_CHECKPOINT,
-      problem->restart_file);
+      problem->restart_file, &beginning->header);
   if (problem->dump_frequency)
     snapshots->dump_series = xdmf_series_create(
         context, options->dump ? options->dump : DEFAULT_SERIES, &beginning->header);
@@ -42,6 +42,7 @@ static Snapshot present(Snapshots *snapshots) {
       client->context, snapshots->beginning->header, box_from(tealeaf_info(client->run)->tile),
       (CellSource){read_present_cells, snapshots, snapshots->beginning->cells.materials}};
   snapshot.header.state = *tealeaf_state(client->run);
+  snapshot.header.range = *tealeaf_range(client->run);
   return snapshot;
 }
 

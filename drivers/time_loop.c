@@ -7,13 +7,16 @@
 #include "io/deck/keywords.h"
 #include "io/log/tea_out.h"
 #include "src/list.h"
+#include "src/schedule.h"
+#include "src/text.h"
 
 static void summarise(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   const TealeafState *state = tealeaf_state(loop->client->run);
   const TealeafSummary *sums = NULL;
   client_check(loop->client, tealeaf_summarise(loop->client->run, &sums));
-  record->last_summary = (SummaryRecord){state->step, state->time, *sums};
+  record->last_summary =
+      (SummaryRecord){state->step, state->time, *sums, *tealeaf_range(loop->client->run)};
   if (loop->keeps_history)
     LIST_APPEND(record->context, record->summaries, record->summary_count, record->last_summary);
 }
@@ -28,6 +31,8 @@ static void enter_step(const TimeLoop *loop) {
   record->last_step = step;
   record->solve_seconds += result->seconds;
   record->iterations += result->iterations;
+  record->extra_iterations += result->extra_iterations;
+  record->extra_multigrid_iterations += result->extra_multigrid_iterations;
   record->inner_iterations += result->inner_iterations;
   record->cg_iterations += result->cg_iterations;
   record->unconverged_steps += !result->converged;
@@ -58,14 +63,20 @@ static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   Tealeaf *run = loop->client->run;
   const int number = tealeaf_state(run)->step + 1;
   const double time = tealeaf_state(run)->time;
-  tea_out_step_starts(record, number, time);
+  tea_out_step_starts(record, number, time,
+                      schedule_timestep(problem, moment_of(tealeaf_state(run))));
   Watchers watchers = {loop->meter, progress_step_starts(progress, number, time), progress};
   tealeaf_watch(run, watch_solve, &watchers);
-  client_check(loop->client, tealeaf_step(run));
+  const TealeafStatus status = tealeaf_step(run);
+  if (status == TEALEAF_INACCURATE)
+    record->failure = text_format(record->context, "%s", tealeaf_error(run));
+  client_check(loop->client, record->failure ? TEALEAF_OK : status);
   tealeaf_watch(run, NULL, NULL);
   enter_step(loop);
   progress_step_ends(progress);
   tea_out_step_solved(record);
+  if (record->failure)
+    return;
 
   bool is_due = problem->summary_frequency && number % problem->summary_frequency == 0;
   if (is_due || judge_wants_summary(loop->judge, number))
@@ -94,12 +105,23 @@ static void note_share_of_cg(const RunRecord *record) {
              : "a larger tl_ch_cg_epslim or fewer tl_ch_cg_presteps");
 }
 
+static void note_unresolved_flows(const RunRecord *record) {
+  bool is_any = false;
+  for (int side = 0; side < SIDES; side++)
+    is_any |= isnan(record->last_step.result.heat_flow[side]);
+  if (is_any)
+    note(record->context,
+         "the heat flows are too small for double precision to resolve at these temperatures");
+}
+
 static void conclude(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   if (record->unconverged_steps > 1 && !record->solver.fixed_iterations)
-    warn(record->context, "%d of the %d steps stopped at the iteration limit",
-         record->unconverged_steps, record->steps_taken);
+    (record->solver.limit_is_soft ? note : warn)(
+        record->context, "%d of the %d steps stopped at the iteration limit",
+        record->unconverged_steps, record->steps_taken);
   note_share_of_cg(record);
+  note_unresolved_flows(record);
   if (record->last_summary.step != record->last_step.step)
     summarise(loop);
   tea_out_summary(record);
@@ -109,6 +131,7 @@ void time_loop_run(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   snapshots_before_steps(loop->snapshots);
   summarise(loop);
+  record->first_summary = record->last_summary;
   Balance balance = balance_open(loop->client, record);
   judge_watch(loop->judge, record);
   tea_out_summary(record);
@@ -119,6 +142,8 @@ void time_loop_run(const TimeLoop *loop) {
   while (!tealeaf_is_over(loop->client->run) && !record->was_stopped) {
     log_flush(record->output);
     take_step(loop, &progress);
+    if (record->failure)
+      break;
     balance_watch(&balance, record);
     /* Only files pause the meter, since every reading of a GPU's counter adds to the error. */
     EnergyMeter *paused = snapshots_are_due(loop->snapshots) ? loop->meter : NULL;
@@ -128,6 +153,9 @@ void time_loop_run(const TimeLoop *loop) {
   }
   energy_pause(loop->meter);
   progress_close(&progress);
+  record->energy_drift = NAN;
+  if (record->failure)
+    return;
   conclude(loop);
   record->energy_drift = balance_drift(&balance, loop->client, record);
   snapshots_after_steps(loop->snapshots);

@@ -14,6 +14,29 @@ static double relative_difference(double value, double expected) {
   return isnan(difference) ? INFINITY : difference;
 }
 
+/* The spread may die away, so it is held against the range, as errors in temperature are. Of a
+ * range below this share of the magnitude, too much is rounding. */
+static double difference_in_spread(double value, double expected, TealeafRange range) {
+  const double least_range = 1e-8 * fmax(fabs(range.lowest), fabs(range.highest));
+  return value == expected
+             ? 0
+             : fabs(value - expected) / fmax(range.highest - range.lowest, least_range);
+}
+
+/* Whether conduction has moved U by more than the tolerance, so that a run which got it wrong would
+ * show. In a closed body, the part of U that is in proportion to the energy cannot move: that is
+ * all of U if the density is uniform. */
+static bool u_shows_conduction(const RunRecord *record) {
+  const TealeafSummary *first = &record->first_summary.sums, *last = &record->last_summary.sums;
+  bool is_closed = true;
+  for (int side = 0; side < SIDES; side++)
+    is_closed &= !boundary_has_temperature(&record->problem->mesh.boundaries[side]);
+  const double conserved =
+      is_closed ? (last->energy - first->energy) * last->mass / last->capacity : 0;
+  return record->problem->mesh.is_steady ||
+         fabs(last->u - first->u - conserved) > STANDARD_TOLERANCE * fabs(last->u);
+}
+
 bool judge_wants_summary(const Judge *judge, int step) {
   const ReferenceStep *theirs = reference_find(judge->inputs->reference, step);
   return theirs && !isnan(theirs->sums[SUM_U]);
@@ -27,10 +50,11 @@ void judge_watch(Judge *judge, const RunRecord *record) {
   const TealeafSummary *sums = &record->last_summary.sums;
   const TealeafResult *result = &record->last_step.result;
   int iterations = theirs->counts_all ? result->iterations : printed_iterations(result);
-  ReferenceStep own = {step,
-                       record->steps_taken ? iterations : NO_ITERATIONS,
-                       {sums->volume, sums->mass, sums->energy, sums->u},
-                       theirs->counts_all};
+  const OwnStep own = {{step,
+                        record->steps_taken ? iterations : NO_ITERATIONS,
+                        {sums->volume, sums->mass, sums->energy, sums->u, sums->spread},
+                        theirs->counts_all},
+                       record->last_summary.range};
   LIST_APPEND(record->context, judge->own, judge->count, own);
 }
 
@@ -42,20 +66,26 @@ static Digits table_entry(bool is_present, const char *format, double value) {
 }
 
 /* Returns the row's largest difference. Iterations are shown and not judged: solvers differ. */
-static double compare_step(Log *output, const ReferenceStep *own, const ReferenceStep *theirs) {
+static double compare_step(Log *output, const OwnStep *step, const ReferenceStep *theirs) {
+  const ReferenceStep *own = &step->figures;
   double largest = 0;
   Digits entries[SUM_COUNT];
   for (int sum = 0; sum < SUM_COUNT; sum++) {
     bool is_present = !isnan(theirs->sums[sum]);
-    double difference = is_present ? relative_difference(own->sums[sum], theirs->sums[sum]) : 0;
+    double difference = 0;
+    if (is_present)
+      difference = sum == SUM_SPREAD
+                       ? difference_in_spread(own->sums[sum], theirs->sums[sum], step->range)
+                       : relative_difference(own->sums[sum], theirs->sums[sum]);
     entries[sum] = table_entry(is_present, "%.2e", difference);
     largest = fmax(largest, difference);
   }
-  log_line(output, TO_BOTH, " %7d %11s %10s %10s %10s %10s %10s", own->step,
+  const Digits spread = isnan(theirs->sums[SUM_SPREAD]) ? (Digits){""} : entries[SUM_SPREAD];
+  log_line(output, TO_BOTH, " %7d %11s %10s %10s %10s %10s %10s%*s", own->step,
            table_entry(own->iterations != NO_ITERATIONS, "%.0f", own->iterations).text,
            table_entry(theirs->iterations != NO_ITERATIONS, "%.0f", theirs->iterations).text,
            entries[SUM_VOLUME].text, entries[SUM_MASS].text, entries[SUM_ENERGY].text,
-           entries[SUM_U].text);
+           entries[SUM_U].text, *spread.text ? 11 : 0, spread.text);
   return largest;
 }
 
@@ -65,12 +95,13 @@ static Check check_reference(Log *output, const Judge *judge, int last_step) {
   Reference reference = judge->inputs->reference;
   Check check = {VERDICT_FAILED, options->reference, NAN, 0};
   log_line(output, TO_BOTH, " Relative differences from the reference");
-  log_line(output, TO_BOTH, " %7s %11s %10s %10s %10s %10s %10s", "At step", "Iterations",
-           "(theirs)", "Volume", "Mass", "Energy", "U");
+  log_line(output, TO_BOTH, " %7s %11s %10s %10s %10s %10s %10s%s", "At step", "Iterations",
+           "(theirs)", "Volume", "Mass", "Energy", "U",
+           isnan(reference.steps->sums[SUM_SPREAD]) ? "" : "     Spread");
   for (int n = 0; n < judge->count; n++) {
-    const ReferenceStep *own = &judge->own[n];
-    check.difference =
-        fmax(check.difference, compare_step(output, own, reference_find(reference, own->step)));
+    const OwnStep *own = &judge->own[n];
+    check.difference = fmax(
+        check.difference, compare_step(output, own, reference_find(reference, own->figures.step)));
   }
 
   if (!judge_wants_summary(judge, last_step)) {
@@ -112,7 +143,20 @@ static Check check_known_answer(const Judge *judge, const SummaryRecord *last, b
   return (Check){VERDICT_FAILED, source, answer->u, difference};
 }
 
+/* For a check of the families' sums alone. */
+static void discard_if_blind(RunRecord *record, Check *check) {
+  if (check->verdict != VERDICT_PASSED || u_shows_conduction(record))
+    return;
+  *check = (Check){VERDICT_UNCHECKED, NULL, NAN, NAN};
+  record->why_unchecked =
+      "the sums agree, but conduction hardly changes them here, so that shows nothing";
+}
+
 void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
+  if (record->failure) {
+    record->verdict = VERDICT_FAILED;
+    return;
+  }
   if (record->was_stopped) {
     record->why_unchecked = "a signal stopped the run";
   } else if (record->solver.fixed_iterations) {
@@ -123,9 +167,14 @@ void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
   } else {
     record->why_unchecked = "there is no known answer for this problem";
     record->known_answer = check_known_answer(judge, &record->last_summary, follows_deck);
+    discard_if_blind(record, &record->known_answer);
   }
-  if (judge->inputs->options->reference && !record->was_stopped)
+  if (judge->inputs->options->reference && !record->was_stopped) {
+    const ReferenceStep *last = reference_find(judge->inputs->reference, record->last_summary.step);
     record->reference = check_reference(record->output, judge, record->last_summary.step);
+    if (last && isnan(last->sums[SUM_SPREAD]))
+      discard_if_blind(record, &record->reference);
+  }
 
   /* One failure outweighs a pass, and a pass outweighs no check. */
   record->verdict = (Verdict)max_int(record->known_answer.verdict, record->reference.verdict);

@@ -6,9 +6,14 @@
 #include "io/log/record.h"
 
 typedef struct {
+  ReferenceStep figures;
+  TealeafRange range;
+} OwnStep;
+
+typedef struct {
   Context *context;
   const Inputs *inputs;
-  ReferenceStep *own; /* this run's figures for each step that the reference has */
+  OwnStep *own; /* this run's figures for each step that the reference has */
   int count;
 } Judge;
 

@@ -21,8 +21,16 @@ extern "C" {
 typedef struct Tealeaf Tealeaf;
 
 /* After a failure, every call returns it again, so a run of calls needs only its last checked. But
- * once a simulation has started, bad input costs only the call that had it. */
-typedef enum { TEALEAF_OK = 0, TEALEAF_BAD_INPUT = 2, TEALEAF_FAILED = 3 } TealeafStatus;
+ * once a simulation has started, bad input and an interruption cost only the call that had them. */
+typedef enum {
+  TEALEAF_OK = 0,
+  /* The answer could not be made right. After a step, the result, the state and the costs can still
+   * be had. A solve leaves the simulation as it was. */
+  TEALEAF_INACCURATE = 1,
+  TEALEAF_BAD_INPUT = 2,
+  TEALEAF_FAILED = 3,
+  TEALEAF_INTERRUPTED = 4 /* see tealeaf_interrupt_by() */
+} TealeafStatus;
 
 typedef enum {
   TEALEAF_DENSITY,
@@ -66,7 +74,8 @@ TealeafStatus tealeaf_deck_text(Tealeaf *run, const char *text);
 
 /* Overrides a keyword of the deck. Or sets one of model, kernels, device, transport,
  * staging_buffer, loopback, decomposition, strict and history, whose values are those of the
- * command line. */
+ * command line. With `cubes` true, extents that are not given make the cells cubes. With `flags`
+ * true, messages word their remedies for the command line. */
 TealeafStatus tealeaf_set(Tealeaf *run, const char *key, const char *value);
 
 /* Collective, and done by tealeaf_start() if they have not been. The first reads the deck and
@@ -94,9 +103,10 @@ const TealeafInfo *tealeaf_info(const Tealeaf *run);
 /* After the plan: a keyword's value, with `auto` replaced once it is decided. NULL if unknown. */
 const char *tealeaf_get(Tealeaf *run, const char *keyword);
 
-/* In place of the deck's states: the density, and the energy or else the temperature, on this
- * rank's tile; and, if wanted, the conductivity, capacity and source. With a conductivity, the
- * density may be left at 1. The values are read by tealeaf_start(), and must last until then. */
+/* A field on this rank's tile, in place of what the deck's states paint. Without states, give the
+ * density or the conductivity, and, unless the run is steady, the energy or the temperature. Beside
+ * a conductivity, the density is 1 unless it is given. The values are read by tealeaf_start(), and
+ * must last until then. */
 TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values);
 
 /* Or a function that fills each fields[field] that is not NULL, a few rows at a time, so that no
@@ -110,7 +120,7 @@ TealeafStatus tealeaf_start(Tealeaf *run); /* collective */
 /* ---- Stepping and solving ---- */
 
 /* Collective. One time step; or A x = b on the tiles, from x = 0, which leaves the simulation as it
- * was. Reaching the iteration limit is a warning, and a breakdown is a failure. */
+ * was. Each goes on until its answer is right, or fails. If the settings forbid that, it warns. */
 TealeafStatus tealeaf_step(Tealeaf *run);
 TealeafStatus tealeaf_solve(Tealeaf *run, const double *b, double *x);
 
@@ -121,6 +131,11 @@ bool tealeaf_is_over(const Tealeaf *run);
 typedef void (*TealeafWatcher)(void *user, int iterations, double residual);
 void tealeaf_watch(Tealeaf *run, TealeafWatcher watcher, void *user);
 
+/* During a step or a solve, `should_stop` is asked about ten times a second, and must not call the
+ * library. If it says true, the call returns TEALEAF_INTERRUPTED, with the simulation as it was.
+ * With other ranks to tell, the simulation fails instead. */
+void tealeaf_interrupt_by(Tealeaf *run, bool (*should_stop)(void *user), void *user);
+
 typedef struct {
   int iteration;
   double residual;
@@ -128,10 +143,10 @@ typedef struct {
 
 /* Of the last step or solve. */
 typedef struct {
-  int iterations; /* as truly done, CG's presteps included and PPCG's inner steps not */
-  bool converged;
-  double residual;                /* what the stopping rule held against eps */
-  double measure;                 /* what it was made from: r.z, r.r, or Jacobi's sum of changes */
+  int iterations;  /* until the rule or the limit; CG's presteps count, PPCG's inner steps do not */
+  bool converged;  /* it met the rule */
+  double residual; /* what the stopping rule held against eps */
+  double measure;  /* what it was made from: r.z, r.r, or Jacobi's sum of changes */
   double initial_residual;        /* norm(r0) */
   double true_residual;           /* norm(b - A x) / norm(r0) */
   double error_bound;             /* on any cell, as a share of the largest; steps add theirs up */
@@ -145,8 +160,14 @@ typedef struct {
   double switch_norm, lowest_eigenvalue, highest_eigenvalue, seconds_after_switch;
 
   /* After a step, the heat that enters in unit time: through xmin, xmax, ymin, ymax, zmin and zmax,
-   * and from all sources. In 2D it is for a unit depth. */
+   * and from all sources. In 2D it is for a unit depth. A flow that is too small for double
+   * precision to resolve is NaN. */
   double heat_flow[6], heat_made;
+
+  /* What it then took to make the answer right, and how many of those were multigrid's in place of
+   * another solver's. `seconds` includes them. */
+  int extra_iterations, extra_multigrid_iterations;
+  double timestep; /* of a step. The last may be shorter than the deck's */
 } TealeafResult;
 
 const TealeafResult *tealeaf_result(const Tealeaf *run);
@@ -155,6 +176,8 @@ const TealeafResult *tealeaf_result(const Tealeaf *run);
 
 typedef struct {
   double volume, mass, energy, u; /* the sums of tea.out */
+  double capacity;                /* of the whole body */
+  double spread;                  /* the temperature's standard deviation, weighted by capacity */
 } TealeafSummary;
 
 TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary); /* collective */
@@ -170,7 +193,8 @@ TealeafStatus tealeaf_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, dou
  * the Tealeaf. Strides count doubles. */
 TealeafStatus tealeaf_view(Tealeaf *run, double **temperature, int64_t strides[3]);
 
-/* Beside the cells, all that a restart needs to go on bit for bit. Zeros will do for the rest. */
+/* Beside the cells, these two are all that a restart needs to go on bit for bit. Zeros will do for
+ * all but the step and the time. */
 typedef struct {
   int step;
   double time;
@@ -178,8 +202,17 @@ typedef struct {
   double heat_added; /* by sides and sources, in all steps so far */
 } TealeafState;
 
+/* Of the temperatures so far, the sides' included. Errors are held against it. */
+typedef struct {
+  double lowest, highest;
+} TealeafRange;
+
 const TealeafState *tealeaf_state(const Tealeaf *run);
-TealeafStatus tealeaf_resume(Tealeaf *run, const TealeafState *state); /* collective */
+const TealeafRange *tealeaf_range(const Tealeaf *run);
+
+/* Collective. The range is optional, and comes first. */
+TealeafStatus tealeaf_resume_range(Tealeaf *run, const TealeafRange *range);
+TealeafStatus tealeaf_resume(Tealeaf *run, const TealeafState *state);
 
 /* ---- Costs ---- */
 

@@ -15,7 +15,7 @@ static void set_model(Tealeaf *run, Place place, const char *value) {
     if (strcmp(value, model_name(n)) == 0)
       run->placement.model = model_name(n);
   if (!run->placement.model)
-    fail_at(place, "there is no model '%s'; --list-models shows them", value);
+    fail_at(place, "there is no model '%s'; `tealeaf --list-models` shows them", value);
 }
 
 static void set_kernels(Tealeaf *run, Place place, const char *value) {
@@ -73,6 +73,14 @@ static void set_strict(Tealeaf *run, Place place, const char *value) {
   run->deck_options.strict = require_switch(place, "its value", value);
 }
 
+static void set_cubes(Tealeaf *run, Place place, const char *value) {
+  run->deck_options.has_cubes = require_switch(place, "its value", value);
+}
+
+static void set_flags(Tealeaf *run, Place place, const char *value) {
+  run->context.names_flags = require_switch(place, "its value", value);
+}
+
 static void set_history(Tealeaf *run, Place place, const char *value) {
   run->simulation.observer.keeps_history = require_switch(place, "its value", value);
 }
@@ -91,6 +99,8 @@ static const struct {
                {"loopback", "--loopback", set_loopback, BEFORE_START},
                {"decomposition", "--decomposition", set_decomposition, BEFORE_PLAN},
                {"strict", "--strict", set_strict, BEFORE_PLAN},
+               {"cubes", "cubes", set_cubes, BEFORE_PLAN},
+               {"flags", "flags", set_flags, ANY_TIME},
                {"history", "--history", set_history, ANY_TIME}};
 
 static void require_in_time(Tealeaf *run, const char *key, Deadline deadline) {

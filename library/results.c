@@ -6,8 +6,15 @@
 #include "src/memory.h"
 #include "src/operator_rows.h"
 
-static Simulation *started(Tealeaf *run) {
+static void require_start(Tealeaf *run) {
   REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");
+}
+
+/* A step that could not be made right leaves nothing to read, or to go on from. */
+static Simulation *started(Tealeaf *run) {
+  require_start(run);
+  if (run->simulation.is_spoilt)
+    fail(&run->context, TEALEAF_INACCURATE, "%s", run->context.message);
   return &run->simulation;
 }
 
@@ -22,11 +29,20 @@ static Box box_in_tile(Tealeaf *run, TealeafBox given, bool has_arrays) {
   return box;
 }
 
-void run_step(Tealeaf *run) { run->result = simulation_step(started(run)); }
+void run_step(Tealeaf *run) { simulation_step(started(run)); }
 
 void run_solve(Tealeaf *run, const double *b, double *x) {
   box_in_tile(run, run->info.tile, b && x);
-  run->result = simulation_solve(&run->simulation, b, x);
+  simulation_solve(&run->simulation, b, x);
+}
+
+void run_resume_range(Tealeaf *run, const TealeafRange *range) {
+  Simulation *simulation = started(run);
+  REQUIRE(run,
+          range && isfinite(range->lowest) && isfinite(range->highest) &&
+              range->lowest <= range->highest,
+          "a range needs two finite temperatures, the lowest first");
+  simulation->range = range_joined(simulation->range, *range);
 }
 
 void run_resume(Tealeaf *run, const TealeafState *state) {
@@ -40,6 +56,9 @@ void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
   const Simulation *simulation = started(run);
   REQUIRE(run, summary, "the place for the summary is NULL");
   run->summary = conduction_summary(&simulation->heat);
+  REQUIRE(run,
+          isfinite(run->summary.mass) && isfinite(run->summary.energy) && isfinite(run->summary.u),
+          "the sums of the mass and the energy overflow double precision; use larger units");
   *summary = &run->summary;
 }
 
@@ -72,7 +91,7 @@ void run_view(Tealeaf *run, double **temperature, int64_t strides[3]) {
 }
 
 void run_costs(Tealeaf *run, const TealeafCosts **costs) {
-  started(run);
+  require_start(run);
   REQUIRE(run, costs, "the place for the costs is NULL");
   release((void *)run->costs.activities);
   run->costs.activities = NULL;

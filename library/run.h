@@ -24,6 +24,7 @@ struct Tealeaf {
   locale_t plain_locale, callers_locale;
 
   Text deck;
+  bool has_deck_file;
   DeckOptions deck_options;
   Placement placement;
   const double *given[CELL_FIELDS];
@@ -38,7 +39,6 @@ struct Tealeaf {
 
   /* What the caller has been handed. */
   TealeafInfo info;
-  TealeafResult result;
   TealeafSummary summary;
   TealeafCosts costs;
   Digits value;
@@ -60,6 +60,7 @@ void run_start(Tealeaf *run);
 /* results.c */
 void run_step(Tealeaf *run);
 void run_solve(Tealeaf *run, const double *b, double *x);
+void run_resume_range(Tealeaf *run, const TealeafRange *range);
 void run_resume(Tealeaf *run, const TealeafState *state);
 void run_summarise(Tealeaf *run, const TealeafSummary **summary);
 void run_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values);

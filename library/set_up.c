@@ -17,6 +17,7 @@ static void require_first_deck(Tealeaf *run, const char *given) {
 void run_deck_file(Tealeaf *run, const char *path) {
   require_first_deck(run, path);
   run->deck = text_file_load(&run->context, text_format(&run->context, "%s", path), DECK_FILE);
+  run->has_deck_file = true;
 }
 
 void run_deck_text(Tealeaf *run, const char *text) {
@@ -36,15 +37,15 @@ static Triple choose_split(Context *context, Triple wish, Box mesh, int axes, in
     return split;
   }
   const Digits wished = format_counts(wish.along, wish.along[Z] > 1 ? 3 : axes, "x");
+  const char *option = context->names_flags ? "--decomposition" : "decomposition";
   const double needed = (double)wish.along[X] * wish.along[Y] * wish.along[Z];
   if (wish.along[Z] > 1 && axes < 3)
-    fail(context, TEALEAF_BAD_INPUT, "--decomposition %s divides z, and the mesh is 2D",
-         wished.text);
+    fail(context, TEALEAF_BAD_INPUT, "%s %s divides z, and the mesh is 2D", option, wished.text);
   if (needed != ranks)
-    fail(context, TEALEAF_BAD_INPUT, "--decomposition %s needs %.0f ranks, and the job has %d",
+    fail(context, TEALEAF_BAD_INPUT, "%s %s needs %.0f ranks, and the job has %d", option,
          wished.text, needed, ranks);
   if (!split_fits(wish, mesh, row_group))
-    fail(context, TEALEAF_BAD_INPUT, "--decomposition %s leaves a rank with none of the %s cells%s",
+    fail(context, TEALEAF_BAD_INPUT, "%s %s leaves a rank with none of the %s cells%s", option,
          wished.text, cells.text,
          row_group > 1 ? ", since the rows of a preconditioner's block stay together" : "");
   return wish;
@@ -67,6 +68,7 @@ void run_plan(Tealeaf *run) {
   if (!run->deck.bytes)
     run_deck_text(run, "*tea *endtea");
   run->deck_options.may_lack_states = true;
+  run->deck_options.is_stepped_by_caller = !run->has_deck_file;
   run->problem = deck_read(run->deck, run->deck_options);
   require_same_settings(run);
 
@@ -114,13 +116,29 @@ void run_give(Tealeaf *run, TealeafField field, const double *values) {
   run->given[field] = values;
 }
 
-enum { MATERIALS = 1 << TEALEAF_CONDUCTIVITY | 1 << TEALEAF_CAPACITY | 1 << TEALEAF_SOURCE };
-
 void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials) {
   REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
   run->source = source;
   run->source_user = user;
-  run->source_materials = materials & MATERIALS;
+  run->source_materials = materials & MATERIAL_FIELDS;
+}
+
+/* 1 << field, for each that the caller gives on this rank. */
+static unsigned given_fields(const Tealeaf *run) {
+  if (run->source)
+    return 1U << TEALEAF_DENSITY | 1U << TEALEAF_TEMPERATURE | run->source_materials;
+  unsigned fields = 0;
+  for (int field = 0; field < CELL_FIELDS; field++)
+    fields |= run->given[field] ? 1U << field : 0;
+  return fields;
+}
+
+/* Those that are left to the deck's states. */
+static unsigned painted_fields(const Tealeaf *run) {
+  unsigned given = given_fields(run);
+  if (has_field(given, TEALEAF_CONDUCTIVITY))
+    given |= 1U << TEALEAF_DENSITY;
+  return problem_has_cells(&run->problem) ? ~given : 0;
 }
 
 static void read_from_source(void *self, Box box, double *const *fields) {
@@ -128,54 +146,62 @@ static void read_from_source(void *self, Box box, double *const *fields) {
   run->source(run->source_user, box_for_caller(box), fields);
 }
 
-/* The box is whole rows of the tile. */
+/* The box is whole rows of the tile. A density that is not given is 1, and a temperature 0. */
 static void read_from_arrays(void *self, Box box, double *const *fields) {
   const Tealeaf *run = self;
-  const double *energy = run->given[TEALEAF_ENERGY];
   const Index first = index_in(frame_of(box_from(run->info.tile)), box.lo[X], box.lo[Y], box.lo[Z]);
   const int64_t cells = box_cells(box);
   for (int field = 0; field < CELL_FIELDS; field++)
     for (int64_t n = 0; fields[field] && n < cells; n++)
-      fields[field][n] = run->given[field] ? run->given[field][first + n] : 1;
-  for (int64_t n = 0; energy && n < cells; n++)
+      fields[field][n] =
+          run->given[field] ? run->given[field][first + n] : field == TEALEAF_DENSITY;
+}
+
+static void read_cells(void *self, Box box, double *const *fields) {
+  const Tealeaf *run = self;
+  const unsigned painted = painted_fields(run);
+  cells_read_some(problem_cells(&run->problem), painted, box, fields);
+  cells_read_some((CellSource){run->source ? read_from_source : read_from_arrays, self, 0},
+                  ~painted, box, fields);
+  const double *energy = run->source ? NULL : run->given[TEALEAF_ENERGY];
+  const Index first = index_in(frame_of(box_from(run->info.tile)), box.lo[X], box.lo[Y], box.lo[Z]);
+  for (int64_t n = 0, cells = energy ? box_cells(box) : 0; n < cells; n++)
     fields[TEALEAF_TEMPERATURE][n] = fields[TEALEAF_DENSITY][n] * energy[first + n];
 }
 
-/* A rank without cells learns from the others which fields there are. */
-static unsigned fields_of_any_rank(Context *context, unsigned fields) {
-  ranks_reduce(context, &fields, 1, MPI_UNSIGNED, MPI_BOR);
-  return fields;
+static void require_enough(Tealeaf *run, unsigned given) {
+  const Problem *problem = &run->problem;
+  const bool has_heat = has_field(given, TEALEAF_ENERGY) || has_field(given, TEALEAF_TEMPERATURE);
+  const bool has_body = has_field(given, TEALEAF_DENSITY) || has_field(given, TEALEAF_CONDUCTIVITY);
+  REQUIRE(run, !(has_field(given, TEALEAF_ENERGY) && has_field(given, TEALEAF_TEMPERATURE)),
+          "give the energy or the temperature, not both");
+  REQUIRE(run, (has_heat && has_body) || !(problem->initial_file || problem->restart_file),
+          "the deck takes its cells from %s, and the library reads no field files; give the cells "
+          "as arrays",
+          problem->restart_file ? problem->restart_file : problem->initial_file);
+  if (problem_has_cells(problem))
+    return;
+  REQUIRE(run, given, "there are no cells: give a deck with states, or arrays");
+  REQUIRE(
+      run, has_body && (has_heat || problem->mesh.is_steady),
+      "every rank must give the density or the conductivity, and, unless the run is steady, the "
+      "energy or the temperature");
 }
 
+/* A rank without cells learns from the others which fields there are. */
 static CellSource cells_of(Tealeaf *run) {
-  const Problem *problem = &run->problem;
-  const bool is_idle = box_is_empty(box_from(run->info.tile));
-  unsigned own = 0;
-  for (int field = 0; field < CELL_FIELDS; field++)
-    own |= run->given[field] ? 1U << field : 0;
-  const unsigned given = fields_of_any_rank(&run->context, own);
-  CellSource cells = {read_from_source, run, run->source_materials};
-  if (!run->source && given && !is_idle) {
-    REQUIRE(
-        run,
-        (has_field(own, TEALEAF_DENSITY) || has_field(own, TEALEAF_CONDUCTIVITY)) &&
-            (has_field(own, TEALEAF_ENERGY) || has_field(own, TEALEAF_TEMPERATURE)),
-        "every rank must give the density or the conductivity, and the energy or the temperature");
-    cells = (CellSource){read_from_arrays, run, own & MATERIALS};
-  } else if (!run->source && !is_idle) {
-    REQUIRE(
-        run, !problem->initial_file && !problem->restart_file,
-        "the deck takes its cells from %s, and the library reads no field files; give the cells "
-        "as arrays",
-        problem->restart_file ? problem->restart_file : problem->initial_file);
-    REQUIRE(run, problem->state_count > 0 || problem->medium,
-            "there are no cells: give a deck with states, or arrays");
-    cells = problem_cells(problem);
+  Problem *problem = &run->problem;
+  const unsigned own = given_fields(run);
+  unsigned given = own;
+  ranks_reduce(&run->context, &given, 1, MPI_UNSIGNED, MPI_BOR);
+  if (!box_is_empty(box_from(run->info.tile))) {
+    require_enough(run, own);
+    REQUIRE(run, own == given, "the ranks gave different fields");
   }
-  const unsigned materials = fields_of_any_rank(&run->context, cells.materials);
-  REQUIRE(run, is_idle || cells.materials == materials, "the ranks gave different fields");
-  cells.materials = materials;
-  return cells;
+  const bool has_temperature_array = ranks_any(&run->context, run->given[TEALEAF_TEMPERATURE]);
+  problem->is_family &= !(given & MATERIAL_FIELDS) && !has_temperature_array;
+  return (CellSource){read_cells, run,
+                      (given | problem_cells(problem).materials) & MATERIAL_FIELDS};
 }
 
 void run_start(Tealeaf *run) {

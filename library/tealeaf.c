@@ -33,10 +33,13 @@ static TealeafStatus leave(Tealeaf *run) {
   Context *context = &run->context;
   const TealeafStatus status = context->status;
   uselocale(run->callers_locale);
-  if (status == TEALEAF_BAD_INPUT && run->is_started) {
+  forbid_interruption(context);
+  if (status != TEALEAF_FAILED && run->is_started) {
     context->status = TEALEAF_OK;
     context->all_have_failed = false;
   }
+  if (status == TEALEAF_INTERRUPTED)
+    simulation_undo(&run->simulation);
   return status;
 }
 
@@ -152,16 +155,27 @@ void tealeaf_watch(Tealeaf *run, TealeafWatcher watcher, void *user) {
   run->simulation.observer.user = user;
 }
 
+void tealeaf_interrupt_by(Tealeaf *run, bool (*should_stop)(void *user), void *user) {
+  if (run)
+    run->context.interruption = (Interruption){should_stop, user, 0};
+}
+
 /* After a failure there is nothing more to do, so a loop on this ends. */
 bool tealeaf_is_over(const Tealeaf *run) {
-  return !run || !run->is_started || run->context.all_have_failed ||
-         problem_is_over(&run->problem, run->simulation.state.step, run->simulation.state.time);
+  return !run || !run->is_started || run->context.all_have_failed || run->simulation.is_spoilt ||
+         schedule_is_over(&run->problem, moment_of(&run->simulation.state));
 }
 
 const TealeafInfo *tealeaf_info(const Tealeaf *run) { return run ? &run->info : NULL; }
-const TealeafResult *tealeaf_result(const Tealeaf *run) { return run ? &run->result : NULL; }
+const TealeafResult *tealeaf_result(const Tealeaf *run) {
+  return run ? &run->simulation.result : NULL;
+}
 const TealeafState *tealeaf_state(const Tealeaf *run) {
   return run ? &run->simulation.state : NULL;
+}
+
+const TealeafRange *tealeaf_range(const Tealeaf *run) {
+  return run ? &run->simulation.range : NULL;
 }
 
 TealeafStatus tealeaf_deck_file(Tealeaf *run, const char *path) {
@@ -194,6 +208,10 @@ TealeafStatus tealeaf_step(Tealeaf *run) { GUARDED(TOGETHER, run_step(run)); }
 
 TealeafStatus tealeaf_solve(Tealeaf *run, const double *b, double *x) {
   GUARDED(TOGETHER, run_solve(run, b, x));
+}
+
+TealeafStatus tealeaf_resume_range(Tealeaf *run, const TealeafRange *range) {
+  GUARDED(TOGETHER, run_resume_range(run, range));
 }
 
 TealeafStatus tealeaf_resume(Tealeaf *run, const TealeafState *state) {

@@ -1,5 +1,7 @@
 #include "solvers/coefficients.h"
 
+#include "solvers/system.h"
+
 static void close_side(const Operator *a, int side, int depth) {
   const Grid *grid = &a->grid;
   const int axis = side / 2, inwards = side % 2 ? -1 : 1;
@@ -12,21 +14,19 @@ static void close_side(const Operator *a, int side, int depth) {
               box_overlap(outside, box_grown(grid->tile, depth)));
 }
 
-static void store_faces_along(Operator *a, int axis, Box cells, FaceMean mean) {
+static void store_faces_along(const Operator *a, int axis, Box cells) {
   const Grid *grid = &a->grid;
-  a->faces[axis] = field_create(grid, DOUBLES);
   cells.hi[axis] -= 1;
   launch_over(grid->context,
               LAUNCH(grid, KERNEL_store_faces, STORE_FACES_TAKES, .c = a->c,
                      .faces = a->faces[axis], .stride = stride_along(grid->parameters.frame, axis),
-                     .weight = a->weights.along[axis], .is_harmonic = mean == FACE_MEAN_HARMONIC),
+                     .weight = a->weights.along[axis], .is_harmonic = a->has_harmonic_faces),
               cells);
 }
 
 /* Beyond `cells` the mass is 1, so that a kernel's margin never divides by 0. */
-static void store_masses(Operator *a, Box cells) {
+static void store_masses(const Operator *a, Box cells) {
   Grid part = a->grid;
-  a->mass = field_create(&part, DOUBLES);
   part.parameters.box = part.parameters.extent;
   field_rescale(&part, a->mass, 0, 1);
   part.parameters.box = cells;
@@ -38,18 +38,33 @@ static void store_masses(Operator *a, Box cells) {
     operator_add_leak(a, side, cells, 1, DOUBLES, a->mass);
 }
 
-void coefficients_complete(System *system, int depth, FaceMean mean) {
+static void store_all(const System *system) {
+  const Operator *a = &system->a;
+  const Box cells = grid_around(&a->grid, system->depth);
+  for (int axis = 0; axis < AXES && axis < a->axes; axis++)
+    store_faces_along(a, axis, cells);
+  store_masses(a, cells);
+}
+
+void coefficients_complete(System *system) {
   Operator *a = &system->a;
-  const Box cells = grid_around(&a->grid, depth);
-  transfer_now(halo_create(&a->grid, system->layout, depth, WITH_CORNERS),
+  transfer_now(halo_create(&a->grid, system->layout, system->depth, WITH_CORNERS),
                (Cargo){DOUBLES, a->c, a->capacity});
   if (operator_is_stored(a)) {
     for (int axis = 0; axis < AXES && axis < a->axes; axis++)
-      store_faces_along(a, axis, cells, mean);
-    store_masses(a, cells);
+      a->faces[axis] = field_create(&a->grid, DOUBLES);
+    a->mass = field_create(&a->grid, DOUBLES);
+    store_all(system);
     return;
   }
   for (int side = 0; side < SIDES && side < 2 * a->axes; side++)
     if (!a->grid.wraps.along[side / 2])
-      close_side(a, side, depth);
+      close_side(a, side, system->depth);
+}
+
+void coefficients_refresh(System *system) {
+  if (operator_is_stored(&system->a))
+    store_all(system);
+  system->spectrum = (Spectrum){0, 0};
+  system_reset(system);
 }

@@ -7,29 +7,33 @@
 #include "src/bands.h"
 #include "src/memory.h"
 
-/* A's rows are the cells' equations times this. */
-static double span_of_step(const Mesh *mesh) { return mesh->is_steady ? 1 : mesh->timestep; }
-
-Operator conduction_operator(const Mesh *mesh, unsigned materials) {
-  const bool is_stored = materials || mesh_has_open_side(mesh) || mesh->is_steady ||
-                         mesh->face_mean == FACE_MEAN_HARMONIC;
-  Operator a = {.kernels = operator_kernels(mesh_axes(mesh), is_stored),
-                .axes = mesh_axes(mesh),
-                .least_capacity = 1,
-                .most_capacity = 1};
-  for (int side = 0; side < 2 * a.axes; side++) {
+/* `span` is as conduction_span() gives it. */
+static void weigh_faces(Operator *a, const Mesh *mesh, double span) {
+  for (int side = 0; side < 2 * a->axes; side++) {
     const Boundary *boundary = &mesh->boundaries[side];
     const double h = mesh_cell_side(mesh, side / 2);
-    a.weights.along[side / 2] = span_of_step(mesh) / h / h / 2;
-    a.leaks[side] = boundary->kind == SIDE_FIXED || boundary->kind == SIDE_CONVECTIVE;
+    a->weights.along[side / 2] = span / h / h / 2;
     if (boundary->kind == SIDE_CONVECTIVE)
-      a.films[side] = h / boundary->transfer / span_of_step(mesh);
+      a->films[side] = h / boundary->transfer / span;
   }
+}
+
+Operator conduction_operator(const Mesh *mesh, unsigned materials) {
+  const bool is_harmonic = mesh->face_mean == FACE_MEAN_HARMONIC;
+  const bool is_stored = materials || mesh_has_open_side(mesh) || mesh->is_steady || is_harmonic;
+  Operator a = {.kernels = operator_kernels(mesh_axes(mesh), is_stored),
+                .axes = mesh_axes(mesh),
+                .has_harmonic_faces = is_harmonic,
+                .least_capacity = 1,
+                .most_capacity = 1};
+  for (int side = 0; side < 2 * a.axes; side++)
+    a.leaks[side] = boundary_has_temperature(&mesh->boundaries[side]);
+  weigh_faces(&a, mesh, mesh->is_steady ? 1 : mesh->timestep);
   return a;
 }
 
-/* u and c; and the density, capacity, source, mass and faces. */
-int conduction_fields(const Operator *a) { return 2 + (operator_is_stored(a) ? 4 + a->axes : 0); }
+/* u, previous and c; and the density, capacity, source, mass and faces. */
+int conduction_fields(const Operator *a) { return 3 + (operator_is_stored(a) ? 4 + a->axes : 0); }
 
 /* The one function turns a density into c, and c back. */
 static double converted(const Mesh *mesh, double value) {
@@ -116,7 +120,7 @@ static double expected_temperature(const Conduction *heat, const Range *ranges) 
     size = larger(size, fabs(mesh->boundaries[side].temperature));
     heating = larger(heating, fabs(mesh->boundaries[side].flux) / mesh_cell_side(mesh, side / 2));
   }
-  return larger(size, fmin(heating * span_of_step(mesh) / operator_floor(heat->a), DBL_MAX));
+  return larger(size, fmin(heating * conduction_span(heat) / operator_floor(heat->a), DBL_MAX));
 }
 
 static Sums totals(const Conduction *heat, KernelId kernel, const double *first) {
@@ -125,10 +129,21 @@ static Sums totals(const Conduction *heat, KernelId kernel, const double *first)
                                            .capacity = heat->capacity, .u = heat->u));
 }
 
-double conduction_load(Conduction *heat, const Mesh *mesh, System *system, int depth,
-                       CellSource source) {
+/* Sums: the capacity, and that times the square of u's distance from `centre`. */
+static Sums moments_about(const Conduction *heat, double centre) {
+  const Grid *grid = &heat->a->grid;
+  return global_sums(grid->context,
+                     LAUNCH(grid, heat->capacity ? KERNEL_spread_stored : KERNEL_spread,
+                            SPREAD_TAKES, .capacity = heat->capacity, .u = heat->u,
+                            .centre = centre));
+}
+
+double conduction_load(Conduction *heat, const Mesh *mesh, System *system, CellSource source) {
   Operator *a = &system->a;
-  *heat = (Conduction){.mesh = mesh, .a = a, .u = field_create(&a->grid, DOUBLES), .unit = 1};
+  *heat =
+      (Conduction){.mesh = mesh, .system = system, .a = a, .timestep = mesh->timestep, .unit = 1};
+  heat->previous = field_create(&a->grid, DOUBLES);
+  heat->u = field_create(&a->grid, DOUBLES);
   a->c = field_create(&a->grid, DOUBLES);
   if (operator_is_stored(a)) {
     heat->density = field_create(&a->grid, DOUBLES);
@@ -155,59 +170,64 @@ double conduction_load(Conduction *heat, const Mesh *mesh, System *system, int d
     heat->heat_made =
         mesh_cell_volume(mesh) * totals(heat, KERNEL_summary_stored, heat->source).of[0];
   }
-  coefficients_complete(system, depth, mesh->face_mean);
+  heat->heat_capacity = mesh_cell_volume(mesh) * (heat->capacity ? moments_about(heat, 0).of[0]
+                                                                 : (double)box_cells(a->grid.mesh));
+  coefficients_complete(system);
   return expected_temperature(heat, ranges);
 }
 
 /* ---- Stepping and reading ---- */
 
+void conduction_set_timestep(Conduction *heat, double timestep) {
+  heat->timestep = timestep;
+  weigh_faces(&heat->system->a, heat->mesh, conduction_span(heat));
+  coefficients_refresh(heat->system);
+}
+
+static void add_flux(const Conduction *heat, int side, Box box, double *field) {
+  const Boundary *boundary = &heat->mesh->boundaries[side];
+  Grid layer = heat->a->grid;
+  layer.parameters.box = operator_side(heat->a, side, box);
+  if (boundary->kind == SIDE_FLUX)
+    field_rescale(&layer, field, 1,
+                  conduction_span(heat) / heat->unit * boundary->flux /
+                      mesh_cell_side(heat->mesh, side / 2));
+}
+
 void conduction_right_hand_side(const Conduction *heat, Box box, double *b) {
   const Operator *a = heat->a;
-  const double share = span_of_step(heat->mesh) / heat->unit;
   launch_over(a->grid.context,
               LAUNCH(&a->grid, heat->source ? KERNEL_start_step_stored : KERNEL_start_step,
                      START_STEP_TAKES, .u = heat->u, .capacity = heat->capacity,
                      .source = heat->source, .b = b, .share_of_u = !heat->mesh->is_steady,
-                     .share_of_source = share),
+                     .share_of_source = conduction_span(heat) / heat->unit),
               box);
   for (int side = 0; side < SIDES; side++) {
-    const Boundary *boundary = &heat->mesh->boundaries[side];
-    Grid layer = a->grid;
-    layer.parameters.box = operator_side(a, side, box);
-    operator_add_leak(a, side, box, boundary->temperature / heat->unit, DOUBLES, b);
-    if (boundary->kind == SIDE_FLUX)
-      field_rescale(&layer, b, 1, share * boundary->flux / mesh_cell_side(heat->mesh, side / 2));
+    operator_add_leak(a, side, box, heat->mesh->boundaries[side].temperature / heat->unit, DOUBLES,
+                      b);
+    add_flux(heat, side, box, b);
   }
 }
 
-/* Through a side that leaks, from `outside` to the cells at share_of_u * u. */
-static double inflow(const Conduction *heat, int side, double outside, double share_of_u) {
+void conduction_residual(const Conduction *heat, double *r) {
   const Operator *a = heat->a;
-  Launch launch =
-      LAUNCH(&a->grid, KERNEL_heat_flow, HEAT_FLOW_TAKES, .c = a->c, .u = heat->u,
-             .leak = operator_leak(a, side), .outside = outside, .share_of_u = share_of_u);
-  launch.parameters.box = operator_side(a, side, a->grid.tile);
-  return global_sums(a->grid.context, launch).of[0] * mesh_cell_volume(heat->mesh) /
-         span_of_step(heat->mesh);
-}
-
-void conduction_flows(const Conduction *heat, double flows[SIDES]) {
-  const Mesh *mesh = heat->mesh;
+  const Grid *grid = &a->grid;
+  transfer_now(heat->system->halo, (Cargo){DOUBLES, heat->u, NULL});
+  device_launch(grid->context,
+                LAUNCH(grid, a->axes == 3 ? KERNEL_unbalanced_heat_3d : KERNEL_unbalanced_heat,
+                       UNBALANCED_HEAT_TAKES, OPERATOR_OF(a), .u = heat->u,
+                       .previous = heat->previous, .capacity = heat->capacity,
+                       .source = heat->source, .r = r, .share_of_u = !heat->mesh->is_steady,
+                       .share_of_source = conduction_span(heat) / heat->unit));
   for (int side = 0; side < SIDES; side++) {
-    const Boundary *boundary = &mesh->boundaries[side];
-    const double area = mesh_cell_volume(mesh) / mesh_cell_side(mesh, side / 2) *
-                        (double)box_cells(operator_side(heat->a, side, heat->a->grid.mesh));
-    flows[side] = heat->a->leaks[side]
-                      ? heat->unit * inflow(heat, side, boundary->temperature / heat->unit, 1)
-                      : boundary->flux * area;
+    if (a->leaks[side])
+      launch_over(grid->context,
+                  LAUNCH(grid, KERNEL_add_inflow, ADD_INFLOW_TAKES, .c = a->c, .u = heat->u, .r = r,
+                         .leak = operator_leak(a, side),
+                         .outside = heat->mesh->boundaries[side].temperature / heat->unit),
+                  operator_side(a, side, grid->tile));
+    add_flux(heat, side, grid->tile, r);
   }
-}
-
-double conduction_leakiness(const Conduction *heat) {
-  double total = 0;
-  for (int side = 0; side < SIDES; side++)
-    total += heat->a->leaks[side] ? inflow(heat, side, 1, 0) : 0;
-  return total;
 }
 
 TealeafSummary conduction_summary(const Conduction *heat) {
@@ -217,10 +237,13 @@ TealeafSummary conduction_summary(const Conduction *heat) {
           ? totals(heat, KERNEL_summary_stored, heat->density)
           : totals(heat, c_is_density ? KERNEL_summary_inverse : KERNEL_summary, heat->a->c);
   const double volume = mesh_cell_volume(heat->mesh);
+  const Sums moments = moments_about(heat, volume * sums.of[1] / heat->heat_capacity);
   return (TealeafSummary){.volume = volume * (double)box_cells(heat->a->grid.mesh),
                           .mass = volume * sums.of[0],
                           .energy = volume * sums.of[1] * heat->unit,
-                          .u = volume * sums.of[2] * heat->unit};
+                          .u = volume * sums.of[2] * heat->unit,
+                          .capacity = heat->heat_capacity,
+                          .spread = sqrt(moments.of[1] / moments.of[0]) * heat->unit};
 }
 
 void conduction_read(const Conduction *heat, TealeafField field, Box box, double *values) {

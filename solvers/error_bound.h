@@ -1,36 +1,51 @@
-/* How wrong a solve can be. A is a diagonal plus a weighted graph Laplacian, so no cell's error
- * exceeds the largest entry of the true residual over its cell's capacity. A steady A has no
- * capacity, and its error is estimated by solving for it. */
+/* How much error a residual can stand for. A is a diagonal plus a weighted graph Laplacian, so no
+ * cell's error exceeds the largest entry of the residual over its cell's capacity. A steady A has
+ * no capacity, and gives only an estimate. Calls are collective. */
 #ifndef TEALEAF_SOLVERS_ERROR_BOUND_H
 #define TEALEAF_SOLVERS_ERROR_BOUND_H
 
 #include "solvers/solve.h"
 
-/* After thousands of updates, x is good to this share of its largest value, at worst. */
-#define ROUNDING_OF_X 1e-12
-
 typedef struct {
-  System *system;
+  const System *system;
   Box columns;
-  double *maxima, *maxima_on_host; /* one for each of `columns` */
-  double *correction;              /* NULL until it is needed */
+  double *maxima, *maxima_on_host; /* two for each of `columns` */
 } Examiner;
 
-/* In the solve's unit. */
+Examiner examiner_create(const System *system);
+
+/* A field's least and greatest values. */
+TealeafRange examiner_range(const Examiner *examiner, const double *field);
+
+static inline TealeafRange range_joined(TealeafRange a, TealeafRange b) {
+  return (TealeafRange){fmin(a.lowest, b.lowest), fmax(a.highest, b.highest)};
+}
+
+static inline TealeafRange range_scaled(TealeafRange range, double factor) {
+  return (TealeafRange){factor * range.lowest, factor * range.highest};
+}
+
+static inline double range_width(TealeafRange range) { return range.highest - range.lowest; }
+
+static inline double range_magnitude(TealeafRange range) {
+  return fmax(0, fmax(range.highest, -range.lowest));
+}
+
+/* Joining it to another changes nothing. */
+#define EMPTY_RANGE ((TealeafRange){HUGE_VAL, -HUGE_VAL})
+
 typedef struct {
-  double residual_norm;
-  double largest_x, bound;
-  double in_doubt; /* the same as the last, or a smaller bound if that is mostly rounding, or the
-                      sides hold x */
-} Examination;
+  double norm;
+  double total; /* of its magnitudes. No more heat than this is missing from a side's flow */
+  double bound; /* on any cell's error; infinite if there is no capacity */
+  double error; /* the bound, or an estimate where the sides hold x more than the capacity does */
+} ResidualSize;
 
-Examiner examiner_create(System *system);
+/* Of the residual in the system's work[0]. */
+ResidualSize examine_residual(const Examiner *examiner);
 
-/* Collective. The largest magnitude in a field. */
-double examiner_largest(const Examiner *examiner, const double *field);
-
-/* Collective, after a solve. It may overwrite b. Rounding in A x is looked into only if it exceeds
- * `harmless_share` of the largest x. */
-Examination examine(Examiner *examiner, const Solve *solve, double harmless_share);
+/* Whether the bound is likely to be far above the error: the sides hold x, or most of that residual
+ * could come from rounding an x of this magnitude. */
+bool bound_may_be_loose(const Examiner *examiner, ResidualSize size, double largest_x);
 
 #endif

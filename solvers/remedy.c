@@ -1,66 +1,100 @@
 #include "solvers/remedy.h"
 
-/* Beyond this bound on A's condition, rounding alone can spoil a solve. */
-static const double MOST_SAFE_CONDITION = 1e10;
+/* Up to this bound on A's condition, corrections have always reached the answer. */
+static const double MOST_SAFE_CONDITION = 1e14;
 
-enum { REMEDY_BYTES = 256 };
+enum { AMPLE_ITERATIONS = 10000 };
 
-static double power_of_ten_below(double value) { return pow(10, floor(log10(value))); }
+typedef struct {
+  char text[256];
+} Phrase;
 
-/* Multigrid converges on any deck, and its rule alone is on the residual itself. */
-static void find_remedy(char remedy[REMEDY_BYTES], const Solve *solve, const Mesh *mesh,
-                        double safe_eps) {
-  const SolverSettings *settings = &solve->system->settings;
-  double condition = operator_condition(&solve->system->a);
-  double eps =
-      power_of_ten_below(fmax(fmin(safe_eps * operator_floor(&solve->system->a), 1e-15), 1e-30));
-  double shorter = power_of_ten_below(mesh->timestep * MOST_SAFE_CONDITION / condition);
-  if (settings->fixed_iterations) {
-    snprintf(remedy, REMEDY_BYTES, "for an answer, leave out --fixed-iterations");
-  } else if (settings->solver == SOLVER_MULTIGRID && settings->stop == STOP_RELATIVE &&
-             solve->result.converged && settings->eps <= 2 * eps) {
-    if (mesh->is_steady)
-      snprintf(remedy, REMEDY_BYTES,
-               "the conductivities and sides differ too much for double precision; bring the "
-               "extremes closer");
-    else
-      snprintf(remedy, REMEDY_BYTES,
-               "the time step is too long for double precision on these cells; use --set "
-               "initial_timestep=%g",
-               shorter);
-  } else {
-    int used = snprintf(remedy, REMEDY_BYTES,
-                        "use --solver mg --set tl_stop=relative --set tl_eps=%g --set "
-                        "tl_max_iters=%d",
-                        eps, max_int(settings->max_iterations, 10000));
-    if (condition > MOST_SAFE_CONDITION && !mesh->is_steady)
-      snprintf(remedy + used, REMEDY_BYTES - used,
-               "; if that warns too, the time step must be %g or less", shorter);
-  }
-}
+#define PHRASE(phrase, ...) snprintf((phrase).text, sizeof(phrase).text, __VA_ARGS__)
 
-void warn_of_error(const Solve *solve, int step, const Mesh *mesh, double safe_eps) {
-  char remedy[REMEDY_BYTES], subject[64] = "x may be wrong:";
-  find_remedy(remedy, solve, mesh, safe_eps);
+static Phrase subject_of(int step) {
+  Phrase subject = {"the solve"};
   if (step > 0)
-    snprintf(subject, sizeof subject, "the temperatures may be wrong: after step %d", step);
-  warn(solve->system->context,
-       "%s the error bound is %.1e of the largest value, and %g is allowed. Remedy: %s", subject,
-       solve->result.error_bound, MOST_ERROR, remedy);
+    PHRASE(subject, "step %d", step);
+  return subject;
 }
 
-void warn_of_imbalance(const Solve *solve, const Mesh *mesh, double imbalance) {
-  char remedy[REMEDY_BYTES];
-  find_remedy(remedy, solve, mesh, HUGE_VAL);
-  warn(solve->system->context,
-       "the heat flows may be wrong: they fail to balance by %.1e of all that moves, and %g is "
-       "allowed. Remedy: %s",
-       imbalance, MOST_ERROR, remedy);
+void note_extra_iterations(const Solve *solve, int step) {
+  const TealeafResult *result = &solve->result;
+  Phrase multigrid = {""};
+  if (result->extra_multigrid_iterations > 0)
+    PHRASE(multigrid, ", %d of them by multigrid", result->extra_multigrid_iterations);
+  note(solve->system->context,
+       "%s %s, but might not have been right, so it went on for %d extra iterations%s.%s",
+       subject_of(step).text, result->converged ? "met its rule" : "reached the default limit",
+       result->extra_iterations, multigrid.text, step > 0 ? " Later steps may do the same" : "");
 }
 
-void warn_of_inherited_error(Context *context, double error_bound) {
-  warn(context,
-       "the temperatures may be wrong: the checkpoint's error bound is %.1e of the largest value, "
-       "and %g is allowed. Remedy: start again from step 0, as that run's warning advised",
-       error_bound, MOST_ERROR);
+void tell_of_limit(const Solve *solve, int step) {
+  const SolverSettings *settings = &solve->system->settings;
+  (settings->limit_is_soft ? note : warn)(
+      solve->system->context,
+      "%s stopped at the limit of %d iterations with an error of %.1e, and eps is %g",
+      subject_of(step).text, settings->max_iterations, solve->result.residual, solve->stop.eps);
+}
+
+static Phrase described(Doubt doubt) {
+  Phrase phrase;
+  if (doubt.error <= MOST_ERROR && doubt.flow_error > 0)
+    PHRASE(phrase,
+           "the heat flows may be wrong: after step %d their error may be %.1e of the largest, and "
+           "%g is allowed",
+           doubt.step, doubt.flow_error, MOST_FLOW_ERROR);
+  else if (doubt.step > 0)
+    PHRASE(phrase,
+           "the temperatures may be wrong: after step %d the error may be %.1e of their range, and "
+           "%g is allowed",
+           doubt.step, doubt.error, MOST_ERROR);
+  else
+    PHRASE(phrase, "x may be wrong: the error may be %.1e of its range, and %g is allowed",
+           doubt.error, MOST_ERROR);
+  return phrase;
+}
+
+/* Multigrid meets the relative rule on any deck, and may then go on until it is right. */
+static Phrase settings_that_work(const System *system) {
+  const bool flags = system->context->names_flags;
+  Phrase phrase;
+  if (system->settings.fixed_iterations)
+    PHRASE(phrase, "for an answer, leave out %s",
+           flags ? "--fixed-iterations" : "tl_fixed_iterations");
+  else
+    PHRASE(phrase,
+           flags ? "use --solver mg --set tl_stop=relative --set tl_eps=%g --set tl_max_iters=%d"
+                 : "use tl_solver=\"mg\", tl_stop=\"relative\", tl_eps=%g, tl_max_iters=%d",
+           LOOSEST_SAFE_EPS, max_int(system->settings.max_iterations, AMPLE_ITERATIONS));
+  return phrase;
+}
+
+void warn_of_doubt(const Solve *solve, Doubt doubt) {
+  warn(solve->system->context, "%s. Remedy: %s", described(doubt).text,
+       settings_that_work(solve->system).text);
+}
+
+void warn_of_inherited_error(Context *context, double error) {
+  warn(
+      context,
+      "the temperatures may be wrong: the checkpoint's error may be %.1e of their range, and %g is "
+      "allowed. Remedy: start again from step 0, as that run's warning advised",
+      error, MOST_ERROR);
+}
+
+void fail_by_doubt(const Demand *demand, Outcome outcome, Doubt doubt) {
+  const System *system = demand->solve->system;
+  const double excess = operator_condition(&system->a) / MOST_SAFE_CONDITION;
+  Phrase reason = {"The conductivities and sides differ too much for double precision; bring the "
+                   "extremes closer"};
+  if (outcome == LACKS_MEMORY)
+    PHRASE(reason, "There is no memory for the two fields that going on needs; use more nodes");
+  else if (demand->heat && !demand->heat->mesh->is_steady && excess > 1)
+    PHRASE(
+        reason,
+        "The time step is too long for double precision on these cells; use %sinitial_timestep=%g",
+        system->context->names_flags ? "--set " : "",
+        pow(10, floor(log10(demand->heat->timestep / excess))));
+  fail(system->context, TEALEAF_INACCURATE, "%s. %s", described(doubt).text, reason.text);
 }

@@ -1,17 +1,22 @@
-/* The warning that an answer may be wrong, with settings under which it would be right. */
+/* What the user is told of an answer that is not plainly right, and what would make it so. */
 #ifndef TEALEAF_SOLVERS_REMEDY_H
 #define TEALEAF_SOLVERS_REMEDY_H
 
-#include "solvers/solve.h"
+#include "solvers/accuracy.h"
 
-/* As a share of the largest value. */
-#define MOST_ERROR 1e-5
+/* The errors that an answer may have, as shares of the range and of the largest flow. */
+typedef struct {
+  int step; /* 0 for a solve of the caller's own */
+  double error, flow_error;
+} Doubt;
 
-/* `step` is 0 for a solve of the caller's own. `safe_eps` would keep the residual harmless. */
-void warn_of_error(const Solve *solve, int step, const Mesh *mesh, double safe_eps);
+void note_extra_iterations(const Solve *solve, int step);
+void tell_of_limit(const Solve *solve, int step);
 
-void warn_of_imbalance(const Solve *solve, const Mesh *mesh, double imbalance);
+void warn_of_doubt(const Solve *solve, Doubt doubt);
+void warn_of_inherited_error(Context *context, double error);
 
-void warn_of_inherited_error(Context *context, double error_bound);
+/* For LACKS_MEMORY and CANNOT_BE_RIGHT. */
+_Noreturn void fail_by_doubt(const Demand *demand, Outcome outcome, Doubt doubt);
 
 #endif

@@ -3,21 +3,29 @@
 #ifndef TEALEAF_SOLVERS_SIMULATION_H
 #define TEALEAF_SOLVERS_SIMULATION_H
 
-#include "solvers/conduction.h"
-#include "solvers/error_bound.h"
-#include "src/problem.h"
+#include "solvers/accuracy.h"
+#include "src/schedule.h"
 
 typedef struct {
   const Problem *problem;
   System system;
   Examiner examiner;
+  Corrector corrector;
   Observer observer;
   Conduction heat;
-  double *b;
+  double *b; /* with a plain operator, it is heat.previous */
   double *x; /* for simulation_solve(); NULL until it is needed */
+
+  TealeafResult result; /* of the last step or solve */
   TealeafState state;
-  double largest_initial_residual;
-  bool has_warned_of_limit, has_warned_of_error;
+  TealeafRange range;
+  Moment origin;  /* whole steps are counted from here, so that no rounding builds up in the time */
+  bool is_spoilt; /* by a step that could not be made right */
+  bool has_told_of_limit, has_told_of_extra_iterations, has_warned_of_error;
+
+  /* What an interruption must put back. */
+  bool is_stepping;
+  Spectrum spectrum_before;
 } Simulation;
 
 /* `simulation` has its problem and observer. The context's model and transport must be open. */
@@ -26,10 +34,13 @@ void simulation_start(Simulation *simulation, Context *context, const Layout *la
 
 void simulation_resume(Simulation *simulation, TealeafState state);
 
-TealeafResult simulation_step(Simulation *simulation);
+void simulation_step(Simulation *simulation);
 
 /* Both arrays hold the tile. */
-TealeafResult simulation_solve(Simulation *simulation, const double *b, double *x);
+void simulation_solve(Simulation *simulation, const double *b, double *x);
+
+/* Takes back a step or a solve that was interrupted. */
+void simulation_undo(Simulation *simulation);
 
 /* Not collective. */
 void simulation_read(const Simulation *simulation, TealeafField field, Box box, double *values);

@@ -18,6 +18,7 @@ typedef struct {
   SolverSettings settings;
   const Layout *layout;
   Operator a;
+  int depth;      /* to which the coefficients need halos */
   Transfer *halo; /* one cell deep */
   int work_fields;
   double *work[MOST_WORK_FIELDS]; /* a solve starts with r in the first */
@@ -69,6 +70,8 @@ typedef struct Method {
   /* Optional: what it will take beyond its work fields. */
   double (*extra_bytes)(const System *system);
   void *(*create)(System *system);
+  /* Optional: drops what it has built from A, and builds it again for the next solve. */
+  void (*forget)(void *self, System *system);
   /* r is in work[0], and is not 0. It leaves its verdict in the device's scalars. */
   void (*solve)(void *self, Solve *solve);
   const char *formulas[2]; /* of the relative and the absolute rule */

@@ -16,7 +16,7 @@ int system_row_group(const SolverSettings *settings) {
   return has_blocks ? BLOCK_ROWS : 1;
 }
 
-int system_create(System *system, int own_fields) {
+void system_create(System *system, int own_fields) {
   Context *context = system->context;
   SolverSettings *settings = &system->settings;
   const Method *method = system->method = METHODS[settings->solver];
@@ -25,11 +25,13 @@ int system_create(System *system, int own_fields) {
     settings->preconditioner = PRECONDITIONER_NONE;
   }
   settings->overlap = context->transport->overlaps ? OVERLAP_ALWAYS : OVERLAP_NEVER;
-  const int depth = method->plan(system);
+  system->depth = method->plan(system);
   Grid *grid = &system->a.grid;
-  *grid = grid_create(context, layout_mesh(system->layout), system->layout->wraps,
-                      layout_tile(system->layout, context->ranks.rank), system->a.axes, depth);
-  node_require_memory(context, (own_fields + system->work_fields) * field_bytes(grid, DOUBLES) +
+  *grid =
+      grid_create(context, layout_mesh(system->layout), system->layout->wraps,
+                  layout_tile(system->layout, context->ranks.rank), system->a.axes, system->depth);
+  node_require_memory(context, context->device->bytes_taken +
+                                   (own_fields + system->work_fields) * field_bytes(grid, DOUBLES) +
                                    (method->extra_bytes ? method->extra_bytes(system) : 0));
 
   if (settings->is_reproducible)
@@ -38,7 +40,16 @@ int system_create(System *system, int own_fields) {
     system->work[n] = field_create(grid, DOUBLES);
   system->halo = halo_create(grid, system->layout, 1, WITHOUT_CORNERS);
   system->self = method->create(system);
-  return depth;
+}
+
+/* A preconditioner, and Jacobi's method, divide the residual by up to A's highest eigenvalue. */
+Stop system_stop_after(const System *system, double norm, double reduction) {
+  const double highest = operator_spectrum(&system->a, PRECONDITIONER_NONE).highest;
+  if (system->method->measure_is_linear)
+    return (Stop){STOP_RELATIVE, sqrt(reduction * norm / highest) / norm, false};
+  const bool tests_rz = system->settings.solver == SOLVER_PPCG ||
+                        system->settings.preconditioner != PRECONDITIONER_NONE;
+  return (Stop){STOP_RELATIVE, reduction / (tests_rz ? sqrt(fmax(highest, 1)) : 1), false};
 }
 
 static void set_stopping_rule(Solve *solve, const Method *method) {
@@ -79,4 +90,11 @@ Progress system_solve(System *system, Solve *solve) {
 void system_clear_work(const System *system) {
   for (int n = 0; n < system->work_fields; n++)
     field_clear(&system->a.grid, DOUBLES, system->work[n]);
+}
+
+void system_reset(System *system) {
+  set_progress(system->context, RUNNING);
+  system_clear_work(system);
+  if (system->method->forget)
+    system->method->forget(system->self, system);
 }

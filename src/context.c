@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "src/clock.h"
 #include "src/list.h"
 
 #define FORMAT_MESSAGE(message, format)                                                            \
@@ -33,6 +34,28 @@ void fail_soon(Context *context, const char *format, ...) {
     context->unwind(context);
 }
 
+static const double SECONDS_BETWEEN_ASKING = 0.1;
+
+void allow_interruption(Context *context) {
+  if (context->interruption.should_stop)
+    context->interruption.next_time = seconds_now() + SECONDS_BETWEEN_ASKING;
+}
+
+void forbid_interruption(Context *context) { context->interruption.next_time = 0; }
+
+void heed_interruption(Context *context) {
+  const Interruption *asking = &context->interruption;
+  if (asking->next_time == 0 || seconds_now() < asking->next_time)
+    return;
+  allow_interruption(context);
+  if (!asking->should_stop(asking->user))
+    return;
+  forbid_interruption(context);
+  if (context->ranks.size == 1 && !context->ranks.loops_back)
+    fail(context, TEALEAF_INTERRUPTED, "the call was interrupted");
+  fail_soon(context, "rank %d was interrupted", context->ranks.rank);
+}
+
 static void add_notice(Context *context, bool is_warning, char *message) {
   if (context->is_muted)
     return;
@@ -40,11 +63,13 @@ static void add_notice(Context *context, bool is_warning, char *message) {
     context->on_notice(context, (Notice){is_warning, message});
   if (context->notice_count == MOST_NOTICES)
     return;
+  const void *owner = allocate_for(context, NULL);
   Notice kept = {is_warning, allocate_or_fail_soon(context, strlen(message) + 1, 1)};
-  if (!kept.message)
-    return;
-  memcpy(kept.message, message, strlen(message));
-  LIST_APPEND_OR_FAIL_SOON(context, context->notices, context->notice_count, kept);
+  if (kept.message) {
+    memcpy(kept.message, message, strlen(message));
+    LIST_APPEND_OR_FAIL_SOON(context, context->notices, context->notice_count, kept);
+  }
+  allocate_for(context, owner);
 }
 
 void note(Context *context, const char *format, ...) {

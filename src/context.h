@@ -30,6 +30,13 @@ typedef struct {
   void (*abandon)(Context *context); /* all have failed */
 } QueuedCalls;
 
+/* The caller's way to end a long call. */
+typedef struct {
+  bool (*should_stop)(void *user); /* may be NULL */
+  void *user;
+  double next_time; /* at which it is asked; 0 where the call could not be undone */
+} Interruption;
+
 struct Context {
   Ranks ranks;
   struct Transport *transport; /* NULL until a simulation starts */
@@ -37,10 +44,13 @@ struct Context {
   struct Device *device;       /* NULL until a model is open */
   struct Profile *profile;     /* likewise */
   struct Block *blocks;        /* its memory, the newest first */
+  const void *owner;           /* of the blocks that are made now; see src/memory.h */
+  Interruption interruption;
 
   Notice *notices;
   int notice_count;
   bool is_muted;
+  bool names_flags; /* a remedy is worded for the command line, and not as keywords */
   void (*on_notice)(Context *context, Notice notice); /* may be NULL */
 
   TealeafStatus status; /* of this rank's first failure */
@@ -56,6 +66,11 @@ _Noreturn void fail(Context *context, TealeafStatus status, const char *format, 
 
 /* For a failure among exchanges. The rank keeps in step, on no data, until that call. */
 void fail_soon(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Between them, heed_interruption() fails if the caller wants the call to end. */
+void allow_interruption(Context *context);
+void forbid_interruption(Context *context);
+void heed_interruption(Context *context);
 
 /* Every rank makes the same call. */
 void note(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -7,6 +7,7 @@
 enum { ENOUGH_PATCHES = 1 << 17, LEAST_ROWS = 4, MOST_ROWS = 32 };
 
 typedef struct ExactSums {
+  Box largest;
   int width, height; /* of a patch */
   ExactSum *partial, *total;
 } ExactSums;
@@ -19,6 +20,12 @@ static Box patches_of(const ExactSums *exact, Box box) {
 
 void exact_sums_begin(Context *context, Box largest) {
   ExactSums *exact = allocate(context, 1, sizeof *exact);
+  const ExactSums *earlier = context->device->exact;
+  for (int axis = 0; earlier && axis < AXES; axis++) {
+    largest.lo[axis] = min_int(largest.lo[axis], earlier->largest.lo[axis]);
+    largest.hi[axis] = max_int(largest.hi[axis], earlier->largest.hi[axis]);
+  }
+  exact->largest = largest;
   const bool is_gpu = device_info(context)->is_gpu;
   const double rows = (double)box_cells(largest) / ENOUGH_PATCHES;
   exact->width = is_gpu ? 1 : MOST_PATCH_WIDTH;

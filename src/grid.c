@@ -90,6 +90,11 @@ void field_rescale(const Grid *grid, double *v, double factor, double shift) {
                                       .shift = shift));
 }
 
+void field_copy_between(const Grid *grid, double *to, const Grid *from_grid, const double *from) {
+  device_launch(grid->context, LAUNCH(grid, KERNEL_reframe, REFRAME_TAKES, .from = from,
+                                      .from_frame = from_grid->parameters.frame, .to = to));
+}
+
 /* A band's rows move as they lie on the device, halos and all, so that one copy serves. */
 static void move_rows(const Grid *grid, double *field, Box box, double *values, bool reads) {
   const Frame frame = grid->parameters.frame;

@@ -65,6 +65,9 @@ void field_clear(const Grid *grid, Element element, Buffer field);
 void field_copy(const Grid *grid, Element element, Buffer to, double factor, const double *from);
 void field_rescale(const Grid *grid, double *v, double factor, double shift);
 
+/* On the tile, between two grids that differ only in the depth of their halos. */
+void field_copy_between(const Grid *grid, double *to, const Grid *from_grid, const double *from);
+
 /* Between a field and an array for a box. Writing takes whole rows of the tile, and clears their
  * halos. */
 void field_write(const Grid *grid, double *field, Box rows, const double *values);

@@ -5,6 +5,7 @@
 typedef struct Block {
   struct Block *older, **link; /* `link` points to what points here */
   void (*give_back)(void *block);
+  const void *owner;
   max_align_t content[];
 } Block;
 
@@ -17,6 +18,7 @@ void *allocate_or_fail_soon(Context *context, size_t count, size_t size) {
     fail_soon(context, "out of host memory: %.3g GB more were needed", 1e-9 * bytes);
     return NULL;
   }
+  block->owner = context->owner;
   block->older = context->blocks;
   block->link = &context->blocks;
   if (block->older)
@@ -53,5 +55,19 @@ void release_since(Context *context, const Block *mark) {
     Block *newest = context->blocks;
     context->blocks = newest->older;
     release(newest->content);
+  }
+}
+
+const void *allocate_for(Context *context, const void *owner) {
+  const void *before = context->owner;
+  context->owner = owner;
+  return before;
+}
+
+void release_all_of(Context *context, const void *owner) {
+  for (Block *block = context->blocks, *older; block; block = older) {
+    older = block->older;
+    if (block->owner == owner)
+      release(block->content);
   }
 }

@@ -20,4 +20,9 @@ void release(void *block);
  */
 void release_since(Context *context, const struct Block *mark);
 
+/* Blocks that are made from now on belong to `owner`, or to the context alone if that is NULL.
+ * Returns the owner before. The second releases all of an owner's, newest first. */
+const void *allocate_for(Context *context, const void *owner);
+void release_all_of(Context *context, const void *owner);
+
 #endif

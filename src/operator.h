@@ -36,6 +36,7 @@ typedef struct {
 
   /* If it is stored, a cell's mass is its capacity and its leaks through open sides. */
   double *faces[AXES], *mass;
+  bool has_harmonic_faces;
   double *capacity; /* NULL if that term is left out, and in a plain operator, where it is 1 */
   double least_capacity, most_capacity;
   bool leaks[SIDES];

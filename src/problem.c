@@ -4,21 +4,9 @@
 
 #include "src/media.h"
 
-bool problem_is_over(const Problem *problem, int step, double time) {
-  return step > 0 &&
-         (problem->mesh.is_steady || time + 1e-16 > problem->end_time || step >= problem->end_step);
-}
-
-int problem_last_step(const Problem *problem, int step, double time) {
-  if (problem->mesh.is_steady)
-    return step + 1;
-  double steps_left = ceil((problem->end_time - time) / problem->mesh.timestep - 1e-6);
-  return (int)fmax(step + 1.0, fmin(problem->end_step, step + steps_left));
-}
-
 enum { PLAIN_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY };
 
-static unsigned fields_of_any_state(const Problem *problem) {
+unsigned problem_given_fields(const Problem *problem) {
   unsigned fields = 0;
   for (int n = 0; n < problem->state_count; n++)
     fields |= problem->states[n].given;
@@ -26,7 +14,7 @@ static unsigned fields_of_any_state(const Problem *problem) {
 }
 
 bool problem_is_plain(const Problem *problem) {
-  return !(fields_of_any_state(problem) & ~PLAIN_FIELDS) && !mesh_has_open_side(&problem->mesh) &&
+  return !(problem_given_fields(problem) & ~PLAIN_FIELDS) && !mesh_has_open_side(&problem->mesh) &&
          problem->mesh.face_mean != FACE_MEAN_HARMONIC;
 }
 
@@ -163,23 +151,48 @@ static void load_brush(Brush *brush, const State *state, Conductivity rule) {
     brush->values[field] = has_field(state->given, field) ? given[field] : otherwise[field];
 }
 
-static void paint(void *self, Box box, double *const *fields) {
-  const Problem *problem = self;
-  const Mesh *mesh = &problem->mesh;
-  Brush brush = {.axis_count = mesh_axes(mesh), .frame = frame_of(box), .fields = fields};
+static Brush brush_over(const Mesh *mesh, Box box) {
+  Brush brush = {.axis_count = mesh_axes(mesh), .frame = frame_of(box)};
   for (int axis = 0; axis < AXES; axis++)
     brush.axes[axis] = (Axis){mesh_limits(mesh, axis).least, mesh_cell_side(mesh, axis),
                               box.lo[axis], box.hi[axis]};
+  return brush;
+}
+
+static void paint(void *self, Box box, double *const *fields) {
+  const Problem *problem = self;
+  Brush brush = brush_over(&problem->mesh, box);
+  brush.fields = fields;
   for (int n = 0; n < problem->state_count; n++) {
-    load_brush(&brush, &problem->states[n], mesh->conductivity);
+    load_brush(&brush, &problem->states[n], problem->mesh.conductivity);
     paint_state(&brush);
   }
+}
+
+/* From a round state's centre to the nearest cell's, along one axis. */
+static double least_squared_distance(const Brush *brush, int along) {
+  const Axis axis = brush->axes[along];
+  const int next = first_reaching(axis, 0.5, start_along(brush, along));
+  return fmin(squared_distance_along(brush, along, max_int(next - 1, axis.first)),
+              squared_distance_along(brush, along, min_int(next, axis.end - 1)));
+}
+
+Box state_cells(const Mesh *mesh, const State *state) {
+  Brush brush = brush_over(mesh, mesh_cells(mesh));
+  brush.state = state;
+  Box cells;
+  for (int axis = 0; axis < AXES; axis++) {
+    const Interval interval = extent(&brush, axis,
+                                     least_squared_distance(&brush, (axis + 1) % AXES) +
+                                         least_squared_distance(&brush, (axis + 2) % AXES));
+    cells.lo[axis] = interval.first;
+    cells.hi[axis] = max_int(interval.end, interval.first);
+  }
+  return cells;
 }
 
 CellSource problem_cells(const Problem *problem) {
   if (problem->medium)
     return medium_cells(problem);
-  const unsigned materials =
-      fields_of_any_state(problem) & ~(PLAIN_FIELDS | 1U << TEALEAF_TEMPERATURE);
-  return (CellSource){paint, (void *)problem, materials};
+  return (CellSource){paint, (void *)problem, problem_given_fields(problem) & MATERIAL_FIELDS};
 }

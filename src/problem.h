@@ -49,14 +49,14 @@ static inline double mesh_cell_count(const Mesh *mesh) {
   return (double)mesh->x_cells * mesh->y_cells * max_int(mesh->z_cells, 1);
 }
 
-static inline bool boundary_has_temperature(const Boundary *boundary) {
-  return boundary->kind == SIDE_FIXED || boundary->kind == SIDE_CONVECTIVE;
-}
-
 enum { NO_END_STEP = INT_MAX };
+
+/* Where the time step does not divide end_time. By default it is whole only in a family deck. */
+typedef enum { LAST_STEP_AUTO, LAST_STEP_WHOLE, LAST_STEP_SHORT } LastStep;
 
 typedef struct {
   Dialect dialect;
+  bool is_family; /* other TeaLeaf codes could pose it: no material, temperature or open side */
   Mesh mesh;
   SolverSettings solver;
 
@@ -72,6 +72,7 @@ typedef struct {
 
   double end_time; /* INFINITY if there is none */
   int end_step;
+  LastStep last_step;
 
   /* In steps; 0 is off. */
   int summary_frequency, visit_frequency, dump_frequency, checkpoint_frequency;
@@ -80,15 +81,19 @@ typedef struct {
   bool check_result, profiler_on, verbose_on, reflective_boundary;
 } Problem;
 
-/* Whether the run ends once it has taken `step` steps and reached `time`. */
-bool problem_is_over(const Problem *problem, int step, double time);
-
-/* The step at which a run that has reached `step` and `time` is expected to end. */
-int problem_last_step(const Problem *problem, int step, double time);
+/* 1 << TealeafField, for each that any state gives. */
+unsigned problem_given_fields(const Problem *problem);
 
 /* Whether it keeps to what every TeaLeaf solves: no state has a material or a temperature, no side
  * is open, and the mean is not harmonic. */
 bool problem_is_plain(const Problem *problem);
+
+static inline bool problem_has_cells(const Problem *problem) {
+  return problem->state_count > 0 || problem->medium;
+}
+
+/* The least box that holds the cells which a state paints. It may be empty. */
+Box state_cells(const Mesh *mesh, const State *state);
 
 /* Paints the states, or makes the medium. `problem` must outlive the result. */
 CellSource problem_cells(const Problem *problem);

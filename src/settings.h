@@ -27,6 +27,10 @@ typedef struct {
   double temperature, transfer, flux;
 } Boundary;
 
+static inline bool boundary_has_temperature(const Boundary *boundary) {
+  return boundary->kind == SIDE_FIXED || boundary->kind == SIDE_CONVECTIVE;
+}
+
 /* Side 2 * axis is the lower one along that axis, and the next is the upper. */
 enum { SIDES = 2 * AXES };
 
@@ -76,6 +80,19 @@ static inline bool mesh_has_open_side(const Mesh *mesh) {
   return false;
 }
 
+/* If they do not, and there is no source, no heat flows in a steady state. */
+static inline bool mesh_sides_drive_heat(const Mesh *mesh) {
+  const Boundary *first = NULL;
+  for (const Boundary *side = mesh->boundaries; side < mesh->boundaries + SIDES; side++) {
+    if (!first && boundary_has_temperature(side))
+      first = side;
+    if (side->flux != 0 ||
+        (boundary_has_temperature(side) && side->temperature != first->temperature))
+      return true;
+  }
+  return false;
+}
+
 /* Kernels cannot include the public header, so there are two types for one layout. */
 static inline Box box_from(TealeafBox given) {
   Box box;
@@ -115,6 +132,7 @@ typedef struct {
   StopRule stop;
   double eps;
   int max_iterations;
+  bool limit_is_soft;    /* a step that reaches max_iterations may go on until it is right */
   bool fixed_iterations; /* every step takes max_iterations, whatever eps says */
   CgForm cg_form;
   Handover handover;
@@ -133,6 +151,8 @@ enum { CELL_FIELDS = TEALEAF_SOURCE + 1 };
 
 static inline bool has_field(unsigned fields, TealeafField field) { return fields >> field & 1; }
 
+enum { MATERIAL_FIELDS = 1 << TEALEAF_CONDUCTIVITY | 1 << TEALEAF_CAPACITY | 1 << TEALEAF_SOURCE };
+
 /* Where cells come from. For a box that this rank owns, read() fills each of the CELL_FIELDS arrays
  * that is not NULL, and is not collective. It is never asked for the energy, or for a material that
  * it lacks. The simulation may not keep the density, so whoever writes it out reads it here again.
@@ -142,6 +162,19 @@ typedef struct {
   void *self;
   unsigned materials; /* 1 << field, for each of conductivity, capacity and source that it has */
 } CellSource;
+
+/* Reads only those of `fields` whose bit is in `wanted`. */
+static inline void cells_read_some(CellSource cells, unsigned wanted, Box box,
+                                   double *const *fields) {
+  double *some[CELL_FIELDS];
+  bool has_any = false;
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    some[field] = has_field(wanted, field) ? fields[field] : NULL;
+    has_any |= some[field] != NULL;
+  }
+  if (has_any)
+    cells.read(cells.self, box, some);
+}
 
 /* Bounds on the spectrum, which Chebyshev and PPCG carry from step to step. Zero until known. */
 typedef struct {

@@ -87,12 +87,13 @@ int main(int argc, char **argv) {
                    .settings.levels = problem.solver.levels,
                    .layout = &layout,
                    .a = conduction_operator(&mesh, cells.materials)};
-  const int depth = hierarchy_halo(&system);
-  system.a.grid = grid_create(&context, whole.mesh, layout.wraps,
-                              layout_tile(&layout, context.ranks.rank), system.a.axes, depth);
+  system.depth = hierarchy_halo(&system);
+  system.a.grid =
+      grid_create(&context, whole.mesh, layout.wraps, layout_tile(&layout, context.ranks.rank),
+                  system.a.axes, system.depth);
   system.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
   Conduction heat;
-  conduction_load(&heat, &mesh, &system, depth, cells);
+  conduction_load(&heat, &mesh, &system, cells);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
   for (double *vector; (vector = read_field(&context, input, whole.mesh)); release(vector)) {
     const Sums sums = apply(&system.a.grid, heat.u, hierarchy, vector);

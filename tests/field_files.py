@@ -149,11 +149,11 @@ def write(path, **datasets):
     return path
 
 
-def documented_checksum(path):
+def documented_checksums(path):
     manual = (support.ROOT / "docs/files.md").read_text()
     names = {}
     exec(
-        re.search(r"```python\n(import numpy as np\n\n\ndef checksum.*?)```", manual, re.S)[1],
+        re.search(r"```python\n(import numpy as np\n\n\ndef mixed.*?)```", manual, re.S)[1],
         names,
     )
-    return names["checksum"](read(path))
+    return names["checksums"](read(path), read(path))

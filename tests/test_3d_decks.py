@@ -7,6 +7,7 @@ import pytest
 
 import field_files
 import support
+from heat import Problem
 from support import deck_text, rectangle
 
 
@@ -68,10 +69,13 @@ def test_another_problem_is_unchecked(tealeaf, deck, change):
 
 
 def test_a_bristol_run_on_ranks_along_z(tealeaf, deck, tmp_path):
-    """The states are uniform, so U is that of the start: 2 * 6 * 10 * 10 * 100."""
     bristol = {"tl_use_cg": None, "tl_eps": None, "tl_max_iters": None, "use_cg": True}
-    deck([{"density": 2, "energy": 3}], x_cells=4, y_cells=5, **bristol)
-    (tmp_path / "tea.problems").write_text("4 5 7 3 120000\n4 5 3 1\n4 5 6 3 1\n")
+    hot = support.rectangle(1, 50, 0, 5, 0, 10) | {"geometry": "cuboid", "zmin": 0, "zmax": 100}
+    deck([{"density": 2, "energy": 3}, hot], x_cells=4, y_cells=5, **bristol)
+    density = np.tile([1.0, 1, 2, 2], (7, 5, 1))
+    problem = Problem(density, np.where(density == 1, 50.0, 6), 2.5, 2, 0.004, dz=100 / 7)
+    u = (density * problem.exact(3)).mean() * 10 * 10 * 100
+    (tmp_path / "tea.problems").write_text(f"4 5 7 3 {u}\n4 5 3 1\n4 5 6 3 1\n")
     run = tealeaf("-z", 7, "--decomposition", "1x1x3", ranks=3)
     assert " - Problem: 4x5x7@3\n - Outcome: PASSED\n" in run.stdout
     assert " Mesh: 4 x 5 x 7 cells, on 1 x 1 x 3 ranks" in run.stdout

@@ -92,8 +92,10 @@ def test_under_the_reference_s_name_a_failed_run_says_not_passed(tealeaf, deck, 
 @pytest.mark.parametrize("words", ["opencl_affinity=0 1", "tiles 0,1 2", "opencl_device Tesla K40"])
 def test_another_port_s_setting_may_have_a_list_of_values(tealeaf, deck, tmp_path, words):
     path = deck()
-    path.write_text(path.read_text().replace("*endtea", f"{words} x_cells 7 tl_use_cgg\n*endtea"))
+    path.write_text(
+        path.read_text().replace("*endtea", f"{words} x_cells 7 use_frobnicator\n*endtea")
+    )
     report = tealeaf().report
     assert report["problem"]["x_cells"] == 7
     (warning,) = report["warnings"]
-    assert "tl_use_cgg" in warning
+    assert "use_frobnicator" in warning

@@ -1,4 +1,4 @@
-"""A run is right, or it warns and names a remedy."""
+"""A run goes on until it is right. If the user forbids that, it warns and names a remedy."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import field_files
-from heat import Problem, assert_close, patchy_problem, rough_problem
+from heat import Problem, assert_close, patchy_problem, problem_for, rough_problem, with_materials
 
 WARNING = "the temperatures may be wrong"
 DEFAULTS = {"tl_eps": None, "tl_max_iters": None}
@@ -40,8 +40,8 @@ def test_the_bound_adds_up_each_step_s_largest_residual(tmp_path, ranks):
     bound = run.report["checks"]["error_bound"]
     assert bound == pytest.approx(sum(residuals) / abs(found).max(), rel=1e-9)
     assert 1e-5 < error_of(found, problem.exact(3)) < bound
-    first_bound = residuals[0] / abs(fields[1]).max()
-    assert f"after step 1 the error bound is {first_bound:.1e}" in warning_of(run)
+    first_bound = residuals[0] / np.ptp(fields[:2])
+    assert f"after step 1 the error may be {first_bound:.1e} of their range" in warning_of(run)
 
 
 def corner(background, patch, density=1.0, dt=100.0):
@@ -66,14 +66,99 @@ STOPS_EARLY = {
 }
 
 
+def assert_right(found, problem, steps=1):
+    exact = problem.exact(steps)
+    assert abs(found - exact).max() <= 1e-5 * np.ptp([exact, problem.temperature])
+
+
 @pytest.mark.parametrize("case", STOPS_EARLY)
-def test_a_rule_that_is_met_far_from_the_answer_gets_a_warning_and_a_remedy(tmp_path, case):
+def test_a_rule_that_is_met_far_from_the_answer_is_not_the_end(tmp_path, case):
     problem, settings = STOPS_EARLY[case]
-    run, found = problem.run(tmp_path, **DEFAULTS | settings)
-    assert run.report["steps"][0]["converged"]
+    run, found = problem.run(tmp_path, **DEFAULTS | settings, ranks=1 + 2 * ("ja" in case))
+    (step,), work = run.report["steps"], run.report["work"]
+    assert step["converged"] and work["extra_iterations"] == step["extra_iterations"] > 0
+    assert_right(found, problem)
+    assert run.report["warnings"] == []
+    assert f"went on for {step['extra_iterations']} extra iterations" in run.report["notes"][0]
+    assert ("by multigrid" in run.log) == (work["extra_multigrid_iterations"] > 0)
+    assert re.search(rf"^Iteration count +{step['iterations'] - 1}$", run.log, re.M)
+    assert re.search(rf"^Extra iterations +{step['extra_iterations']}$", run.log, re.M)
+
+
+@pytest.mark.parametrize("case", STOPS_EARLY)
+def test_a_loose_eps_is_obeyed_with_a_warning_and_a_remedy(tmp_path, case):
+    problem, settings = STOPS_EARLY[case]
+    settings = DEFAULTS | settings | {"eps": 2e-10}
+    run, found = problem.run(tmp_path, **settings)
+    assert run.report["work"]["extra_iterations"] == 0
     assert error_of(found, problem.exact()) > 0.1
     assert warning_of(run) in run.log
-    assert_remedy_works(tmp_path, problem, warning_of(run), **DEFAULTS | settings)
+    assert_remedy_works(tmp_path, problem, warning_of(run), **settings)
+
+
+@pytest.mark.parametrize(
+    ("operator", "ranks", "periodic"),
+    [("plain", 3, "x"), ("3d", 2, ""), ("stored", 5, ""), ("stored-3d", 3, "y")],
+)
+def test_multigrid_finishes_what_the_default_limit_cuts_short(tmp_path, operator, ranks, periodic):
+    problem = problem_for(operator, (67, 45), (23, 17, 11), dt=3000, periodic=periodic)
+    problem.sides.clear()
+    run, found = problem.run(tmp_path, "-s", "jacobi", **DEFAULTS, ranks=ranks, end_step=2)
+    assert run.iterations == [1000, 1000] and run.report["warnings"] == []
+    assert 0 < run.report["work"]["extra_multigrid_iterations"] < 50
+    assert_right(found, problem, steps=2)
+
+
+def test_a_limit_is_firm_only_if_the_user_gave_it(tealeaf, tmp_path):
+    problem = rough_problem(31, 22, dt=3000)
+    first, _ = problem.run(tmp_path, "-s", "jacobi", **DEFAULTS)
+    (tmp_path / "again.yaml").write_text(first.report_text)
+    assert tealeaf("again.yaml").summary == first.summary
+    firm = tealeaf("again.yaml", "--set", "tl_max_iters=1000")
+    assert firm.report["work"]["extra_iterations"] == 0 and warning_of(firm)
+
+
+def test_going_on_stays_within_the_user_s_limit(tmp_path):
+    problem, settings = STOPS_EARLY["jac_diag"]
+    (step,) = problem.run(tmp_path, **DEFAULTS | settings)[0].report["steps"]
+    for spare, is_right in (1, False), (20, True):
+        limit = {"tl_max_iters": step["iterations"] + spare}
+        run, _ = problem.run(tmp_path, **DEFAULTS | settings | limit)
+        assert run.report["work"]["extra_iterations"] <= spare
+        assert (warning_of(run) is None) == is_right
+
+
+def test_going_on_is_reproducible_and_survives_a_restart(tmp_path):
+    problem = with_materials(rough_problem(37, 29, dt=3000))
+    settings = DEFAULTS | {"tl_solver": "jacobi", "end_step": 3, "tl_reproducible": True}
+    _, expected = problem.run(tmp_path, **settings, checkpoint_frequency=2)
+    run, found = problem.run(tmp_path, "--restart", "tea.checkpoint.h5", **settings, ranks=3)
+    assert run.report["work"]["extra_iterations"] > 0 and (found == expected).all()
+
+
+def test_a_step_that_cannot_be_made_right_fails(tmp_path):
+    problem = patchy_problem(31, 22, 1e30, seed=1, dt=1e10)
+    run, _ = problem.run(tmp_path, **DEFAULTS, end_step=3, ranks=3, status=1)
+    assert re.search("may be wrong: after step 1 .* --set initial_timestep=", run.error)
+    assert (run.report["verdict"], run.report["failure"]) == ("FAILED", run.error)
+    assert "considered FAILED" in run.log and not (tmp_path / "end.h5").exists()
+    problem.dt = float(run.error.split("=")[-1])
+    assert problem.run(tmp_path, **DEFAULTS)[0].report["warnings"] == []
+
+
+def test_errors_are_held_against_the_range_and_not_the_magnitude(tmp_path):
+    problem = rough_problem(31, 22, dt=30)
+    problem.temperature = 300 + 1e-3 * problem.temperature
+    run, found = problem.run(tmp_path, tl_eps=1e-3)
+    assert run.report["checks"]["error_bound"] < 1e-5 and warning_of(run)
+
+    problem.temperature -= 300
+    problem.sides = {"xmin": {"temperature": 0}}
+    problem.dt = 1e4
+    run, found = problem.run(tmp_path, **DEFAULTS, end_step=9)
+    assert run.report["checks"]["error_bound"] > 1e-5
+    assert run.report["warnings"] == run.report["notes"] == []
+    assert_right(found, problem, steps=9)
 
 
 @pytest.mark.parametrize(("dt", "steps", "ranks"), [(1e11, 3, 1), (1e12, 2, 3), (1e15, 1, 1)])
@@ -95,13 +180,13 @@ def test_an_error_beneath_the_rounding_is_still_found(tmp_path):
     run, found = problem.run(tmp_path)
     left, right = problem.temperature[:, :10].mean(), problem.temperature[:, 10:].mean()
     exact_jump = (right - left) / (1 + 2 * 0.01 / 10)
-    assert abs(found[:, 10:].mean() - found[:, :10].mean() - exact_jump) > 1e-4
-    assert warning_of(run)
+    assert abs(found[:, 10:].mean() - found[:, :10].mean() - exact_jump) < 1e-6
+    assert run.report["work"]["extra_iterations"] > 0
 
 
 def test_a_restart_inherits_the_bound(tmp_path):
     problem, settings = STOPS_EARLY["jac_diag"]
-    first, _ = problem.run(tmp_path, **DEFAULTS | settings, checkpoint_frequency=1)
+    first, _ = problem.run(tmp_path, **settings, tl_eps=1e-9, checkpoint_frequency=1)
     run, _ = problem.run(tmp_path, "--restart", "tea.checkpoint.h5", "-s", "mg", end_step=2)
     assert run.report["checks"]["error_bound"] >= first.report["checks"]["error_bound"]
     assert "start again from step 0" in warning_of(run)
@@ -128,15 +213,13 @@ def random_case(seed):
 
 
 @pytest.mark.parametrize("seed", range(5 * len(METHODS)))
-def test_a_random_deck_is_right_or_warned(tmp_path, seed):
+def test_a_random_deck_is_right_and_within_its_bound(tmp_path, seed):
     problem, steps, settings = random_case(seed)
     run, found = problem.run(tmp_path, end_step=steps, **settings)
     error = error_of(found, problem.exact(steps))
     assert error <= 1.001 * run.report["checks"]["error_bound"] + 1e-14
-    if warning_of(run):
-        assert_remedy_works(tmp_path, problem, warning_of(run), steps, **settings)
-    else:
-        assert error <= 1e-5
+    assert run.report["warnings"] == []
+    assert_right(found, problem, steps)
 
 
 @pytest.mark.parametrize("solver", ["cg", "mg"])

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import support
-from field_files import FIELDS, PATCH_DECK, documented_checksum, read
+from field_files import FIELDS, PATCH_DECK, documented_checksums, read
 
 ENDLESS = {"end_step": 10**9, "end_time": 1e9}
 
@@ -45,7 +45,8 @@ def test_runs_in_one_folder_each_end_with_their_own_checkpoint(tealeaf, tmp_path
     for process in runs:
         process.send_signal(signal.SIGUSR1)
     advice = [advice_of(support.finish(process, tmp_path)) for process in runs]
-    assert len(list(tmp_path.glob("*.h5"))) == 3 and not list(tmp_path.glob("*.partial"))
+    assert len(list(tmp_path.glob("*.h5"))) == 4 and not list(tmp_path.glob("*.partial"))
+    assert (tmp_path / "tea.checkpoint.h5").read_text() == "from last week"
 
     # Going on from one must leave the others' alone.
     for name, restart in zip(decks, advice, strict=True):
@@ -77,7 +78,8 @@ def test_a_default_checkpoint_that_cannot_be_written_is_a_warning_before_the_sol
 def test_the_checksum_is_the_documented_one_on_any_ranks(tealeaf, deck, tmp_path, ranks):
     deck(**PATCH_DECK)
     tealeaf("--dump", "end.h5", ranks=ranks)
-    assert read(tmp_path / "end.h5")["checksum"] == documented_checksum(tmp_path / "end.h5")
+    documented = documented_checksums(tmp_path / "end.h5")
+    assert len(documented) == 4 and documented.items() <= read(tmp_path / "end.h5").items()
     tealeaf("--restart", "end.h5", "--set", "end_step=4", ranks=5)
 
 

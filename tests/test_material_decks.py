@@ -32,7 +32,7 @@ WALL_IN_YAML = """\
 # Hot and cold cancel, and so do the sources. 3 * 5 * 2 enters in unit time.
 BLOCK = """\
 *tea
-state 1 density=3 capacity=2 temperature=-1 source=7
+state 1 density=3 conductivity=0.3 capacity=2 temperature=-1 source=7
 state 2 conductivity=4 capacity=2 energy=1 source=-7 \\
   geometry=cuboid xmin=0 xmax=5 ymin=0 ymax=2 zmin=1 zmax=2
 x_cells=5 xmax=5 y_cells=3 ymax=2 z_cells=4 zmax=2 periodic_x

@@ -1,10 +1,13 @@
 """States painted by row spans, against a cell-by-cell test of the documented rules."""
 
 import random
+import re
 
 import h5py
 import numpy as np
 import pytest
+
+import tealeaf as library
 
 FIELDS = ("density", "conductivity", "capacity", "source")
 
@@ -13,8 +16,9 @@ def random_material(rng, is_plain):
     material = {"density": rng.uniform(0.1, 9), "energy": rng.uniform(0, 9)}
     if is_plain:
         return material
-    extras = {name: rng.uniform(0.1, 9) for name in FIELDS[1:] if rng.random() < 0.5}
-    if "conductivity" in extras and rng.random() < 0.5:
+    extras = {name: rng.uniform(0.1, 9) for name in FIELDS[2:] if rng.random() < 0.5}
+    extras["conductivity"] = rng.uniform(0.1, 9)
+    if rng.random() < 0.5:
         return extras | {"temperature": rng.uniform(-9, 9)}
     return material | extras
 
@@ -65,6 +69,49 @@ def expected_cells(mesh, states, axes):
     return cells
 
 
+def can_be_drawn(mesh, state, axes):
+    """It paints some cells, and a box's have nearly the volume that it has within the domain."""
+    marked = [{"density": 1, "energy": 0}, state | {"temperature": 1}]
+    painted = expected_cells(mesh, marked, axes)[..., -1].mean()
+    if state["geometry"] != "rectangle":
+        return painted > 0
+    own = 1
+    for least, most in ((f"{axis}min", f"{axis}max") for axis in axes):
+        inside = min(state[most], mesh[most]) - max(state[least], mesh[least])
+        own *= max(inside, 0) / (mesh[most] - mesh[least])
+    return own > 0 and abs(painted - own) <= 0.05 * own
+
+
+def random_mesh(rng, axes):
+    mesh = {"x_cells": rng.randint(30, 90), "y_cells": rng.randint(9, 29)}
+    mesh |= {"xmin": rng.uniform(-5, 0), "xmax": 7.3, "ymin": rng.uniform(-3, 1), "ymax": 6}
+    if "z" in axes:
+        mesh |= {"x_cells": 13, "z_cells": 31, "zmin": rng.uniform(-2, 2), "zmax": 9.1}
+    return mesh
+
+
+@pytest.mark.parametrize("axes", ["yx", "zyx"])
+def test_a_state_with_a_material_is_refused_just_if_the_mesh_cannot_draw_it(axes):
+    rng, refusals = random.Random(8), 0
+    for _ in range(150):
+        mesh = random_mesh(rng, axes)
+        state = random_material(rng, is_plain=False) | random_shape(rng, mesh, axes)
+        if "radius" in state:
+            state["radius"] /= 5
+        states = [{"conductivity": 1, "temperature": 0}, state]
+        try:
+            library.Simulation(states=states, model="serial", **mesh).close()
+            assert can_be_drawn(mesh, state, axes)
+        except library.Error as error:
+            assert "state 2" in str(error) and not can_be_drawn(mesh, state, axes)
+            refusals += 1
+            if finer := re.findall(r"(._cells)=(\d+)", str(error)):
+                finer = mesh | {key: int(cells) for key, cells in finer}
+                if np.prod([finer[f"{axis}_cells"] for axis in axes]) < 1e5:
+                    assert can_be_drawn(finer, state, axes)
+    assert 20 < refusals < 130
+
+
 @pytest.mark.parametrize(
     ("seed", "ranks", "axes", "is_plain"),
     [
@@ -79,12 +126,11 @@ def expected_cells(mesh, states, axes):
 )
 def test_random_states(tealeaf, deck, tmp_path, seed, ranks, axes, is_plain):
     rng = random.Random(seed)
-    mesh = {"x_cells": rng.randint(30, 90), "y_cells": rng.randint(9, 29)}
-    mesh |= {"xmin": rng.uniform(-5, 0), "xmax": 7.3, "ymin": rng.uniform(-3, 1), "ymax": 6}
-    if "z" in axes:
-        mesh |= {"x_cells": 13, "z_cells": 31, "zmin": rng.uniform(-2, 2), "zmax": 9.1}
-    states = [{"density": 2.0, "energy": 1.0}]
-    states += [random_material(rng, is_plain) | random_shape(rng, mesh, axes) for _ in range(60)]
+    mesh = random_mesh(rng, axes)
+    states = [{"density": 2.0, "energy": 1.0} | ({} if is_plain else {"conductivity": 0.5})]
+    while len(states) <= 60:
+        state = random_material(rng, is_plain) | random_shape(rng, mesh, axes)
+        states += [state] * int(is_plain or can_be_drawn(mesh, state, axes))
     deck(states, end_step=1, initial_timestep=1e-30, **mesh)
     run = tealeaf("--dump", "final.h5", ranks=ranks)
 

@@ -73,6 +73,19 @@ def shapes_of_lines(log):
     return {re.sub(r" *-?\d[\d.]*([Ee][-+]\d+)?", "#", line) for line in kept}
 
 
+def assert_same_sums(run, old_report):
+    old = old_report["summaries"][-1]
+    assert {key: run.summary[key] for key in old} == pytest.approx(old, rel=1e-13)
+
+
+@pytest.mark.parametrize("name", ["slips.yaml", "slips.out"])
+def test_the_output_of_a_run_with_slips_that_its_release_allowed_still_repeats_it(tealeaf, name):
+    release = support.ROOT / "tests/data/release-1.1.0"
+    run = tealeaf(release / name)
+    assert_same_sums(run, yaml.safe_load((release / "slips.yaml").read_text()))
+    assert "cannot draw state 2" in run.report["warnings"][0]
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 class TestRelease:
     """Each folder holds what that release wrote for PATCH_DECK: two steps of PPCG on two ranks."""
@@ -92,7 +105,7 @@ class TestRelease:
         run = tealeaf(release / name, "--strict", "--reference", release / "tea.out", ranks=2)
         assert old["problem"].items() <= run.report["problem"].items()
         assert run.iterations == [step["iterations"] for step in old["steps"]]
-        assert run.summary == pytest.approx(old["summaries"][-1], rel=1e-13)
+        assert_same_sums(run, old)
         assert keys_of(old) <= keys_of(run.report)
         missing = shapes_of_lines((release / "tea.out").read_text()) - shapes_of_lines(run.log)
         assert [line for line in missing if "UNCHECKED" not in line] == []
@@ -101,4 +114,4 @@ class TestRelease:
         shutil.copy(release / "dump.h5", tmp_path)
         old = yaml.safe_load((release / "initial.yaml").read_text())
         run = tealeaf(release / "initial.yaml")
-        assert run.summary == pytest.approx(old["summaries"][-1], rel=1e-13)
+        assert_same_sums(run, old)

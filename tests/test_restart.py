@@ -96,7 +96,7 @@ def test_own_fields_start_a_run(tealeaf, deck, tmp_path):
     with h5py.File(tmp_path / "mine.h5", "w") as file:
         file["density"] = density.astype(">i2")
         file.create_dataset("energy", data=energy, chunks=(4, 5), compression="gzip")
-        file["temperature"] = np.ones((11, 14))  # as in a dump whose energy was edited
+        file["temperature"] = density.astype(np.float32) * energy
     deck(**PATCH_DECK | {"states": ()})
     tealeaf("--initial", "mine.h5", "--dump", "end.h5", ranks=3)
     expected = solved(density, density * energy.astype(float), steps=3)
@@ -125,8 +125,8 @@ def test_restart_keeps_three_axes_materials_and_the_heat_added(tealeaf, tmp_path
         == []
     )
     assert (tmp_path / "end.h5").read_bytes() == (tmp_path / "unbroken.h5").read_bytes()
-    tealeaf("--restart", "end.h5", "--set", "end_step=4", ranks=5)
-    assert_fields_close(read(tmp_path / "tea.checkpoint.h5"), BODIES[name].after(4))
+    tealeaf("--restart", "end.h5", "--set", "end_step=4", "--checkpoint", "end.h5", ranks=5)
+    assert_fields_close(read(tmp_path / "end.h5"), BODIES[name].after(4))
 
 
 BALL = {"geometry": "sphere", "xmin": 5, "ymin": 5, "zmin": 50, "radius": 4, "temperature": 3}
@@ -153,14 +153,12 @@ def test_restart_notices_any_other_problem(tealeaf, deck, tmp_path):
         {"periodic_z": True},
         {"boundary xmin temperature=1": None, "boundary xmin temperature=2": True},
         {"boundary xmin temperature=1": None, "boundary xmax temperature=1": True},
-        *(
-            {"ball": {key: 9}}
-            for key in ("zmin", "temperature", "conductivity", "capacity", "source")
-        ),
+        {"ball": {"zmin": 49}},
+        *({"ball": {key: 9}} for key in ("temperature", "conductivity", "capacity", "source")),
     ):
         assert "was made with other states or sides" in warnings(**change), change
     assert "a steady run has only one" in warnings(tl_steady=True, status=2)
-    assert "covers z from 0 to 100, but the deck has 0 to 7" in warnings(zmax=7, status=2)
+    assert "covers z from 0 to 100, but the deck has 0 to 99" in warnings(zmax=99, status=2)
     assert "(z_cells, y_cells, x_cells) is (4, 4, 5)" in warnings(z_cells=4, status=2)
 
     deck(**BALL_DECK, tl_steady=True)
@@ -168,14 +166,14 @@ def test_restart_notices_any_other_problem(tealeaf, deck, tmp_path):
     assert "steadiness" in warnings()
 
 
-def test_materials_added_to_a_format_1_dump_count_only_for_initial(tealeaf, deck, tmp_path):
+def test_materials_added_to_a_format_1_dump_are_used(tealeaf, deck, tmp_path):
     deck(**PATCH_DECK)
     with h5py.File(shutil.copyfile(VERSION_1, tmp_path / "saved.h5"), "r+") as file:
         file["capacity"] = np.full((11, 14), 2)
-    for option, version in ("--restart", 1), ("--initial", 2):
+    for option in "--restart", "--initial":
         assert tealeaf(option, "saved.h5", "--dump", "end.h5").report["warnings"] == []
         dump = read(tmp_path / "end.h5")
-        assert (dump["format_version"], "capacity" in dump) == (version, version == 2)
+        assert dump["format_version"] == 2 and (dump["capacity"] == 2).all()
 
 
 def test_a_compressed_voxel_image_starts_a_run(tealeaf, tmp_path):

@@ -115,6 +115,25 @@ def test_a_reference_is_compared_at_each_of_its_summaries(tealeaf, deck, tmp_pat
     assert_verdict(tealeaf("--reference", "theirs.out", status=1), "FAILED")
 
 
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_with_a_uniform_density_only_the_spread_can_verify(tealeaf, deck, tmp_path, offset):
+    hot = support.rectangle(2, offset + 5, 0, 5, 0, 10)
+    deck([{"density": 2, "energy": offset + 1}, hot], x_cells=22, initial_timestep=1)
+    right = tealeaf()
+    assert right.report["summaries"][0]["spread"] == pytest.approx(4, rel=1e-9)
+    (tmp_path / "ours.out").write_text(right.log)
+    (tmp_path / "theirs.out").write_text(re.sub(" Spread.*\n", "", right.log))
+    (tmp_path / "answers").write_text(f"22 17 3 {right.summary['u']}")
+    cut_short = ["--set", "tl_max_iters=1"]
+    assert_verdict(tealeaf("--reference", "ours.out", "-s", "mg", ranks=3), "PASSED")
+    assert_verdict(tealeaf("--reference", "ours.out", *cut_short, status=1), "FAILED")
+    for check in ["--reference", "theirs.out"], ["--problems", "answers"]:
+        run = tealeaf(*check, *cut_short)
+        assert_verdict(run, "UNCHECKED")
+        assert "conduction hardly changes them" in run.log
+    assert_verdict(tealeaf("--reference", "theirs.out", "--set", "ymax=9", status=1), "FAILED")
+
+
 @pytest.mark.parametrize(
     ("option", "content", "message"),
     [

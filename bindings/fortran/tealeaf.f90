@@ -6,7 +6,8 @@ module tealeaf
   implicit none
   private
 
-  integer, parameter, public :: tealeaf_ok = 0, tealeaf_bad_input = 2, tealeaf_failed = 3
+  integer, parameter, public :: tealeaf_ok = 0, tealeaf_inaccurate = 1, tealeaf_bad_input = 2, &
+                                tealeaf_failed = 3
   integer(c_int), parameter, public :: tealeaf_density = 0, tealeaf_energy = 1, &
                                        tealeaf_temperature = 2, tealeaf_conductivity = 3, &
                                        tealeaf_capacity = 4, tealeaf_source = 5, &
@@ -38,6 +39,7 @@ module tealeaf
     integer(c_int64_t) :: inner_iterations
     real(c_double) :: switch_norm, lowest_eigenvalue, highest_eigenvalue, seconds_after_switch
     real(c_double) :: heat_flow(6), heat_made ! in through xmin, xmax, ymin, ymax, zmin and zmax
+    integer(c_int) :: extra_iterations
   end type
 
   type, bind(c), public :: tealeaf_summary

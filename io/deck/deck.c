@@ -27,6 +27,11 @@ static size_t length_of_echo(const char *text) {
   return 0;
 }
 
+/* As the heading of a tea.out, or the program section of a report, gives it. */
+static bool is_echo_by_version_1(const char *echo) {
+  return strstr(echo, "Tea Version    1.") || strstr(echo, "\n  version: \"1.");
+}
+
 static void read_either_syntax(Text text, Draft *draft) {
   Context *context = draft->deck.context;
   size_t echo = length_of_echo(text.bytes);
@@ -36,6 +41,7 @@ static void read_either_syntax(Text text, Draft *draft) {
   char *head = echo ? text_format(context, "%.*s", (int)echo, text.bytes) : NULL;
   if (head)
     text = (Text){text.context, text.name, head, echo};
+  draft->forgives_slips = head && is_echo_by_version_1(head);
   if (!read_tea_block(text, draft)) {
     if (!has_yaml_name(text.name) && !strcasestr(text.bytes, "states"))
       fail_at(place_in(text, 0), "%s",
@@ -60,5 +66,5 @@ Problem deck_read(Text text, DeckOptions options) {
   if (options.initial_file || options.restart_file)
     draft_override(&draft, (Place){text.context, "--restart", 0}, "restart_file",
                    options.restart_file ? options.restart_file : "");
-  return draft_finish(&draft, options.may_lack_states, options.shape_of);
+  return draft_finish(&draft, &options);
 }

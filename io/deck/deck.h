@@ -15,16 +15,20 @@ typedef struct {
   const char *value; /* NULL if it has none */
 } Override;
 
-/* The cells along each axis of a file's fields, with 0 along z if they are 2D. */
-typedef Triple (*FileShape)(Context *context, const char *path);
+typedef struct {
+  Triple shape;    /* the cells along each axis, with 0 along z if the fields are 2D */
+  unsigned fields; /* 1 << TealeafField, for each that it has */
+} FileContents;
 
 typedef struct {
   Override *overrides;
   int override_count;
-  bool strict; /* an unknown word is an error */
+  bool strict; /* what is otherwise a warning about the deck is an error */
   bool may_lack_states;
+  bool has_cubes;            /* extents that are not given make the cells cubes */
+  bool is_stepped_by_caller; /* so an end_time that nobody gave must not shorten a step */
   const char *initial_file, *restart_file; /* NULL, or in place of the deck's */
-  FileShape shape_of;                      /* NULL where no such file can be read */
+  FileContents (*contents_of)(Context *context, const char *path); /* NULL if none can be read */
 } DeckOptions;
 
 /* Fails the run if the deck is bad. */

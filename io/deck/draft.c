@@ -4,23 +4,13 @@
 #include <stdlib.h>
 
 #include "io/deck/boundary.h"
+#include "io/deck/slips.h"
 #include "src/list.h"
 
 static const Keyword *setting_named(const char *name) { return keyword_find(DECK_KEYWORDS, name); }
 
 Place *draft_place(Draft *draft, const char *name) {
   return &draft->given[setting_named(name) - DECK_KEYWORDS];
-}
-
-static void meet_unknown(Draft *draft, const Keyword *table, Place place, const char *word,
-                         bool is_error) {
-  refuse_stray_number(place, word);
-  if (is_error)
-    fail_at(place, "unknown word '%.60s'; the nearest keyword is %s", word,
-            keyword_nearest(table, word));
-  if (++draft->unknown_words <= MOST_WARNINGS)
-    warn_at(place, "unknown word '%.60s' is ignored; the nearest keyword is %s", word,
-            keyword_nearest(table, word));
 }
 
 static void refuse_other_problem(const Keyword *keyword, Place place) {
@@ -73,7 +63,7 @@ static void require_new_side(Draft *draft, Place place, int side) {
 void draft_set(Draft *draft, Place place, const char *word, const char *value) {
   const Keyword *keyword = keyword_find(DECK_KEYWORDS, word);
   if (!keyword) {
-    meet_unknown(draft, DECK_KEYWORDS, place, word, draft->strict);
+    meet_unknown_word(draft, place, word);
     return;
   }
   if (keyword->kind == KEYWORD_BOUNDARY)
@@ -89,10 +79,13 @@ void draft_set(Draft *draft, Place place, const char *word, const char *value) {
 
 void draft_override(Draft *draft, Place place, const char *word, const char *value) {
   const Keyword *keyword = keyword_find(DECK_KEYWORDS, word);
-  if (keyword)
-    apply(draft, keyword, place, word, value);
-  else
-    meet_unknown(draft, DECK_KEYWORDS, place, word, true);
+  if (!keyword)
+    refuse_unknown_word(DECK_KEYWORDS, place, word);
+  apply(draft, keyword, place, word, value);
+  /* A deck that repeats a run spells out a default limit as a soft one. A new limit is firm. */
+  Place *soft_limit = draft_place(draft, "tl_soft_limit");
+  if (keyword == setting_named("tl_max_iters") && soft_limit->line > 0)
+    *soft_limit = (Place){0};
 }
 
 bool is_deck_word(const char *word) {
@@ -110,14 +103,11 @@ void draft_add_state(Draft *draft, Place place, int number) {
 void draft_set_state(Draft *draft, Place place, const char *word, const char *value) {
   StateDraft *last = &draft->states[draft->state_count - 1];
   const Keyword *keyword = keyword_find(STATE_KEYWORDS, word);
-  if (!keyword) {
-    /* Ignoring it would run another problem than the one that was meant. */
-    if (is_deck_word(word))
-      fail_at(place, "%.60s cannot be part of state %d; give it a line of its own", word,
-              last->state.number);
-    meet_unknown(draft, STATE_KEYWORDS, place, word, draft->strict);
-    return;
-  }
+  if (!keyword && is_deck_word(word))
+    fail_at(place, "%.60s cannot be part of state %d; give it a line of its own", word,
+            last->state.number);
+  if (!keyword)
+    refuse_unknown_word(STATE_KEYWORDS, place, word);
   refuse_other_problem(keyword, place);
   if (value)
     refuse_other_problem(keyword_find(STATE_KEYWORDS, value), place);

@@ -7,10 +7,16 @@
 
 enum { MOST_WARNINGS = 20 };
 
+typedef struct {
+  Place place;
+  char word[64];
+} UnknownWord;
+
 /* Starts as zeros, but for `deck` and `strict`. */
 typedef struct {
   Place deck;
-  bool strict; /* an unknown word is an error */
+  bool strict;
+  bool forgives_slips; /* it repeats a run of a release that allowed them */
 
   DeckValues values;
   Place given[MOST_KEYWORDS]; /* where each setting was last given; no source if it never was */
@@ -19,7 +25,8 @@ typedef struct {
   int state_count;
 
   bool has_reference_word, has_bristol_word;
-  int unknown_words;
+  UnknownWord unknown_words[MOST_WARNINGS]; /* the first of those that may be another port's */
+  int unknown_word_count;
   char without_effect[256];
   const Keyword *foreign_solver;
   Place foreign_solver_place;
@@ -42,6 +49,6 @@ void draft_add_state(Draft *draft, Place place, int number);
 void draft_set_state(Draft *draft, Place place, const char *word, const char *value);
 
 /* Fills in the dialect's defaults, checks the whole, and uses the draft up. */
-Problem draft_finish(Draft *draft, bool may_lack_states, FileShape shape_of);
+Problem draft_finish(Draft *draft, const DeckOptions *options);
 
 #endif

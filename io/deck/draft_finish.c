@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "io/deck/boundary.h"
-#include "io/deck/draft.h"
+#include "io/deck/slips.h"
 #include "src/memory.h"
 
-static void fill_defaults(Draft *draft) {
+static void fill_defaults(Draft *draft, const DeckOptions *options) {
   Problem *problem = &draft->values.problem;
   bool is_bristol = draft_place(draft, "dialect")->source
                         ? problem->dialect == DIALECT_BRISTOL
@@ -18,8 +18,13 @@ static void fill_defaults(Draft *draft) {
       keyword_store(setting, &draft->values, draft->deck, setting->name, fallback);
   }
 
-  if (is_bristol && problem->end_step != NO_END_STEP && !draft_place(draft, "end_time")->source)
+  const bool has_end_time = draft_place(draft, "end_time")->source;
+  if (!has_end_time && problem->end_step != NO_END_STEP)
     problem->end_time = INFINITY;
+  if (!has_end_time && options->is_stepped_by_caller && problem->last_step == LAST_STEP_AUTO)
+    problem->last_step = LAST_STEP_WHOLE;
+  if (!draft_place(draft, "tl_soft_limit")->source)
+    problem->solver.limit_is_soft = !draft_place(draft, "tl_max_iters")->source;
   problem->solver.handover =
       problem->dialect == DIALECT_BRISTOL ? HANDOVER_BRISTOL : HANDOVER_REFERENCE;
   if (draft->values.fixed_iterations) {
@@ -28,26 +33,58 @@ static void fill_defaults(Draft *draft) {
   }
 }
 
-/* For a deck that has no z_cells. A checkpoint of the deck's own states has to suit those. */
-static int implied_z_cells(const Draft *draft, FileShape shape_of) {
-  enum { DEFAULT_Z_CELLS = 10 };
+/* Zeros if no file gives the cells. */
+static FileContents contents_of_start_file(const Draft *draft, const DeckOptions *options) {
   const Problem *problem = &draft->values.problem;
   const char *path = problem->restart_file ? problem->restart_file : problem->initial_file;
-  const bool file_decides = shape_of && path && (problem->initial_file || draft->state_count == 0);
-  const int in_file = file_decides ? shape_of(draft->deck.context, path).along[Z] : 0;
-  if (in_file > 0)
-    return in_file;
+  return options->contents_of && path ? options->contents_of(draft->deck.context, path)
+                                      : (FileContents){0};
+}
+
+/* For a deck that has no z_cells. A checkpoint of the deck's own states has to suit those. */
+static int implied_z_cells(const Draft *draft, Triple file_shape) {
+  enum { DEFAULT_Z_CELLS = 10 };
+  if (file_shape.along[Z] > 0 && (draft->values.problem.initial_file || draft->state_count == 0))
+    return file_shape.along[Z];
   for (int n = 0; n < draft->state_count; n++)
     if (draft->states[n].solid && draft->states[n].state.geometry == GEOMETRY_RECTANGLE)
       return DEFAULT_Z_CELLS;
   return 0;
 }
 
+/* Where to point for a fault that two settings share. */
+static Place blame(Draft *draft, const char *first, const char *second) {
+  Place place = *draft_place(draft, draft_place(draft, first)->source ? first : second);
+  return place.source ? place : draft->deck;
+}
+
+static bool has_upper_end(Draft *draft, int axis) {
+  return draft_place(draft, side_name(2 * axis + 1))->source;
+}
+
+/* Sets the upper ends that the deck leaves open. */
+static void make_cubes(Draft *draft, double cell_side, int kept_axis) {
+  Mesh *mesh = &draft->values.problem.mesh;
+  double *const ends[] = {&mesh->xmax, &mesh->ymax, &mesh->zmax};
+  for (int axis = 0; axis < AXES && axis < mesh_axes(mesh); axis++)
+    if (axis != kept_axis && !has_upper_end(draft, axis))
+      *ends[axis] = mesh_limits(mesh, axis).least + cell_side * mesh_cells(mesh).hi[axis];
+}
+
+/* Their size comes from the first axis whose end is given, or else from x's default. */
+static void finish_cubes(Draft *draft) {
+  const Mesh *mesh = &draft->values.problem.mesh;
+  int given = X;
+  for (int axis = mesh_axes(mesh) - 1; axis >= 0; axis--)
+    given = has_upper_end(draft, axis) ? axis : given;
+  require_order(blame(draft, side_name(2 * given + 1), side_name(2 * given)), given,
+                mesh_limits(mesh, given));
+  make_cubes(draft, mesh_cell_side(mesh, given), given);
+}
+
 /* Its features have a size in cells, so its cells are unit cubes unless the deck says otherwise. */
 static void finish_medium(Draft *draft) {
-  Problem *problem = &draft->values.problem;
-  Mesh *mesh = &problem->mesh;
-  double *const ends[] = {&mesh->xmax, &mesh->ymax, &mesh->zmax};
+  const Problem *problem = &draft->values.problem;
   if (!problem->medium) {
     if (problem->medium_seed != 1)
       fail_at(*draft_place(draft, "medium_seed"), "medium_seed needs a medium");
@@ -56,9 +93,7 @@ static void finish_medium(Draft *draft) {
   if (problem->initial_file)
     fail_at(*draft_place(draft, "medium"), "the cells cannot come both from a medium and from %s",
             problem->initial_file);
-  for (int axis = 0; axis < AXES && axis < mesh_axes(mesh); axis++)
-    if (!draft_place(draft, side_name(2 * axis + 1))->source)
-      *ends[axis] = mesh_limits(mesh, axis).least + mesh_cells(mesh).hi[axis];
+  make_cubes(draft, 1, AXES);
   if (draft->states)
     note(draft->deck.context, "the medium takes the place of the deck's states");
 }
@@ -66,12 +101,6 @@ static void finish_medium(Draft *draft) {
 static int default_inner_steps(const Mesh *mesh) {
   const double root = sqrt(sqrt(mesh_cell_count(mesh)));
   return 4 * (int)(mesh_axes(mesh) == 3 ? sqrt(root) : root);
-}
-
-/* Where to point for a fault that two settings share. */
-static Place blame(Draft *draft, const char *first, const char *second) {
-  Place place = *draft_place(draft, draft_place(draft, first)->source ? first : second);
-  return place.source ? place : draft->deck;
 }
 
 static void check_sizes(Draft *draft) {
@@ -137,15 +166,22 @@ static void meet_unused_z(Draft *draft) {
     warn_at(place, "zmin and zmax are ignored, since the mesh is 2D; z_cells would make it 3D");
 }
 
-/* A file's cells take the place of the states, so a 3D file may follow a 2D deck. */
-static bool states_are_for_another_mesh(const Draft *draft) {
+/* Beside a file, states that give no material are not used. */
+static bool states_give_way_to_file(const Draft *draft) {
   const Problem *problem = &draft->values.problem;
-  if (!problem->initial_file && !problem->restart_file)
-    return false;
+  unsigned given = 0;
+  for (int n = 0; n < draft->state_count; n++)
+    given |= draft->states[n].state.given;
+  return (problem->initial_file || problem->restart_file) && !(given & MATERIAL_FIELDS);
+}
+
+/* So a 3D file may follow a 2D deck. */
+static bool states_are_for_another_mesh(const Draft *draft) {
   bool has_z = false;
   for (int n = 0; n < draft->state_count; n++)
     has_z |= state_draft_has_z(&draft->states[n]);
-  return mesh_axes(&problem->mesh) == 3 && draft->state_count > 1 && !has_z;
+  return states_give_way_to_file(draft) && mesh_axes(&draft->values.problem.mesh) == 3 &&
+         draft->state_count > 1 && !has_z;
 }
 
 static void finish_states(Draft *draft, bool may_lack_states) {
@@ -157,14 +193,20 @@ static void finish_states(Draft *draft, bool may_lack_states) {
     states_finish(draft->states, draft->state_count, problem);
   if (mesh_axes(&problem->mesh) < 3)
     meet_unused_z(draft);
-  release(draft->states);
+}
+
+/* A dump has a temperature beside its energy, whatever problem it came from. */
+static bool is_family(const Problem *problem, unsigned fields_in_file) {
+  const unsigned ours = MATERIAL_FIELDS | 1U << TEALEAF_TEMPERATURE;
+  if (has_field(fields_in_file, TEALEAF_ENERGY))
+    fields_in_file &= MATERIAL_FIELDS;
+  return !((problem_given_fields(problem) | fields_in_file) & ours) &&
+         !mesh_has_open_side(&problem->mesh);
 }
 
 static void give_notices(const Draft *draft) {
   Context *context = draft->deck.context;
   const Problem *problem = &draft->values.problem;
-  if (draft->unknown_words > MOST_WARNINGS)
-    warn_at(draft->deck, "%d more unknown words are ignored", draft->unknown_words - MOST_WARNINGS);
   if (draft->foreign_solver)
     warn_at(draft->foreign_solver_place, "%s names a solver that this TeaLeaf lacks; %s %s",
             draft->foreign_solver->name, choice_word("tl_solver", (int)problem->solver.solver),
@@ -185,17 +227,25 @@ static void give_notices(const Draft *draft) {
     }
 }
 
-Problem draft_finish(Draft *draft, bool may_lack_states, FileShape shape_of) {
+Problem draft_finish(Draft *draft, const DeckOptions *options) {
   Problem *problem = &draft->values.problem;
-  fill_defaults(draft);
+  fill_defaults(draft, options);
+  const FileContents file = contents_of_start_file(draft, options);
   if (!draft_place(draft, "z_cells")->source)
-    problem->mesh.z_cells = implied_z_cells(draft, shape_of);
+    problem->mesh.z_cells = implied_z_cells(draft, file.shape);
   if (problem->solver.inner_steps == 0)
     problem->solver.inner_steps = default_inner_steps(&problem->mesh);
+  if (options->has_cubes)
+    finish_cubes(draft);
   finish_medium(draft);
   check_sizes(draft);
   check_sides(draft);
-  finish_states(draft, may_lack_states);
+  finish_states(draft, options->may_lack_states);
+  problem->is_family = is_family(problem, file.fields);
+  settle_unknown_words(draft);
+  if (!states_give_way_to_file(draft))
+    check_states_for_slips(draft);
+  release(draft->states);
   give_notices(draft);
   return *problem;
 }

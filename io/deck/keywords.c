@@ -1,6 +1,5 @@
 #include "io/deck/keywords.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
@@ -40,6 +39,8 @@ static const Choice MEDIA[] = {
     {"layers", MEDIUM_LAYERS}, {0}};
 static const Choice FACE_MEANS[] = {
     {"auto", FACE_MEAN_AUTO}, {"arithmetic", FACE_MEAN_ARITHMETIC}, {"harmonic", FACE_MEAN_HARMONIC}, {0}};
+static const Choice LAST_STEPS[] = {
+    {"auto", LAST_STEP_AUTO}, {"whole", LAST_STEP_WHOLE}, {"short", LAST_STEP_SHORT}, {0}};
 static const Choice SWITCH_VALUES[] = {
     {"true", 1}, {"false", 0}, {"on", 1}, {"off", 0}, {"yes", 1}, {"no", 0}, {"1", 1}, {"0", 0},
     {".true.", 1}, {".false.", 0}, {0}};
@@ -83,12 +84,14 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("initial_timestep", REAL, problem.mesh.timestep, "0.1", .sign = POSITIVE),
   SETTING("end_time", REAL, problem.end_time, "10", .sign = NOT_NEGATIVE, .choices = OR_NO_TIME),
   SETTING("end_step", INTEGER, problem.end_step, "none", .choices = OR_NO_STEP),
+  SETTING("tl_last_step", CHOICE, problem.last_step, "auto", .choices = LAST_STEPS, .is_ours = true, .written = IF_USED),
   SETTING("tl_coefficient", CHOICE, problem.mesh.conductivity, "density", .choices = COEFFICIENTS, .is_ours = true),
-  SETTING("tl_solver", CHOICE, problem.solver.solver, "jacobi", "cg", .choices = SOLVERS, .is_ours = true),
+  SETTING("tl_solver", CHOICE, problem.solver.solver, "multigrid", "cg", .choices = SOLVERS, .is_ours = true),
   SETTING("tl_preconditioner_type", CHOICE, problem.solver.preconditioner, "none", .choices = PRECONDITIONERS),
   SETTING("tl_stop", CHOICE, problem.solver.stop, "relative", "absolute", .choices = STOP_RULES, .is_ours = true),
   SETTING("tl_eps", REAL, problem.solver.eps, "1e-10", "1e-15", "eps", .sign = NOT_NEGATIVE),
   SETTING("tl_max_iters", INTEGER, problem.solver.max_iterations, "1000", "10000", "max_iters", .sign = POSITIVE),
+  SETTING("tl_soft_limit", SWITCH, problem.solver.limit_is_soft, "off", .is_ours = true, .written = IF_USED),
   SETTING("tl_fixed_iterations", INTEGER, fixed_iterations, "0", .is_ours = true),
   SETTING("tl_cg_form", CHOICE, problem.solver.cg_form, "auto", .choices = CG_FORMS, .is_ours = true),
   SETTING("tl_ch_cg_presteps", INTEGER, problem.solver.presteps, "25", "30", "presteps"),
@@ -181,35 +184,6 @@ const Keyword *keyword_find(const Keyword *table, const char *word) {
       return keyword;
   }
   return NULL;
-}
-
-/* Levenshtein's, over the first letters of each. */
-static int edit_distance(const char *word, const char *name) {
-  enum { LETTERS = 40 };
-  int row[LETTERS + 1], length = (int)strnlen(name, LETTERS);
-  for (int j = 0; j <= LETTERS; j++)
-    row[j] = j;
-  for (int i = 0; i < LETTERS && word[i]; i++) {
-    int diagonal = row[0]++;
-    for (int j = 1; j <= length; j++) {
-      int replaced = diagonal + (tolower((unsigned char)word[i]) != name[j - 1]);
-      diagonal = row[j];
-      row[j] = min_int(replaced, min_int(row[j], row[j - 1]) + 1);
-    }
-  }
-  return row[length];
-}
-
-const char *keyword_nearest(const Keyword *table, const char *word) {
-  const char *nearest = table->name;
-  for (const Keyword *keyword = table; keyword->name && keyword->kind <= KEYWORD_SHORTHAND;
-       keyword++) {
-    const char *spellings[] = {keyword->name, keyword->bristol_name};
-    for (int n = 0; n < 2; n++)
-      if (spellings[n] && edit_distance(word, spellings[n]) < edit_distance(word, nearest))
-        nearest = spellings[n];
-  }
-  return nearest;
 }
 
 static const Choice *choice_by_word(const Choice *choices, const char *word) {

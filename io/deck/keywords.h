@@ -65,9 +65,6 @@ static inline bool keyword_is_setting(const Keyword *keyword) {
 /* Letter case is ignored. Returns NULL for an unknown word. */
 const Keyword *keyword_find(const Keyword *table, const char *word);
 
-/* The spelling that the fewest edits reach. */
-const char *keyword_nearest(const Keyword *table, const char *word);
-
 /* Whether `word` is true, false or a synonym. */
 bool is_switch_value(const char *word);
 

@@ -212,7 +212,8 @@ bool read_tea_block(Text text, Draft *draft) {
   scanner.has_endtea = strstr(scanner.lines.copy, "*endtea");
   bool has_block = find_block(&scanner);
   if (has_block && !read_settings(&scanner, draft))
-    warn_at(scanner.lines.place, "the deck ends without *endtea; is it complete?");
+    (draft->strict ? fail_at : warn_at)(scanner.lines.place,
+                                        "the deck ends without *endtea; is it complete?");
   lines_close(&scanner.lines);
   return has_block;
 }

@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/fields/field_reader.h"
 #include "io/fields/frames.h"
 #include "src/text.h"
 
@@ -30,7 +31,27 @@ static char *spare_name(Context *context, const char *wanted, int number) {
   return text_format(context, "%.*s" SPARE_MARK "%d%s", stem, wanted, number, wanted + stem);
 }
 
-CheckpointName checkpoint_name_create(Context *context, const char *wanted, const char *restart) {
+static bool is_same_problem(const FieldHeader *a, const FieldHeader *b) {
+  bool is_same = a->problem_id != 0 && a->problem_id == b->problem_id &&
+                 shapes_equal(shape_of(&a->mesh), shape_of(&b->mesh));
+  for (int axis = 0; is_same && axis < mesh_axes(&a->mesh); axis++) {
+    const Extent first = extent_along(&a->mesh, axis), second = extent_along(&b->mesh, axis);
+    is_same = first.least == second.least && first.most == second.most;
+  }
+  return is_same;
+}
+
+static double first_step_to_replace(const char *path, const FieldHeader *own) {
+  struct stat status;
+  FieldHeader found;
+  if (stat(path, &status) != 0 || status.st_size == 0)
+    return 0;
+  return field_file_peek(path, &found) && is_same_problem(&found, own) ? found.state.step
+                                                                       : HUGE_VAL;
+}
+
+CheckpointName checkpoint_name_create(Context *context, const char *wanted, const char *restart,
+                                      const FieldHeader *own) {
   const char *mark = restart ? strstr(basename(restart), SPARE_MARK) : NULL;
   int number;
   char *path = mark && read_number_after(&mark, SPARE_MARK, &number)
@@ -40,26 +61,29 @@ CheckpointName checkpoint_name_create(Context *context, const char *wanted, cons
     release(path);
     path = text_format(context, "%s", wanted);
   }
-  return (CheckpointName){context, wanted, path, version_of(context, path)};
+  CheckpointName name = {context, wanted, .first = {path, version_of(context, path)}, .path = path};
+  if (context->ranks.rank == 0 && !(restart && paths_collide(context, path, restart)))
+    name.first_step = first_step_to_replace(path, own);
+  return name;
 }
 
 /* Of the runs that would replace one version of a file, only one can create its token. */
-static bool commit_if_unchanged(const CheckpointName *name, const Replacement *file) {
+static bool commit_if_unchanged(const Claim *claim, const Replacement *file) {
   Context *context = file->context;
-  Replacement attempt = replacement_of(context, name->path, this_author());
-  char *before = version_of(context, name->path);
+  Replacement attempt = replacement_of(context, claim->path, this_author());
+  char *before = version_of(context, claim->path);
   char *purpose = text_format(context, "%s/%s", basename(attempt.target), before ? before : "");
   char *token = partial_path(context, attempt.folder, (Author){0}, purpose);
   const int descriptor = open(token, O_WRONLY | O_CREAT | O_EXCL, 0666);
   if (descriptor < 0 && errno != EEXIST)
     replacement_fail(file, strerror(errno));
 
-  char *now = version_of(context, name->path);
-  const bool is_ours = !now || (name->version && strcmp(now, name->version) == 0);
+  char *now = version_of(context, claim->path);
+  const bool is_ours = !now || (claim->version && strcmp(now, claim->version) == 0);
   const bool may_commit = descriptor >= 0 && is_ours && !now == !before;
   if (may_commit)
     replacement_commit(
-        &(Replacement){context, name->path, attempt.target, attempt.folder, file->partial});
+        &(Replacement){context, claim->path, attempt.target, attempt.folder, file->partial});
   if (descriptor >= 0) {
     close(descriptor);
     unlink(token);
@@ -72,17 +96,41 @@ static bool commit_if_unchanged(const CheckpointName *name, const Replacement *f
   return may_commit;
 }
 
-void checkpoint_name_commit(CheckpointName *name, const Replacement *file) {
-  Context *context = file->context;
-  char *written = version_of(context, file->partial);
+/* The checkpoint under the spare name is now an earlier one of this run's own. */
+static void give_up_spare(CheckpointName *name) {
+  char *now = version_of(name->context, name->spare.path);
+  if (now && strcmp(now, name->spare.version) == 0)
+    unlink(name->spare.path);
+  release(now);
+  note(name->context, "this run has caught up with %s, so its checkpoints now go there",
+       name->first.path);
+  name->spare = (Claim){0};
+}
+
+static Claim *commit_to_spare(CheckpointName *name, const Replacement *file, const char *reason) {
   int number = 1;
-  while (!commit_if_unchanged(name, file)) {
-    *name =
-        (CheckpointName){context, name->wanted, spare_name(context, name->wanted, ++number), NULL};
-  }
+  while (!name->spare.path || !commit_if_unchanged(&name->spare, file))
+    name->spare = (Claim){spare_name(name->context, name->wanted, ++number), NULL};
   if (number > 1)
-    note(context, "another run has written a checkpoint to %s, so this run's go to %s", file->path,
-         name->path);
-  release(name->version);
-  name->version = written;
+    note(name->context, "%s %s, so this run's go to %s", reason, name->first.path,
+         name->spare.path);
+  return &name->spare;
+}
+
+void checkpoint_name_commit(CheckpointName *name, const Replacement *file, int step) {
+  char *written = version_of(name->context, file->partial);
+  Claim *used = &name->first;
+  if (step < name->first_step) {
+    used = commit_to_spare(name, file,
+                           isinf(name->first_step) ? "another problem's checkpoint may be in"
+                                                   : "a later checkpoint of this problem is in");
+  } else if (!commit_if_unchanged(used, file)) {
+    name->first_step = HUGE_VAL;
+    used = commit_to_spare(name, file, "another run has written a checkpoint to");
+  } else if (name->spare.path) {
+    give_up_spare(name);
+  }
+  release(used->version);
+  used->version = written;
+  name->path = used->path;
 }

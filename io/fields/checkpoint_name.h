@@ -1,22 +1,31 @@
-/* Where a run's checkpoints go. Another run in the same folder may want the same name, so a run
- * replaces only the file that it found there when it began, or wrote itself. No call is collective.
+/* Where a run's checkpoints go. The name that it wants may hold a checkpoint that is worth more, or
+ * another run in the same folder may take it, and it then uses a spare name. No call is collective.
  */
 #ifndef TEALEAF_IO_FIELDS_CHECKPOINT_NAME_H
 #define TEALEAF_IO_FIELDS_CHECKPOINT_NAME_H
 
+#include "io/fields/field_format.h"
 #include "io/fields/replacement.h"
+
+typedef struct {
+  char *path;
+  char *version; /* of the file there that may be replaced; NULL if there is none */
+} Claim;
 
 typedef struct {
   Context *context;
   const char *wanted;
-  char *path;    /* `wanted`, or one of its spare names */
-  char *version; /* of the file at `path` that may be replaced; NULL if there is none */
+  Claim first, spare;
+  double first_step; /* from which `first` may be replaced; infinite if it never may */
+  const char *path;  /* of the last checkpoint, or else of the first claim */
 } CheckpointName;
 
-/* A run that restarts from one of the spare names keeps to it. `restart` may be NULL. */
-CheckpointName checkpoint_name_create(Context *context, const char *wanted, const char *restart);
+/* A run may replace the file that it restarts from, or a checkpoint of its own problem that it has
+ * caught up with. One that restarts from a spare name keeps to it. `restart` may be NULL. */
+CheckpointName checkpoint_name_create(Context *context, const char *wanted, const char *restart,
+                                      const FieldHeader *own);
 
-/* Commits a whole file to name->path, having moved that to a spare name if it must. */
-void checkpoint_name_commit(CheckpointName *name, const Replacement *file);
+/* Commits a whole file, and sets name->path to where it went. */
+void checkpoint_name_commit(CheckpointName *name, const Replacement *file, int step);
 
 #endif

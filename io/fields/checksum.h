@@ -1,13 +1,25 @@
-/* The checksum of a field file's cells. It is a plain sum, so ranks and bands may come in any
- * order. Files hold it, so it must never change; docs/files.md has it in Python. */
+/* A field file's checksums. Each is a plain sum, so ranks and bands may come in any order. Files
+ * hold them, so they must never change; docs/files.md has them in Python. */
 #ifndef TEALEAF_IO_FIELDS_CHECKSUM_H
 #define TEALEAF_IO_FIELDS_CHECKSUM_H
 
 #include <string.h>
 
+#include "io/fields/field_format.h"
 #include "io/fields/shape.h"
 
-#define CHECKSUM_ATTRIBUTE "checksum"
+/* Those of single fields tell which of the two a user has edited. */
+typedef enum { OF_CELLS, OF_ENERGY, OF_TEMPERATURE, OF_HEADER, CHECKSUM_COUNT } ChecksumKind;
+
+static inline const char *checksum_name(ChecksumKind kind) {
+  static const char *const NAMES[CHECKSUM_COUNT] = {"checksum", "energy_checksum",
+                                                    "temperature_checksum", "header_checksum"};
+  return NAMES[kind];
+}
+
+typedef struct {
+  uint64_t of[CHECKSUM_COUNT];
+} Checksums;
 
 /* Each value's bits and place go through SplitMix64's mixing function. Places count through the
  * cells' three basic fields, and then through their three materials. */
@@ -27,6 +39,33 @@ static inline uint64_t checksum_of(TealeafField field, Triple shape, Box box,
         sum += bits ^ bits >> 31;
       }
   return sum;
+}
+
+static inline void checksums_add(Checksums *sums, TealeafField field, Triple shape, Box box,
+                                 const double *values) {
+  const uint64_t part = checksum_of(field, shape, box, values);
+  sums->of[OF_CELLS] += part;
+  sums->of[OF_ENERGY] += field == TEALEAF_ENERGY ? part : 0;
+  sums->of[OF_TEMPERATURE] += field == TEALEAF_TEMPERATURE ? part : 0;
+}
+
+/* Collective. Adds up the ranks' parts, and sums the header as if its numbers were a row of cells.
+ */
+static inline void checksums_finish(Checksums *sums, Context *context, const FieldHeader *header) {
+  MPI_Allreduce(MPI_IN_PLACE, sums->of, CHECKSUM_COUNT, MPI_UINT64_T, MPI_SUM, context->ranks.comm);
+  const TealeafState *state = &header->state;
+  const double numbers[] = {state->step,
+                            state->time,
+                            state->lowest_eigenvalue,
+                            state->highest_eigenvalue,
+                            state->error_sum,
+                            state->error_sum_in_doubt,
+                            state->heat_added,
+                            header->range.lowest,
+                            header->range.highest,
+                            header->imported};
+  const Triple row = {{sizeof numbers / sizeof *numbers, 1, 0}};
+  sums->of[OF_HEADER] = checksum_of(TEALEAF_DENSITY, row, shape_cells(row), numbers);
 }
 
 #endif

@@ -11,6 +11,9 @@ enum { NEWEST_FIELD_FORMAT = 2 };
 /* Those that every dump has. The rest are the materials. */
 enum { BASIC_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY | 1 << TEALEAF_TEMPERATURE };
 
+/* Those that no step changes. */
+enum { BODY_FIELDS = 1 << TEALEAF_DENSITY | MATERIAL_FIELDS };
+
 static inline const char *dataset_name(TealeafField field) {
   static const char *const NAMES[CELL_FIELDS] = {"density",      "energy",   "temperature",
                                                  "conductivity", "capacity", "source"};
@@ -24,8 +27,10 @@ static inline const char *edges_name(int axis) {
 typedef struct {
   int version;
   Mesh mesh;
-  unsigned fields; /* 1 << field, for each dataset */
+  unsigned fields;   /* 1 << field, for each dataset */
+  unsigned imported; /* likewise, for those of BODY_FIELDS that no deck painted */
   TealeafState state;
+  TealeafRange range;   /* NaN if the file has none */
   uint64_t problem_id;  /* 0 if the cells do not come from a deck's states alone */
   uint64_t spectrum_id; /* of the settings under which the eigenvalues hold */
 } FieldHeader;

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/fields/checksum.h"
+#include "io/deck/spelling.h"
 #include "io/fields/hdf5_common.h"
 #include "src/memory.h"
 
@@ -18,8 +18,8 @@ struct FieldReader {
   hid_t file, datasets[CELL_FIELDS];
   Triple shape;
   unsigned fields;
-  bool has_checksum;
-  uint64_t checksum;
+  bool has_checksum[CHECKSUM_COUNT];
+  Checksums checksums;
   FieldHeader header;
 };
 
@@ -40,10 +40,11 @@ static hid_t open_file(Context *context, const char *path) {
   return file;
 }
 
+/* h5py saves booleans as an enumeration. */
 static bool is_number(hid_t type) {
   const H5T_class_t kind = H5Tget_class(type);
   H5Tclose(type);
-  return kind == H5T_FLOAT || kind == H5T_INTEGER;
+  return kind == H5T_FLOAT || kind == H5T_INTEGER || kind == H5T_ENUM;
 }
 
 static Triple dataset_shape(Context *context, const char *path, const char *name, hid_t dataset) {
@@ -115,23 +116,102 @@ static void open_field(FieldReader *reader, TealeafField field) {
   reader->fields |= 1U << field;
 }
 
-void field_reader_open_materials(FieldReader *reader) {
+/* ---- Datasets with other names ---- */
+
+typedef struct {
+  const FieldReader *reader;
+  char misnamed[256], unused[256];
+  TealeafField meant;
+} Strays;
+
+static bool lacks(const FieldReader *reader, TealeafField field) {
+  const unsigned heat = 1U << TEALEAF_ENERGY | 1U << TEALEAF_TEMPERATURE;
+  return !(reader->fields & (has_field(heat, field) ? heat : 1U << field));
+}
+
+static void look_at_dataset(Strays *strays, const char *path, hid_t dataset) {
+  const FieldReader *reader = strays->reader;
+  const char *name = basename(path);
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    if (strcmp(path, dataset_name(field)) == 0)
+      return;
+    if (lacks(reader, field) &&
+        (is_near_miss(name, dataset_name(field)) || strcasestr(name, dataset_name(field)))) {
+      snprintf(strays->misnamed, sizeof strays->misnamed, "%s", path);
+      strays->meant = field;
+    }
+  }
+  const hid_t space = H5Dget_space(dataset);
+  const size_t used = strlen(strays->unused);
+  if (H5Sget_simple_extent_ndims(space) == shape_axes(reader->shape) &&
+      H5Sget_simple_extent_npoints(space) == box_cells(shape_cells(reader->shape)))
+    snprintf(strays->unused + used, sizeof strays->unused - used, "%s/%s", used ? ", " : "", path);
+  H5Sclose(space);
+}
+
+static herr_t look_at_link(hid_t root, const char *path, const H5L_info_t *link, void *strays) {
+  const hid_t object = link->type == H5L_TYPE_HARD ? H5Oopen(root, path, H5P_DEFAULT) : -1;
+  if (object < 0)
+    return 0;
+  if (H5Iget_type(object) == H5I_DATASET)
+    look_at_dataset(strays, path, object);
+  H5Oclose(object);
+  return 0;
+}
+
+void field_reader_open_all(FieldReader *reader) {
   for (int field = 0; field < CELL_FIELDS; field++)
     open_field(reader, field);
+  Strays strays = {.reader = reader};
+  H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_INC, look_at_link, &strays);
+  const Place file = {reader->context, reader->path, 0};
+  if (*strays.misnamed)
+    fail_at(file, "/%s would be ignored. Rename it /%s to have it used, or else remove it",
+            strays.misnamed, dataset_name(strays.meant));
+  if (*strays.unused)
+    warn_at(file, "these datasets are not fields that TeaLeaf knows, and are not used: %s",
+            strays.unused);
+}
+
+/* ---- The header ---- */
+
+static bool could_read(hid_t file, HeaderAttribute wanted) {
+  if (H5Aexists(file, wanted.name) <= 0)
+    return wanted.is_optional;
+  const hid_t attribute = H5Aopen(file, wanted.name, H5P_DEFAULT);
+  const hid_t space = H5Aget_space(attribute);
+  const bool is_read = H5Sget_simple_extent_npoints(space) == 1 &&
+                       is_number(H5Aget_type(attribute)) &&
+                       H5Aread(attribute, wanted.type, wanted.value) >= 0;
+  H5Sclose(space);
+  H5Aclose(attribute);
+  return is_read;
 }
 
 static void read_attribute(const FieldReader *reader, HeaderAttribute wanted) {
-  if (wanted.is_optional && H5Aexists(reader->file, wanted.name) == 0)
-    return;
-  const hid_t attribute = H5Aopen(reader->file, wanted.name, H5P_DEFAULT);
-  const hid_t space = H5Aget_space(attribute);
-  if (H5Sget_simple_extent_npoints(space) != 1 || !is_number(H5Aget_type(attribute)) ||
-      H5Aread(attribute, wanted.type, wanted.value) < 0)
+  if (!could_read(reader->file, wanted))
     fail(reader->context, TEALEAF_BAD_INPUT,
          "%s is not a TeaLeaf dump: it has no attribute %s that is a number", reader->path,
          wanted.name);
-  H5Sclose(space);
-  H5Aclose(attribute);
+}
+
+bool field_file_peek(const char *path, FieldHeader *header) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    return false;
+  const hid_t access = hdf5_file_access(), file = H5Fopen(path, H5F_ACC_RDONLY, access);
+  H5Pclose(access);
+  if (file < 0)
+    return false;
+  *header = (FieldHeader){0};
+  bool is_ours = could_read(
+      file, (HeaderAttribute){"format_version", H5T_NATIVE_INT, &header->version, false});
+  const HeaderAttributes attributes =
+      header_attributes(header, H5Aexists(file, "z_cells") > 0 ? 3 : 2);
+  for (int n = 0; n < attributes.count; n++)
+    is_ours &= could_read(file, attributes.at[n]);
+  H5Fclose(file);
+  return is_ours;
 }
 
 static int read_version(const FieldReader *reader) {
@@ -148,6 +228,7 @@ static void read_header(FieldReader *reader) {
   Context *context = reader->context;
   FieldHeader *header = &reader->header;
   header->fields = BASIC_FIELDS | reader->fields;
+  header->range = (TealeafRange){NAN, NAN};
   const HeaderAttributes attributes = header_attributes(header, shape_axes(reader->shape));
   for (int n = 0; n < attributes.count; n++)
     read_attribute(reader, attributes.at[n]);
@@ -161,10 +242,16 @@ static void read_header(FieldReader *reader) {
   if (header->state.step < 0 || !isfinite(header->state.time) || header->state.time < 0)
     fail(context, TEALEAF_BAD_INPUT, "%s is damaged: it is at step %d and time %g", reader->path,
          header->state.step, header->state.time);
-  reader->has_checksum = H5Aexists(reader->file, CHECKSUM_ATTRIBUTE) != 0;
-  read_attribute(reader,
-                 (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &reader->checksum, true});
+  if (H5Aexists(reader->file, "imported_fields") == 0 && header->problem_id == 0)
+    header->imported = header->fields & BODY_FIELDS;
+  for (ChecksumKind kind = 0; kind < CHECKSUM_COUNT; kind++) {
+    reader->has_checksum[kind] = H5Aexists(reader->file, checksum_name(kind)) != 0;
+    read_attribute(reader, (HeaderAttribute){checksum_name(kind), H5T_NATIVE_UINT64,
+                                             &reader->checksums.of[kind], true});
+  }
 }
+
+/* ---- Opening and reading ---- */
 
 FieldReader *field_reader_open(Context *context, const char *path) {
   FieldReader *reader = allocate(context, 1, sizeof *reader);
@@ -206,8 +293,24 @@ const FieldHeader *field_reader_header(const FieldReader *reader) {
   return reader->header.version ? &reader->header : NULL;
 }
 
-const uint64_t *field_reader_checksum(const FieldReader *reader) {
-  return reader->has_checksum ? &reader->checksum : NULL;
+const uint64_t *field_reader_checksum(const FieldReader *reader, ChecksumKind kind) {
+  return reader->has_checksum[kind] ? &reader->checksums.of[kind] : NULL;
+}
+
+static void refuse_unknown_filters(const FieldReader *reader, TealeafField field) {
+  const hid_t creation = H5Dget_create_plist(reader->datasets[field]);
+  for (int n = 0; n < H5Pget_nfilters(creation); n++) {
+    char name[64] = "";
+    size_t no_values = 0;
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation, n, NULL, &no_values, NULL, sizeof name, name, NULL);
+    if (H5Zfilter_avail(filter) <= 0)
+      fail_at((Place){reader->context, reader->path, 0},
+              "/%s is compressed with %s (filter %d), which this HDF5 lacks. Save it with gzip or "
+              "no compression, or put the filter's plugin in HDF5_PLUGIN_PATH",
+              dataset_name(field), *name ? name : "a method without a name", filter);
+  }
+  H5Pclose(creation);
 }
 
 void field_reader_read(const FieldReader *reader, TealeafField field, Box box, double *values) {
@@ -217,8 +320,10 @@ void field_reader_read(const FieldReader *reader, TealeafField field, Box box, d
     fail(context, TEALEAF_BAD_INPUT, "%s has no dataset /%s", reader->path, name);
   const Selection selection = selection_create(reader->datasets[field], box);
   if (H5Dread(reader->datasets[field], H5T_NATIVE_DOUBLE, selection.in_memory, selection.in_file,
-              H5P_DEFAULT, values) < 0)
-    fail(context, TEALEAF_BAD_INPUT, "%s: cannot read /%s (%s)", reader->path, name,
-         hdf5_reason().text);
+              H5P_DEFAULT, values) < 0) {
+    const Reason reason = hdf5_reason();
+    refuse_unknown_filters(reader, field);
+    fail(context, TEALEAF_BAD_INPUT, "%s: cannot read /%s (%s)", reader->path, name, reason.text);
+  }
   selection_destroy(selection);
 }

@@ -3,8 +3,7 @@
 #ifndef TEALEAF_IO_FIELDS_FIELD_READER_H
 #define TEALEAF_IO_FIELDS_FIELD_READER_H
 
-#include "io/fields/field_format.h"
-#include "io/fields/shape.h"
+#include "io/fields/checksum.h"
 
 typedef struct FieldReader FieldReader;
 
@@ -13,8 +12,10 @@ typedef struct FieldReader FieldReader;
 FieldReader *field_reader_open(Context *context, const char *path);
 void field_reader_close(FieldReader *reader);
 
-/* To format 1, the materials' names are unknown ones, and ignored. This takes them up. */
-void field_reader_open_materials(FieldReader *reader);
+/* For a file that starts a run, so that nothing in it is dropped in silence. It takes up materials
+ * that were added to a file of format 1, refuses a dataset that is a misnamed field, and notes any
+ * other that has the fields' shape. */
+void field_reader_open_all(FieldReader *reader);
 
 Triple field_reader_shape(const FieldReader *reader);
 unsigned field_reader_fields(const FieldReader *reader);
@@ -23,10 +24,13 @@ bool field_reader_has(const FieldReader *reader, TealeafField field);
 /* NULL if TeaLeaf did not write the file. */
 const FieldHeader *field_reader_header(const FieldReader *reader);
 
-/* What the file says that its cells add up to, or NULL. */
-const uint64_t *field_reader_checksum(const FieldReader *reader);
+/* As the file gives it, or NULL. */
+const uint64_t *field_reader_checksum(const FieldReader *reader, ChecksumKind kind);
 
 /* Fills a row-major array. */
 void field_reader_read(const FieldReader *reader, TealeafField field, Box box, double *values);
+
+/* Whether TeaLeaf wrote the file, and if so its header, without `fields`. It never fails. */
+bool field_file_peek(const char *path, FieldHeader *header);
 
 #endif

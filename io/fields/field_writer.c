@@ -110,8 +110,10 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   const HeaderAttributes attributes = header_attributes(&header, mesh_axes(&header.mesh));
   for (int n = 0; n < attributes.count; n++)
     write_attribute(file, root, attributes.at[n]);
-  write_attribute(file, root,
-                  (HeaderAttribute){CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &(uint64_t){0}, true});
+  for (ChecksumKind kind = 0; kind < CHECKSUM_COUNT; kind++)
+    write_attribute(
+        file, root,
+        (HeaderAttribute){checksum_name(kind), H5T_NATIVE_UINT64, &(uint64_t){0}, true});
   const FieldPlaces places = create_datasets(file, root, &header);
   checked(file, H5Fclose(root));
 
@@ -124,12 +126,12 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   return places;
 }
 
-/* Returns this rank's part of the checksum. */
-static uint64_t write_bands(FieldSink *sink, Snapshot snapshot) {
+/* Returns this rank's part of the checksums. */
+static Checksums write_bands(FieldSink *sink, Snapshot snapshot) {
   Context *context = snapshot.context;
   const Box tile = snapshot.tile;
   const FieldHeader *header = &snapshot.header;
-  uint64_t checksum = 0;
+  Checksums checksums = {0};
   /* Cut as the widest tile would be, so that tiles beside one another agree. */
   double most_columns = box_width(tile);
   ranks_max(context, &most_columns, 1);
@@ -147,20 +149,22 @@ static uint64_t write_bands(FieldSink *sink, Snapshot snapshot) {
     for (int field = 0; field < CELL_FIELDS; field++)
       if (has_field(header->fields, field)) {
         field_sink_write(sink, field, band, arrays.of[field]);
-        checksum += checksum_of(field, shape_of(&header->mesh), band, arrays.of[field]);
+        checksums_add(&checksums, field, shape_of(&header->mesh), band, arrays.of[field]);
       }
   }
   field_arrays_destroy(&arrays);
-  return checksum;
+  return checksums;
 }
 
-static void seal(const Replacement *file, uint64_t checksum) {
+static void seal(const Replacement *file, Checksums checksums) {
   const hid_t access = hdf5_file_access();
   const hid_t root = checked(file, H5Fopen(file->partial, H5F_ACC_RDWR, access));
   H5Pclose(access);
-  const hid_t attribute = checked(file, H5Aopen(root, CHECKSUM_ATTRIBUTE, H5P_DEFAULT));
-  checked(file, H5Awrite(attribute, H5T_NATIVE_UINT64, &checksum));
-  H5Aclose(attribute);
+  for (ChecksumKind kind = 0; kind < CHECKSUM_COUNT; kind++) {
+    const hid_t attribute = checked(file, H5Aopen(root, checksum_name(kind), H5P_DEFAULT));
+    checked(file, H5Awrite(attribute, H5T_NATIVE_UINT64, &checksums.of[kind]));
+    H5Aclose(attribute);
+  }
   checked(file, H5Fclose(root));
   const int descriptor = open(file->partial, O_WRONLY);
   if (descriptor < 0 || fsync(descriptor) != 0 || close(descriptor) != 0)
@@ -179,12 +183,12 @@ static Replacement write_partial(const char *path, Snapshot snapshot) {
   MPI_Bcast(&places, sizeof places, MPI_BYTE, 0, context->ranks.comm);
 
   FieldSink *sink = field_sink_open(&file, places, snapshot.tile);
-  uint64_t checksum = write_bands(sink, snapshot);
+  Checksums checksums = write_bands(sink, snapshot);
   field_sink_close(sink);
 
-  MPI_Allreduce(MPI_IN_PLACE, &checksum, 1, MPI_UINT64_T, MPI_SUM, context->ranks.comm);
+  checksums_finish(&checksums, context, &snapshot.header);
   if (context->ranks.rank == 0)
-    seal(&file, checksum);
+    seal(&file, checksums);
   return file;
 }
 
@@ -202,6 +206,6 @@ void checkpoint_write(CheckpointName *name, Snapshot snapshot) {
   MPI_Bcast(path, sizeof path, MPI_CHAR, 0, context->ranks.comm);
   Replacement file = write_partial(path, snapshot);
   if (context->ranks.rank == 0)
-    checkpoint_name_commit(name, &file);
+    checkpoint_name_commit(name, &file, snapshot.header.state.step);
   replacement_destroy(&file);
 }

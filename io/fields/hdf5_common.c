@@ -81,6 +81,9 @@ HeaderAttributes header_attributes(FieldHeader *header, int axes) {
           {"spectrum_id", H5T_NATIVE_UINT64, &header->spectrum_id, false},
           {"error_sum", H5T_NATIVE_DOUBLE, &header->state.error_sum, true},
           {"error_sum_in_doubt", H5T_NATIVE_DOUBLE, &header->state.error_sum_in_doubt, true},
+          {"lowest_temperature", H5T_NATIVE_DOUBLE, &header->range.lowest, true},
+          {"highest_temperature", H5T_NATIVE_DOUBLE, &header->range.highest, true},
+          {"imported_fields", H5T_NATIVE_UINT, &header->imported, true},
       },
       VERSION_1_ATTRIBUTES};
   if (header->version >= 2) {

@@ -32,10 +32,10 @@ typedef struct {
   const char *name;
   hid_t type;
   void *value;
-  bool is_optional; /* version 1.0.0 did not write it */
+  bool is_optional; /* not every release wrote it */
 } HeaderAttribute;
 
-enum { VERSION_1_ATTRIBUTES = 16, MOST_HEADER_ATTRIBUTES = 21 };
+enum { VERSION_1_ATTRIBUTES = 19, MOST_HEADER_ATTRIBUTES = 24 };
 
 typedef struct {
   HeaderAttribute at[MOST_HEADER_ATTRIBUTES];

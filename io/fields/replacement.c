@@ -29,6 +29,11 @@ char *path_resolved(Context *context, const char *path) {
   return resolved;
 }
 
+bool is_a_stream(const char *path) {
+  return strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+         strncmp(path, "/proc/", 6) == 0;
+}
+
 int hdf5_stem_length(const char *path) {
   const char *dot = strrchr(path, '.');
   const bool has_suffix = dot && (strcmp(dot, ".h5") == 0 || strcmp(dot, ".hdf5") == 0);
@@ -131,4 +136,23 @@ Objection replacement_objection(Context *context, const char *path, double bytes
                      text_format(context,
                                  "cannot write %s: it needs %.1f MB, and its disk has %.1f MB free",
                                  path, 1e-6 * bytes, 1e-6 * room)};
+}
+
+void set_aside(Context *context, const char *path, int step) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+      is_a_stream(path))
+    return;
+  const char *dot = strrchr(basename(path), '.'), *ending = dot ? dot : "";
+  const int stem = (int)(strlen(path) - strlen(ending));
+  char *name = text_format(context, "%.*s.until-%05d%s", stem, path, step, ending);
+  for (int number = 2; lstat(name, &status) == 0; number++) {
+    release(name);
+    name = text_format(context, "%.*s.until-%05d-%d%s", stem, path, step, number, ending);
+  }
+  if (rename(path, name) != 0)
+    fail(context, TEALEAF_FAILED, "cannot keep the earlier %s as %s: %s", path, name,
+         strerror(errno));
+  note(context, "the earlier %s is now %s", path, name);
+  release(name);
 }

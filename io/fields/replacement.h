@@ -43,8 +43,14 @@ typedef struct {
  * what killed runs left there. */
 Objection replacement_objection(Context *context, const char *path, double bytes);
 
+/* Renames what a restarted run would replace, as tea.out to tea.until-00005.out, and says so. */
+void set_aside(Context *context, const char *path, int step);
+
 /* Whether writing to one path would destroy what is, or will be, at the other. */
 bool paths_collide(Context *context, const char *a, const char *b);
+
+/* As /dev/stdout is. The file behind it, if there is one, is the shell's business. */
+bool is_a_stream(const char *path);
 
 /* Of a path without its .h5 or .hdf5. */
 int hdf5_stem_length(const char *path);

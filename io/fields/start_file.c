@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "comms/ranks.h"
-#include "io/fields/checksum.h"
 #include "io/fields/field_arrays.h"
 #include "io/fields/field_reader.h"
 #include "src/bands.h"
 #include "src/context.h"
 #include "src/memory.h"
+#include "src/schedule.h"
 
 struct StartFile {
   Context *context;
@@ -19,7 +19,9 @@ struct StartFile {
   Box tile;
   TealeafField heat; /* the energy or the temperature */
   unsigned materials;
-  bool lacks_density;  /* which is then 1 */
+  unsigned
+      implied; /* fields that it lacks, and need not have: a density of 1, a temperature of 0 */
+  Checksums checksums; /* of what it holds now; zeros unless TeaLeaf wrote it */
   FieldReader *reader; /* until it is released */
   FieldArrays kept;    /* afterwards: the tile's density and materials */
 };
@@ -59,9 +61,9 @@ static void copy_kept(const StartFile *file, TealeafField field, Box box, double
 }
 
 static void read_field(const StartFile *file, TealeafField field, Box box, double *values) {
-  if (field == TEALEAF_DENSITY && file->lacks_density)
+  if (has_field(file->implied, field))
     for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
-      values[cell] = 1;
+      values[cell] = field == TEALEAF_DENSITY;
   else if (file->reader)
     read_checked(file, field == TEALEAF_TEMPERATURE ? file->heat : field, box, values);
   else
@@ -94,31 +96,81 @@ static void check_values(StartFile *file) {
   field_arrays_destroy(&band);
 }
 
-static bool matches_checksum(const StartFile *file) {
+/* ---- Edits ---- */
+
+static void take_checksums(StartFile *file) {
   Context *context = file->context;
-  const uint64_t *expected = field_reader_checksum(file->reader);
-  if (!expected)
-    return true;
-  const unsigned covered =
-      field_reader_fields(file->reader) & field_reader_header(file->reader)->fields;
-  uint64_t sum = 0;
+  const unsigned covered = field_reader_fields(file->reader);
   double *values = allocate(context, box_cells(band_of(file->tile, 0)), sizeof *values);
   for (int field = 0; field < CELL_FIELDS; field++)
     for (int number = 0; number < band_count(file->tile) && has_field(covered, field); number++) {
       const Box band = band_of(file->tile, number);
       field_reader_read(file->reader, field, band, values);
-      sum += checksum_of(field, field_reader_shape(file->reader), band, values);
+      checksums_add(&file->checksums, field, field_reader_shape(file->reader), band, values);
     }
   release(values);
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, context->ranks.comm);
-  return sum == *expected;
+  checksums_finish(&file->checksums, context, start_file_header(file));
 }
 
-Triple start_file_shape(Context *context, const char *path) {
+static bool matches(const StartFile *file, ChecksumKind kind) {
+  const uint64_t *expected = field_reader_checksum(file->reader, kind);
+  return expected && *expected == file->checksums.of[kind];
+}
+
+static bool contradicts(const StartFile *file, ChecksumKind kind) {
+  return field_reader_checksum(file->reader, kind) && !matches(file, kind);
+}
+
+bool start_file_is_intact(const StartFile *file) { return matches(file, OF_CELLS); }
+
+static bool is_single(double value) { return (float)value == value; }
+
+/* Whether the temperature is the density times the energy, as nearly as their digits allow. */
+static bool heat_fields_agree(const StartFile *file) {
+  FieldArrays band =
+      field_arrays_create(file->context, BASIC_FIELDS, box_cells(band_of(file->tile, 0)));
+  const double *density = band.of[TEALEAF_DENSITY], *energy = band.of[TEALEAF_ENERGY],
+               *temperature = band.of[TEALEAF_TEMPERATURE];
+  bool agree_as_doubles = true, agree_as_singles = true;
+  for (int number = 0; number < band_count(file->tile); number++) {
+    const Box box = band_of(file->tile, number);
+    read_field(file, TEALEAF_DENSITY, box, band.of[TEALEAF_DENSITY]);
+    read_checked(file, TEALEAF_ENERGY, box, band.of[TEALEAF_ENERGY]);
+    read_checked(file, TEALEAF_TEMPERATURE, box, band.of[TEALEAF_TEMPERATURE]);
+    for (int64_t n = 0, cells = box_cells(box); n < cells; n++) {
+      const double gap = fabs(density[n] * energy[n] - temperature[n]), size = fabs(temperature[n]);
+      agree_as_doubles &= gap <= 4 * DBL_EPSILON * size;
+      agree_as_singles &= gap <= 4 * FLT_EPSILON * size && is_single(temperature[n]);
+    }
+  }
+  field_arrays_destroy(&band);
+  return !ranks_any(file->context, !agree_as_doubles && !agree_as_singles);
+}
+
+/* A file may have both an energy and a temperature. If just one was edited, that one is meant.
+ * Returns false if they disagree, and nothing shows which is. */
+static bool choose_heat_field(StartFile *file, TealeafField usual) {
+  const bool has_energy = field_reader_has(file->reader, TEALEAF_ENERGY);
+  const bool has_temperature = field_reader_has(file->reader, TEALEAF_TEMPERATURE);
+  const bool kept_energy = matches(file, OF_ENERGY),
+             kept_temperature = matches(file, OF_TEMPERATURE);
+  if (has_energy != has_temperature)
+    file->heat = has_energy ? TEALEAF_ENERGY : TEALEAF_TEMPERATURE;
+  else if (kept_energy != kept_temperature)
+    file->heat = kept_energy ? TEALEAF_TEMPERATURE : TEALEAF_ENERGY;
+  else
+    file->heat = usual;
+  return !has_energy || !has_temperature || kept_energy || kept_temperature ||
+         start_file_is_intact(file) || heat_fields_agree(file);
+}
+
+/* ---- Opening ---- */
+
+FileContents start_file_contents(Context *context, const char *path) {
   FieldReader *reader = field_reader_open(context, path);
-  const Triple shape = field_reader_shape(reader);
+  const FileContents contents = {field_reader_shape(reader), field_reader_fields(reader)};
   field_reader_close(reader);
-  return shape;
+  return contents;
 }
 
 static StartFile *open_for_mesh(Context *context, const char *path, const Mesh *mesh, Box tile) {
@@ -132,21 +184,30 @@ static StartFile *open_for_mesh(Context *context, const char *path, const Mesh *
          slowest_first(shape, shape_axes(shape), ", ").text,
          mesh_axes(mesh) == 3 ? "z_cells, " : "",
          slowest_first(shape_of(mesh), mesh_axes(mesh), ", ").text);
+  field_reader_open_all(file->reader);
+  file->materials = field_reader_fields(file->reader) & MATERIAL_FIELDS;
+  if (start_file_header(file))
+    take_checksums(file);
   return file;
 }
 
-StartFile *start_file_open_initial(Context *context, const char *path, const Mesh *mesh, Box tile) {
-  StartFile *file = open_for_mesh(context, path, mesh, tile);
-  field_reader_open_materials(file->reader);
+StartFile *start_file_open_initial(Context *context, const char *path, const Problem *problem,
+                                   Box tile) {
+  StartFile *file = open_for_mesh(context, path, &problem->mesh, tile);
   const unsigned fields = field_reader_fields(file->reader);
-  const bool has_only_temperature =
-      has_field(fields, TEALEAF_TEMPERATURE) && !has_field(fields, TEALEAF_ENERGY);
-  file->heat = has_only_temperature ? TEALEAF_TEMPERATURE : TEALEAF_ENERGY;
-  file->materials = fields & ~BASIC_FIELDS;
-  file->lacks_density =
-      !has_field(fields, TEALEAF_DENSITY) && has_field(fields, TEALEAF_CONDUCTIVITY);
+  if (!has_field(fields, TEALEAF_DENSITY) &&
+      has_field(fields | problem_given_fields(problem), TEALEAF_CONDUCTIVITY))
+    file->implied |= 1U << TEALEAF_DENSITY;
+  if (problem->mesh.is_steady && !has_field(fields, TEALEAF_ENERGY) &&
+      !has_field(fields, TEALEAF_TEMPERATURE))
+    file->implied |= 1U << TEALEAF_TEMPERATURE;
+  if (!choose_heat_field(file, TEALEAF_ENERGY))
+    fail(context, TEALEAF_BAD_INPUT,
+         "%s: /temperature is not /density times /energy, so only one of them can be used. Delete "
+         "the other; in Python: del h5py.File(path, 'r+')['energy']",
+         path);
   check_values(file);
-  if (!matches_checksum(file))
+  if (contradicts(file, OF_CELLS))
     warn(context,
          "the cells of %s no longer match its checksum; unless you edited them, it is damaged",
          path);
@@ -163,31 +224,49 @@ static void require_same_extent(const StartFile *file, const Mesh *saved, const 
   }
 }
 
-StartFile *start_file_open_restart(Context *context, const char *path, const Mesh *mesh, Box tile,
-                                   FieldHeader *header) {
-  StartFile *file = open_for_mesh(context, path, mesh, tile);
-  if (!field_reader_header(file->reader))
+/* A file without a checksum of its header can still be held against its own time step. */
+static bool header_was_edited(const StartFile *file) {
+  const FieldHeader *header = start_file_header(file);
+  if (field_reader_checksum(file->reader, OF_HEADER))
+    return !matches(file, OF_HEADER);
+  return header->problem_id != 0 &&
+         !schedule_is_regular(header->mesh.timestep, moment_of(&header->state));
+}
+
+StartFile *start_file_open_restart(Context *context, const char *path, const Problem *problem,
+                                   Box tile) {
+  StartFile *file = open_for_mesh(context, path, &problem->mesh, tile);
+  if (!start_file_header(file))
     fail(context, TEALEAF_BAD_INPUT,
          "%s is not a TeaLeaf dump: it has no format_version; --initial reads fields of your own",
          path);
-  *header = *field_reader_header(file->reader);
-  require_same_extent(file, &header->mesh, mesh);
-
-  file->heat = TEALEAF_TEMPERATURE;
-  file->materials = header->fields & ~BASIC_FIELDS;
-  if (!matches_checksum(file))
+  require_same_extent(file, &start_file_header(file)->mesh, &problem->mesh);
+  if (contradicts(file, OF_CELLS) || (start_file_is_intact(file) && header_was_edited(file)))
     fail(context, TEALEAF_BAD_INPUT,
-         "%s is damaged or was edited: its cells do not match its checksum. To accept a deliberate "
-         "edit, delete that attribute; in Python: del h5py.File(path, "
-         "'r+').attrs['" CHECKSUM_ATTRIBUTE "']",
+         "%s is damaged or was edited: its %s do not match its checksum. To accept a deliberate "
+         "edit, delete that attribute; in Python: del h5py.File(path, 'r+').attrs['%s']",
+         path, start_file_is_intact(file) ? "step, time and other attributes" : "cells",
+         checksum_name(OF_CELLS));
+  if (!choose_heat_field(file, TEALEAF_TEMPERATURE))
+    warn(context, "%s: /temperature is not /density times /energy, and only the first is used",
          path);
   check_values(file);
   return file;
 }
 
-void start_file_release(StartFile *file) {
-  const unsigned fields = (file->lacks_density ? 0 : 1U << TEALEAF_DENSITY) | file->materials;
-  file->kept = field_arrays_create(file->context, fields, box_cells(file->tile));
+const FieldHeader *start_file_header(const StartFile *file) {
+  return field_reader_header(file->reader);
+}
+
+unsigned start_file_body(const StartFile *file) {
+  const unsigned fields = field_reader_fields(file->reader);
+  const bool needs_own_density =
+      has_field(fields, TEALEAF_CONDUCTIVITY) || file->heat == TEALEAF_ENERGY;
+  return (fields & BODY_FIELDS) | (needs_own_density ? 1U << TEALEAF_DENSITY : 0);
+}
+
+void start_file_release(StartFile *file, unsigned kept) {
+  file->kept = field_arrays_create(file->context, kept & ~file->implied, box_cells(file->tile));
   read_cells(file, file->tile, file->kept.of);
   field_reader_close(file->reader);
   file->reader = NULL;

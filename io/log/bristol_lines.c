@@ -50,8 +50,11 @@ void bristol_verdict_lines(const RunRecord *record) {
   log_line(output, TO_BOTH, " Checking results...");
   if (record->known_answer.source)
     log_line(output, TO_BOTH, " Expected %.15e", record->known_answer.expected_u);
-  log_line(output, TO_BOTH, " Actual   %.15e", record->last_summary.sums.u);
-  if (is_checked)
+  if (record->failure)
+    log_line(output, TO_BOTH, " This run FAILED");
+  else
+    log_line(output, TO_BOTH, " Actual   %.15e", record->last_summary.sums.u);
+  if (is_checked && !record->failure)
     log_line(output, TO_BOTH, " This run %s (Difference is within %.8f%%)",
              verdict_word(record->verdict), 100 * check->difference);
   const Mesh *mesh = &record->problem->mesh;

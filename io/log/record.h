@@ -15,6 +15,7 @@ typedef struct {
   int step;
   double time;
   TealeafSummary sums;
+  TealeafRange range;
 } SummaryRecord;
 
 typedef enum { VERDICT_UNCHECKED, VERDICT_PASSED, VERDICT_FAILED } Verdict;
@@ -55,11 +56,14 @@ typedef struct {
 
   /* Only a report needs the whole of each list. */
   StepRecord *steps, last_step;
-  SummaryRecord *summaries, last_summary;
+  SummaryRecord *summaries, first_summary, last_summary;
   int step_count, summary_count;
 
+  bool is_restarted;
+  int first_step; /* the steps that were taken before this run */
   int steps_taken, unconverged_steps;
   int64_t iterations, inner_iterations, cg_iterations;
+  int64_t extra_iterations, extra_multigrid_iterations;
   const TealeafCosts *costs;
   double startup_seconds, solve_seconds, output_seconds;
   double first_step_overhead;
@@ -67,6 +71,7 @@ typedef struct {
   Joules joules;
 
   bool was_stopped;    /* by a signal */
+  const char *failure; /* why the last step could not be made right, or NULL */
   double energy_drift; /* of a steady run, the imbalance of heat */
   Check known_answer, reference;
   const char *why_unchecked;

@@ -14,7 +14,7 @@ static ReferenceStep *enter_step(Reference *reference, Place place, const char *
   if (step < last)
     fail_at(place, "step %d follows step %d; does the file hold more than one run?", step, last);
   if (step > last) {
-    ReferenceStep added = {step, NO_ITERATIONS, {NAN, NAN, NAN, NAN}, false};
+    ReferenceStep added = {step, NO_ITERATIONS, {NAN, NAN, NAN, NAN, NAN}, false};
     LIST_APPEND(place.context, reference->steps, reference->count, added);
   }
   return &reference->steps[reference->count - 1];
@@ -40,8 +40,8 @@ static void read_summary(Reference *reference, Place place, char **words, int co
   if (count != 7)
     fail_at(place, "expected a step, then its volume, mass, density, energy and U");
   ReferenceStep *step = enter_step(reference, place, words[1]);
-  static const int COLUMNS[SUM_COUNT] = {2, 3, 5, 6};
-  for (int sum = 0; sum < SUM_COUNT; sum++)
+  static const int COLUMNS[] = {2, 3, 5, 6};
+  for (int sum = 0; sum <= SUM_U; sum++)
     step->sums[sum] = read_sum(place, words[COLUMNS[sum]]);
 }
 
@@ -79,6 +79,8 @@ static void read_line(Reference *reference, Place place, char *line) {
     read_bristol_count(step, place, words, count);
   else if (count == 2 && is(words[0], "actual") && isnan(step->sums[SUM_U]))
     step->sums[SUM_U] = read_sum(place, words[1]);
+  else if (count == 4 && is(words[0], "spread") && is(words[2], "temperature"))
+    step->sums[SUM_SPREAD] = read_sum(place, words[3]);
 }
 
 Reference reference_read(Text text) {

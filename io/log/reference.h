@@ -5,7 +5,7 @@
 #include "io/deck/input_text.h"
 
 enum { MOST_REFERENCE_MEBIBYTES = 256 };
-enum { SUM_VOLUME, SUM_MASS, SUM_ENERGY, SUM_U, SUM_COUNT };
+enum { SUM_VOLUME, SUM_MASS, SUM_ENERGY, SUM_U, SUM_SPREAD, SUM_COUNT };
 enum { NO_ITERATIONS = -1 };
 
 typedef struct {

@@ -122,6 +122,7 @@ static void put_step(YamlWriter *out, const StepRecord *step, const Problem *pro
   put_integer(out, "step", step->step);
   put_real(out, "time", step->time);
   put_integer(out, "iterations", result->iterations);
+  put_integer(out, "extra_iterations", result->extra_iterations);
   put_boolean(out, "converged", result->converged);
   put_real(out, "residual", result->residual);
   put_real(out, "initial_residual", result->initial_residual);
@@ -149,6 +150,7 @@ static void put_summary(YamlWriter *out, const SummaryRecord *summary) {
   put_real(out, "mass", summary->sums.mass);
   put_real(out, "energy", summary->sums.energy);
   put_real(out, "u", summary->sums.u);
+  put_real(out, "spread", summary->sums.spread);
   end_mapping(out);
 }
 
@@ -157,7 +159,7 @@ static void put_heat(YamlWriter *out, const RunRecord *record) {
   begin_mapping(out, "heat_flow");
   for (int side = 0; side < SIDES; side++)
     if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
-      put_real(out, side_name(side), result->heat_flow[side]);
+      put_real(out, side_name(side), record->failure ? NAN : result->heat_flow[side]);
   end_mapping(out);
   put_real(out, "heat_made", result->heat_made);
 }
@@ -168,6 +170,8 @@ static void put_costs(YamlWriter *out, const RunRecord *record) {
   put_integer(out, "unconverged_steps", record->unconverged_steps);
   put_integer(out, "iterations", record->iterations);
   put_integer(out, "inner_iterations", record->inner_iterations);
+  put_integer(out, "extra_iterations", record->extra_iterations);
+  put_integer(out, "extra_multigrid_iterations", record->extra_multigrid_iterations);
   put_integer(out, "operator_applications", record->costs->operator_applications);
   put_integer(out, "halo_exchanges", record->costs->halo_exchanges);
   put_integer(out, "global_sums", record->costs->global_sums);
@@ -258,6 +262,8 @@ static void put_outcome(YamlWriter *out, const RunRecord *record) {
         put_text(out, NULL, record->context->notices[n].message);
     end_list(out);
   }
+  put_text(out, "failure", record->failure);
+  put_boolean(out, "restarted", record->is_restarted);
   put_boolean(out, "interrupted", record->was_stopped);
   put_word(out, "verdict", verdict_word(record->verdict));
 }

@@ -112,6 +112,8 @@ void tea_out_heading(const RunRecord *record) {
   list_input(output, record->problem);
   log_release_notices(output);
   describe_method(record);
+  if (record->is_restarted)
+    log_line(output, TO_BOTH, " Restarted after step %d", record->first_step);
 
   log_line(output, TO_FILE, "\n Setting up initial geometry\n");
   const TealeafInfo *info = record->platform.info;
@@ -130,19 +132,19 @@ void tea_out_summary(const RunRecord *record) {
   log_line(output, TO_FILE, "\n Time   %23.16E", summary->time);
   log_line(output, TO_FILE, "%13s%26s%26s%26s%26s%26s", "", "Volume", "Mass", "Density", "Energy",
            "U");
-  log_line(output, TO_FILE, " step: %6d %25s %25s %25s %25s %25s\n", summary->step,
+  log_line(output, TO_FILE, " step: %6d %25s %25s %25s %25s %25s", summary->step,
            fortran(sums->volume, 17).text, fortran(sums->mass, 17).text,
            fortran(sums->mass / sums->volume, 17).text, fortran(sums->energy, 17).text,
            fortran(sums->u, 17).text);
+  log_line(output, TO_FILE, " Spread of temperature %25s\n", fortran(sums->spread, 17).text);
 }
 
 void tea_out_calculation_starts(const RunRecord *record) {
   log_line(record->output, TO_FILE, " Starting the calculation");
 }
 
-void tea_out_step_starts(const RunRecord *record, int step, double time) {
-  log_line(record->output, TO_FILE, " Step %7d time %11.7f timestep  %9.2E", step, time,
-           record->problem->mesh.timestep);
+void tea_out_step_starts(const RunRecord *record, int step, double time, double timestep) {
+  log_line(record->output, TO_FILE, " Step %7d time %11.7f timestep  %9.2E", step, time, timestep);
 }
 
 static void describe_switch(Log *output, SolverKind solver, const TealeafResult *result) {
@@ -172,6 +174,8 @@ void tea_out_step_solved(const RunRecord *record) {
   if (solver == SOLVER_PPCG)
     log_line(output, TO_FILE, "PPCG Iteration count %7" PRId64 " (Total %8" PRId64 ")",
              result->inner_iterations, result->inner_iterations + count);
+  if (result->extra_iterations > 0)
+    log_line(output, TO_FILE, "Extra iterations %7d", result->extra_iterations);
   if (record->problem->profiler_on)
     log_line(output, TO_FILE, "      Solve Time %15.10f    Its %6d     Time Per It %15.10f",
              step->result.seconds, result->iterations,
@@ -194,15 +198,15 @@ static void list_heat_flows(const RunRecord *record) {
   for (int side = 0; side < SIDES; side++)
     if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
       log_line(record->output, TO_BOTH, " Heat flow in through %s %25s", side_name(side),
-               fortran(result->heat_flow[side], 17).text);
+               isnan(result->heat_flow[side]) ? "too small to resolve"
+                                              : fortran(result->heat_flow[side], 17).text);
   if (has_field(record->materials, TEALEAF_SOURCE))
     log_line(record->output, TO_BOTH, " Heat made by the sources  %25s",
              fortran(result->heat_made, 17).text);
 }
 
-void tea_out_verdict(const RunRecord *record) {
+static void list_checks(const RunRecord *record) {
   Log *output = record->output;
-  const Check *answer = &record->known_answer;
   list_heat_flows(record);
   log_line(output, TO_BOTH, " True residual of the last step %14s",
            fortran(record->last_step.result.true_residual, 7).text);
@@ -211,6 +215,18 @@ void tea_out_verdict(const RunRecord *record) {
   log_line(output, TO_BOTH, " %-30s %14s",
            record->problem->mesh.is_steady ? "Imbalance of heat" : "Drift in total energy",
            fortran(record->energy_drift, 7).text);
+}
+
+void tea_out_verdict(const RunRecord *record) {
+  Log *output = record->output;
+  const Check *answer = &record->known_answer;
+  if (record->failure)
+    log_line(output, TO_FILE, "Error: %s", record->failure);
+  else
+    list_checks(record);
+  if (record->is_restarted)
+    log_line(output, TO_BOTH, " This run was restarted: its times cover only %d of the %d steps",
+             record->steps_taken, record->last_step.step);
   if (answer->source)
     log_line(output, TO_BOTH, "Test problem %3d is within %15s%% of the expected solution",
              record->problem->test_problem, fortran(100 * answer->difference, 7).text);
@@ -228,7 +244,7 @@ void tea_out_ending(const RunRecord *record) {
   if (record->problem->profiler_on)
     profile_table_print(record);
   log_line(output, TO_FILE, "\n Calculation %s\n Tea is finishing",
-           record->was_stopped ? "interrupted" : "complete");
+           record->was_stopped || record->failure ? "interrupted" : "complete");
   log_line(output, TO_FILE, " First step overhead %14.9f", record->first_step_overhead);
   log_flush(output);
   log_line(output, TO_FILE | TO_STDERR, " Wall clock %18.9f", record->solve_seconds);

@@ -9,7 +9,7 @@
 void tea_out_heading(const RunRecord *record);
 void tea_out_summary(const RunRecord *record);
 void tea_out_calculation_starts(const RunRecord *record);
-void tea_out_step_starts(const RunRecord *record, int step, double time);
+void tea_out_step_starts(const RunRecord *record, int step, double time, double timestep);
 void tea_out_step_solved(const RunRecord *record);
 void tea_out_step_times(const RunRecord *record);
 void tea_out_verdict(const RunRecord *record);

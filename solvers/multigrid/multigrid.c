@@ -36,13 +36,21 @@ static void set_up(Cg *cg, System *system) {
     node_require_memory(system->context,
                         system->context->device->bytes_taken + extra_bytes(system));
   Element element = element_of(system);
+  allocate_for(system->context, cg);
   Hierarchy *hierarchy = hierarchy_create(system, element);
   const Level *finest = hierarchy->levels;
   Preconditioner cycle = {apply_cycle, hierarchy, element, finest->z, finest->rhs};
   Buffer d = field_create(&a->grid, element);
   *cg = cg_around(system, cycle, d, field_create(&a->grid, element));
   cg->tests_rr = true;
+  allocate_for(system->context, NULL);
   ranks_agree(system->context);
+}
+
+static void forget(void *cg, System *system) {
+  device_wait(system->context);
+  release_all_of(system->context, cg);
+  *(Cg *)cg = (Cg){0};
 }
 
 /* No face resists a uniform field, so the stopping rule hardly sees an error in the mean. The heat
@@ -73,5 +81,6 @@ static void run(void *self, Solve *solve) {
 const Method MULTIGRID = {.plan = plan,
                           .extra_bytes = extra_bytes,
                           .create = create,
+                          .forget = forget,
                           .solve = run,
                           .formulas = {"norm(r) < eps * norm(r0)", "norm(r) < eps"}};

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SRC_KERNELS_CONDUCTION_H
 #define TEALEAF_SRC_KERNELS_CONDUCTION_H
 
-#include "src/kernels/arguments.h"
+#include "src/kernels/operator.h"
 
 /* What lies between a cell's centre and the temperature beyond an open side. */
 typedef struct {
@@ -18,9 +18,15 @@ typedef struct {
   A(value, double, factor)
 #define HEAT_FLOW_TAKES(A, REAL) A(in, double, c) A(in, double, u) A(value, Leak, leak) \
   A(value, double, outside) A(value, double, share_of_u)
+#define ADD_INFLOW_TAKES(A, REAL) A(in, double, c) A(in, double, u) A(out, double, r) \
+  A(value, Leak, leak) A(value, double, outside)
+#define UNBALANCED_HEAT_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, u) A(in, double, previous) \
+  A(in, double, capacity) A(in, double, source) A(out, double, r) \
+  A(value, double, share_of_u) A(value, double, share_of_source)
 #define START_STEP_TAKES(A, REAL) A(in, double, u) A(in, double, capacity) A(in, double, source) \
   A(out, double, b) A(value, double, share_of_u) A(value, double, share_of_source)
 #define SUMMARY_TAKES(A, REAL) A(in, double, c) A(in, double, capacity) A(in, double, u)
+#define SPREAD_TAKES(A, REAL) A(in, double, capacity) A(in, double, u) A(value, double, centre)
 /* clang-format on */
 
 /* Visits cells just outside the domain. */
@@ -45,6 +51,20 @@ KERNEL(heat_flow, HEAT_FLOW_TAKES) {
   return sums_of(conductance(leak, c[HERE]) * (outside - share_of_u * u[HERE]), 0, 0);
 }
 
+/* Visits the cells along a side, and adds what enters them to r. */
+KERNEL(add_inflow, ADD_INFLOW_TAKES) {
+  r[HERE] += conductance(leak, c[HERE]) * (outside - u[HERE]);
+  return no_sums();
+}
+
+/* A step's residual, but for what the sides give. Temperatures appear only in differences, so it
+ * keeps the digits that b - A u loses when they lie close together. */
+KERNEL(unbalanced_heat, UNBALANCED_HEAT_TAKES) {
+  const double given_up = share_of_u * capacity[HERE] * (previous[HERE] - u[HERE]);
+  r[HERE] = given_up + share_of_source * source[HERE] - outflow(FACES(HERE), STAR(u, HERE));
+  return no_sums();
+}
+
 /* The right-hand side, but for what the sides give. */
 KERNEL(start_step, START_STEP_TAKES) {
   b[HERE] = variant & STORED
@@ -57,6 +77,12 @@ KERNEL(start_step, START_STEP_TAKES) {
 KERNEL(summary, SUMMARY_TAKES) {
   double density = variant & RECIPROCAL ? 1 / c[HERE] : c[HERE];
   return sums_of(density, variant & STORED ? capacity[HERE] * u[HERE] : u[HERE], density * u[HERE]);
+}
+
+/* Sums: the capacity, and that times the square of u's distance from `centre`. */
+KERNEL(spread, SPREAD_TAKES) {
+  const double weight = variant & STORED ? capacity[HERE] : 1, distance = u[HERE] - centre;
+  return sums_of(weight, weight * distance * distance, 0);
 }
 
 #endif

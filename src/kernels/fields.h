@@ -21,12 +21,19 @@ typedef struct {
 #define WRAP_TAKES(A, REAL) A(in, Index, from) A(in, Index, to) A(out, REAL, field) \
   A(out, REAL, other) A(value, Packing, packing)
 #define LIST_CELLS_TAKES(A, REAL) A(out, Index, cells) A(value, Frame, list)
+#define REFRAME_TAKES(A, REAL) A(in, double, from) A(value, Frame, from_frame) A(out, double, to)
 #define TAKE_SUMS_TAKES(A, REAL) A(in, double, totals)
 #define RESCALE_TAKES(A, REAL) A(out, double, v) A(value, double, factor) A(value, double, shift)
 /* clang-format on */
 
 KERNEL(rescale, RESCALE_TAKES) {
   v[HERE] = factor * v[HERE] + shift;
+  return no_sums();
+}
+
+/* Copies a field whose halo has another depth. */
+KERNEL(reframe, REFRAME_TAKES) {
+  to[HERE] = from[index_in(from_frame, i, j, k)];
   return no_sums();
 }
 

@@ -82,7 +82,7 @@
 
 #define OPERATOR_KERNELS(S, K, OP, V, C, N) \
   S(K, true_residual##OP,        1, 24 + C,      true_residual,         V,             RESIDUAL_TAKES,       double) \
-  K(largest_residual##OP,        0, 64 * (8 + C), column_maximum,       V | SCALED,    MAXIMUM_TAKES,        double) \
+  K(largest_residual##OP,        0, 64 * (8 + C), column_maximum,       V,             MAXIMUM_TAKES,        double) \
   S(K, jacobi##OP,               1, 24 + C,      jacobi,                V,             JACOBI_TAKES,         double) \
   S(K, jac_diag##OP,             1, 16 + C,      divide_by_diagonal,    V,             JAC_DIAG_TAKES,       double) \
   S(K, jac_block##OP,            1, 64 + 4 * C,  solve_blocks,          V | IN_BLOCKS, JAC_BLOCK_TAKES,      double) \
@@ -117,7 +117,14 @@
   S(K, summary,          3, 16,  summary,        RECIPROCAL, SUMMARY_TAKES,        double) \
   S(K, summary_inverse,  3, 16,  summary,        0,          SUMMARY_TAKES,        double) \
   S(K, summary_stored,   3, 24,  summary,        STORED,     SUMMARY_TAKES,        double) \
-  K(largest,             0, 512, column_maximum, 0,          MAXIMUM_TAKES,        double) \
+  S(K, spread,           2, 8,   spread,         0,          SPREAD_TAKES,         double) \
+  S(K, spread_stored,    2, 16,  spread,         STORED,     SPREAD_TAKES,         double) \
+  S(K, norms,            2, 8,   norms,          0,          NORMS_TAKES,          double) \
+  K(reframe,             0, 16,  reframe,        0,          REFRAME_TAKES,        double) \
+  K(add_inflow,          0, 32,  add_inflow,     0,          ADD_INFLOW_TAKES,     double) \
+  K(column_extremes,     0, 512, column_extremes, 0,             EXTREMES_TAKES,        double) \
+  K(unbalanced_heat,     0, 56,  unbalanced_heat, STORED,        UNBALANCED_HEAT_TAKES, double) \
+  K(unbalanced_heat_3d,  0, 64,  unbalanced_heat, STORED | DEEP, UNBALANCED_HEAT_TAKES, double) \
   S(K, ppcg_end,         1, 40,  polynomial_end, 0,          POLYNOMIAL_END_TAKES, double) \
   S(K, residual_norms,   2, 8,   residual_norms, 0,          RESIDUAL_NORMS_TAKES, double) \
   AGGREGATION_KERNELS(S, K) \

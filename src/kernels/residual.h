@@ -16,6 +16,9 @@ enum { COLUMN_ROWS = 64 };
 #define MAXIMUM_TAKES(A, REAL) OPERATOR_TAKES(A) \
   A(in, double, v) A(in, double, capacity) A(value, Box, cells) A(value, double, ignored) \
   A(out, double, maxima) A(value, Frame, maxima_frame)
+#define EXTREMES_TAKES(A, REAL) A(in, double, v) A(value, Box, cells) \
+  A(out, double, maxima) A(value, Frame, maxima_frame) A(value, Index, columns)
+#define NORMS_TAKES(A, REAL) A(in, double, v)
 /* clang-format on */
 
 CELL_FUNCTION double residual_at(const Parameters *p, Faces f, READS(double) x, READS(double) b,
@@ -45,15 +48,32 @@ KERNEL(jacobi, JACOBI_TAKES) {
   return sums_of(fabs(next - x[at]), 0, 0);
 }
 
-/* Visits the columns of `cells`: j counts groups of COLUMN_ROWS rows. Sizes up to `ignored` are
- * left out, or up to that times A's diagonal if it is SCALED. With a STORED operator, the rest are
- * divided by the capacity. */
+/* Sums: v.v, and abs(v). */
+KERNEL(norms, NORMS_TAKES) { return sums_of(v[HERE] * v[HERE], fabs(v[HERE]), 0); }
+
+/* Visits the columns of `cells`: j counts groups of COLUMN_ROWS rows. It stores each column's
+ * largest v, and after all the `columns`, its largest -v. */
+KERNEL(column_extremes, EXTREMES_TAKES) {
+  int first = cells.lo[Y] + j * COLUMN_ROWS;
+  double most = v[index_in(p->frame, i, first, k)], least = most;
+  for (int row = first + 1; row < first + COLUMN_ROWS && row < cells.hi[Y]; row++) {
+    double value = v[index_in(p->frame, i, row, k)];
+    most = value > most ? value : most;
+    least = value < least ? value : least;
+  }
+  maxima[index_in(maxima_frame, i, j, k)] = most;
+  maxima[index_in(maxima_frame, i, j, k) + columns] = -least;
+  return no_sums();
+}
+
+/* Likewise for the largest abs(v) over the capacity. Sizes up to `ignored` times A's diagonal are
+ * left out. */
 KERNEL(column_maximum, MAXIMUM_TAKES) {
   int first = cells.lo[Y] + j * COLUMN_ROWS;
   double most = 0;
   for (int row = first; row < first + COLUMN_ROWS && row < cells.hi[Y]; row++) {
     Index at = index_in(p->frame, i, row, k);
-    double size = fabs(v[at]), least = variant & SCALED ? ignored * diagonal(FACES(at)) : ignored;
+    double size = fabs(v[at]), least = ignored * diagonal(FACES(at));
     size = size <= least ? 0 : variant & STORED ? size / capacity[at] : size;
     most = size > most ? size : most;
   }

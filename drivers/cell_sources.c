@@ -1,0 +1,97 @@
+#include "drivers/cell_sources.h"
+
+#include <unistd.h>
+
+#include "comms/ranks.h"
+
+enum { DENSITY = 1 << TEALEAF_DENSITY, TEMPERATURE = 1 << TEALEAF_TEMPERATURE };
+
+static void note_each(Context *context, unsigned fields, const char *what, const char *path) {
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(fields, field))
+      note(context, "the %s in %s %s", dataset_name(field), path, what);
+}
+
+/* The deck paints its materials, and a density, wherever the file gives none. */
+static void fill_in_from_deck(Context *context, CellSources *sources, unsigned in_file,
+                              const char *path) {
+  const unsigned materials = problem_cells(sources->problem).materials;
+  sources->imported = in_file;
+  sources->painted = (materials | DENSITY) & ~in_file;
+  note_each(context, materials & in_file, "is used, and not the deck's", path);
+}
+
+/* A dump's materials only record an earlier deck, so they give way to a deck that has any. */
+static void start_from_initial(Context *context, CellSources *sources, Box tile) {
+  const Problem *problem = sources->problem;
+  const char *path = problem->initial_file;
+  StartFile *file = start_file_open_initial(context, path, problem, tile);
+  unsigned in_file = start_file_body(file);
+  if (start_file_is_intact(file) && problem_cells(problem).materials) {
+    const unsigned outdated = in_file & MATERIAL_FIELDS & ~start_file_header(file)->imported;
+    note_each(context, outdated, "gives way to the deck's states", path);
+    in_file &= ~outdated;
+  }
+  sources->initial = (FilePart){file, in_file | TEMPERATURE};
+  fill_in_from_deck(context, sources, in_file, path);
+}
+
+static bool can_be_read(Context *context, const char *path) {
+  return !ranks_any(context, !path || access(path, R_OK) != 0);
+}
+
+/* The body comes from where it first did, so that a change there takes effect. */
+static void start_from_checkpoint(Context *context, CellSources *sources, Box tile,
+                                  bool follows_deck) {
+  const Problem *problem = sources->problem;
+  FilePart *checkpoint = &sources->checkpoint;
+  const FieldHeader *header = start_file_header(checkpoint->file);
+  const unsigned body = start_file_body(checkpoint->file);
+  const bool is_intact = start_file_is_intact(checkpoint->file);
+  checkpoint->fields = TEMPERATURE;
+  if (is_intact && header->imported && can_be_read(context, problem->initial_file)) {
+    start_from_initial(context, sources, tile);
+    sources->initial.fields &= ~TEMPERATURE;
+  } else if (follows_deck || !problem_has_cells(problem)) {
+    checkpoint->fields |= body;
+    sources->imported = header->imported;
+  } else {
+    /* Fields that no deck accounts for may have been edited or added by hand. */
+    const unsigned kept = is_intact || header->problem_id != 0 ? body & header->imported : body;
+    checkpoint->fields |= kept;
+    fill_in_from_deck(context, sources, kept, problem->restart_file);
+  }
+}
+
+CellSources cell_sources_open(Context *context, const Problem *problem, Box tile,
+                              StartFile *checkpoint, bool follows_deck) {
+  CellSources sources = {.problem = problem, .checkpoint.file = checkpoint};
+  if (checkpoint)
+    start_from_checkpoint(context, &sources, tile, follows_deck);
+  else if (problem->initial_file)
+    start_from_initial(context, &sources, tile);
+  else
+    sources.painted = DENSITY | TEMPERATURE | problem_cells(problem).materials;
+  return sources;
+}
+
+static void read_each_part(void *self, Box box, double *const *fields) {
+  const CellSources *sources = self;
+  const FilePart *parts[] = {&sources->initial, &sources->checkpoint};
+  cells_read_some(problem_cells(sources->problem), sources->painted, box, fields);
+  for (int n = 0; n < 2; n++)
+    if (parts[n]->file)
+      cells_read_some(start_file_cells(parts[n]->file), parts[n]->fields, box, fields);
+}
+
+CellSource cell_sources_joined(CellSources *sources) {
+  const unsigned fields = sources->painted | sources->initial.fields | sources->checkpoint.fields;
+  return (CellSource){read_each_part, sources, fields & MATERIAL_FIELDS};
+}
+
+void cell_sources_release(const CellSources *sources) {
+  const FilePart *parts[] = {&sources->initial, &sources->checkpoint};
+  for (int n = 0; n < 2; n++)
+    if (parts[n]->file)
+      start_file_release(parts[n]->file, parts[n]->fields & BODY_FIELDS);
+}

@@ -1,0 +1,62 @@
+#include "io/deck/spelling.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* The letters to add, drop, change or swap with a neighbour, over the first letters of each. */
+static int edit_distance(const char *word, const char *name) {
+  enum { LETTERS = 40 };
+  const int rows = (int)strnlen(word, LETTERS), columns = (int)strnlen(name, LETTERS);
+  int edits[LETTERS + 1][LETTERS + 1];
+  for (int i = 0; i <= rows; i++)
+    for (int j = 0; j <= columns; j++) {
+      edits[i][j] = i + j;
+      if (i == 0 || j == 0)
+        continue;
+      const int letter = tolower((unsigned char)word[i - 1]);
+      edits[i][j] = min_int(edits[i - 1][j - 1] + (letter != name[j - 1]),
+                            min_int(edits[i - 1][j], edits[i][j - 1]) + 1);
+      if (i > 1 && j > 1 && letter == name[j - 2] &&
+          tolower((unsigned char)word[i - 2]) == name[j - 1])
+        edits[i][j] = min_int(edits[i][j], edits[i - 2][j - 2] + 1);
+    }
+  return edits[rows][columns];
+}
+
+static const char *without_prefix(const char *word) {
+  return strncasecmp(word, "tl_", 3) == 0 && word[3] ? word + 3 : word;
+}
+
+/* Parts are joined by underscores. */
+static bool is_part_of(const char *part, const char *whole) {
+  const size_t length = strlen(part);
+  for (const char *at = whole; length > 0 && (at = strcasestr(at, part)); at++)
+    if ((at == whole || at[-1] == '_') && (at[length] == '_' || at[length] == '\0'))
+      return true;
+  return false;
+}
+
+bool is_near_miss(const char *word, const char *name) {
+  word = without_prefix(word);
+  name = without_prefix(name);
+  const size_t letters = strlen(name);
+  const int most_edits = letters <= 4 ? 1 : letters <= 12 ? 2 : 3;
+  return edit_distance(word, name) <= most_edits || is_part_of(word, name);
+}
+
+static Guess better(Guess best, const char *word, const char *name) {
+  if (!name)
+    return best;
+  const Guess other = {name, is_near_miss(word, name), edit_distance(word, name)};
+  if (other.is_near_miss != best.is_near_miss)
+    return other.is_near_miss ? other : best;
+  return other.edits < best.edits ? other : best;
+}
+
+Guess guess_keyword(const Keyword *table, const char *word) {
+  Guess best = {table->name, false, INT_MAX};
+  for (const Keyword *keyword = table; keyword->name && keyword->kind <= KEYWORD_FOREIGN_SOLVER;
+       keyword++)
+    best = better(better(best, word, keyword->name), word, keyword->bristol_name);
+  return table == DECK_KEYWORDS ? better(better(best, word, "state"), word, "boundary") : best;
+}

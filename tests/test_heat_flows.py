@@ -1,0 +1,50 @@
+"""Heat flows are right to 1e-4 of the largest, or are not given as numbers."""
+
+import numpy as np
+import pytest
+
+from heat import Problem
+
+DEFAULTS = {"tl_eps": None, "tl_max_iters": None}
+
+
+def conductor_before_a_wall(conductivity, base, **changes):
+    """Three cells of each, between sides one degree apart."""
+    k = np.tile([conductivity] * 3 + [1.0] * 3, (5, 1))
+    sides = {"xmin": {"temperature": base + 1}, "xmax": {"temperature": base}}
+    given = {"materials": {"conductivity": k}, "sides": sides, "steady": True} | changes
+    return Problem(np.ones_like(k), np.full_like(k, base), **given)
+
+
+@pytest.mark.parametrize("solver", ["mg", "cg", "jacobi", "ppcg"])
+@pytest.mark.parametrize(("conductivity", "base"), [(1e9, 293), (1e13, 293), (1e6, -1e9)])
+@pytest.mark.parametrize("changes", [{}, {"steady": False, "dt": 1e9}], ids=["steady", "a step"])
+def test_the_flow_into_a_good_conductor(tmp_path, solver, conductivity, base, changes):
+    """Its temperature differs from the side's in the last few digits, or in none."""
+    problem = conductor_before_a_wall(conductivity, base, **changes)
+    run, _ = problem.run(tmp_path, **DEFAULTS, tl_solver=solver, ranks=1 + 2 * (solver == "mg"))
+    flow = 5 / (3 + 3 / conductivity)
+    assert run.report["heat_flow"] == pytest.approx({"xmin": flow, "xmax": -flow}, rel=1e-4)
+    assert run.report["warnings"] == []
+
+
+def test_flows_that_a_loose_eps_leaves_in_doubt_are_warned_of(tmp_path):
+    run, _ = conductor_before_a_wall(1e13, 293).run(tmp_path, tl_eps=1e-9, tl_max_iters=None)
+    assert abs(run.report["heat_flow"]["xmin"] - 5 / 3) > 1e-3
+    assert "may be wrong" in run.report["warnings"][0]
+
+
+def test_flows_that_have_died_away_are_not_given_as_numbers(tmp_path):
+    problem = Problem(np.ones((4, 7)), np.full((4, 7), 100.0), dt=50)
+    problem.sides = {"xmin": {"temperature": 20}, "ymin": {"flux": 0}}
+    run, _ = problem.run(tmp_path, **DEFAULTS, end_step=60)
+    assert run.report["heat_flow"] == {"xmin": None, "ymin": 0}
+    assert " Heat flow in through xmin      too small to resolve\n" in run.log
+    assert run.report["warnings"] == [] and abs(run.report["checks"]["energy_drift"]) < 1e-9
+
+
+def test_a_steady_body_that_nothing_drives_has_no_flow(tmp_path):
+    problem = conductor_before_a_wall(1e5, 293, sides={"ymax": {"temperature": 0}})
+    run, found = problem.run(tmp_path, **DEFAULTS)
+    assert run.report["heat_flow"] == {"ymax": 0} and run.report["warnings"] == []
+    assert abs(found).max() < 1e-12
