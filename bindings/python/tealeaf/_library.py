@@ -70,6 +70,9 @@ class Result(ctypes.Structure):
         ("seconds_after_switch", c_double),
         ("heat_flow", c_double * 6),
         ("heat_made", c_double),
+        ("extra_iterations", c_int),
+        ("extra_multigrid_iterations", c_int),
+        ("timestep", c_double),
     )
 
 
@@ -86,6 +89,7 @@ class State(ctypes.Structure):
 
 
 Sums = c_double * 4
+ShouldStop = ctypes.CFUNCTYPE(c_bool, c_void_p)
 
 # TEALEAF_LIBRARY names another build than the one that was installed with the package.
 library = ctypes.CDLL(
@@ -113,6 +117,7 @@ _declare("give", c_int, c_void_p, c_int, c_void_p)
 _declare("start", c_int, c_void_p)
 _declare("step", c_int, c_void_p)
 _declare("solve", c_int, c_void_p, c_void_p, c_void_p)
+_declare("interrupt_by", None, c_void_p, c_void_p, c_void_p)
 _declare("is_over", c_bool, c_void_p)
 _declare("result", POINTER(Result), c_void_p)
 _declare("state", POINTER(State), c_void_p)

@@ -1,20 +1,23 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import json
 import math
 import os
+import sys
+import traceback
 import warnings
-import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tealeaf import _library as c
 from tealeaf._library import library
+from tealeaf._process import Handle, interruptible
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -22,14 +25,22 @@ if TYPE_CHECKING:
 Array = NDArray[np.float64]
 Tile = tuple[slice, ...]
 Cells = ArrayLike | Callable[[Tile], ArrayLike] | None
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+_as_masked: Callable[[ArrayLike], Any] = np.ma.asarray  # a list of masked rows keeps its masks
 
 
 class Error(Exception):
     """Any failure. On several ranks, all raise it together."""
 
 
+class _AssignmentError(Error, AttributeError):
+    pass
+
+
 class SimulationWarning(UserWarning):
-    """Among others, that an answer may be wrong."""
+    """Among others, that the settings stopped a solve when its answer may still be wrong."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class Result:
     history_iterations: NDArray[np.int64] = field(repr=False, compare=False)
     heat_flow: dict[str, float] = field(default_factory=dict, hash=False)  # by open side
     heat_made: float = 0.0
+    extra_iterations: int = 0
 
 
 class Summary(NamedTuple):
@@ -56,23 +68,38 @@ class Summary(NamedTuple):
     u: float
 
 
-class _Handle:
-    """The C object, which lasts as long as anything refers to its memory."""
-
-    def __init__(self, comm: Any) -> None:
-        if comm is not None and not (hasattr(comm, "py2f") and comm):
-            raise Error(f"comm must be an mpi4py communicator, not {comm!r}")
-        handle = None if comm is None else ctypes.c_int(comm.py2f())
-        self._as_parameter_ = ctypes.c_void_p(library.tealeaf_create_from_handle(handle))
-        weakref.finalize(self, library.tealeaf_destroy, self._as_parameter_)
-
-
 @dataclass(frozen=True)
 class DeviceArray:
     """A GPU's own memory, for cupy.asarray() or torch.as_tensor()."""
 
     __cuda_array_interface__: dict[str, Any]
-    _owner: _Handle
+    _owner: Handle
+
+
+def _handle_for(comm: Any) -> Handle:
+    if comm is not None and not (hasattr(comm, "py2f") and comm):
+        raise Error(f"comm must be an mpi4py communicator, not {comm!r}")
+    return Handle(None if comm is None else ctypes.c_int(comm.py2f()))
+
+
+def _exclusive(
+    method: Callable[Concatenate[Simulation, Arguments], Returned],
+) -> Callable[Concatenate[Simulation, Arguments], Returned]:
+    """Threads take turns, each for the whole of the method."""
+
+    @functools.wraps(method)
+    def in_turn(self: Simulation, /, *given: Arguments.args, **named: Arguments.kwargs) -> Returned:
+        handle = self._run
+        with handle.lock:
+            return method(self, *given, **named)
+
+    return in_turn
+
+
+def _callers_level() -> int:
+    """The stacklevel at which a warning points to the line that called this package."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return next((n for n, frame in enumerate(frames, 1) if frame.f_globals is not globals()), 1)
 
 
 def _encoded(value: object) -> bytes:
@@ -82,26 +109,30 @@ def _encoded(value: object) -> bytes:
     return os.fsencode(text)
 
 
-def _real_array(name: str, values: ArrayLike) -> Array:
+def _real_array(name: str, values: ArrayLike, may_be_flat: bool = False) -> Array:
     try:
-        array = np.asarray(values).astype(np.float64, casting="same_kind", copy=False)
+        masked = _as_masked(values)
+        array: Array = np.asarray(masked).astype(np.float64, casting="same_kind", copy=False)
     except (TypeError, ValueError) as error:
         raise Error(f"{name} must be an array of real numbers: {error}") from None
-    if array.ndim not in (0, 2, 3):
+    if masked.mask.any():
+        raise Error(f"{name} has masked cells, and every cell needs a value; see its filled()")
+    if array.ndim not in (0, 2, 3) and not (may_be_flat and array.ndim == 1):
         shapes = "(y_cells, x_cells) or (z_cells, y_cells, x_cells)"
         raise Error(f"{name} must have the shape {shapes}, not {array.shape}")
     return array
 
 
 def _mesh_keywords(cells: Mapping[str, Cells]) -> dict[str, object]:
-    """The size of the first array."""
+    """The size of the first array, whose cells are cubes unless extents say otherwise."""
     for name, values in cells.items():
         if (
             values is not None
             and not callable(values)
             and (shape := _real_array(name, values).shape)
         ):
-            return dict(zip(("x_cells", "y_cells", "z_cells"), shape[::-1], strict=False))
+            sides = zip(("x_cells", "y_cells", "z_cells"), shape[::-1], strict=False)
+            return {"cubes": True, **dict(sides)}
     return {}
 
 
@@ -125,6 +156,8 @@ class Simulation:
     decomposition and strict. With `comm`, every rank makes the same calls, and holds the cells of
     its `tile`. An array may then have the mesh's shape or the tile's, or be a function from the
     tile to its cells.
+
+    Threads may share one, and take turns. Ctrl-C ends a step, and takes it back.
     """
 
     def __init__(
@@ -145,7 +178,7 @@ class Simulation:
         self.notes: list[str] = []
         self.last_result: Result | None = None
         self._comm = comm
-        self._handle: _Handle | None = _Handle(comm)
+        self._handle: Handle | None = _handle_for(comm)
         given = density, energy, temperature, conductivity, capacity, source
         cells = dict(zip(c.FIELDS, given, strict=False))
         try:
@@ -158,9 +191,20 @@ class Simulation:
                 if values is not None:
                     self._call("give", number, values.ctypes.data)
             self._call("start")
+            self._run.is_on_host &= not self._info.is_gpu
         except BaseException:
             self.close()
             raise
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """A subclass may have attributes of its own, so long as they do not look like settings."""
+        if not name.startswith("_") and name not in ("notes", "last_result"):
+            handle = getattr(self, "_handle", None)
+            if type(self) is Simulation or name in c.FIELDS or (handle and self._setting(name)):
+                raise _AssignmentError(
+                    f"assigning to {name} would have no effect; give it to a new Simulation"
+                )
+        super().__setattr__(name, value)
 
     def _configure(
         self,
@@ -210,21 +254,29 @@ class Simulation:
         return np.ascontiguousarray(array)
 
     @property
-    def _run(self) -> _Handle:
+    def _run(self) -> Handle:
         if self._handle is None:
             raise Error("the simulation is closed")
+        if self._handle.is_lost:
+            raise Error(
+                "the simulation did not survive the fork: it used MPI or a GPU, or was in the "
+                "middle of a call. Create one in this process"
+            )
         return self._handle
 
+    @_exclusive
     def _call(self, name: str, *arguments: object) -> None:
-        status = getattr(library, f"tealeaf_{name}")(self._run, *arguments)
+        run = self._run
+        with interruptible(run):
+            status = getattr(library, f"tealeaf_{name}")(run, *arguments)
         is_warning = ctypes.c_bool()
-        while notice := library.tealeaf_next_notice(self._run, is_warning):
+        while notice := library.tealeaf_next_notice(run, is_warning):
             if is_warning:
-                warnings.warn(os.fsdecode(notice), SimulationWarning, stacklevel=3)
+                warnings.warn(os.fsdecode(notice), SimulationWarning, stacklevel=_callers_level())
             else:
                 self.notes.append(os.fsdecode(notice))
         if status:
-            raise Error(os.fsdecode(library.tealeaf_error(self._run)))
+            raise Error(os.fsdecode(library.tealeaf_error(run)))
 
     def _take_result(self, sides: Sequence[str]) -> Result:
         found = library.tealeaf_result(self._run).contents
@@ -236,24 +288,37 @@ class Simulation:
             history_iterations=np.array([entry.iteration for entry in history], np.int64),
             heat_flow={side: found.heat_flow[c.SIDES.index(side)] for side in sides},
             heat_made=found.heat_made,
+            extra_iterations=found.extra_iterations,
         )
         return self.last_result
 
+    @_exclusive
     def step(self) -> Result:
         """Take one time step."""
         self._call("step")
         sides = [side for side in c.SIDES if self.setting(f"boundary_{side}") != "insulated"]
         return self._take_result(sides)
 
+    def _unflattened(self, b: ArrayLike) -> Array:
+        array = _real_array("b", b, may_be_flat=True)
+        if array.ndim != 1:
+            return array
+        for shape in self.shape, self._tile_shape:
+            if array.size == math.prod(shape):
+                return array.reshape(shape)
+        raise Error(f"b has {array.size} entries, but the mesh has {math.prod(self.shape)} cells")
+
+    @_exclusive
     def solve(self, b: ArrayLike) -> Array:
-        """x in the shape of b, where A x = b. `last_result` tells how it went."""
-        given = self._together(lambda: self._tile_of("b", _real_array("b", b)))
+        """x in the shape of b, flat or not, where A x = b. `last_result` tells how it went."""
+        shaped = self._together(lambda: self._unflattened(b))
+        given = self._together(lambda: self._tile_of("b", shaped))
         x = np.empty(self._tile_shape)
         self._call("solve", given.ctypes.data, x.ctypes.data)
         self._take_result(sides=())
-        if self._comm is None or not all(self._comm.allgather(np.shape(b) == self.shape)):
-            return x
-        return self.gather(x)
+        if self._comm is not None and all(self._comm.allgather(shaped.shape == self.shape)):
+            x = self.gather(x)
+        return x.ravel() if np.ndim(b) == 1 else x
 
     def matrix(self) -> csr_matrix:
         """A, for cells in the order of ravel(). On several ranks, each has its own cells' rows."""
@@ -267,6 +332,7 @@ class Simulation:
         cells = math.prod(self.shape)
         return csr_matrix((values[exists], (rows[exists], columns[exists])), shape=(cells, cells))
 
+    @_exclusive
     def gather(self, values: ArrayLike) -> Array:
         """The whole mesh on every rank, from each rank's tile of it."""
         part = (self.tile, self._together(lambda: self._tile_of("values", values)))
@@ -275,15 +341,21 @@ class Simulation:
             whole[tile] = cells
         return whole
 
+    @_exclusive
     def summary(self) -> Summary:
         """The sums of tea.out."""
         sums = ctypes.POINTER(c.Sums)()
         self._call("summarise", ctypes.byref(sums))
         return Summary(*sums.contents)
 
+    @_exclusive
+    def _setting(self, keyword: str) -> bytes | None:
+        value: bytes | None = library.tealeaf_get(self._run, _encoded(keyword))
+        return value
+
     def setting(self, keyword: str) -> str:
         """A keyword's value, with `auto` replaced once it is decided."""
-        value: bytes | None = library.tealeaf_get(self._run, _encoded(keyword))
+        value = self._setting(keyword)
         if value is None:
             raise Error(f"there is no setting {keyword!r}")
         return value.decode()
@@ -336,7 +408,9 @@ class Simulation:
 
     @property
     def _info(self) -> Any:
-        return library.tealeaf_info(self._run).contents
+        """A copy, since another thread may close the simulation."""
+        run = self._run
+        return c.Info.from_buffer_copy(library.tealeaf_info(run).contents)
 
     @property
     def _axes(self) -> range:
@@ -359,30 +433,37 @@ class Simulation:
         return tuple(cells.stop - cells.start for cells in self.tile)
 
     @property
+    @_exclusive
     def model(self) -> str:
         return os.fsdecode(self._info.model)
 
     @property
+    @_exclusive
     def steps_taken(self) -> int:
         return int(library.tealeaf_state(self._run).contents.step)
 
     @property
+    @_exclusive
     def time(self) -> float:
         return float(library.tealeaf_state(self._run).contents.time)
 
     @property
+    @_exclusive
     def heat_added(self) -> float:
         """By sides and sources, in all steps so far."""
         return float(library.tealeaf_state(self._run).contents.heat_added)
 
     @property
+    @_exclusive
     def is_over(self) -> bool:
         """Whether end_step or end_time has been reached. More steps may be taken."""
         return bool(library.tealeaf_is_over(self._run))
 
     def close(self) -> None:
         """Give the memory back, as soon as no device_temperature refers to it."""
-        self._handle = None
+        if handle := self._handle:
+            with handle.lock:
+                self._handle = None
 
     def __enter__(self) -> Simulation:
         return self
