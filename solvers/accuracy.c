@@ -59,14 +59,6 @@ static double flow_noise(const Demand *demand, const Accuracy *found) {
          ROUNDING * demand->heat->heat_moved / demand->heat->unit;
 }
 
-/* Where every temperature has always been the same, a flow of 0 is exact. */
-bool flows_are_resolved(const Demand *demand, const Accuracy *found) {
-  const double largest = largest_flow(found->flows);
-  const bool is_uniform = range_width(range_joined(found->range, demand->earlier)) == 0;
-  return MOST_FLOW_ERROR * largest >= 2 * flow_noise(demand, found) ||
-         (is_uniform && largest == 0 && found->flow_error == 0);
-}
-
 /* It is enough to know that the flows are too small to resolve. */
 static double flow_error_allowed(const Demand *demand, const Accuracy *found, double margin) {
   const double largest = largest_flow(found->flows), noise = flow_noise(demand, found);
@@ -74,7 +66,23 @@ static double flow_error_allowed(const Demand *demand, const Accuracy *found, do
 }
 
 double flow_error_share(const Demand *demand, const Accuracy *found) {
+  if (found->outcome == CANNOT_BE_RIGHT && !found->flows_are_resolved)
+    return 0;
   return MOST_FLOW_ERROR * share(found->flow_error, flow_error_allowed(demand, found, 1));
+}
+
+/* Where every temperature has always been the same, a flow of 0 is exact. Where corrections have
+ * failed, the rounding of the cells along the sides counts too. */
+static bool flows_are_resolved(const Demand *demand, const Accuracy *found) {
+  const double largest = largest_flow(found->flows);
+  if (range_width(range_joined(found->range, demand->earlier)) == 0 && largest == 0 &&
+      found->flow_error == 0)
+    return true;
+  double noise = 2 * flow_noise(demand, found);
+  if (demand->heat && found->outcome == CANNOT_BE_RIGHT &&
+      found->flow_error > MOST_FLOW_ERROR * largest)
+    noise = fmax(noise, rounding_of(demand, found) * demand->heat->side_conductance);
+  return MOST_FLOW_ERROR * largest >= noise;
 }
 
 /* How many times the errors exceed what this step is allowed. */
@@ -250,6 +258,7 @@ Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Correcto
 
   Accuracy found = refinement.best;
   found.outcome = outcome;
+  found.flows_are_resolved = flows_are_resolved(demand, &found);
   memcpy(found.extra_iterations, refinement.iterations, sizeof found.extra_iterations);
   if (found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID] > 0)
     found.extra_seconds = seconds_now() - began;

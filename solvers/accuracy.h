@@ -39,6 +39,7 @@ typedef struct {
   ResidualSize residual; /* likewise */
   double error;          /* in any cell, from this solve */
   double flows[SIDES], flow_error;
+  bool flows_are_resolved; /* or else they are too small for double precision */
   int extra_iterations[2]; /* for each CorrectionMethod */
   double extra_seconds;
 } Accuracy;
@@ -51,8 +52,5 @@ double error_share(double error, TealeafRange range, int steps);
 
 /* The flows' error as a share of the largest, likewise. */
 double flow_error_share(const Demand *demand, const Accuracy *found);
-
-/* Whether the flows are large enough that the rounding of the temperatures does not spoil them. */
-bool flows_are_resolved(const Demand *demand, const Accuracy *found);
 
 #endif

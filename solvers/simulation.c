@@ -121,6 +121,7 @@ static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
   double began = seconds_now();
   if (simulation->is_stepping)
     conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
+  allow_interruption(context); /* only now is all kept that simulation_undo() needs */
   Progress progress = system_solve(system, solve);
   result->seconds = seconds_now() - began;
   timing_close(context);
@@ -135,7 +136,6 @@ static Accuracy solve_accurately(Simulation *simulation, Solve *solve, const Dem
   Context *context = simulation->system.context;
   TealeafResult *result = &solve->result;
   simulation->spectrum_before = simulation->system.spectrum;
-  allow_interruption(context);
   solve_by_the_rule(simulation, solve);
   const Accuracy found = accuracy_reach(demand, &simulation->examiner, &simulation->corrector);
   forbid_interruption(context);
@@ -207,12 +207,11 @@ static void advance_state(Simulation *simulation, const Demand *demand, const Ac
   simulation->range = range_scaled(range_joined(demand->earlier, found->range), heat->unit);
 }
 
-static void account_for_heat(Simulation *simulation, const Demand *demand, const Accuracy *found,
-                             TealeafResult *result) {
+static void account_for_heat(Simulation *simulation, const Accuracy *found, TealeafResult *result) {
   const Conduction *heat = &simulation->heat;
   const Mesh *mesh = heat->mesh;
   const bool is_at_rest = mesh->is_steady && heat->heat_moved == 0 && !mesh_sides_drive_heat(mesh);
-  const bool is_resolved = is_at_rest || flows_are_resolved(demand, found);
+  const bool is_resolved = is_at_rest || found->flows_are_resolved;
   double net = result->heat_made = heat->heat_made;
   for (int side = 0; side < SIDES; side++) {
     const double flow = is_at_rest ? 0 : heat->unit * found->flows[side];
@@ -277,7 +276,7 @@ void simulation_step(Simulation *simulation) {
   result->timestep = heat->timestep;
   result->error_bound =
       share(simulation->state.error_sum, heat->unit * range_magnitude(found.range));
-  account_for_heat(simulation, &demand, &found, result);
+  account_for_heat(simulation, &found, result);
   simulation->result = *result;
   tell_of_step(simulation, &demand, &found);
   note_overrun(simulation);

@@ -81,7 +81,7 @@ def test_a_rule_that_is_met_far_from_the_answer_is_not_the_end(tmp_path, case):
     assert run.report["warnings"] == []
     assert f"went on for {step['extra_iterations']} extra iterations" in run.report["notes"][0]
     assert ("by multigrid" in run.log) == (work["extra_multigrid_iterations"] > 0)
-    assert re.search(rf"^Iteration count +{step['iterations'] - 1}$", run.log, re.M)
+    assert re.search(rf"^Iteration count +{max(step['iterations'] - 1, 0)}$", run.log, re.M)
     assert re.search(rf"^Extra iterations +{step['extra_iterations']}$", run.log, re.M)
 
 

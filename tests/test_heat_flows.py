@@ -43,6 +43,15 @@ def test_flows_that_have_died_away_are_not_given_as_numbers(tmp_path):
     assert run.report["warnings"] == [] and abs(run.report["checks"]["energy_drift"]) < 1e-9
 
 
+def test_flows_that_no_correction_can_resolve_do_not_fail_the_run(tmp_path):
+    """Each step leaves a ten-thousandth of the last one's flow, through very strong faces."""
+    k = 10 ** np.random.default_rng(3).uniform(16, 18, (8, 8))
+    sides = {"ymin": {"temperature": 35, "transfer": 1e5}}
+    problem = Problem(np.ones((8, 8)), k / 1e17, materials={"conductivity": k}, sides=sides)
+    run, found = problem.run(tmp_path, **DEFAULTS, end_step=6)
+    assert run.report["heat_flow"] == {"ymin": None} and abs(found - 35).max() < 1e-6
+
+
 def test_a_steady_body_that_nothing_drives_has_no_flow(tmp_path):
     problem = conductor_before_a_wall(1e5, 293, sides={"ymax": {"temperature": 0}})
     run, found = problem.run(tmp_path, **DEFAULTS)

@@ -159,7 +159,7 @@ def test_restart_notices_any_other_problem(tealeaf, deck, tmp_path):
         assert "was made with other states or sides" in warnings(**change), change
     assert "a steady run has only one" in warnings(tl_steady=True, status=2)
     assert "covers z from 0 to 100, but the deck has 0 to 99" in warnings(zmax=99, status=2)
-    assert "(z_cells, y_cells, x_cells) is (4, 4, 5)" in warnings(z_cells=4, status=2)
+    assert "(z_cells, y_cells, x_cells) is (5, 4, 5)" in warnings(z_cells=5, status=2)
 
     deck(**BALL_DECK, tl_steady=True)
     tealeaf("--dump", "saved.h5")

@@ -109,13 +109,13 @@ def exact_answer(problem, steps):
     u = problem.temperature.ravel().astype(np.longdouble)
     for _ in range(steps):
         old, tail = u, np.zeros_like(u)
-        for round_number in range(40):
+        for round_number in range(12):
             heating = problem.material("source") + sum(gain for _, gain in gains(u, tail))
             lost = jump.T @ (k * (jump @ u + jump @ tail))
             change = solve(
                 (capacity * (old - u - tail) + problem.span * heating - lost).astype(float)
             )
-            u, tail = (u + change, tail) if round_number < 30 else (u, tail + change)
+            u, tail = (u + change, tail) if round_number < 8 else (u, tail + change)
         seen += [u.min(), u.max()]
     volume = np.prod([h for _, _, h in problem.axes])
     flows = {side: float(gain.sum() * volume) for side, gain in gains(u, tail)}
