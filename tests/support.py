@@ -178,13 +178,16 @@ def run(folder, *arguments, status=0, report=True, timeout=120, **start_options)
 
 
 def run_on_own_disk(folder, mount_options, *arguments, status):
-    """Mounts a file system on disk/ for this run alone, and copies what it then holds to kept/."""
+    """Mounts a file system on disk/ for this run alone, and copies what it then holds to kept/.
+
+    The file `io` gets the kernel's counts of the run's reads and writes.
+    """
     (folder / "disk").mkdir()
     mount = f"mount {mount_options} none disk"
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     if subprocess.run([*private, mount], cwd=folder, capture_output=True).returncode:
         pytest.skip("this system does not let a test mount a file system of its own")
-    script = f'{mount}; "$@"; status=$?; cp -r disk kept; exit $status'
+    script = f'{mount}; "$@"; status=$?; cat /proc/$$/io >io; cp -r disk kept; exit $status'
     command = [*private[1:], script, "sh", *command_line(*arguments, ranks=3)]
     return run(folder, *command, executable="unshare", status=status, report=False)
 

@@ -136,7 +136,9 @@ def test_at_any_instant_the_indexes_are_whole_and_list_whole_frames(tealeaf, dec
     assert not list(tmp_path.glob("*.partial"))
 
 
-def test_a_file_system_without_fallocate_takes_a_dump(deck, tmp_path):
-    deck(**PATCH_DECK)
+def test_a_file_system_without_fallocate_takes_a_dump_in_few_writes(deck, tmp_path):
+    """The dump has 9,400 pages."""
+    deck(**PATCH_DECK | {"x_cells": 1600, "y_cells": 1000, "initial_timestep": 1e-9})
     support.run_on_own_disk(tmp_path, "-t ramfs", "--dump", "disk/end.h5", status=0)
     assert read(tmp_path / "kept/end.h5")["step"] == 3
+    assert int(re.search(r"syscw: (\d+)", (tmp_path / "io").read_text())[1]) < 3000

@@ -117,10 +117,10 @@ static FieldPlaces lay_out(const Replacement *file, FieldHeader header) {
   const FieldPlaces places = create_datasets(file, root, &header);
   checked(file, H5Fclose(root));
 
-  /* Where the file system cannot do this, glibc reads and writes each block, and musl declines. */
-  const int error = posix_fallocate(descriptor, 0, lseek(descriptor, 0, SEEK_END));
-  if (error && error != EOPNOTSUPP && error != EINVAL)
-    replacement_fail(file, strerror(error));
+  /* Some file systems cannot do this. posix_fallocate() would then write to every block instead. */
+  if (fallocate(descriptor, 0, 0, lseek(descriptor, 0, SEEK_END)) != 0 && errno != EOPNOTSUPP &&
+      errno != ENOSYS && errno != EINVAL)
+    replacement_fail(file, strerror(errno));
   if (close(descriptor) != 0)
     replacement_fail(file, strerror(errno));
   return places;
