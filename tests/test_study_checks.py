@@ -35,6 +35,7 @@ def test_a_run_is_held_against_what_was_asked_for(one_rank, tmp_path, options, f
     assert result.ok if reason is None else result.check.startswith(reason)
 
 
+@pytest.mark.thorough
 def test_a_run_that_multigrid_finished_is_not_the_named_solver_s(tool, one_rank, deck, tmp_path):
     deck(initial_timestep=1e9, tl_use_jacobi=True, tl_eps=None, tl_max_iters=None, end_step=1)
     tool("study.py", "strong", "--deck", "tea.in", "--ranks", 1, *ONCE, *one_rank, status=1)
@@ -42,6 +43,7 @@ def test_a_run_that_multigrid_finished_is_not_the_named_solver_s(tool, one_rank,
     assert result.check.startswith("its solver was jacobi and then multigrid, not jacobi")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("own_deck", [False, True])
 def test_a_page_shows_warnings_keeps_names_as_text_and_its_commands_rerun(
     tool, one_rank, deck, tmp_path, own_deck

@@ -33,10 +33,11 @@ def targets_in(folder):
 
 
 def serial_stand_in(path, then=""):
-    """Runs the serial model whichever is asked for, so that the GPU's groups run anywhere."""
-    return script(
-        path, f'{shlex.quote(str(support.EXECUTABLE))} "$@" --model serial || exit\n{then}'
-    )
+    """Runs the serial model in the name of any, so that the GPU's groups run anywhere."""
+    program = f'{shlex.quote(str(support.EXECUTABLE))} "$@" --model serial || exit'
+    asked = r"""model=$(echo "$*" | sed -n 's/.*--model \([^ ]*\).*/\1/p')"""
+    rename = '[ -z "$model" ] || sed -i "s/^  model: .*/  model: $model/" report.yaml'
+    return script(path, "\n".join([program, asked, rename, then]))
 
 
 @pytest.mark.thorough

@@ -10,7 +10,7 @@ from pathlib import Path
 from tealeaf_study import outputs, verify
 from tealeaf_study.launch import Finished, Launcher, Placement
 from tealeaf_study.pipe import Case
-from tealeaf_study.programs import REPORT_NAME, Ours, Program, executable, identify_peer
+from tealeaf_study.programs import REPORT_NAME, Ours, Program, executable, identify_peer, keep_deck
 from tealeaf_study.results import Result
 
 
@@ -91,10 +91,12 @@ class Bench:
 
     def measure(self, run: Run, repeat: int = 1, keep_failure: bool = True) -> Result:
         folder = self.new_folder()
-        command = run.program.prepare(run.case, folder, self.shelf)
+        command = run.program.prepare(run.case, folder)
         finished = self.launcher.run(command, run.place, folder)
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        repeatable = run.program.repeatable(finished.command, folder, self.shelf)
+        repeatable = finished.command
+        if (deck := folder / "tea.in").exists():
+            repeatable = run.program.with_deck(repeatable, keep_deck(self.shelf, deck))
         result = replace(self.blank(run, repeat), command=repeatable, finished=now)
         try:
             if finished.timed_out or not run.program.accepts_status(finished):

@@ -45,7 +45,7 @@ def examine(
     if "restart_file" in problem:
         raise UsageError(f"{deck} has a restart_file; a study starts afresh, as --initial does")
     files = [deck]
-    given[0] = str(keep_deck(bench.shelf, deck.name, deck.read_bytes()))
+    given[0] = str(keep_deck(bench.shelf, deck))
     if "initial_file" in problem:
         files.append(Path(problem["initial_file"]).absolute())
         given += ["--initial", str(files[-1])]

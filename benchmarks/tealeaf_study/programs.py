@@ -26,9 +26,10 @@ def executable(path: str) -> str:
     return os.path.abspath(found)
 
 
-def keep_deck(shelf: Path, name: str, content: bytes) -> Path:
-    """Beside the results, so that the commands in them can be run again."""
-    path = shelf / hashlib.sha256(content).hexdigest()[:12] / name
+def keep_deck(shelf: Path, deck: Path) -> Path:
+    """A copy beside the results, so that the commands in them can be run again."""
+    content = deck.read_bytes()
+    path = shelf / hashlib.sha256(content).hexdigest()[:12] / deck.name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     return path
@@ -54,15 +55,12 @@ class Program(ABC):
         return case.solver != "multigrid" and (case.stop == self.stop or not depends_on_rule(case))
 
     @abstractmethod
-    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path) -> list[str]:
         """Writes the input files, and returns the command to run in `folder`."""
 
-    def repeatable(self, command: str, folder: Path, shelf: Path) -> str:
-        """The command for a shell anywhere. A peer reads tea.in where it starts."""
-        if not (folder / "tea.in").exists():
-            return command
-        kept = keep_deck(shelf, "tea.in", (folder / "tea.in").read_bytes())
-        return f"cd {shlex.quote(str(kept.parent))} && {command}"
+    def with_deck(self, command: str, deck: Path) -> str:
+        """The command, for a tea.in that lies elsewhere. A peer reads the one where it starts."""
+        return f"cd {shlex.quote(str(deck.parent))} && {command}"
 
     @abstractmethod
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading: ...
@@ -100,14 +98,19 @@ class Ours(Program):
     def with_options(self, *options: str) -> "Ours":
         return replace(self, options=(*self.options, *options))
 
-    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path) -> list[str]:
         if case.deck:
             given = [*self.deck_arguments, *_overrides(case)]
         else:
-            deck = keep_deck(shelf, "tea.in", pipe.deck(case).encode())
+            (folder / "tea.in").write_text(pipe.deck(case))
             fixed = ["--fixed-iterations", str(case.fixed_iterations)]
-            given = [str(deck), *fixed * bool(case.fixed_iterations)]
+            given = ["tea.in", *fixed * bool(case.fixed_iterations)]
         return [self.path, *given, "--report", REPORT_NAME, *self.options]
+
+    def with_deck(self, command: str, deck: Path) -> str:
+        return command.replace(
+            shlex.join([self.path, "tea.in"]), shlex.join([self.path, str(deck)])
+        )
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
         return outputs.read_report((folder / REPORT_NAME).read_text(encoding="utf-8"))
@@ -126,7 +129,7 @@ class ReferencePeer(Program):
     family = "reference"
     extra_lines: ClassVar[tuple[str, ...]] = ("halo_depth=1",)  # TeaLeaf_CUDA has no default
 
-    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path) -> list[str]:
         (folder / "tea.in").write_text(pipe.deck(case, self.extra_lines))
         return [self.path]
 
@@ -147,7 +150,7 @@ class BristolPeer(Program):
     def can_run(self, case: Case) -> bool:
         return not case.preconditioner and super().can_run(case)
 
-    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path) -> list[str]:
         # Without this line its choice of kernels is uninitialised, and it crashes now and then.
         deck = pipe.deck(replace(case, stop=ABSOLUTE), ("use_c_kernels",))
         (folder / "tea.in").write_text(deck)
@@ -169,7 +172,7 @@ class HyprePeer(Program):
     def can_run(self, case: Case) -> bool:
         return case == Case("multigrid", case.cells, case.steps)
 
-    def prepare(self, case: Case, folder: Path, shelf: Path) -> list[str]:
+    def prepare(self, case: Case, folder: Path) -> list[str]:
         return [self.path, str(case.cells), str(case.steps)]
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
@@ -186,7 +189,7 @@ def identify_peer(name: str, path: str, launcher: Launcher, folder: Path) -> Pro
     """Tells the family from a tiny run, so that `path` may be a script around the program."""
     case = Case("cg", 128, steps=1)
     for peer in (ReferencePeer(name, path), BristolPeer(name, path)):
-        finished = launcher.run(peer.prepare(case, folder, folder), Placement(), folder)
+        finished = launcher.run(peer.prepare(case, folder), Placement(), folder)
         try:
             peer.read(case, folder, finished)
         except (outputs.Unreadable, OSError):
