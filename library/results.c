@@ -3,6 +3,7 @@
 #include "comms/statistics.h"
 #include "library/run.h"
 #include "solvers/bandwidth.h"
+#include "solvers/time_step.h"
 #include "src/memory.h"
 #include "src/operator_rows.h"
 
@@ -29,7 +30,7 @@ static Box box_in_tile(Tealeaf *run, TealeafBox given, bool has_arrays) {
   return box;
 }
 
-void run_step(Tealeaf *run) { simulation_step(started(run)); }
+void run_step(Tealeaf *run) { time_step_take(started(run)); }
 
 void run_solve(Tealeaf *run, const double *b, double *x) {
   box_in_tile(run, run->info.tile, b && x);
@@ -49,7 +50,7 @@ void run_resume(Tealeaf *run, const TealeafState *state) {
   REQUIRE(run, state && state->step >= 0 && state->time >= 0 && isfinite(state->time),
           "a state needs a step and a time of 0 or more");
   ranks_agree(&run->context);
-  simulation_resume(started(run), *state);
+  time_step_resume(started(run), *state);
 }
 
 void run_summarise(Tealeaf *run, const TealeafSummary **summary) {

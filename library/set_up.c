@@ -5,6 +5,7 @@
 #include "io/deck/text_file.h"
 #include "library/run.h"
 #include "solvers/system.h"
+#include "solvers/time_step.h"
 #include "src/operator_rows.h"
 #include "src/text.h"
 
@@ -220,6 +221,7 @@ void run_start(Tealeaf *run) {
   transport_open(context, run->placement.transport, &run->layout);
   run->simulation.problem = &run->problem;
   simulation_start(&run->simulation, context, &run->layout, cells);
+  time_step_prepare(&run->simulation);
   ranks_agree(context);
   run->info.is_staged = context->transport->is_staged;
   run->info.transport = context->transport->carrier->name;

@@ -20,12 +20,10 @@ static const double LEAST_GAIN = 10;
 
 enum { MOST_CORRECTIONS = 5, MOST_STEPS_FORESEEN = 1000 };
 
-static double share(double part, double whole) { return part <= 0 ? 0 : part / whole; }
-
 /* ---- What is allowed ---- */
 
 double error_share(double error, TealeafRange range, int steps) {
-  return share(error - steps * ROUNDING * range_magnitude(range), range_width(range));
+  return share_of(error - steps * ROUNDING * range_magnitude(range), range_width(range));
 }
 
 /* Temperatures that die away are not followed below the rounding of the rounding. */
@@ -68,7 +66,7 @@ static double flow_error_allowed(const Demand *demand, const Accuracy *found, do
 double flow_error_share(const Demand *demand, const Accuracy *found) {
   if (found->outcome == CANNOT_BE_RIGHT && !found->flows_are_resolved)
     return 0;
-  return MOST_FLOW_ERROR * share(found->flow_error, flow_error_allowed(demand, found, 1));
+  return MOST_FLOW_ERROR * share_of(found->flow_error, flow_error_allowed(demand, found, 1));
 }
 
 /* Where every temperature has always been the same, a flow of 0 is exact. Where corrections have
@@ -89,8 +87,8 @@ static bool flows_are_resolved(const Demand *demand, const Accuracy *found) {
 static double excess(const Demand *demand, const Accuracy *found) {
   const bool is_steady = demand->heat && demand->heat->mesh->is_steady;
   const double margin = is_steady ? FLOW_MARGIN_IF_STEADY : FLOW_MARGIN_OF_A_STEP;
-  return fmax(share(found->error, error_allowed(demand, found)),
-              share(found->flow_error, flow_error_allowed(demand, found, margin)));
+  return fmax(share_of(found->error, error_allowed(demand, found)),
+              share_of(found->flow_error, flow_error_allowed(demand, found, margin)));
 }
 
 /* ---- What there is ---- */

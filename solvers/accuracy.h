@@ -47,6 +47,18 @@ typedef struct {
 /* Collective. It may change the solve's x. */
 Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Corrector *corrector);
 
+static inline bool accuracy_has_failed(const Accuracy *found) {
+  return found->outcome == LACKS_MEMORY || found->outcome == CANNOT_BE_RIGHT;
+}
+
+/* What the user is given as the bound. A steady solve has none, and gives its estimate. */
+static inline double accuracy_bound(const Accuracy *found) {
+  return isfinite(found->residual.bound) ? found->residual.bound : found->error;
+}
+
+/* No error is no share, even of nothing. */
+static inline double share_of(double error, double whole) { return error <= 0 ? 0 : error / whole; }
+
 /* The error so far as a share of the range, less what rounding leaves in any answer. */
 double error_share(double error, TealeafRange range, int steps);
 

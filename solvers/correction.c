@@ -47,7 +47,9 @@ static ErrorEquation multigrid_beside(const System *own) {
   if (a->capacity)
     a->capacity = copy_for(&a->grid, &own->a.grid, own->a.capacity);
   coefficients_complete(system);
-  return (ErrorEquation){system, field_create(&a->grid, DOUBLES), field_create(&a->grid, DOUBLES)};
+  double *v = field_create(&a->grid, DOUBLES), *r = field_create(&a->grid, DOUBLES);
+  ranks_agree(system->context); /* that all had the memory, before any waits for a halo */
+  return (ErrorEquation){system, v, r};
 }
 
 /* Its notes are not given, and what it learns of the spectrum is not kept. */

@@ -96,5 +96,6 @@ void fail_by_doubt(const Demand *demand, Outcome outcome, Doubt doubt) {
         "The time step is too long for double precision on these cells; use %sinitial_timestep=%g",
         system->context->names_flags ? "--set " : "",
         pow(10, floor(log10(demand->heat->timestep / excess))));
-  fail(system->context, TEALEAF_INACCURATE, "%s. %s", described(doubt).text, reason.text);
+  fail(system->context, outcome == LACKS_MEMORY ? TEALEAF_FAILED : TEALEAF_INACCURATE, "%s. %s",
+       described(doubt).text, reason.text);
 }

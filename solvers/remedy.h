@@ -10,6 +10,10 @@ typedef struct {
   double error, flow_error;
 } Doubt;
 
+static inline bool ended_at_limit(const Solve *solve) {
+  return !solve->result.converged && !solve->stop.is_fixed && solve->result.extra_iterations == 0;
+}
+
 void note_extra_iterations(const Solve *solve, int step);
 void tell_of_limit(const Solve *solve, int step);
 

@@ -32,15 +32,6 @@ static void read_scaled(const Grid *grid, double *field, double unit, Box box, d
     values[n] *= unit;
 }
 
-/* A is always that of the next step, which only the last step's length can change. */
-static void prepare_next_step(Simulation *simulation) {
-  const double timestep = schedule_timestep(simulation->problem, moment_of(&simulation->state));
-  if (timestep == simulation->heat.timestep)
-    return;
-  conduction_set_timestep(&simulation->heat, timestep);
-  corrector_refresh(&simulation->corrector);
-}
-
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
                       CellSource cells) {
   const Problem *problem = simulation->problem;
@@ -62,34 +53,7 @@ void simulation_start(Simulation *simulation, Context *context, const Layout *la
   simulation->range = range_scaled(
       range_joined(examiner_range(&simulation->examiner, heat->u), side_temperatures(heat)),
       heat->unit);
-  prepare_next_step(simulation);
   device_wait(context);
-}
-
-static double share(double part, double whole) { return part == 0 ? 0 : part / whole; }
-
-/* The errors of the steps so far, as a share of the range. */
-static double error_so_far(const Simulation *simulation) {
-  const TealeafState *state = &simulation->state;
-  const double unit = simulation->heat.unit;
-  return error_share(state->error_sum_in_doubt / unit, range_scaled(simulation->range, 1 / unit),
-                     state->step);
-}
-
-void simulation_resume(Simulation *simulation, TealeafState state) {
-  simulation->state = state;
-  const bool is_regular =
-      schedule_is_regular(simulation->problem->mesh.timestep, moment_of(&state));
-  simulation->origin = is_regular ? (Moment){0, 0} : moment_of(&state);
-  prepare_next_step(simulation);
-  const Spectrum spectrum = {state.lowest_eigenvalue, state.highest_eigenvalue};
-  const bool holds = spectrum.lowest > 0 && spectrum.lowest < spectrum.highest &&
-                     isfinite(spectrum.highest) &&
-                     simulation->heat.timestep == simulation->problem->mesh.timestep;
-  simulation->system.spectrum = holds ? spectrum : (Spectrum){0, 0};
-  simulation->has_warned_of_error = error_so_far(simulation) > MOST_ERROR;
-  if (simulation->has_warned_of_error)
-    warn_of_inherited_error(simulation->system.context, error_so_far(simulation));
 }
 
 static _Noreturn void fail_by_breakdown(Context *context, const TealeafResult *result) {
@@ -131,8 +95,7 @@ static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
   result->history_length = solve->observer->history_length;
 }
 
-/* `solve` is the demand's. */
-static Accuracy solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand) {
+Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand) {
   Context *context = simulation->system.context;
   TealeafResult *result = &solve->result;
   simulation->spectrum_before = simulation->system.spectrum;
@@ -148,139 +111,6 @@ static Accuracy solve_accurately(Simulation *simulation, Solve *solve, const Dem
       found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID];
   result->seconds += found.extra_seconds;
   return found;
-}
-
-/* A steady solve has no bound, and gives its estimate. */
-static double bound_of(const Accuracy *found) {
-  return isfinite(found->residual.bound) ? found->residual.bound : found->error;
-}
-
-static bool has_failed(const Accuracy *found) {
-  return found->outcome == LACKS_MEMORY || found->outcome == CANNOT_BE_RIGHT;
-}
-
-static bool stopped_at_limit(const Solve *solve) {
-  return !solve->result.converged && !solve->stop.is_fixed && solve->result.extra_iterations == 0;
-}
-
-/* ---- A step ---- */
-
-/* A steady solve owes nothing to the one before, nor to its first guess. */
-static Demand demand_of_step(const Simulation *simulation, const Solve *solve) {
-  const Conduction *heat = &simulation->heat;
-  const TealeafState *state = &simulation->state;
-  const TealeafRange range = range_scaled(simulation->range, 1 / heat->unit);
-  Demand demand = {.solve = solve,
-                   .heat = heat,
-                   .earlier = side_temperatures(heat),
-                   .largest_ever = range_magnitude(range),
-                   .steps_left = 1};
-  if (heat->mesh->is_steady)
-    return demand;
-  demand.earlier = range;
-  demand.earlier_error = state->error_sum_in_doubt / heat->unit;
-  demand.steps_taken = state->step;
-  demand.steps_left = schedule_last_step(simulation->problem, moment_of(state)) - state->step;
-  demand.has_warned = simulation->has_warned_of_error;
-  return demand;
-}
-
-static void advance_state(Simulation *simulation, const Demand *demand, const Accuracy *found) {
-  const Conduction *heat = &simulation->heat;
-  TealeafState *state = &simulation->state;
-  const Spectrum spectrum = simulation->system.spectrum;
-  state->step += 1;
-  state->lowest_eigenvalue = state->highest_eigenvalue = 0;
-  if (heat->timestep == heat->mesh->timestep) {
-    state->time =
-        simulation->origin.time + (state->step - simulation->origin.step) * heat->timestep;
-    state->lowest_eigenvalue = spectrum.lowest;
-    state->highest_eigenvalue = spectrum.highest;
-  } else {
-    state->time = simulation->problem->end_time;
-    simulation->origin = moment_of(state);
-  }
-  if (heat->mesh->is_steady)
-    state->error_sum = state->error_sum_in_doubt = 0;
-  state->error_sum += heat->unit * bound_of(found);
-  state->error_sum_in_doubt += heat->unit * found->error;
-  simulation->range = range_scaled(range_joined(demand->earlier, found->range), heat->unit);
-}
-
-static void account_for_heat(Simulation *simulation, const Accuracy *found, TealeafResult *result) {
-  const Conduction *heat = &simulation->heat;
-  const Mesh *mesh = heat->mesh;
-  const bool is_at_rest = mesh->is_steady && heat->heat_moved == 0 && !mesh_sides_drive_heat(mesh);
-  const bool is_resolved = is_at_rest || found->flows_are_resolved;
-  double net = result->heat_made = heat->heat_made;
-  for (int side = 0; side < SIDES; side++) {
-    const double flow = is_at_rest ? 0 : heat->unit * found->flows[side];
-    result->heat_flow[side] = is_resolved || !heat->a->leaks[side] ? flow : NAN;
-    net += flow;
-  }
-  if (!mesh->is_steady)
-    simulation->state.heat_added += heat->timestep * net;
-  if (!isfinite(net) || !isfinite(simulation->state.heat_added))
-    fail(heat->system->context, TEALEAF_FAILED,
-         "the heat flows overflow double precision; use larger units");
-}
-
-static void note_overrun(const Simulation *simulation) {
-  const Problem *problem = simulation->problem;
-  if (problem->last_step == LAST_STEP_AUTO &&
-      schedule_overran(problem, moment_of(&simulation->state)))
-    note(simulation->system.context,
-         "the time step does not divide end_time, so the run passes %g and ends at %g, as other "
-         "TeaLeaf codes do. tl_last_step=short would end it on time",
-         problem->end_time, simulation->state.time);
-}
-
-/* Each kind of notice is given once in a run. */
-static void tell_of_step(Simulation *simulation, const Demand *demand, const Accuracy *found) {
-  const Solve *solve = demand->solve;
-  const Doubt doubt = {simulation->state.step, error_so_far(simulation),
-                       flow_error_share(demand, found)};
-  if (solve->result.extra_iterations > 0 && !simulation->has_told_of_extra_iterations) {
-    note_extra_iterations(solve, doubt.step);
-    simulation->has_told_of_extra_iterations = true;
-  }
-  if (stopped_at_limit(solve) && !simulation->has_told_of_limit) {
-    tell_of_limit(solve, doubt.step);
-    simulation->has_told_of_limit = true;
-  }
-  /* A step may overspend its share of the error, so long as the run does not. */
-  if (found->outcome == IS_RIGHT ||
-      (doubt.error <= MOST_ERROR && doubt.flow_error <= MOST_FLOW_ERROR))
-    return;
-  simulation->is_spoilt = has_failed(found);
-  if (simulation->is_spoilt)
-    fail_by_doubt(demand, found->outcome, doubt);
-  if (!simulation->has_warned_of_error)
-    warn_of_doubt(solve, doubt);
-  simulation->has_warned_of_error = true;
-}
-
-void simulation_step(Simulation *simulation) {
-  const Conduction *heat = &simulation->heat;
-  const bool is_stored = operator_is_stored(heat->a);
-  Solve solve = {.x = heat->u, .b = simulation->b, .starts_from_b = !is_stored, .unit = heat->unit};
-  const Demand demand = demand_of_step(simulation, &solve);
-  if (is_stored)
-    field_copy(&heat->a->grid, DOUBLES, heat->previous, 1, heat->u);
-  simulation->is_stepping = true;
-  const Accuracy found = solve_accurately(simulation, &solve, &demand);
-  simulation->is_stepping = false;
-
-  advance_state(simulation, &demand, &found);
-  TealeafResult *result = &solve.result;
-  result->timestep = heat->timestep;
-  result->error_bound =
-      share(simulation->state.error_sum, heat->unit * range_magnitude(found.range));
-  account_for_heat(simulation, &found, result);
-  simulation->result = *result;
-  tell_of_step(simulation, &demand, &found);
-  note_overrun(simulation);
-  prepare_next_step(simulation);
 }
 
 void simulation_undo(Simulation *simulation) {
@@ -328,17 +158,17 @@ void simulation_solve(Simulation *simulation, const double *b, double *x) {
   solve.unit = bring_into_range(grid, solve.b, largest, "entry of b");
 
   const Demand demand = {.solve = &solve, .earlier = EMPTY_RANGE, .steps_left = 1};
-  const Accuracy found = solve_accurately(simulation, &solve, &demand);
+  const Accuracy found = simulation_solve_accurately(simulation, &solve, &demand);
   system->spectrum = simulation->spectrum_before;
-  solve.result.error_bound = share(bound_of(&found), range_magnitude(found.range));
+  solve.result.error_bound = share_of(accuracy_bound(&found), range_magnitude(found.range));
   simulation->result = solve.result;
 
   const Doubt doubt = {.error = error_share(found.error, found.range, 1)};
   if (solve.result.extra_iterations > 0)
     note_extra_iterations(&solve, 0);
-  if (stopped_at_limit(&solve))
+  if (ended_at_limit(&solve))
     tell_of_limit(&solve, 0);
-  if (doubt.error > MOST_ERROR && has_failed(&found))
+  if (doubt.error > MOST_ERROR && accuracy_has_failed(&found))
     fail_by_doubt(&demand, found.outcome, doubt);
   if (doubt.error > MOST_ERROR)
     warn_of_doubt(&solve, doubt);

@@ -1,4 +1,4 @@
-/* Heat conduction step by step: a client of the linear solver, which checks what that returns.
+/* A body and its linear solver, whose every answer is checked. time_step.h moves it on in time.
  * Calls are collective unless they say not. */
 #ifndef TEALEAF_SOLVERS_SIMULATION_H
 #define TEALEAF_SOLVERS_SIMULATION_H
@@ -32,9 +32,8 @@ typedef struct {
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
                       CellSource cells);
 
-void simulation_resume(Simulation *simulation, TealeafState state);
-
-void simulation_step(Simulation *simulation);
+/* Solves by the stopping rule, and then until the demand is met. `solve` is the demand's. */
+Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand);
 
 /* Both arrays hold the tile. */
 void simulation_solve(Simulation *simulation, const double *b, double *x);

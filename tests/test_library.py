@@ -126,6 +126,15 @@ def test_each_allocation_can_fail_on_one_rank_and_comes_back_on_all(tmp_path, so
     assert int(run.stdout) > 40
 
 
+@pytest.mark.thorough
+def test_so_can_each_that_going_on_needs(tmp_path):
+    settings = ["tl_solver", "jacobi", "tl_max_iters", 2, "tl_soft_limit", "true", "tl_eps", 1e-10]
+    plain = run_program(tmp_path, "failing_calls", *settings[:4])
+    assert int(run_program(tmp_path, "failing_calls", *settings, ranks=2).stdout) > 2 * int(
+        plain.stdout
+    )
+
+
 @pytest.mark.parametrize("model", each_model())
 @pytest.mark.parametrize(
     ("mesh", "ranks", "split", "periodic"),

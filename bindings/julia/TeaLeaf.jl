@@ -115,8 +115,7 @@ function Simulation(deck::Union{AbstractString,Nothing} = nothing; density = not
     fields = (DENSITY => density, ENERGY => energy, TEMPERATURE => temperature,
               CONDUCTIVITY => conductivity, CAPACITY => capacity, SOURCE => source)
     sizes = [size(given) for (_, given) in fields if given isa AbstractArray]
-    mesh = deck === nothing && !isempty(sizes) ?
-           (:cubes => true, zip((:x_cells, :y_cells, :z_cells), sizes[1])...) : ()
+    mesh = deck === nothing && !isempty(sizes) ? zip((:x_cells, :y_cells, :z_cells), sizes[1]) : ()
     sides = ("boundary_$side" => join(("$key=$value" for (key, value) in pairs(rule)), " ")
              for (side, rule) in pairs(boundaries))
     for (key, value) in (mesh..., sides..., keywords...)
