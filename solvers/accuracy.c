@@ -10,7 +10,7 @@
 static const double ROUNDING = 4 * DBL_EPSILON;
 
 /* A step's error in heat is left in the body, and may come out when the flows have become small. */
-static const double FLOW_MARGIN_OF_A_STEP = 100, FLOW_MARGIN_IF_STEADY = 2;
+static const double FLOW_MARGIN_OF_A_STEP = 100, FLOW_MARGIN_IF_STEADY = 2, STEEPEST_FALL = 1e4;
 
 /* Each correction aims this far below what is allowed, but no method can cut a residual by more. */
 static const double AIM = 0.1, BEST_REDUCTION = 1e-15;
@@ -83,10 +83,17 @@ static bool flows_are_resolved(const Demand *demand, const Accuracy *found) {
   return MOST_FLOW_ERROR * largest >= noise;
 }
 
+/* Flows that fell steeply in this step may do so again in the next. */
+static double flow_margin(const Demand *demand, const Accuracy *found) {
+  if (!demand->heat || demand->heat->mesh->is_steady)
+    return FLOW_MARGIN_IF_STEADY;
+  const double fall = share_of(largest_flow(demand->flows_before), largest_flow(found->flows));
+  return FLOW_MARGIN_OF_A_STEP * fmax(1, fmin(fall, STEEPEST_FALL));
+}
+
 /* How many times the errors exceed what this step is allowed. */
 static double excess(const Demand *demand, const Accuracy *found) {
-  const bool is_steady = demand->heat && demand->heat->mesh->is_steady;
-  const double margin = is_steady ? FLOW_MARGIN_IF_STEADY : FLOW_MARGIN_OF_A_STEP;
+  const double margin = flow_margin(demand, found);
   return fmax(share_of(found->error, error_allowed(demand, found)),
               share_of(found->flow_error, flow_error_allowed(demand, found, margin)));
 }

@@ -22,6 +22,7 @@ typedef struct {
   TealeafRange earlier;   /* of the sides, and of the steps before */
   double largest_ever;    /* any temperature's magnitude, a steady run's first guess included */
   double earlier_error;   /* of the steps before */
+  double flows_before[SIDES];
   int steps_taken, steps_left;
   bool has_warned; /* so that no time need be spent on avoiding a warning */
 } Demand;

@@ -49,6 +49,7 @@ static Demand demand_of_step(const Simulation *simulation, const Solve *solve) {
     return demand;
   demand.earlier = range;
   demand.earlier_error = state->error_sum_in_doubt / heat->unit;
+  heat_flows(heat, demand.flows_before);
   demand.steps_taken = state->step;
   demand.steps_left = schedule_last_step(simulation->problem, moment_of(state)) - state->step;
   demand.has_warned = simulation->has_warned_of_error;

@@ -17,6 +17,7 @@ METHODS = [(None, "none"), ("jacobi", "none"), ("mg", "none")] + [
 ]
 # More are drawn with, for instance, PROBLEMS=20000.
 PROBLEMS = int(os.environ.get("PROBLEMS", 50 * len(METHODS)))
+HARD_SEEDS = [5176]  # the flow falls 3,000 times in a step, and the error in it only 9 times
 ROUNDING = 8 * np.finfo(float).eps
 
 
@@ -166,7 +167,7 @@ def method_for(seed):
 
 def test_no_random_problem_is_wrong_and_few_fail_or_warn():
     wrong, refused = [], []
-    for seed in range(PROBLEMS):
+    for seed in {*range(PROBLEMS), *HARD_SEEDS}:
         problem = random_problem(seed)
         steps = 1 if problem.steady else 1 + seed % 5
         try:
