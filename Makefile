@@ -62,7 +62,7 @@ PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
 
 include make/models.mk
 
-OTHER_NAMES := tea_leaf $(addsuffix -tealeaf,serial $(BUILT_MODELS))
+OTHER_NAMES := tea_leaf $(addsuffix -tealeaf,serial $(INSTALLED_MODELS))
 
 include make/library.mk
 

@@ -24,7 +24,8 @@ static int try_device(const char *model, const char *device, bool mentions_failu
   }
   const char *error = tealeaf_error(run), *reason = strstr(error, ": ");
   if (strstr(error, "it was not built")) {
-    printf("%-11s not built\n", model);
+    if (strcmp(model, "gpu-emulator") != 0) /* which is for tests, so no user misses it */
+      printf("%-11s not built\n", model);
     return NOT_BUILT;
   }
   if (mentions_failure)

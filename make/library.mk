@@ -33,5 +33,5 @@ install-library: $(BUILD)/install/$(LIBRARY_FILE) $(MODEL_LIBRARIES)
 	install -D -m 644 -t $(call installed,share/tealeaf) bindings/julia/TeaLeaf.jl
 	$(call pkg_config,$${pcfiledir}/..,$(FROM_PKG_CONFIG)/include,$${includedir}/tealeaf.f90) \
 	  >$(call installed,lib/pkgconfig/tealeaf.pc)
-	for model in $(MODEL_LIBRARIES); do \
+	for model in $(INSTALLED_MODELS:%=$(MODEL_DIR)/%.so); do \
 	  [ ! -e $$model ] || install -D -t $(call installed,lib/tealeaf) $$model || exit; done

@@ -3,7 +3,10 @@
 #   NAME_MISSING  why it cannot be built here, or nothing
 #   NAME_INPUTS   the files of its own that it is built from
 #   NAME_COMMAND  what compiles and links it, to which `-o FILE` is added
+# One that is also in TEST_MODELS is built only on request or for the thorough tests, and is never
+# installed.
 MODELS :=
+TEST_MODELS :=
 include $(sort $(wildcard src/models/*/model.mk))
 
 # MODEL="a b" builds those models alone, and insists on them.
@@ -12,12 +15,18 @@ BUILT_MODELS := $(filter-out serial,$(MODEL))
 $(foreach model,$(filter-out $(MODELS),$(BUILT_MODELS)), \
   $(error There is no model $(model). The models are serial $(MODELS)))
 else
-BUILT_MODELS := $(foreach model,$(MODELS),$(if $(strip $($(model)_MISSING)),,$(model)))
+buildable = $(foreach model,$(1),$(if $(strip $($(model)_MISSING)),,$(model)))
+ALREADY_BUILT := $(basename $(notdir $(wildcard $(MODEL_DIR)/*.so)))
+BUILT_MODELS := $(call buildable,$(filter-out $(TEST_MODELS),$(MODELS)))
 # The models for GPUs take minutes to build, so without a GPU the tests make do with those that are.
 ifneq ($(and $(FOR_TESTS),$(if $(WERROR)$(wildcard /dev/nvidiactl /dev/kfd /dev/dxg),,yes)),)
-BUILT_MODELS := $(filter omp $(basename $(notdir $(wildcard $(MODEL_DIR)/*.so))),$(BUILT_MODELS))
+BUILT_MODELS := $(filter omp $(ALREADY_BUILT),$(BUILT_MODELS))
+endif
+ifdef FOR_TESTS
+BUILT_MODELS += $(call buildable,$(filter $(if $(THOROUGH),%,$(ALREADY_BUILT)),$(TEST_MODELS)))
 endif
 endif
+INSTALLED_MODELS := $(filter-out $(TEST_MODELS),$(BUILT_MODELS))
 MODEL_LIBRARIES := $(BUILT_MODELS:%=$(MODEL_DIR)/%.so)
 MODEL_HEADERS := $(wildcard src/kernels/* src/models/*.h src/models/*.hpp src/box*.h)
 

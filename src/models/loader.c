@@ -10,8 +10,9 @@
 #include "src/build_info.h"
 #include "src/memory.h"
 
-static const char MODEL_NAMES[][12] = {"serial",     "omp",     "cuda",   "hip",  "opencl",
-                                       "omp-target", "openacc", "kokkos", "raja", "sycl"};
+static const char MODEL_NAMES[][16] = {"serial", "omp",        "cuda",        "hip",
+                                       "opencl", "omp-target", "openacc",     "kokkos",
+                                       "raja",   "sycl",       "gpu-emulator"};
 
 const char *model_name(int number) {
   return (size_t)number < sizeof MODEL_NAMES / sizeof *MODEL_NAMES ? MODEL_NAMES[number] : NULL;

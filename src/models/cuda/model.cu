@@ -179,6 +179,13 @@ void read_clock(Backend *backend, Buffer readings, int number) {
 [[maybe_unused]] constexpr auto read_clock = nullptr;
 #endif
 
+/* RCCL could not use the emulator's memory. */
+#ifdef TEALEAF_EMULATED
+constexpr const Streams *NCCL_STREAMS = nullptr;
+#else
+[[maybe_unused]] constexpr const Streams *NCCL_STREAMS = &STREAMS<default_stream>;
+#endif
+
 void enter(Backend *backend) { check(backend, GPU(SetDevice)(backend->info.number)); }
 
 } // namespace
@@ -205,20 +212,8 @@ int multiprocessors(Backend *backend) { return state_of(backend).multiprocessors
 size_t resident_bytes(Backend *backend) { return state_of(backend).resident_bytes; }
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {sizeof(State),
-                             open_device,
-                             close_device,
-                             allocate,
-                             release,
-                             upload,
-                             download,
-                             launch,
-                             wait_for_device,
-                             enter,
-                             pin,
-                             tuned_launcher,
-                             copy_aside,
-                             &STREAMS<default_stream>,
-                             read_clock,
-                             holds_on_chip};
+const Model tealeaf_model = {sizeof(State),   open_device,  close_device, allocate,
+                             release,         upload,       download,     launch,
+                             wait_for_device, enter,        pin,          tuned_launcher,
+                             copy_aside,      NCCL_STREAMS, read_clock,   holds_on_chip};
 #endif

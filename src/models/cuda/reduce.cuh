@@ -38,7 +38,7 @@ __device__ __forceinline__ void finish_grid(const Common &common, [[maybe_unused
       return;
     __threadfence();
     sums = no_sums();
-    constexpr int LOADS_AT_ONCE = SUMS < MOST_SUMS ? 8 : 4;
+    [[maybe_unused]] constexpr int LOADS_AT_ONCE = SUMS < MOST_SUMS ? 8 : 4;
 #pragma unroll LOADS_AT_ONCE
     for (unsigned block = threadIdx.x; block < gridDim.x; block += THREADS)
       for (int n = 0; n < SUMS; n++)
