@@ -41,6 +41,8 @@ static Answer try_candidate(Context *context, int n, DeviceRequest request, Open
   *opening = model_try(context, CANDIDATES[n].name, request);
   if (opening->device)
     return OPENED;
+  if (opening->is_from_another_build && !CANDIDATES[n].device_files)
+    return UNUSABLE;
   bool has_gpu = opening->was_loaded ? opening->saw_gpu : files_exist(CANDIDATES[n].device_files);
   return has_gpu ? UNUSABLE : ABSENT;
 }

@@ -2,7 +2,7 @@
 # to MODELS, and sets:
 #   NAME_MISSING  why it cannot be built here, or nothing
 #   NAME_INPUTS   the files of its own that it is built from
-#   NAME_COMMAND  what compiles and links it, to which `-o FILE` is added
+#   NAME_COMMAND  what compiles and links it, to which `$(RENAME_MODEL) -o FILE` is added
 # One that is also in TEST_MODELS is built only on request or for the thorough tests, and is never
 # installed.
 MODELS :=
@@ -28,12 +28,16 @@ endif
 endif
 INSTALLED_MODELS := $(filter-out $(TEST_MODELS),$(BUILT_MODELS))
 MODEL_LIBRARIES := $(BUILT_MODELS:%=$(MODEL_DIR)/%.so)
-MODEL_HEADERS := $(wildcard src/kernels/* src/models/*.h src/models/*.hpp src/box*.h)
+MODEL_HEADERS := $(sort $(wildcard src/kernels/* src/models/*.h src/box*.h))
+# A model exports its Model under a name that holds a checksum of those headers. So a program never
+# finds one whose kernels, arguments or interface differ from its own.
+MODEL_SYMBOL := tealeaf_model_$(firstword $(shell cat $(MODEL_HEADERS) | cksum))
+RENAME_MODEL := -Dtealeaf_model=$(MODEL_SYMBOL)
 
 failure_log = $(BUILD)/models/$(1).failed
 why_not_built = $(or $(strip $($(1)_MISSING)),$(if $(wildcard $(call failure_log,$(1))), \
   its toolchain failed; see $(call failure_log,$(1))))
-model_status = $(if $(call why_not_built,$(1)),not built: $(strip $(call why_not_built,$(1))),$($(1)_COMMAND))
+model_status = $(if $(call why_not_built,$(1)),not built: $(strip $(call why_not_built,$(1))),$($(1)_COMMAND) $(RENAME_MODEL))
 
 # A toolchain may be too old in ways that no probe foresees. Unless the model was asked for, that
 # costs only the model.
@@ -43,11 +47,11 @@ skip_on_failure = 2>$(call failure_log,$(1)) && { cat $(call failure_log,$(1)) >
 
 $(MODELS:%=$(BUILD)/models/%.command): $(BUILD)/models/%.command: FORCE
 	$(if $(strip $($*_MISSING)),$(error The $* model cannot be built: $(strip $($*_MISSING))))
-	@$(call record,$($*_COMMAND))
+	@$(call record,$($*_COMMAND) $(RENAME_MODEL))
 
 .SECONDEXPANSION:
 $(MODELS:%=$(MODEL_DIR)/%.so): $(MODEL_DIR)/%.so: $(BUILD)/models/%.command $(MODEL_HEADERS) \
     $$($$*_INPUTS)
 	@mkdir -p $(@D)
 	@rm -f $@ $(call failure_log,$*)
-	$(call say,MODEL){ $($*_COMMAND) -o $@; } $(if $(MODEL)$(WERROR),,$(call skip_on_failure,$*))
+	$(call say,MODEL){ $($*_COMMAND) $(RENAME_MODEL) -o $@; } $(if $(MODEL)$(WERROR),,$(call skip_on_failure,$*))

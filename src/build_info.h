@@ -7,4 +7,7 @@ extern const char BUILD_VERSION[], BUILD_COMMIT[], BUILD_COMPILER[], BUILD_FLAGS
 /* Where the models were put, for an executable that has been copied away from them. */
 extern const char BUILD_MODEL_FOLDER[];
 
+/* The name under which a model of this build exports its Model. */
+extern const char BUILD_MODEL_SYMBOL[];
+
 #endif

@@ -34,3 +34,8 @@ def each_model():
 def tuned_models(on_gpu=False):
     names = ("cuda", "hip") if on_gpu else ("omp", "cuda", "hip")
     return [model for model in each_model() if model.id in names]
+
+
+def model_symbol():
+    """The name under which this build's models export themselves."""
+    return re.search(rb"tealeaf_model_\d+", (support.MODELS / "omp.so").read_bytes())[0].decode()

@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("support", "study_tools")
 import support  # noqa: E402
+from built_models import model_symbol  # noqa: E402
 from study_tools import one_rank, tool  # noqa: E402, F401
 
 
@@ -27,9 +28,8 @@ def pretend(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     sources, model = (support.ROOT / "tests/pretend").glob("*.c"), folder / "cuda.so"
     compiler = os.environ.get("MPICC", "mpicc")
-    subprocess.run(
-        [compiler, "-shared", "-fPIC", f"-I{support.ROOT}", *sources, "-o", model], check=True
-    )
+    flags = "-shared", "-fPIC", f"-I{support.ROOT}", f'-DPRETEND_SYMBOL="{model_symbol()}"'
+    subprocess.run([compiler, *flags, *sources, "-o", model], check=True)
     for other in "hip", "sycl", "opencl":
         (folder / f"{other}.so").touch()
     variables = {"TEALEAF_MODEL_PATH": str(folder), "PRETEND_WITH": str(support.MODELS / "omp.so")}

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 import support
+from built_models import model_symbol
 
 
 def make(tmp_path, *arguments):
@@ -108,3 +109,19 @@ def test_make_prints_a_short_line_for_a_file_unless_asked_for_more(tmp_path):
     assert f"\n  CC      {target}\n" in make(tmp_path, "MODEL=serial", target).stdout
     target.unlink()
     assert "-c src/text.c" in make(tmp_path, "MODEL=serial", "V=1", target).stdout
+
+
+@pytest.mark.thorough
+def test_the_name_that_models_export_follows_the_headers_that_they_share(tmp_path):
+    for folder in "make", "src":
+        shutil.copytree(support.ROOT / folder, tmp_path / folder)
+    shutil.copy(support.ROOT / "Makefile", tmp_path)
+
+    def symbol_after_changing(file):
+        with open(tmp_path / file, "a") as source:
+            source.write("typedef int Another;\n")
+        return re.search(r"tealeaf_model_\d+", make(tmp_path, "-C", tmp_path, "info").stdout)[0]
+
+    assert symbol_after_changing("src/text.c") == model_symbol()
+    headers = "src/kernels/list.h", "src/kernels/arguments.h", "src/models/model.h"
+    assert len({model_symbol(), *map(symbol_after_changing, headers)}) == 4

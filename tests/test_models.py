@@ -167,3 +167,14 @@ def test_a_damaged_model_is_refused_with_the_loaders_reason(deck, tealeaf, tmp_p
     (tmp_path / "kokkos.so").write_text("not a library")
     run = tealeaf("--model", "kokkos", env={"TEALEAF_MODEL_PATH": str(tmp_path)}, status=3)
     assert str(tmp_path / "kokkos.so") in run.error
+
+
+def test_a_model_from_another_build_is_refused_by_name_and_passed_over_by_auto(tealeaf, tmp_path):
+    source = "const char tealeaf_model[4096] = {1};"  # release 1.1.0's name, with nothing to call
+    compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "omp.so"]
+    subprocess.run(compiler, input=source, text=True, check=True)
+    env, reason = {"TEALEAF_MODEL_PATH": str(tmp_path)}, f"{tmp_path}/omp.so is from another build"
+    assert reason in tealeaf("--model", "omp", env=env, status=3).error
+    report = tealeaf("--device", "cpu", env=env).report
+    assert (report["platform"]["model"], report["verdict"]) == ("serial", "PASSED")
+    assert reason in report["warnings"][0]

@@ -39,17 +39,30 @@ static bool find_library(const char *name, char path[PATH_MAX]) {
          library_is_in(BUILD_MODEL_FOLDER, "", name, path);
 }
 
-/* Returns NULL and sets `model`, or says why not. A library is never unloaded: several runtimes do
- * not survive that. */
-static const char *load(const char *name, const Model **model) {
-  *model = &tealeaf_model;
+#define REFUSE(opening, ...) snprintf((opening)->refusal, sizeof(opening)->refusal, __VA_ARGS__)
+
+/* NULL if it is refused. A library is never unloaded: several runtimes do not survive that. */
+static const Model *load(const char *name, Opening *opening) {
   if (strcmp(name, "serial") == 0)
-    return NULL;
+    return &tealeaf_model;
   char path[PATH_MAX];
-  if (!find_library(name, path))
-    return "it was not built (`make info` says why)";
+  if (!find_library(name, path)) {
+    REFUSE(opening, "it was not built (`make info` says why)");
+    return NULL;
+  }
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  return library && (*model = dlsym(library, "tealeaf_model")) ? NULL : dlerror();
+  if (!library) {
+    REFUSE(opening, "%s", dlerror());
+    return NULL;
+  }
+  const Model *model = dlsym(library, BUILD_MODEL_SYMBOL);
+  opening->is_from_another_build = !model;
+  if (!model)
+    REFUSE(
+        opening,
+        "%.1900s is from another build of TeaLeaf; build it and the program from the same source",
+        path);
+  return model;
 }
 
 static void close_device(void *block) {
@@ -78,13 +91,11 @@ static const char *open_device(Context *context, const Model *model, const char 
 
 Opening model_try(Context *context, const char *name, DeviceRequest request) {
   Opening opening = {0};
-  const Model *model;
-  const char *refusal = load(name, &model);
-  opening.was_loaded = !refusal;
-  if (!refusal)
-    refusal = open_device(context, model, name, request, &opening);
+  const Model *model = load(name, &opening);
+  opening.was_loaded = model;
+  const char *refusal = model ? open_device(context, model, name, request, &opening) : NULL;
   if (refusal) {
-    snprintf(opening.refusal, sizeof opening.refusal, "%s", refusal);
+    REFUSE(&opening, "%s", refusal);
     release(opening.device);
     opening.device = NULL;
   }

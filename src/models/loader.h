@@ -11,6 +11,7 @@ typedef struct {
   Device *device; /* closed when it is released; NULL if the model refused */
   char refusal[2048];
   bool was_loaded, saw_gpu;
+  bool is_from_another_build;
   bool lacks_name; /* it refused because no device has the name that was asked for */
 } Opening;
 

@@ -1,5 +1,6 @@
 /* A programming model: memory and loops, with no knowledge of heat conduction.
- * Each is a shared object that exports one Model, named tealeaf_model. */
+ * Each is a shared object that exports one Model, named tealeaf_model. The build adds a checksum of
+ * the headers to that name. */
 #ifndef TEALEAF_SRC_MODELS_MODEL_H
 #define TEALEAF_SRC_MODELS_MODEL_H
 

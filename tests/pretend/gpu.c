@@ -6,12 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#define tealeaf_model declared_as_constant
 #include "src/models/model.h"
-#undef tealeaf_model
 #include "tests/pretend/queue.h"
 
-Model tealeaf_model;
+/* PRETEND_SYMBOL is the name that this build's models export. */
+#ifndef PRETEND_SYMBOL
+#define PRETEND_SYMBOL "tealeaf_model"
+#endif
+Model disguised __asm__(PRETEND_SYMBOL);
 static const Model *host;
 static char gpu;
 static int launches_left = -1;
@@ -121,14 +123,14 @@ static void follow(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) { 
 __attribute__((constructor)) static void borrow_the_host_model(void) {
   static Streams streams = {NULL, one_stream, follow, is_idle};
   streams.nccl_library = getenv("PRETEND_NCCL_LIBRARY");
-  host = dlsym(dlopen(getenv("PRETEND_WITH"), RTLD_NOW), "tealeaf_model");
-  tealeaf_model = *host;
-  tealeaf_model.open = open_gpu;
-  tealeaf_model.launch = launch_portable;
-  tealeaf_model.tuned = tuned;
-  tealeaf_model.wait = wait_for_queue;
-  tealeaf_model.upload = upload;
-  tealeaf_model.download = download;
-  tealeaf_model.copy_aside = copy_aside;
-  tealeaf_model.streams = streams.nccl_library ? &streams : NULL;
+  host = dlsym(dlopen(getenv("PRETEND_WITH"), RTLD_NOW), PRETEND_SYMBOL);
+  disguised = *host;
+  disguised.open = open_gpu;
+  disguised.launch = launch_portable;
+  disguised.tuned = tuned;
+  disguised.wait = wait_for_queue;
+  disguised.upload = upload;
+  disguised.download = download;
+  disguised.copy_aside = copy_aside;
+  disguised.streams = streams.nccl_library ? &streams : NULL;
 }

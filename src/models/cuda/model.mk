@@ -12,7 +12,7 @@ NVCC_ARCH_FLAGS = $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code
 nvcc_flags = -std=c++$(1) -O3 -I. --threads 0 $(NVCC_ARCH_FLAGS) -Xcompiler -fPIC,-fvisibility=hidden,-Wall \
   $(if $(WERROR),-Werror all-warnings)
 # $(call gpu_model_command,NAME,COMPILER,WHAT STOPS CONTRACTION,WHAT ALLOWS IT)
-gpu_model_command = $(2) $(3) -c src/models/cuda/model.cu -o $(BUILD)/models/$(1).o && \
+gpu_model_command = $(2) $(3) $(RENAME_MODEL) -c src/models/cuda/model.cu -o $(BUILD)/models/$(1).o && \
   $(2) $(4) -c src/models/cuda/tuned.cu -o $(BUILD)/models/$(1)-tuned.o && \
   $(2) -shared $(BUILD)/models/$(1).o $(BUILD)/models/$(1)-tuned.o
 
