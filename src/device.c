@@ -186,6 +186,13 @@ bool device_holds_on_chip(Context *context, KernelId kernel, Box box) {
   return device_has_tuned(context, kernel) && backend->model->holds_on_chip(backend, box);
 }
 
+int device_fused_steps(Context *context, KernelId kernel, int most) {
+  Backend *backend = &context->device->backend;
+  if (!backend->model->most_fused_steps || !is_sound(context))
+    return most;
+  return min_int(most, backend->model->most_fused_steps(backend, kernel));
+}
+
 static const SolverState *current_state(Context *context) {
   Device *device = context->device;
   if (!device->copy_is_current)

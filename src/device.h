@@ -57,6 +57,9 @@ bool device_has_tuned(const Context *context, KernelId kernel);
 /* Whether a resident kernel is in use, and has room for the box. */
 bool device_holds_on_chip(Context *context, KernelId kernel, Box box);
 
+/* The steps that a tuned cheby_steps kernel should take at once: `most`, or fewer. */
+int device_fused_steps(Context *context, KernelId kernel, int most);
+
 /* Does nothing for an empty box. The box is in cells, even for a kernel that visits blocks. */
 void device_launch(Context *context, Launch launch);
 

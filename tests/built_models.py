@@ -1,5 +1,6 @@
 """The programming models that can run here, as test parameters."""
 
+import collections
 import functools
 import re
 import subprocess
@@ -39,3 +40,11 @@ def tuned_models(on_gpu=False):
 def model_symbol():
     """The name under which this build's models export themselves."""
     return re.search(rb"tealeaf_model_\d+", (support.MODELS / "omp.so").read_bytes())[0].decode()
+
+
+def launches(run):
+    """From a run with --profile: how often each kernel ran, on the rank that ran it most."""
+    counts = collections.Counter()
+    for activity in run.report["profile"]["activities"]:
+        counts[activity["name"]] += activity["calls"]
+    return counts

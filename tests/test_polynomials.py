@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import eigh
 
+from built_models import launches
 from heat import Problem, assert_close, patchy_problem, rough_problem
 
 PRECONDITIONERS = ["none", "jac_diag", "jac_block"]
@@ -132,3 +133,20 @@ def test_the_switch_waits_for_presteps_and_for_epslim(tmp_path):
     assert [by_residual] == cg.iterations
     late = {"tl_ch_cg_presteps": by_residual + 30, "tl_ch_cg_epslim": 1e-3}
     assert switch(tl_ch_cg_errswitch=True, **late) == [by_residual]
+
+
+@pytest.mark.parametrize(
+    ("most", "overlap", "depth", "passes"),
+    [(8, "never", 12, 2), (5, "never", 12, 3), (8, "always", 8, None), (5, "always", 4, None)],
+)
+def test_a_device_limits_the_steps_in_a_pass(tmp_path, pretend, most, overlap, depth, passes):
+    """Only rank 1 has the limit. Both must agree on a halo that one pass can hide."""
+    problem, env = rough_problem(480, 240, dt=50), pretend("ab") | {"PRETEND_FUSED_STEPS": str(most)}
+    arguments = "--solver", "ppcg", "--fixed-iterations", 12, "--profile", "true"
+    settings = EARLY_SWITCH | {"tl_ppcg_inner_steps": 12, "tl_overlap": overlap}
+    portable, expected = problem.run(tmp_path, *arguments, "--kernels", "portable", **settings)
+    run, found = problem.run(tmp_path, *arguments, ranks=2, env=env, **settings)
+    assert run.report["solver"]["halo_depth"] == depth
+    assert_close(found, expected, 1e-11)
+    if passes:
+        assert 12 * launches(run)["cheby_steps"] == passes * launches(portable)["cheby_step"]

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "comms/ranks.h"
 #include "solvers/krylov/cg.h"
 #include "src/profile.h"
 
@@ -13,8 +14,26 @@ static int reach_of_step(const System *system) {
   return system->settings.preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
 }
 
+static KernelId fused_kernel(const System *system) {
+  return system->a.kernels->cheby_steps[system->settings.preconditioner == PRECONDITIONER_DIAGONAL];
+}
+
+static bool fuses_steps(const System *system) {
+  return system->settings.preconditioner != PRECONDITIONER_BLOCK &&
+         device_has_tuned(system->context, fused_kernel(system));
+}
+
 static int most_fused_steps(const System *system) {
-  return system->a.axes == AXES ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+  const int most = system->a.axes == AXES ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+  return fuses_steps(system) ? device_fused_steps(system->context, fused_kernel(system), most)
+                             : most;
+}
+
+/* Collective, since ranks on different devices must still agree on the halo. */
+static int most_fused_steps_of_all(const System *system) {
+  int steps = most_fused_steps(system);
+  ranks_reduce(system->context, &steps, 1, MPI_INT, MPI_MIN);
+  return steps;
 }
 
 static int halo_cells(const System *system) {
@@ -37,7 +56,7 @@ int polynomial_plan(System *system) {
      * overlaps has one pass to hide behind. */
     const bool is_hidden = transport_hides_messages(system->context->transport);
     const int wanted = side == INT_MAX ? WHOLE_PASSES
-                       : is_hidden     ? most_fused_steps(system)
+                       : is_hidden     ? most_fused_steps_of_all(system)
                                        : DEEPEST_CHOSEN_HALO;
     *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL, wanted));
     while (*depth > 1 && WHOLE_PASSES % *depth != 0)
@@ -58,6 +77,7 @@ Polynomial polynomial_create(System *system, double *const fields[POLYNOMIAL_FIE
       .system = system,
       .deep_halo = cells == 1 ? system->halo
                               : halo_create(&system->a.grid, system->layout, cells, WITH_CORNERS),
+      .steps_per_pass = fuses_steps(system) ? most_fused_steps(system) : 1,
       .z = fields[0],
       .next_z = fields[1],
       .d = fields[2],
@@ -102,17 +122,15 @@ static void advance_on_one_halo(Polynomial *polynomial, int count, double *x) {
   const System *system = polynomial->system;
   const Operator *a = &system->a;
   const PreconditionerKind preconditioner = system->settings.preconditioner;
-  const KernelId fused = a->kernels->cheby_steps[preconditioner == PRECONDITIONER_DIAGONAL];
-  const bool fuses =
-      preconditioner != PRECONDITIONER_BLOCK && device_has_tuned(system->context, fused);
+  const KernelId kernel =
+      fuses_steps(system) ? fused_kernel(system) : a->kernels->cheby_step[preconditioner];
   for (int left = count; left > 0;) {
-    Steps steps = {.count = fuses ? divide_up(left, divide_up(left, most_fused_steps(system))) : 1};
+    Steps steps = {.count = divide_up(left, divide_up(left, polynomial->steps_per_pass))};
     for (int n = 0; n < steps.count; n++)
       steps.of[n] = next_coefficients(polynomial);
-    Launch pass =
-        LAUNCH(&a->grid, fuses ? fused : a->kernels->cheby_step[preconditioner], POLYNOMIAL_TAKES,
-               OPERATOR_OF(a), .z = polynomial->z, .d = polynomial->d, .next_z = polynomial->next_z,
-               .next_d = polynomial->next_d, .x = x, .steps = steps);
+    Launch pass = LAUNCH(&a->grid, kernel, POLYNOMIAL_TAKES, OPERATOR_OF(a), .z = polynomial->z,
+                         .d = polynomial->d, .next_z = polynomial->next_z,
+                         .next_d = polynomial->next_d, .x = x, .steps = steps);
     bool is_first = left == count;
     left -= steps.count;
     pass.parameters.box = grid_around(&a->grid, left * reach_of_step(system));

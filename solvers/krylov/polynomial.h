@@ -9,6 +9,7 @@ enum { POLYNOMIAL_FIELDS = 4 };
 typedef struct {
   System *system;
   Transfer *deep_halo;
+  int steps_per_pass;
   double *z, *d, *next_z, *next_d;
   double centre, radius; /* of the spectrum */
   double rho;            /* the recurrence's state: 0 before its first step */

@@ -93,6 +93,9 @@ typedef struct Model {
 
   /* Whether its resident kernels, which keep their fields on the chip, have room for a box. */
   bool (*holds_on_chip)(Backend *backend, Box box);
+
+  /* How many steps a launch of a cheby_steps kernel should take at most. By default, all it can. */
+  int (*most_fused_steps)(Backend *backend, KernelId kernel);
 } Model;
 
 #ifndef TEALEAF_BUILT_IN

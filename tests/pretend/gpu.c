@@ -1,6 +1,7 @@
 /* The omp model in the guise of a GPU's. A rank finds its GPU in PRETEND_GPUS, one letter for each
  * rank. Any letter names one of a few megabytes, `!` is one that cannot be used, and `-` is none.
- * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. */
+ * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. Rank 1's kernels fuse
+ * no more than PRETEND_FUSED_STEPS. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 Model disguised __asm__(PRETEND_SYMBOL);
 static const Model *host;
 static char gpu;
-static int launches_left = -1;
+static int launches_left = -1, fused_steps = MOST_FUSED_STEPS;
 
 enum { QUEUE_LENGTH = 1024 };
 static struct {
@@ -60,6 +61,9 @@ static const char *open_gpu(Backend *backend, DeviceRequest request) {
   info->is_asynchronous = true;
   info->shares_host_memory = false;
   launches_left = strchr("*~", gpu) && launches ? atoi(launches) : -1;
+  const char *steps = getenv("PRETEND_FUSED_STEPS");
+  if (steps && request.node_rank == 1)
+    fused_steps = atoi(steps);
   return refusal;
 }
 
@@ -86,6 +90,10 @@ static void launch_by(Launcher launcher, Backend *backend, const Launch *launch)
 
 static void launch_portable(Backend *backend, const Launch *launch) {
   launch_by(host->launch, backend, launch);
+}
+
+static int most_fused_steps(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED KernelId kernel) {
+  return fused_steps;
 }
 
 static void launch_tuned(Backend *backend, const Launch *launch) {
@@ -128,6 +136,7 @@ __attribute__((constructor)) static void borrow_the_host_model(void) {
   disguised.open = open_gpu;
   disguised.launch = launch_portable;
   disguised.tuned = tuned;
+  disguised.most_fused_steps = most_fused_steps;
   disguised.wait = wait_for_queue;
   disguised.upload = upload;
   disguised.download = download;

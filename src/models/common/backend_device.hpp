@@ -12,7 +12,7 @@
 
 /* A Model's members from `pin` on. */
 #define BACKEND_EXTRAS(launch_stream)                                                              \
-  pin, nullptr, copy_aside, &STREAMS<launch_stream>, nullptr, nullptr
+  pin, nullptr, copy_aside, &STREAMS<launch_stream>, nullptr, nullptr, nullptr
 
 constexpr bool BACKEND_IS_GPU = true;
 
@@ -30,7 +30,7 @@ static void forget_backend_error() { (void)GPU(GetLastError)(); }
 
 #else
 
-#define BACKEND_EXTRAS(launch_stream) nullptr, nullptr, nullptr, nullptr, nullptr, nullptr
+#define BACKEND_EXTRAS(launch_stream) nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr
 
 constexpr bool BACKEND_IS_GPU = false;
 

@@ -10,7 +10,7 @@
 namespace {
 
 struct State {
-  int multiprocessors;
+  int multiprocessors, wavefront_lanes;
   size_t resident_bytes;
   bool kernels_await_earlier;
   unsigned *blocks_done;
@@ -102,6 +102,7 @@ const char *open_device(Backend *backend, DeviceRequest request) {
       !check(backend, GPU(Memset)(state.blocks_done, 0, sizeof *state.blocks_done)))
     return backend->fault;
   state.multiprocessors = properties.multiProcessorCount;
+  state.wavefront_lanes = properties.warpSize;
 #ifndef TEALEAF_HIP
   state.resident_bytes = properties.cooperativeLaunch ? properties.sharedMemPerBlockOptin : 0;
 #endif
@@ -186,6 +187,13 @@ constexpr const Streams *NCCL_STREAMS = nullptr;
 [[maybe_unused]] constexpr const Streams *NCCL_STREAMS = &STREAMS<default_stream>;
 #endif
 
+/* The depths that are compiled were chosen on an H100, where a few of them spill a little. */
+#ifdef __HIP_PLATFORM_AMD__
+[[maybe_unused]] constexpr auto FUSED_STEPS = most_fused_steps;
+#else
+constexpr auto FUSED_STEPS = nullptr;
+#endif
+
 void enter(Backend *backend) { check(backend, GPU(SetDevice)(backend->info.number)); }
 
 } // namespace
@@ -209,11 +217,20 @@ int resident_blocks(const void *kernel, int threads) {
 
 int multiprocessors(Backend *backend) { return state_of(backend).multiprocessors; }
 
+bool fits_in_registers(Backend *backend, const void *kernel, int threads) {
+  constexpr int SIMDS_PER_MULTIPROCESSOR = 4;
+  GPU(FuncAttributes) attributes;
+  return check(backend, GPU(FuncGetAttributes)(&attributes, kernel)) &&
+         attributes.localSizeBytes == 0 &&
+         resident_blocks(kernel, threads) * threads >
+             SIMDS_PER_MULTIPROCESSOR * state_of(backend).wavefront_lanes;
+}
+
 size_t resident_bytes(Backend *backend) { return state_of(backend).resident_bytes; }
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {sizeof(State),   open_device,  close_device, allocate,
-                             release,         upload,       download,     launch,
-                             wait_for_device, enter,        pin,          tuned_launcher,
-                             copy_aside,      NCCL_STREAMS, read_clock,   holds_on_chip};
+const Model tealeaf_model = {
+    sizeof(State), open_device,  close_device,    allocate,      release,    upload,
+    download,      launch,       wait_for_device, enter,         pin,        tuned_launcher,
+    copy_aside,    NCCL_STREAMS, read_clock,      holds_on_chip, FUSED_STEPS};
 #endif

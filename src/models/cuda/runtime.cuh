@@ -72,9 +72,14 @@ void enqueue(Backend *backend, const void *kernel, const Launch &launch, GridSha
 /* How many blocks of a kernel one multiprocessor runs at once. */
 int resident_blocks(const void *kernel, int threads);
 int multiprocessors(Backend *backend);
+
+/* Whether a kernel spills no register, and leaves room for a second wavefront on a SIMD. */
+bool fits_in_registers(Backend *backend, const void *kernel, int threads);
+
 size_t resident_bytes(Backend *backend); /* the most; 0 if the GPU cannot run such blocks */
 
 Launcher tuned_launcher(KernelId kernel);
 bool holds_on_chip(Backend *backend, Box box);
+int most_fused_steps(Backend *backend, KernelId kernel);
 
 #endif

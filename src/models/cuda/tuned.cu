@@ -42,7 +42,19 @@ void launch_mg_advance(Backend *backend, const Launch *launch) {
   march<ADVANCE_REACH, VARIANT, mg_advance<VARIANT, Real>>(backend, launch, ADVANCE_ROWS);
 }
 
-template <int VARIANT, int STEPS = VARIANT &DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS>
+template <int VARIANT>
+constexpr int COMPILED_STEPS = (VARIANT & DEEP) != 0 ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+
+/* Each step needs more registers, and how many there are depends on the GPU and its compiler. */
+template <int VARIANT, int STEPS = COMPILED_STEPS<VARIANT>> int steps_that_fit(Backend *backend) {
+  if constexpr (STEPS > 1)
+    if (!fits_in_registers(backend, (const void *)cheby_steps<STEPS, VARIANT>,
+                           STRIP_THREADS<VARIANT>))
+      return steps_that_fit<VARIANT, STEPS - 1>(backend);
+  return STEPS;
+}
+
+template <int VARIANT, int STEPS = COMPILED_STEPS<VARIANT>>
 void launch_cheby_steps(Backend *backend, const Launch *launch) {
   ARGUMENTS_FROM(launch, cheby_steps);
   if (arguments.steps.count == STEPS)
@@ -127,6 +139,18 @@ Launcher tuned_launcher(KernelId kernel) {
 #endif
   default:
     return nullptr;
+  }
+}
+
+#define STEPS_CASES_OF(unused, OP, V, ...)                                                         \
+  CASE(cheby_steps##OP, steps_that_fit<(V)>(backend))                                              \
+  CASE(cheby_steps_diag##OP, steps_that_fit<(V) | SCALED>(backend))
+
+int most_fused_steps(Backend *backend, KernelId kernel) {
+  switch (kernel) {
+    OPERATORS(STEPS_CASES_OF, )
+  default:
+    return 1;
   }
 }
 

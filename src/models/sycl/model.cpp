@@ -188,7 +188,7 @@ void launch(Backend *backend, const Launch *launch) {
 
 } // namespace
 
-const Model tealeaf_model = {sizeof(void *),  open_device, close_device, allocate,
-                             release,         upload,      download,     launch,
-                             wait_for_device, nullptr,     nullptr,      nd_range_launcher,
-                             copy_aside,      nullptr,     nullptr,      nullptr};
+const Model tealeaf_model = {
+    sizeof(void *), open_device, close_device,    allocate, release, upload,
+    download,       launch,      wait_for_device, nullptr,  nullptr, nd_range_launcher,
+    copy_aside,     nullptr,     nullptr,         nullptr,  nullptr};
