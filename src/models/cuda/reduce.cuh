@@ -21,6 +21,24 @@ template <int SUMS, int THREADS> __device__ __forceinline__ Sums block_total(Sum
   return sums;
 }
 
+/* Stores a block's sums, such that whoever sees its next atomic operation can see them too. */
+template <int SUMS> __device__ __forceinline__ void publish(double *block_sums, Sums sums) {
+#if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+  /* Each die has its own L2 cache, all of which __threadfence() would write back. As in rocPRIM's
+   * scans, atomic stores go through that cache instead, and need only be waited for. */
+  constexpr int ONLY_VMCNT_IS_0 = 0xf70;
+  for (int n = 0; n < SUMS; n++)
+    __hip_atomic_store(&block_sums[(size_t)n * gridDim.x + blockIdx.x], sums.of[n],
+                       __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_waitcnt(ONLY_VMCNT_IS_0);
+#else
+  for (int n = 0; n < SUMS; n++)
+    block_sums[(size_t)n * gridDim.x + blockIdx.x] = sums.of[n];
+  __threadfence();
+#endif
+}
+
 /* Every thread of the grid calls this. Whichever block ends last adds up the sums of all. */
 template <int SUMS, int THREADS>
 __device__ __forceinline__ void finish_grid(const Common &common, [[maybe_unused]] Sums sums) {
@@ -28,9 +46,7 @@ __device__ __forceinline__ void finish_grid(const Common &common, [[maybe_unused
     __shared__ bool is_last;
     sums = block_total<SUMS, THREADS>(sums);
     if (threadIdx.x == 0) {
-      for (int n = 0; n < SUMS; n++)
-        common.block_sums[(size_t)n * gridDim.x + blockIdx.x] = sums.of[n];
-      __threadfence();
+      publish<SUMS>(common.block_sums, sums);
       is_last = atomicInc(common.blocks_done, gridDim.x - 1) == gridDim.x - 1;
     }
     __syncthreads();
