@@ -25,6 +25,23 @@ static bool hides_a_gpu(GPU(Error_t) error) {
 #endif
 }
 
+/* Leaves zeros, which mean "not known", where two devices could get the same identity. */
+static void identify_gpu([[maybe_unused]] const DeviceProperties &properties, DeviceInfo *info) {
+#ifdef __HIP_PLATFORM_AMD__
+  /* An MI300's partitions differ only in their PCI function, which ROCm gives as 0 before 6.2. */
+  constexpr int ROCM_6_2 = 60200000;
+  int version = 0;
+  (void)hipRuntimeGetVersion(&version);
+  if (version < ROCM_6_2 && strncmp(properties.gcnArchName, "gfx94", strlen("gfx94")) == 0)
+    return;
+#endif
+#ifdef TEALEAF_HIP
+  (void)hipDeviceGetPCIBusId((char *)info->identity, sizeof info->identity, info->number);
+#else
+  memcpy(info->identity, &properties.uuid, sizeof info->identity); /* MIG's slices share a bus */
+#endif
+}
+
 /* Makes it the current one and fills in its part of `info`, or says why there is none. */
 static const char *choose_gpu(DeviceRequest request, DeviceInfo *info) {
   GPU(Error_t) error = GPU(GetDeviceCount)(&info->device_count);
@@ -42,11 +59,7 @@ static const char *choose_gpu(DeviceRequest request, DeviceInfo *info) {
       (error = GPU(MemGetInfo)(&info->free_bytes, &total_bytes)) != GPU(Success))
     return GPU(GetErrorString)(error);
   snprintf(info->name, sizeof info->name, "%s", properties.name);
-#ifdef TEALEAF_HIP
-  (void)hipDeviceGetPCIBusId((char *)info->identity, sizeof info->identity, info->number);
-#else
-  memcpy(info->identity, &properties.uuid, sizeof info->identity); /* MIG's slices share a bus */
-#endif
+  identify_gpu(properties, info);
   info->threads = 1;
   info->is_asynchronous = true;
   return nullptr;
