@@ -12,7 +12,7 @@ from built_models import model_symbol
 
 
 def make(tmp_path, *arguments):
-    inherited = ("MAKE", "MFLAGS", "WERROR", "MODEL", "CUDA_ARCH", "CFLAGS", "BUILD")
+    inherited = ("MAKE", "MFLAGS", "WERROR", "MODEL", "CUDA_ARCH", "HIP", "CFLAGS", "BUILD")
     environment = {k: v for k, v in os.environ.items() if not k.startswith(inherited)}
     command = ["make", "-C", support.ROOT, f"BUILD={tmp_path}", *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -58,6 +58,22 @@ def test_cuda_is_built_for_the_data_centre_gpus_that_nvcc_knows(tmp_path, codes,
     info = model_info(tmp_path, "cuda", f"NVCC={nvcc}")
     assert list(dict.fromkeys(re.findall(r"code=sm_(\d+)", info))) == expected
     assert ("CUDA 11.8 or later is needed" in info) == (not expected)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("agents", "unknown", "expected"),
+    [
+        ("gfx000 gfx942 gfx1100 gfx942", "nothing", ["gfx1100", "gfx942"]),
+        ("gfx000", "nothing", ["gfx90a", "gfx942"]),
+        ("gfx000", "gfx942", ["gfx90a"]),
+    ],
+)
+def test_hip_is_built_for_the_gpus_here_or_else_the_usual_ones(tmp_path, agents, unknown, expected):
+    script(tmp_path / "rocm_agent_enumerator", f"printf '%s\\n' {agents}")
+    hipcc = script(tmp_path / "hipcc", f'case "$*" in *arch={unknown}*) exit 1;; esac')
+    info = model_info(tmp_path, "hip", f"HIPCC={hipcc}")
+    assert list(dict.fromkeys(re.findall(r"--offload-arch=(\w+)", info))) == expected
 
 
 @pytest.mark.thorough

@@ -1,7 +1,13 @@
 # The cuda model's source, through HIP's runtime.
 HIPCC ?= hipcc
 HIP_PLATFORM ?= amd
-HIP_ARCH ?= gfx90a
+# The GPUs that are here, among which gfx000 is the CPU. Or else an MI200's and an MI300's, as far as
+# the compiler knows them. Asking is slow, so it is done once, and only if the answer is needed.
+amd_gpus_here = $(sort $(filter-out gfx000,$(shell \
+  PATH="$$(dirname "$$(command -v $(firstword $(HIPCC)))"):$$PATH" rocm_agent_enumerator 2>/dev/null)))
+hipcc_knows = $(shell HIP_PLATFORM=amd $(HIPCC) --offload-arch=$(1) -fsyntax-only -nogpuinc -nogpulib \
+  -x hip /dev/null >/dev/null 2>&1 && echo $(1))
+HIP_ARCH ?= $(eval HIP_ARCH := $(or $(amd_gpus_here),$(strip gfx90a $(call hipcc_knows,gfx942))))$(HIP_ARCH)
 
 # Naming the platform keeps hipcc from choosing NVIDIA's wherever it finds nvcc. The pass for the
 # device sees no use of the host's functions, and clang declines some of the hints to unroll.
