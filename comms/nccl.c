@@ -175,6 +175,7 @@ const char *nccl_open(Transport *transport, bool *is_installed) {
   const Sums zeros[2] = {no_sums(), no_sums()};
   nccl->totals = device_allocate(context, sizeof zeros);
   device_upload(context, nccl->totals, 0, zeros, sizeof zeros);
+  ranks_agree(context);
   transport->carrier = &NCCL;
   transport->self = nccl;
   context->queued = &QUEUED;

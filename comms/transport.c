@@ -2,6 +2,7 @@
 
 #include "comms/node.h"
 #include "comms/ranks.h"
+#include "comms/trial.h"
 #include "src/memory.h"
 
 /* On a GPU, a smaller tile is done in less time than its edges take to launch. */
@@ -34,8 +35,34 @@ static void require_nccl(Transport *transport, TransportWish wish) {
     fail(context, TEALEAF_FAILED, "cannot use the nccl transport: %s", refusal);
 }
 
+/* NCCL works wherever there is TCP, and falls back on that without a word if it lacks a plugin for
+ * the fast network. */
+static void keep_nccl_if_faster(Transport *transport, const Layout *layout) {
+  Context *context = transport->context;
+  const double nccl_seconds = trial_seconds(transport, layout);
+  const Carrier *nccl = transport->carrier;
+  void *nccl_state = transport->self;
+  const QueuedCalls *queued = context->queued;
+
+  context->queued = NULL;
+  mpi_open(transport, STAGING_AUTO);
+  const double mpi_seconds = trial_seconds(transport, layout);
+  const bool nccl_wins = nccl_seconds <= mpi_seconds;
+  note(context,
+       "%s carries the messages: a trial halo and sum took %.1f us under NCCL, and %.1f us under "
+       "MPI",
+       nccl_wins ? "NCCL" : "MPI", 1e6 * nccl_seconds, 1e6 * mpi_seconds);
+  release(nccl_wins ? transport->self : nccl_state);
+  if (!nccl_wins)
+    return;
+  transport->carrier = nccl;
+  transport->self = nccl_state;
+  transport->is_staged = false;
+  context->queued = queued;
+}
+
 /* A choice of staging is a choice of MPI. */
-static void try_nccl(Transport *transport, TransportWish wish) {
+static void try_nccl(Transport *transport, TransportWish wish, const Layout *layout) {
   Context *context = transport->context;
   const bool shares_gpu = node_shares_device(context);
   if (ranks_any(context, shares_gpu || !context->device->backend.model->streams ||
@@ -45,6 +72,8 @@ static void try_nccl(Transport *transport, TransportWish wish) {
   const char *refusal = nccl_open(transport, &is_installed);
   if (refusal)
     (is_installed ? warn : note)(context, "MPI carries the messages, and not NCCL: %s", refusal);
+  else
+    keep_nccl_if_faster(transport, layout);
 }
 
 void transport_open(Context *context, TransportWish wish, const Layout *layout) {
@@ -66,7 +95,7 @@ void transport_open(Context *context, TransportWish wish, const Layout *layout) 
   if (wish.carrier == CARRIER_NCCL)
     require_nccl(transport, wish);
   else if (wish.carrier == CARRIER_AUTO)
-    try_nccl(transport, wish);
+    try_nccl(transport, wish, layout);
   if (!transport->carrier)
     mpi_open(transport, wish.staging);
   transport->overlaps = wish.overlap == OVERLAP_AUTO ? overlap_gains(transport, layout)

@@ -3,11 +3,15 @@
 A disguised CPU plays the GPUs and NCCL. The last tests need a real GPU.
 """
 
+import re
+
 import pytest
 
 from built_models import each_model
 from heat import assert_close, problem_for, rough_problem
 from test_periodic import METHODS, method
+
+NCCL = "--transport", "nccl"
 
 
 def transport_of(run):
@@ -17,21 +21,44 @@ def transport_of(run):
 @pytest.mark.parametrize(
     ("gpus", "arguments", "transport"),
     [
-        ("abc", [], "nccl"),
         ("aba", [], "mpi"),
         ("abc", ["--transport", "mpi"], "mpi"),
         ("abc", ["--staging-buffer", "true"], "mpi"),
         ("a", [], "mpi"),
-        ("a", ["--loopback"], "nccl"),
         ("aa", ["--transport", "nccl"], "nccl"),
     ],
 )
-def test_auto_takes_nccl_for_ranks_with_their_own_gpus(
+def test_no_trial_is_made_unless_auto_has_ranks_with_their_own_gpus(
     tealeaf, pretend, gpus, arguments, transport
 ):
     run = tealeaf(*arguments, ranks=len(gpus), env=pretend(gpus, nccl="work"))
     assert (transport_of(run), run.report["verdict"]) == (transport, "PASSED")
+    assert not run.report["warnings"] and "trial" not in run.log
+
+
+@pytest.mark.parametrize(
+    ("gpus", "arguments", "slow", "transport"),
+    [("abc", [], "mpi", "nccl"), ("abc", [], "nccl", "mpi"), ("a", ["--loopback"], "mpi", "nccl")],
+)
+def test_auto_takes_the_faster_and_reports_both_times(
+    tealeaf, pretend, gpus, arguments, slow, transport
+):
+    env = pretend(gpus, "crawl" if slow == "nccl" else "work")
+    env |= {"PRETEND_SLOW_STAGING": "1"} if slow == "mpi" else {}
+    run = tealeaf(*arguments, ranks=len(gpus), env=env)
+    assert (transport_of(run), run.report["verdict"]) == (transport, "PASSED")
     assert not run.report["warnings"]
+    times = re.findall(r"(\S+) us under (\w+)", " ".join(run.report["notes"]))
+    microseconds = {name.lower(): float(time) for time, name in times}
+    assert microseconds[transport] < microseconds[slow] >= 40_000
+
+
+@pytest.mark.parametrize(("nccl", "launches"), [("work", 5), ("work", 80), ("crawl", 300)])
+def test_a_fault_during_the_trial_or_after_it_ends_all(tealeaf, pretend, nccl, launches):
+    """The trial takes 65 launches under NCCL, and then 33 under MPI."""
+    env = pretend("a*c", nccl) | {"PRETEND_LAUNCHES": str(launches)}
+    run = tealeaf("-x", 70, ranks=3, env=env, status=3, timeout=30)
+    assert run.error == "the cuda model failed: it has stopped answering"
 
 
 @pytest.mark.parametrize(
@@ -82,14 +109,14 @@ def test_so_they_do_in_3d(tmp_path, pretend, operator, transport, solver):
 @pytest.mark.parametrize("launches", [30, 170, 410])
 def test_a_fault_reaches_ranks_that_wait_in_nccl(tealeaf, pretend, solver, launches):
     env = pretend("a*c", nccl="work") | {"PRETEND_LAUNCHES": str(launches)}
-    run = tealeaf("-s", solver, "-x", 70, ranks=3, env=env, status=3, timeout=30)
+    run = tealeaf("-s", solver, "-x", 70, *NCCL, ranks=3, env=env, status=3, timeout=30)
     assert run.error == "the cuda model failed: it has stopped answering"
     assert "ABORT" not in run.stderr
 
 
 def test_a_frozen_rank_ends_the_job(tealeaf, pretend):
     env = pretend("a~c", nccl="work") | {"PRETEND_LAUNCHES": "400", "TEALEAF_NCCL_TIMEOUT": "1"}
-    run = tealeaf("-x", 300, "-y", 300, ranks=3, env=env, status=3, timeout=30)
+    run = tealeaf("-x", 300, "-y", 300, *NCCL, ranks=3, env=env, status=3, timeout=30)
     assert "has lost the others" in run.error
 
 
@@ -101,11 +128,11 @@ def test_every_cell_through_the_real_nccl(tmp_path, model, solver, operator):
         pytest.skip(f"{model[1]} does not run on CUDA or HIP here")
     small = problem_for("plain", (12, 9), None, periodic="xy")
     probe, _ = small.run(tmp_path, *model, "--loopback")
-    if transport_of(probe) != "nccl" and not probe.report["warnings"]:
+    if "under NCCL" not in probe.log and not probe.report["warnings"]:
         pytest.skip("NCCL is not installed, or the model is built for the host")
     problem = problem_for(
         operator, (610, 270), (29, 15, 41), dt=3, periodic="xyz"[: 2 + ("3d" in operator)]
     )
-    run, found = problem.run(tmp_path, *model, "--loopback", **method(solver))
+    run, found = problem.run(tmp_path, *model, "--loopback", *NCCL, **method(solver))
     assert transport_of(run) == "nccl"
     assert_close(found, problem.exact(), 1e-11)

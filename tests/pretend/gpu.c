@@ -1,7 +1,8 @@
 /* The omp model in the guise of a GPU's. A rank finds its GPU in PRETEND_GPUS, one letter for each
  * rank. Any letter names one of a few megabytes, `!` is one that cannot be used, and `-` is none.
  * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. Rank 1's kernels fuse
- * no more than PRETEND_FUSED_STEPS. */
+ * no more than PRETEND_FUSED_STEPS. PRETEND_SLOW_STAGING delays every download but that of the
+ * solver's state. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 Model disguised __asm__(PRETEND_SYMBOL);
 static const Model *host;
 static char gpu;
+static Buffer solver_state;
 static int launches_left = -1, fused_steps = MOST_FUSED_STEPS;
 
 enum { QUEUE_LENGTH = 1024 };
@@ -80,6 +82,7 @@ static bool run_kernel(void *task) {
 }
 
 static void launch_by(Launcher launcher, Backend *backend, const Launch *launch) {
+  solver_state = launch->solver_state;
   if (launches_left-- != 0)
     queue_task(run_kernel, &(Kernel){launcher, backend, *launch}, sizeof(Kernel));
   else if (gpu == '*')
@@ -116,6 +119,8 @@ static void upload(Backend *backend, Buffer to, size_t offset, const void *from,
 
 static void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
   wait_for_queue(backend);
+  if (getenv("PRETEND_SLOW_STAGING") && from != solver_state)
+    usleep(SLOW_MICROSECONDS);
   host->download(backend, to, from, offset, bytes);
 }
 

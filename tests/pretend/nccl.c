@@ -1,5 +1,5 @@
 /* NCCL for the pretend GPU, over MPI. PRETEND_NCCL makes rank 1 "refuse", "stall" or "lie" at the
- * start. */
+ * start, or "crawl" through every message. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +105,8 @@ const char *ncclGetErrorString(UNUSED int error) { return "unhandled system erro
 int ncclGroupStart(void) { return group.count = 0; }
 
 int ncclGroupEnd(void) {
+  if (is_told_to("crawl"))
+    usleep(SLOW_MICROSECONDS);
   queue_task(try_group, &group, sizeof group);
   return NCCL_SUCCESS;
 }
