@@ -7,7 +7,7 @@
 
 /* Sums, and a count of the ranks that have failed. A rank that fails can join the others wherever
  * they are, because every collective call begins with this same reduction. */
-enum { CARRIED_SUMS = MOST_SUMS, FAILURES = CARRIED_SUMS, MEETING_SIZE };
+enum { CARRIED_SUMS = MOST_SUMS, FAILURES = CARRIED_SUMS, ALARMS, MEETING_SIZE };
 
 Ranks ranks_create(MPI_Comm comm) {
   Ranks ranks = {MPI_COMM_NULL, MPI_COMM_NULL, .size = 1, .node_size = 1};
@@ -44,10 +44,15 @@ static void adopt_lowest_failure(Context *context) {
 static void meet(Context *context, double meeting[MEETING_SIZE]) {
   const Ranks *ranks = &context->ranks;
   meeting[FAILURES] = context->status != TEALEAF_OK;
-  if (context->queued && context->status == TEALEAF_FAILED)
+  const bool alarms = context->queued && context->status == TEALEAF_FAILED;
+  meeting[ALARMS] = alarms;
+  if (alarms)
     context->queued->alarm(context);
   if (ranks->size > 1 || ranks->loops_back)
     MPI_Allreduce(MPI_IN_PLACE, meeting, MEETING_SIZE, MPI_DOUBLE, MPI_SUM, ranks->comm);
+  /* MPICH aborts if a communicator is freed with a message unreceived. */
+  for (int others = (int)meeting[ALARMS] - alarms; others > 0; others--)
+    MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, ALARM_TAG, ranks->comm, MPI_STATUS_IGNORE);
   context->all_have_failed = meeting[FAILURES] > 0;
   if (context->all_have_failed && ranks->size > 1)
     adopt_lowest_failure(context);

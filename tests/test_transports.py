@@ -3,15 +3,27 @@
 A disguised CPU plays the GPUs and NCCL. The last tests need a real GPU.
 """
 
+import os
 import re
+import subprocess
 
 import pytest
 
+import support
 from built_models import each_model
 from heat import assert_close, problem_for, rough_problem
 from test_periodic import METHODS, method
 
 NCCL = "--transport", "nccl"
+
+
+@pytest.fixture(scope="module")
+def other_mpis(tmp_path_factory):
+    """The environment in which MPI has the habits of data/other_mpis.c."""
+    library = tmp_path_factory.mktemp("mpi") / "other_mpis.so"
+    compiler, source = os.environ.get("MPICC", "mpicc"), support.ROOT / "tests/data/other_mpis.c"
+    subprocess.run([compiler, "-shared", "-fPIC", source, "-o", library], check=True)
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
 def transport_of(run):
@@ -112,6 +124,13 @@ def test_a_fault_reaches_ranks_that_wait_in_nccl(tealeaf, pretend, solver, launc
     run = tealeaf("-s", solver, "-x", 70, *NCCL, ranks=3, env=env, status=3, timeout=30)
     assert run.error == "the cuda model failed: it has stopped answering"
     assert "ABORT" not in run.stderr
+
+
+@pytest.mark.parametrize("gpus", ["a*c", "*b*", "***"])
+def test_no_notice_of_a_fault_is_left_unreceived(tealeaf, pretend, other_mpis, gpus):
+    env = pretend(gpus, nccl="work") | other_mpis | {"PRETEND_LAUNCHES": "170"}
+    run = tealeaf("-x", 70, *NCCL, ranks=3, env=env, status=3, timeout=30)
+    assert run.error == "the cuda model failed: it has stopped answering"
 
 
 def test_a_frozen_rank_ends_the_job(tealeaf, pretend):
