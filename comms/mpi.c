@@ -140,6 +140,15 @@ void mpi_sum(Transport *transport, bool has_sums, int flags) {
 
 typedef enum { NO, YES, UNKNOWN } Answer;
 
+/* Sites export MPICH_GPU_SUPPORT_ENABLED to every job, but it means something only to Cray's MPI,
+ * which may also stand in at run time for another MPICH. */
+static bool mpi_is_from_cray(void) {
+  char version[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(version, &length);
+  return strstr(version, "CRAY MPICH");
+}
+
 /* Only these models' memory is known to be of a kind that MPI can be asked about. */
 static Answer mpi_reads_device_memory(const Context *context) {
   const char *model = device_info(context)->model;
@@ -147,15 +156,23 @@ static Answer mpi_reads_device_memory(const Context *context) {
     return UNKNOWN;
   if (strcmp(model, "cuda") != 0 && strcmp(model, "hip") != 0)
     return UNKNOWN;
-  const char *cray = getenv("MPICH_GPU_SUPPORT_ENABLED");
-  if (cray && strcmp(cray, "1") == 0)
+  if (mpi_is_from_cray()) {
+    const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
+    return enabled && strcmp(enabled, "1") == 0 ? YES : UNKNOWN;
+  }
+#ifdef MPIX_GPU_SUPPORT_HIP /* MPICH 4 */
+  int is_supported = 0;
+  MPIX_GPU_query_support(strcmp(model, "cuda") == 0 ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_HIP,
+                         &is_supported);
+  if (is_supported)
     return YES;
+#endif
 #if defined(OPEN_MPI) && defined(MPIX_CUDA_AWARE_SUPPORT)
   if (strcmp(model, "cuda") == 0)
     return MPIX_Query_cuda_support() ? YES : NO;
 #endif
 #if defined(OPEN_MPI) && defined(MPIX_ROCM_AWARE_SUPPORT)
-  if (MPIX_Query_rocm_support())
+  if (strcmp(model, "hip") == 0 && MPIX_Query_rocm_support())
     return YES;
 #endif
   return UNKNOWN;

@@ -86,6 +86,16 @@ def test_a_failed_start_is_a_warning_under_auto_and_else_an_error(tealeaf, prete
         assert any(words in text for words in reason.split("|"))
 
 
+def test_only_cray_s_mpi_is_made_direct_by_its_variable(tealeaf, pretend, other_mpis):
+    def is_staged(**variables):
+        env = pretend("ab") | other_mpis | {"MPICH_GPU_SUPPORT_ENABLED": None} | variables
+        return tealeaf(ranks=2, env=env).report["decomposition"]["staging_buffer"]
+
+    cray = {"PRETEND_MPI_VERSION": "MPI VERSION    : CRAY MPICH version 8.1.28.2 (ANL base 3.4a2)"}
+    assert is_staged(**cray) and not is_staged(**cray, MPICH_GPU_SUPPORT_ENABLED="1")
+    assert is_staged(MPICH_GPU_SUPPORT_ENABLED="1") == is_staged()
+
+
 def test_nccl_is_optional(tealeaf, pretend):
     env = pretend("ab") | {"PRETEND_NCCL_LIBRARY": "libabsent.so.2"}
     run = tealeaf(ranks=2, env=env)
