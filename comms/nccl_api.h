@@ -9,10 +9,14 @@ typedef struct {
   char bytes[128];
 } NcclId;
 
+/* What GetVersion() gives for 2.8.0. */
+enum { NCCL_2_8 = 2800 };
+
 enum { NCCL_SUCCESS = 0, NCCL_BYTES = 0, NCCL_DOUBLES = 8, NCCL_SUM = 0 };
 
 /* F(result, name without its "nccl", parameters) */
 #define NCCL_FUNCTIONS(F)                                                                          \
+  F(int, GetVersion, (int *code))                                                                  \
   F(int, GetUniqueId, (NcclId * id))                                                               \
   F(int, CommInitRank, (void **comm, int ranks, NcclId id, int rank))                              \
   F(int, CommAbort, (void *comm))                                                                  \

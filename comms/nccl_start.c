@@ -25,6 +25,14 @@ static const char *load(Context *context, NcclApi *api) {
   return library NCCL_FUNCTIONS(FIND) ? NULL : text_format(context, "%s", dlerror());
 }
 
+/* In a group, 2.7 keeps only the last message for each rank, and loopback sends all to one. */
+static const char *check_version(const Context *context, const NcclApi *api) {
+  int version = 0;
+  api->GetVersion(&version);
+  return context->ranks.loops_back && version < NCCL_2_8 ? "loopback needs NCCL 2.8 or later"
+                                                         : NULL;
+}
+
 /* The lowest rank's, or NULL if none has one. */
 static const char *first_refusal(Context *context, const char *own) {
   int lowest = own ? context->ranks.rank : context->ranks.size;
@@ -126,6 +134,7 @@ static const char *check_exchange(Context *context, NcclLink *link, NcclId id) {
 const char *nccl_start(Context *context, NcclLink *link, bool *is_installed) {
   const char *refusal = load(context, &link->api);
   *is_installed = ranks_any(context, !refusal);
+  refusal = refusal ? refusal : check_version(context, &link->api);
   NcclId id = {{0}};
   const int error = !refusal && context->ranks.rank == 0 ? link->api.GetUniqueId(&id) : 0;
   refusal = first_refusal(context, error ? link->api.GetErrorString(error) : refusal);

@@ -96,6 +96,15 @@ def test_only_cray_s_mpi_is_made_direct_by_its_variable(tealeaf, pretend, other_
     assert is_staged(MPICH_GPU_SUPPORT_ENABLED="1") == is_staged()
 
 
+def test_loopback_alone_needs_nccl_2_8(tealeaf, pretend):
+    old, new = (pretend("ab", "work") | {"PRETEND_NCCL_VERSION": code} for code in ("2708", "2803"))
+    assert "NCCL 2.8 or later" in tealeaf("--loopback", *NCCL, env=old, status=3).error
+    run = tealeaf("--loopback", env=old)
+    assert transport_of(run) == "mpi" and "NCCL 2.8 or later" in run.report["warnings"][0]
+    assert tealeaf("--loopback", *NCCL, env=new).report["verdict"] == "PASSED"
+    assert tealeaf(*NCCL, ranks=2, env=old).report["verdict"] == "PASSED"
+
+
 def test_nccl_is_optional(tealeaf, pretend):
     env = pretend("ab") | {"PRETEND_NCCL_LIBRARY": "libabsent.so.2"}
     run = tealeaf(ranks=2, env=env)

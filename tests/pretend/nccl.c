@@ -1,5 +1,5 @@
 /* NCCL for the pretend GPU, over MPI. PRETEND_NCCL makes rank 1 "refuse", "stall" or "lie" at the
- * start, or "crawl" through every message. */
+ * start, or "crawl" through every message. PRETEND_NCCL_VERSION replaces its version's code. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +79,12 @@ static bool add_parts(void *task) {
 }
 
 #define UNUSED __attribute__((unused))
+
+int ncclGetVersion(int *code) {
+  const char *pretended = getenv("PRETEND_NCCL_VERSION");
+  *code = pretended ? atoi(pretended) : 22809;
+  return NCCL_SUCCESS;
+}
 
 int ncclGetUniqueId(UNUSED NcclId *id) { return NCCL_SUCCESS; }
 
