@@ -1,8 +1,5 @@
 #include "io/fields/xdmf_series.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,18 +12,34 @@
 #define STEP_MARK "      <Grid Name=\"step "
 #define TIME_MARK "        <Time Value=\""
 
-/* XML holds only Unicode, and not all of that. XDMF readers split a reference at its first colon,
- * and trim spaces from it. */
-static bool can_be_referred_to(char *name) {
-  wchar_t letters[NAME_MAX + 1] = {0};
-  char *from = name, *to = (char *)letters;
-  size_t bytes = strlen(name), room = sizeof letters - sizeof *letters;
-  iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-  bool is_allowed = iconv(decoder, &from, &bytes, &to, &room) == 0 || errno == E2BIG;
-  iconv_close(decoder);
-  for (const wchar_t *letter = letters; *letter; letter++)
-    is_allowed &= *letter != ':' && *letter >= ' ' && (*letter | 1) != 0xffff && *letter < 0x110000;
-  return is_allowed && name[0] != ' ';
+/* Takes the next character of UTF-8 from a text, or returns -1 if that is malformed. iconv() would
+ * need a library of its own wherever GNU libiconv's header comes first, as it does under conda. */
+static int take_character(const unsigned char **text) {
+  static const int LEAST_OF_LENGTH[] = {0, 0, 0x80, 0x800, 0x10000};
+  const int first = *(*text)++;
+  if (first < 0x80)
+    return first;
+  const int length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+  int code = first & (0x7f >> length);
+  for (int n = 1; n < length; n++) {
+    if ((**text & 0xc0) != 0x80)
+      return -1;
+    code = code << 6 | (*(*text)++ & 0x3f);
+  }
+  return first >= 0xc0 && first < 0xf8 && code >= LEAST_OF_LENGTH[length] ? code : -1;
+}
+
+static bool xml_can_hold(int code) {
+  return (code >= ' ' && code < 0xd800) || (code >= 0xe000 && code < 0xfffe) ||
+         (code >= 0x10000 && code < 0x110000);
+}
+
+/* XDMF readers split a reference at its first colon, and trim spaces from it. */
+static bool can_be_referred_to(const char *name) {
+  for (const unsigned char *rest = (const unsigned char *)name; *rest;)
+    if (!xml_can_hold(take_character(&rest)))
+      return false;
+  return !strchr(name, ':') && name[0] != ' ';
 }
 
 XdmfSeries xdmf_series_create(Context *context, const char *name, const FieldHeader *header) {
