@@ -105,7 +105,7 @@ def test_slurm_scripts_run_the_sweep_and_merge_it(tool, one_rank, tmp_path):
     assert "#SBATCH --cpus-per-task=2\n#SBATCH --time=5\n" in job
 
     (tmp_path / "bin").mkdir()
-    script(tmp_path / "bin" / "srun", 'shift 4\nexec "$@"')
+    script(tmp_path / "bin" / "srun", '[ "$1" = --kill-on-bad-exit ] && shift 5 && exec "$@"')
     script(tmp_path / "bin" / "sbatch", 'echo "$1" >>sbatch.log\nsh "$2" >&2 && echo "7;cluster"')
     path = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
     subprocess.run([tmp_path / "o ut" / "submit.sh"], env=support.ENVIRONMENT | path, check=True)
@@ -137,7 +137,11 @@ def test_bad_usage_gets_a_message(tool, one_rank, arguments, message):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        (("--models", "cuda", "--ranks", 6), ["--gpus-per-task=1"]),
+        (("--models", "cuda", "--ranks", 6), ["--ntasks-per-node=1", "--gpus-per-node=1"]),
+        (
+            ("--models", "hip", "--nodes", 2, "--ranks-per-node", 3),
+            ["--nodes=2", "--ntasks-per-node=3", "--gpus-per-node=3"],
+        ),
         (("--models", "cuda", "--ranks", 6, "--sbatch=--gres=gpu:3"), ["--gres=gpu:3"]),
         (("--models", "opencl", "--ranks", 6, "--device", "cpu"), []),
         (

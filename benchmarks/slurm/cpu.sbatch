@@ -18,5 +18,5 @@ export OMP_NUM_THREADS="$SLURM_CPUS_PER_TASK" OMP_PLACES=cores OMP_PROC_BIND=clo
 if [ -f tea.checkpoint.h5 ]; then
   set -- "$@" --restart tea.checkpoint.h5
 fi
-srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores \
+srun --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores \
   tealeaf --model omp --out "tea-$SLURM_JOB_ID.out" --report "tea-$SLURM_JOB_ID.yaml" "$@"

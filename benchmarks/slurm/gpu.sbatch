@@ -12,4 +12,5 @@
 
 # Every rank sees all of the job's GPUs on its node, and takes the one at its own place on the node.
 # For AMD GPUs, add --model hip to the options.
-srun tealeaf --model cuda --out "tea-$SLURM_JOB_ID.out" --report "tea-$SLURM_JOB_ID.yaml" "$@"
+srun --kill-on-bad-exit \
+  tealeaf --model cuda --out "tea-$SLURM_JOB_ID.out" --report "tea-$SLURM_JOB_ID.yaml" "$@"

@@ -14,6 +14,8 @@ from tealeaf_study.studies import placements
 GPU_MODELS = ("cuda", "hip", "opencl", "sycl", "omp-target", "openacc")
 # These follow the machine or the build, which a login node cannot tell.
 UNDECIDED_MODELS = ("auto", "kokkos", "raja")
+# Ranks that wait in MPI for one that has died would otherwise hold their nodes until the limit.
+SRUN = ("srun", "--kill-on-bad-exit", "-c", "{threads}")
 
 
 def _write_script(path: Path, lines: list[str]) -> None:
@@ -43,7 +45,10 @@ def _resources(place: Placement) -> list[str]:
 
 
 def _gpus(options: argparse.Namespace) -> list[str]:
-    """No --gpu-bind=none: under it, Slurm 22.05 does not tell the ranks which GPUs are theirs."""
+    """Always by the node. --gpus-per-task hides a rank's neighbours' GPUs, which breaks CUDA IPC.
+
+    No --gpu-bind=none: under it, Slurm 22.05 does not tell the ranks which GPUs are theirs.
+    """
     if options.gpus_per_node:
         return [f"--gpus-per-node={options.gpus_per_node}"]
     is_asked = any(re.match(r"-G|--gpus|--gres", option) for option in options.sbatch)
@@ -51,7 +56,10 @@ def _gpus(options: argparse.Namespace) -> list[str]:
         return []
     models = {model.partition(":")[0] for model in options.models}
     if models.intersection(GPU_MODELS):
-        return ["--gpus-per-task=1"]
+        if options.ranks_per_node:
+            return [f"--gpus-per-node={options.ranks_per_node}"]
+        print("The jobs put one rank, with one GPU, on each node. For more, add --gpus-per-node.")
+        return ["--ntasks-per-node=1", "--gpus-per-node=1"]
     if models.intersection(UNDECIDED_MODELS):
         print("The jobs ask for no GPU. If they should, add --gpus-per-node.")
     return []
@@ -66,7 +74,7 @@ def write_scripts(options: argparse.Namespace) -> Path:
     tool = [sys.executable, str(Path(sys.argv[0]).absolute())]
     command = [*tool, *(word for word in sys.argv[1:] if word != "--slurm")]
     command += ["--tealeaf", cli.our_executable(options), "--platform", options.platform]
-    command += ["--launcher", shlex.join(options.launcher or ("srun", "-c", "{threads}"))]
+    command += ["--launcher", shlex.join(options.launcher or SRUN)]
     places, gpus = placements(options), _gpus(options)
     out.mkdir(parents=True, exist_ok=True)
 

@@ -32,6 +32,7 @@ class TeaLeafBenchmark(rfm.RunOnlyRegressionTest):
         deck = prefix / "share/tealeaf/decks" / f"{self.benchmark}.in"
         arguments = [str(deck), "--solver", self.solver, "--model", self.model]
         self.executable_opts = [shlex.join(arguments), "--report", "report.yaml"]
+        self.env_vars["SLURM_KILL_BAD_EXIT"] = "1"  # srun's --kill-on-bad-exit
         self.keep_files = ["tea.out", "report.yaml"]
 
     @sanity_function
