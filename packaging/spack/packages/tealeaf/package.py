@@ -1,19 +1,14 @@
 """spack repo add packaging/spack; spack install tealeaf +cuda cuda_arch=90"""
 
+# ruff: noqa: F403, F405
+# mypy: disable-error-code="name-defined"
+
 import os
 from pathlib import Path
 
-from spack.package import (
-    CudaPackage,
-    MakefilePackage,
-    ROCmPackage,
-    conflicts,
-    depends_on,
-    requires,
-    variant,
-    version,
-    which,
-)
+# Spack 0.23 exports the build systems from here. Spack 1 does not, and instead puts them into each
+# recipe of a repository with this layout. So only the star suits both.
+from spack.package import *
 
 # Each model's variant. CudaPackage brings +cuda, and ROCmPackage +rocm.
 MODELS = {
