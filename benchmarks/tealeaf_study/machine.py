@@ -41,6 +41,7 @@ def usable_models(listing: str) -> dict[str, int]:
     gpus: dict[str, int] = {}
     for model, device in re.findall(r"^(\S+) +device (\d+|cpu): ", listing, re.MULTILINE):
         gpus[model] = gpus.get(model, 0) + (device != "cpu")
+    gpus.pop("gpu-emulator", None)  # it is for tests, and its speed means nothing
     # A model that is built for the host lists it as its device 0, and again as `cpu`.
     named = re.findall(r"^(\S+) +device cpu: ", listing, re.MULTILINE)
     on_host = {"serial", "omp"} | {"kokkos", "raja"}.intersection(named)
