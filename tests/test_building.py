@@ -141,3 +141,14 @@ def test_the_name_that_models_export_follows_the_headers_that_they_share(tmp_pat
     assert symbol_after_changing("src/text.c") == model_symbol()
     headers = "src/kernels/list.h", "src/kernels/arguments.h", "src/models/model.h"
     assert len({model_symbol(), *map(symbol_after_changing, headers)}) == 4
+
+
+@pytest.mark.thorough
+def test_the_emulator_is_built_only_on_request_and_never_installed(tmp_path):
+    def plan(*arguments):
+        return make(tmp_path, "--dry-run", "install", f"PREFIX={tmp_path}", *arguments).stdout
+
+    assert "gpu-emulator.so" not in plan()
+    lines = [line for line in plan("MODEL=omp gpu-emulator").splitlines() if "gpu-emulator" in line]
+    assert any(f"-o {tmp_path}/lib/tealeaf/gpu-emulator.so" in line for line in lines)
+    assert not any(line.startswith(("for ", "install ")) for line in lines)

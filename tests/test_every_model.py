@@ -1,8 +1,18 @@
 """One suite for every programming model, and each tuned kernel against the portable one."""
 
+import re
+
 import pytest
 
-from built_models import each_model, tuned_models
+from built_models import (
+    THREADS,
+    each_model,
+    environments,
+    launches,
+    meshes_for,
+    tuned_kernels,
+    tuned_models,
+)
 from heat import OPERATORS, assert_close, problem_for, rough_problem
 
 # Between them, these launch every portable kernel.
@@ -19,7 +29,6 @@ METHODS = {
     "mg-aggregates": {"tl_use_multigrid": True, "tl_multigrid_levels": "aggregates"},
     "mg-double": {"tl_use_multigrid": True, "tl_multigrid_precision": "double"},
 }
-THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 
 
 @pytest.mark.parametrize("model", each_model())
@@ -65,17 +74,55 @@ def test_a_run_repeats_bit_for_bit(tmp_path, model):
 
 
 def assert_tuned_is_portable(
-    folder, model, problem, arguments, tolerance, ranks=1, forms=((),), **settings
+    folder, model, problem, arguments, tolerance, kernels, ranks=1, all_pairs=False, **settings
 ):
-    """Stopped after a few iterations, so that a wrong cell could not heal."""
+    """Stopped after a few iterations, so that a wrong cell could not heal.
+
+    `kernels` is a pattern for the name of a tuned kernel that must run. Returns all that did.
+    """
     _, expected = problem.run(
         folder, "--model", "serial", "--kernels", "portable", *arguments, **settings
     )
-    for form in forms:
-        options = *model, *arguments, *form
-        run, found = problem.run(folder, *options, ranks=ranks, env=THREADS, **settings)
-        assert run.report["platform"]["kernels"] == "tuned"
+    for env in environments(model, all_pairs):
+        options = *model, *arguments, "--profile", "true"
+        run, found = problem.run(folder, *options, ranks=ranks, env=env, **settings)
+        ran = tuned_kernels(model).intersection(launches(run))
+        assert any(re.match(kernels, name) for name in ran), f"{kernels} is not among {ran}"
         assert_close(found, expected, tolerance)
+    return ran
+
+
+# Which of these is tuned for one-pass CG depends on the model and the mesh.
+ONE_PASS = "cg_(lean|pass|resident)"
+
+
+@pytest.mark.parametrize("model", tuned_models())
+def test_no_tuned_kernel_escapes_comparison(tmp_path, model):
+    """A new tuned kernel fails this until one of these methods launches it."""
+    compared = set()
+
+    def compare(problem, kernels, tolerance, iterations, **settings):
+        arguments = problem, ("--fixed-iterations", iterations), tolerance, kernels
+        ran = assert_tuned_is_portable(tmp_path, model, *arguments, all_pairs=True, **settings)
+        compared.update(ran)
+
+    for operator in OPERATORS:
+        problem = problem_for(operator, (76, 43), (22, 13, 11), dt=5, periodic="x")
+        for preconditioner in "none", "jac_diag":
+            chosen = {"tl_preconditioner_type": preconditioner}
+            compare(problem, ONE_PASS, 1e-12, 7, tl_cg_form="one-pass", **chosen)
+            if "3d" not in operator:
+                compare(problem, "cg_two_steps", 1e-12, 8, tl_cg_form="two-step", **chosen)
+            if operator == "plain":  # without neighbours, CUDA keeps it on the chip
+                compare(rough_problem(75, 43), ONE_PASS, 1e-12, 7, tl_cg_form="one-pass", **chosen)
+            ppcg = {"tl_use_ppcg": True, "tl_ch_cg_presteps": 10, "tl_ch_cg_epslim": 1e9}
+            compare(problem, "cheby_steps", 1e-11, 11, **ppcg, **chosen)
+        if "3d" not in operator and model[1] != "omp":
+            compare(problem, "cg_pass_block", 1e-12, 5, tl_preconditioner_type="jac_block")
+        for precision, tolerance in ("single", 1e-5), ("double", 1e-11):
+            settings = {"tl_use_multigrid": True, "tl_multigrid_precision": precision}
+            compare(problem, "cycle_top", tolerance, 3, tl_multigrid_levels="blocks", **settings)
+    assert compared == tuned_kernels(model)
 
 
 @pytest.mark.parametrize("model", tuned_models())
@@ -91,48 +138,54 @@ def assert_tuned_is_portable(
     ],
 )
 def test_tuned_cg_is_the_portable_one(tmp_path, model, operator, flat, deep, ranks, preconditioner):
-    problem = problem_for(operator, flat, deep)
+    problem = problem_for(operator, *meshes_for(model, flat, deep))
     settings = {"tl_preconditioner_type": preconditioner, "halo_depth": 7 if ranks == 4 else None}
-    forms = [("--cg-form", form) for form in ("one-pass", "two-step")[: 1 + ("3d" not in operator)]]
-    arguments = "--fixed-iterations", 7
-    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-12, ranks, forms, **settings)
+    forms = {"one-pass": ONE_PASS} | ({} if "3d" in operator else {"two-step": "cg_two_steps"})
+    for form, kernels in forms.items():
+        arguments = problem, ("--cg-form", form, "--fixed-iterations", 7), 1e-12, kernels, ranks
+        assert_tuned_is_portable(tmp_path, model, *arguments, **settings)
 
 
 @pytest.mark.parametrize("model", tuned_models(on_gpu=True))
 @pytest.mark.parametrize("operator", ["plain", "stored"])
 @pytest.mark.parametrize(("cells", "ranks"), [((1130, 311), 1), ((253, 75), 4), ((61, 202), 3)])
 def test_so_is_its_pass_with_blocks(tmp_path, model, operator, cells, ranks):
-    problem, arguments = problem_for(operator, cells, None), ("--fixed-iterations", 5)
+    problem = problem_for(operator, *meshes_for(model, cells, None))
+    arguments = "--fixed-iterations", 5
     settings = {"tl_preconditioner_type": "jac_block"}
-    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-12, ranks, **settings)
+    assert_tuned_is_portable(
+        tmp_path, model, problem, arguments, 1e-12, "cg_pass_block", ranks, **settings
+    )
 
 
-@pytest.mark.parametrize("model", tuned_models(on_gpu=True))
+@pytest.mark.parametrize("model", [m for m in tuned_models() if m.id in ("cuda", "hip")])
 @pytest.mark.parametrize("cells", [(93, 27), (94, 28), (601, 803), (1000, 997), (1500, 1100)])
 def test_so_it_is_whether_or_not_the_mesh_fits_on_the_chip(tmp_path, model, cells):
     arguments = "--cg-form", "one-pass", "--fixed-iterations", 15
-    assert_tuned_is_portable(tmp_path, model, rough_problem(*cells), arguments, 1e-11)
+    assert_tuned_is_portable(tmp_path, model, rough_problem(*cells), arguments, 1e-11, ONE_PASS)
 
 
 @pytest.mark.parametrize("model", tuned_models())
 @pytest.mark.parametrize("preconditioner", ["none", "jac_diag"])
 @pytest.mark.parametrize(
     ("operator", "steps"),
-    [("plain", steps) for steps in range(1, 9)]
-    + [("stored", 5), ("stored", 8), ("3d", 1), ("3d", 5), ("stored-3d", 4), ("stored-3d", 6)],
+    [(operator, steps) for operator in ("plain", "stored") for steps in range(1, 9)]
+    + [("3d", 1), ("3d", 5), ("stored-3d", 1), ("stored-3d", 4), ("stored-3d", 6)],
 )
 def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, operator, steps):
     sizes = ((1130, 310), (301, 53, 11)) if steps in (6, 8) else ((259, 61), (31, 29, 37))
-    problem = problem_for(operator, *sizes, dt=50)
+    problem = problem_for(operator, *meshes_for(model, *sizes), dt=50)
     arguments = "--solver", "ppcg", "--fixed-iterations", 12
     settings = {"tl_ppcg_inner_steps": steps, "tl_ch_cg_presteps": 10, "halo_depth": 8}
     settings["tl_preconditioner_type"] = preconditioner
-    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-11, 1 + steps % 2, **settings)
+    assert_tuned_is_portable(
+        tmp_path, model, problem, arguments, 1e-11, "cheby_steps", 1 + steps % 2, **settings
+    )
 
 
 @pytest.mark.parametrize("model", tuned_models())
 @pytest.mark.parametrize(("operator", "ranks"), [("plain", 1), *((name, 3) for name in OPERATORS)])
 def test_tuned_multigrid_is_the_portable_one(tmp_path, model, operator, ranks):
-    problem = problem_for(operator, (523, 141), (61, 35, 43), dt=50)
+    problem = problem_for(operator, *meshes_for(model, (523, 141), (61, 35, 43)), dt=50)
     arguments = "--solver", "mg", "--fixed-iterations", 3
-    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-5, ranks)
+    assert_tuned_is_portable(tmp_path, model, problem, arguments, 1e-5, "cycle_top", ranks)

@@ -12,6 +12,7 @@ import subprocess
 import pytest
 
 import support
+from built_models import EMULATOR
 
 HOST_MODELS = ["serial", "omp"]
 GPU_ONLY_MODELS = ["cuda", "hip"]
@@ -61,7 +62,9 @@ def first_device(model):
 
 
 def test_the_list_gives_every_model_a_device_or_a_reason():
-    assert sorted(listing()) == sorted(HOST_MODELS + DEVICE_MODELS)
+    is_emulated = EMULATOR in REQUIRED or (support.MODELS / f"{EMULATOR}.so").exists()
+    assert sorted(listing()) == sorted(HOST_MODELS + DEVICE_MODELS + [EMULATOR] * is_emulated)
+    assert not is_emulated or devices(EMULATOR), listing()[EMULATOR]
     for lines in listing().values():
         for line in lines:
             assert re.fullmatch(r"not built|device (\d+|cpu)( is unusable)?: \S.*", line)

@@ -141,7 +141,10 @@ def test_the_switch_waits_for_presteps_and_for_epslim(tmp_path):
 )
 def test_a_device_limits_the_steps_in_a_pass(tmp_path, pretend, most, overlap, depth, passes):
     """Only rank 1 has the limit. Both must agree on a halo that one pass can hide."""
-    problem, env = rough_problem(480, 240, dt=50), pretend("ab") | {"PRETEND_FUSED_STEPS": str(most)}
+    problem, env = (
+        rough_problem(480, 240, dt=50),
+        pretend("ab") | {"PRETEND_FUSED_STEPS": str(most)},
+    )
     arguments = "--solver", "ppcg", "--fixed-iterations", 12, "--profile", "true"
     settings = EARLY_SWITCH | {"tl_ppcg_inner_steps": 12, "tl_overlap": overlap}
     portable, expected = problem.run(tmp_path, *arguments, "--kernels", "portable", **settings)
