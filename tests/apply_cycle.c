@@ -11,6 +11,8 @@
 #include "io/deck/text_file.h"
 #include "solvers/conduction.h"
 #include "solvers/multigrid/cycle.h"
+#include "src/profile.h"
+#include "src/timing.h"
 #include "tests/bare_context.h"
 
 typedef struct {
@@ -94,11 +96,17 @@ int main(int argc, char **argv) {
   Conduction heat;
   conduction_load(&heat, &mesh, &system, depth, cells);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
+  timing_open(&context, true);
   for (double *vector; (vector = read_field(&context, input, whole.mesh)); release(vector)) {
     const Sums sums = apply(&system.a.grid, heat.u, hierarchy, vector);
     fwrite(vector, sizeof(double), box_cells(whole.mesh), output);
     fwrite(sums.of, sizeof(double), 2, output);
   }
+  timing_close(&context);
+  context.profile->level = 0;
+  const KernelId fused = system.a.kernels->cycle_down[hierarchy->element];
+  if (strcmp(argv[2], "tuned") == 0 && profile_entry(context.profile, (int)fused)->calls == 0)
+    fail(&context, TEALEAF_FAILED, "no tuned kernel ran");
   fclose(input);
   fclose(output);
   bare_context_close(&context);

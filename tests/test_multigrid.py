@@ -1,10 +1,12 @@
 """The V-cycle as a matrix, and the solver on hard problems."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import support
-from built_models import tuned_models
+from built_models import environments, meshes_for, tuned_models
 from heat import OPERATORS, assert_close, patchy_problem, problem_for, rough_problem
 
 
@@ -100,13 +102,13 @@ def test_the_cycle_does_not_depend_on_the_decomposition(tmp_path, operator, rank
 )
 def test_the_tuned_cycle_is_the_portable_one(tmp_path, model, operator, flat, deep, sizes, ranks):
     axes = ("zyx" if "3d" in operator else "xy")[: ranks - 1]
-    problem = problem_for(operator, flat, deep, dt=100, periodic=axes, **sizes)
+    problem = problem_for(operator, *meshes_for(model, flat, deep), dt=100, periodic=axes, **sizes)
     vectors = np.random.default_rng(2).normal(size=(2, problem.density.size))
     expected, expected_sums = apply_cycle(tmp_path, problem, vectors)
-    threads = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
-    for real, tolerance in ("float", 1e-4), ("double", 1e-11):
+    precisions = ("float", 1e-4), ("double", 1e-11)
+    for env, (real, tolerance) in itertools.product(environments(model), precisions):
         found, sums = apply_cycle(
-            tmp_path, problem, vectors, model[1], "tuned", real, ranks=ranks, env=threads
+            tmp_path, problem, vectors, model[1], "tuned", real, ranks=ranks, env=env
         )
         assert_close(found, expected, tolerance)
         np.testing.assert_allclose(sums, expected_sums, rtol=tolerance)
