@@ -12,6 +12,10 @@ constexpr int PATCH = HALF_SWEEPS, PATCHES_ACROSS = 16;
 constexpr int SQUARE_THREADS = PATCHES_ACROSS * PATCHES_ACROSS;
 constexpr int SQUARE_CELLS = (PATCHES_ACROSS - 2) * PATCH; /* along a side, without the margin */
 
+/* On a multiprocessor. Doubles need all its registers for one square. */
+template <typename Real>
+constexpr int LEAST_RESIDENT_SQUARES = sizeof(Real) == sizeof(float) ? 2 : 1;
+
 #define EACH_OF_PATCH(n) _Pragma("unroll") for (int n = 0; n < PATCH; n++)
 
 /* Squares start on multiples of PATCH, so a cell's colour follows from its place in its patch. */
@@ -189,7 +193,7 @@ template <int VARIANT, typename Real> struct Patch {
 };
 
 template <int VARIANT, typename Real>
-__global__ void __launch_bounds__(SQUARE_THREADS, sizeof(double) / sizeof(Real))
+__global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
     cycle_down(Common common, typename Precision<Real>::Down arguments) {
   Patch<VARIANT, Real> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
@@ -212,7 +216,7 @@ __global__ void __launch_bounds__(SQUARE_THREADS, sizeof(double) / sizeof(Real))
 }
 
 template <int SUMS, int VARIANT, typename Real>
-__global__ void __launch_bounds__(SQUARE_THREADS, sizeof(double) / sizeof(Real))
+__global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
     cycle_up(Common common, typename Precision<Real>::Up arguments) {
   Patch<VARIANT, Real> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
