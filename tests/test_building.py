@@ -8,10 +8,11 @@ import subprocess
 import pytest
 
 import support
+from built_models import model_symbol
 
 
 def make(tmp_path, *arguments):
-    inherited = ("MAKE", "MFLAGS", "WERROR", "MODEL", "CUDA_ARCH", "CFLAGS", "BUILD")
+    inherited = ("MAKE", "MFLAGS", "WERROR", "MODEL", "CUDA_ARCH", "HIP", "CFLAGS", "BUILD")
     environment = {k: v for k, v in os.environ.items() if not k.startswith(inherited)}
     command = ["make", "-C", support.ROOT, f"BUILD={tmp_path}", *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -57,6 +58,22 @@ def test_cuda_is_built_for_the_data_centre_gpus_that_nvcc_knows(tmp_path, codes,
     info = model_info(tmp_path, "cuda", f"NVCC={nvcc}")
     assert list(dict.fromkeys(re.findall(r"code=sm_(\d+)", info))) == expected
     assert ("CUDA 11.8 or later is needed" in info) == (not expected)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("agents", "unknown", "expected"),
+    [
+        ("gfx000 gfx942 gfx1100 gfx942", "nothing", ["gfx1100", "gfx942"]),
+        ("gfx000", "nothing", ["gfx90a", "gfx942"]),
+        ("gfx000", "gfx942", ["gfx90a"]),
+    ],
+)
+def test_hip_is_built_for_the_gpus_here_or_else_the_usual_ones(tmp_path, agents, unknown, expected):
+    script(tmp_path / "rocm_agent_enumerator", f"printf '%s\\n' {agents}")
+    hipcc = script(tmp_path / "hipcc", f'case "$*" in *arch={unknown}*) exit 1;; esac')
+    info = model_info(tmp_path, "hip", f"HIPCC={hipcc}")
+    assert list(dict.fromkeys(re.findall(r"--offload-arch=(\w+)", info))) == expected
 
 
 @pytest.mark.thorough
@@ -108,3 +125,30 @@ def test_make_prints_a_short_line_for_a_file_unless_asked_for_more(tmp_path):
     assert f"\n  CC      {target}\n" in make(tmp_path, "MODEL=serial", target).stdout
     target.unlink()
     assert "-c src/text.c" in make(tmp_path, "MODEL=serial", "V=1", target).stdout
+
+
+@pytest.mark.thorough
+def test_the_name_that_models_export_follows_the_headers_that_they_share(tmp_path):
+    for folder in "make", "src":
+        shutil.copytree(support.ROOT / folder, tmp_path / folder)
+    shutil.copy(support.ROOT / "Makefile", tmp_path)
+
+    def symbol_after_changing(file):
+        with open(tmp_path / file, "a") as source:
+            source.write("typedef int Another;\n")
+        return re.search(r"tealeaf_model_\d+", make(tmp_path, "-C", tmp_path, "info").stdout)[0]
+
+    assert symbol_after_changing("src/text.c") == model_symbol()
+    headers = "src/kernels/list.h", "src/kernels/arguments.h", "src/models/model.h"
+    assert len({model_symbol(), *map(symbol_after_changing, headers)}) == 4
+
+
+@pytest.mark.thorough
+def test_the_emulator_is_built_only_on_request_and_never_installed(tmp_path):
+    def plan(*arguments):
+        return make(tmp_path, "--dry-run", "install", f"PREFIX={tmp_path}", *arguments).stdout
+
+    assert "gpu-emulator.so" not in plan()
+    lines = [line for line in plan("MODEL=omp gpu-emulator").splitlines() if "gpu-emulator" in line]
+    assert any(f"-o {tmp_path}/lib/tealeaf/gpu-emulator.so" in line for line in lines)
+    assert not any(line.startswith(("for ", "install ")) for line in lines)

@@ -12,6 +12,7 @@ import subprocess
 import pytest
 
 import support
+from built_models import EMULATOR
 
 HOST_MODELS = ["serial", "omp"]
 GPU_ONLY_MODELS = ["cuda", "hip"]
@@ -61,7 +62,9 @@ def first_device(model):
 
 
 def test_the_list_gives_every_model_a_device_or_a_reason():
-    assert sorted(listing()) == sorted(HOST_MODELS + DEVICE_MODELS)
+    is_emulated = EMULATOR in REQUIRED or (support.MODELS / f"{EMULATOR}.so").exists()
+    assert sorted(listing()) == sorted(HOST_MODELS + DEVICE_MODELS + [EMULATOR] * is_emulated)
+    assert not is_emulated or devices(EMULATOR), listing()[EMULATOR]
     for lines in listing().values():
         for line in lines:
             assert re.fullmatch(r"not built|device (\d+|cpu)( is unusable)?: \S.*", line)
@@ -167,3 +170,14 @@ def test_a_damaged_model_is_refused_with_the_loaders_reason(deck, tealeaf, tmp_p
     (tmp_path / "kokkos.so").write_text("not a library")
     run = tealeaf("--model", "kokkos", env={"TEALEAF_MODEL_PATH": str(tmp_path)}, status=3)
     assert str(tmp_path / "kokkos.so") in run.error
+
+
+def test_a_model_from_another_build_is_refused_by_name_and_passed_over_by_auto(tealeaf, tmp_path):
+    source = "const char tealeaf_model[4096] = {1};"  # release 1.1.0's name, with nothing to call
+    compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "omp.so"]
+    subprocess.run(compiler, input=source, text=True, check=True)
+    env, reason = {"TEALEAF_MODEL_PATH": str(tmp_path)}, f"{tmp_path}/omp.so is from another build"
+    assert reason in tealeaf("--model", "omp", env=env, status=3).error
+    report = tealeaf("--device", "cpu", env=env).report
+    assert (report["platform"]["model"], report["verdict"]) == ("serial", "PASSED")
+    assert reason in report["warnings"][0]

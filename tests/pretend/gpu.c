@@ -1,20 +1,25 @@
 /* The omp model in the guise of a GPU's. A rank finds its GPU in PRETEND_GPUS, one letter for each
  * rank. Any letter names one of a few megabytes, `!` is one that cannot be used, and `-` is none.
- * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. */
+ * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. Rank 1's kernels fuse
+ * no more than PRETEND_FUSED_STEPS. PRETEND_SLOW_STAGING delays every download but that of the
+ * solver's state. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define tealeaf_model declared_as_constant
 #include "src/models/model.h"
-#undef tealeaf_model
 #include "tests/pretend/queue.h"
 
-Model tealeaf_model;
+/* PRETEND_SYMBOL is the name that this build's models export. */
+#ifndef PRETEND_SYMBOL
+#define PRETEND_SYMBOL "tealeaf_model"
+#endif
+Model disguised __asm__(PRETEND_SYMBOL);
 static const Model *host;
 static char gpu;
-static int launches_left = -1;
+static Buffer solver_state;
+static int launches_left = -1, fused_steps = MOST_FUSED_STEPS;
 
 enum { QUEUE_LENGTH = 1024 };
 static struct {
@@ -58,6 +63,9 @@ static const char *open_gpu(Backend *backend, DeviceRequest request) {
   info->is_asynchronous = true;
   info->shares_host_memory = false;
   launches_left = strchr("*~", gpu) && launches ? atoi(launches) : -1;
+  const char *steps = getenv("PRETEND_FUSED_STEPS");
+  if (steps && request.node_rank == 1)
+    fused_steps = atoi(steps);
   return refusal;
 }
 
@@ -74,6 +82,7 @@ static bool run_kernel(void *task) {
 }
 
 static void launch_by(Launcher launcher, Backend *backend, const Launch *launch) {
+  solver_state = launch->solver_state;
   if (launches_left-- != 0)
     queue_task(run_kernel, &(Kernel){launcher, backend, *launch}, sizeof(Kernel));
   else if (gpu == '*')
@@ -84,6 +93,10 @@ static void launch_by(Launcher launcher, Backend *backend, const Launch *launch)
 
 static void launch_portable(Backend *backend, const Launch *launch) {
   launch_by(host->launch, backend, launch);
+}
+
+static int most_fused_steps(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED KernelId kernel) {
+  return fused_steps;
 }
 
 static void launch_tuned(Backend *backend, const Launch *launch) {
@@ -106,6 +119,8 @@ static void upload(Backend *backend, Buffer to, size_t offset, const void *from,
 
 static void download(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes) {
   wait_for_queue(backend);
+  if (getenv("PRETEND_SLOW_STAGING") && from != solver_state)
+    usleep(SLOW_MICROSECONDS);
   host->download(backend, to, from, offset, bytes);
 }
 
@@ -121,14 +136,15 @@ static void follow(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED Stream stream) { 
 __attribute__((constructor)) static void borrow_the_host_model(void) {
   static Streams streams = {NULL, one_stream, follow, is_idle};
   streams.nccl_library = getenv("PRETEND_NCCL_LIBRARY");
-  host = dlsym(dlopen(getenv("PRETEND_WITH"), RTLD_NOW), "tealeaf_model");
-  tealeaf_model = *host;
-  tealeaf_model.open = open_gpu;
-  tealeaf_model.launch = launch_portable;
-  tealeaf_model.tuned = tuned;
-  tealeaf_model.wait = wait_for_queue;
-  tealeaf_model.upload = upload;
-  tealeaf_model.download = download;
-  tealeaf_model.copy_aside = copy_aside;
-  tealeaf_model.streams = streams.nccl_library ? &streams : NULL;
+  host = dlsym(dlopen(getenv("PRETEND_WITH"), RTLD_NOW), PRETEND_SYMBOL);
+  disguised = *host;
+  disguised.open = open_gpu;
+  disguised.launch = launch_portable;
+  disguised.tuned = tuned;
+  disguised.most_fused_steps = most_fused_steps;
+  disguised.wait = wait_for_queue;
+  disguised.upload = upload;
+  disguised.download = download;
+  disguised.copy_aside = copy_aside;
+  disguised.streams = streams.nccl_library ? &streams : NULL;
 }

@@ -1,5 +1,5 @@
 /* NCCL for the pretend GPU, over MPI. PRETEND_NCCL makes rank 1 "refuse", "stall" or "lie" at the
- * start. */
+ * start, or "crawl" through every message. PRETEND_NCCL_VERSION replaces its version's code. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +80,12 @@ static bool add_parts(void *task) {
 
 #define UNUSED __attribute__((unused))
 
+int ncclGetVersion(int *code) {
+  const char *pretended = getenv("PRETEND_NCCL_VERSION");
+  *code = pretended ? atoi(pretended) : 22809;
+  return NCCL_SUCCESS;
+}
+
 int ncclGetUniqueId(UNUSED NcclId *id) { return NCCL_SUCCESS; }
 
 int ncclCommInitRank(void **comm, int count, UNUSED NcclId id, int rank) {
@@ -105,6 +111,8 @@ const char *ncclGetErrorString(UNUSED int error) { return "unhandled system erro
 int ncclGroupStart(void) { return group.count = 0; }
 
 int ncclGroupEnd(void) {
+  if (is_told_to("crawl"))
+    usleep(SLOW_MICROSECONDS);
   queue_task(try_group, &group, sizeof group);
   return NCCL_SUCCESS;
 }
