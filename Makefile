@@ -1,7 +1,7 @@
 # `make` builds ./tealeaf and each model whose toolchain is here. docs/building.md has the rest.
 -include config.mk
 
-VERSION := 1.1.0
+VERSION := 2.0.0
 BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
