@@ -27,7 +27,6 @@ static void sum_over_ranks(Context *context, int flags, bool has_sums) {
 }
 
 void launch_summed(Context *context, Launch launch, int flags) {
-  heed_interruption(context);
   if (flags == NO_GLOBAL_SUM) {
     device_launch(context, launch);
   } else if (!has_other_ranks(context)) {
@@ -84,7 +83,6 @@ void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach,
     launch_summed(context, launch, flags);
     return;
   }
-  heed_interruption(context);
   bool has_sums = flags != NO_GLOBAL_SUM && (flags & FINISH_ADD);
   transfer_start(halo, cargo);
   launch_interior(context, launch, inside, &has_sums);

@@ -234,6 +234,7 @@ void device_launch(Context *context, Launch launch) {
   Device *device = context->device;
   const KernelId kernel = launch.kernel;
   Parameters *p = &launch.parameters;
+  heed_interruption(context);
   if (box_is_empty(p->box) || !is_sound(context))
     return;
   p->end_row = p->box.hi[Y];
