@@ -12,10 +12,7 @@
 
 /* The operators: F(..., the suffix of their kernels' names, variant, bytes of coefficients in a
  * cell, and how many coefficients a cell of a multigrid level has). */
-#ifdef ONE_OPERATOR /* for checks that run nothing; it takes every branch that the plain one skips */
-#define FLAT_OPERATORS(F, ...) F(__VA_ARGS__, , STORED, 24, 3)
-#define OPERATORS(F, ...) F(__VA_ARGS__, , STORED | DEEP, 32, 4)
-#elif !defined(OPERATORS)
+#ifndef OPERATORS /* the linter, which needs no copies of a kernel, may leave them out */
 #define FLAT_OPERATORS(F, ...) \
   F(__VA_ARGS__, ,           0,             8,  2) \
   F(__VA_ARGS__, _stored,    STORED,        24, 3)
