@@ -1,9 +1,12 @@
 """Heat flows are right to 1e-4 of the largest, or are not given as numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from heat import Problem
+from built_models import each_model
+from heat import Problem, rough_problem, with_materials
 
 DEFAULTS = {"tl_eps": None, "tl_max_iters": None}
 
@@ -26,6 +29,21 @@ def test_the_flow_into_a_good_conductor(tmp_path, solver, conductivity, base, ch
     flow = 5 / (3 + 3 / conductivity)
     assert run.report["heat_flow"] == pytest.approx({"xmin": flow, "xmax": -flow}, rel=1e-4)
     assert run.report["warnings"] == []
+
+
+@pytest.mark.parametrize("model", each_model())
+def test_every_model_goes_on_until_the_temperatures_and_the_flows_are_right(tmp_path, model):
+    """Jacobi gives way to multigrid, in a whole step and then in a short one."""
+    problem = with_materials(rough_problem(13, 9, 7, dt=500))
+    settings = {"tl_solver": "jacobi", "tl_max_iters": 3, "tl_soft_limit": True, "tl_eps": None}
+    run, found = problem.run(tmp_path, *model, **settings, end_step=None, end_time=700)
+    last = replace(problem, temperature=problem.exact(), dt=200)
+    exact = last.exact()
+    assert all(step["extra_iterations"] for step in run.report["steps"])
+    assert abs(found - exact).max() <= 1e-5 * np.ptp(exact)
+    assert run.report["heat_flow"] == pytest.approx(last.heat_flows(exact), rel=1e-4)
+    variance = np.cov(found.ravel(), aweights=problem.material("capacity"), bias=True)
+    assert run.summary["spread"] == pytest.approx(np.sqrt(variance), rel=1e-10)
 
 
 def test_flows_that_a_loose_eps_leaves_in_doubt_are_warned_of(tmp_path):
