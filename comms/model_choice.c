@@ -89,8 +89,8 @@ void model_choose(Context *context, const char *name, DeviceRequest request) {
     opening = open_by_name(context, name, request);
   if (opening.lacks_name)
     fail(context, TEALEAF_BAD_INPUT,
-         "--device: no device of the %s model has '%s' in its name; --list-models shows them", name,
-         request.name);
+         "%s: no device of the %s model has '%s' in its name; `tealeaf --list-models` shows them",
+         worded(context, "--device", "device"), name, request.name);
   if (!opening.device)
     fail(context, TEALEAF_FAILED, "cannot use the %s model: %s", name, opening.refusal);
   device_attach(context, opening.device);

@@ -184,12 +184,12 @@ static bool needs_staging(Context *context, Staging wish) {
     return wish == STAGING_ALWAYS;
   if (wish == STAGING_AUTO) /* Open MPI can crash on device memory that a rank sends to itself */
     return context->ranks.loops_back || mpi_reads_device_memory(context) != YES;
+  const char *option = worded(context, "--staging-buffer false", "staging_buffer=false");
   if (info->buffers_are_handles)
-    fail(context, TEALEAF_BAD_INPUT,
-         "--staging-buffer false: the %s model has no addresses to give to MPI", info->model);
+    fail(context, TEALEAF_BAD_INPUT, "%s: the %s model has no addresses to give to MPI", option,
+         info->model);
   if (mpi_reads_device_memory(context) == NO)
-    fail(context, TEALEAF_BAD_INPUT,
-         "--staging-buffer false: this MPI says that it is not CUDA-aware");
+    fail(context, TEALEAF_BAD_INPUT, "%s: this MPI says that it is not CUDA-aware", option);
   return false;
 }
 

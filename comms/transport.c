@@ -24,11 +24,12 @@ static bool overlap_gains(const Transport *transport, const Layout *layout) {
 static void require_nccl(Transport *transport, TransportWish wish) {
   Context *context = transport->context;
   if (!context->device->backend.model->streams)
-    fail(context, TEALEAF_BAD_INPUT,
-         "--transport nccl needs a model that runs on CUDA or HIP, and %s does not",
-         device_info(context)->model);
+    fail(context, TEALEAF_BAD_INPUT, "%s needs a model that runs on CUDA or HIP, and %s does not",
+         worded(context, "--transport nccl", "transport=nccl"), device_info(context)->model);
   if (wish.staging == STAGING_ALWAYS)
-    fail(context, TEALEAF_BAD_INPUT, "--staging-buffer true is for --transport mpi, and not nccl");
+    fail(context, TEALEAF_BAD_INPUT, "%s, and not nccl",
+         worded(context, "--staging-buffer true is for --transport mpi",
+                "staging_buffer=true is for transport=mpi"));
   bool is_installed;
   const char *refusal = nccl_open(transport, &is_installed);
   if (refusal)
@@ -84,8 +85,8 @@ void transport_open(Context *context, TransportWish wish, const Layout *layout) 
   context->ranks.loops_back = wish.loops_back;
   if (wish.loops_back && !layout->wraps.along[X] && !layout->wraps.along[Y] &&
       !layout->wraps.along[Z])
-    note(context,
-         "--loopback sends no halo of its own without periodic_x, periodic_y or periodic_z");
+    note(context, "%s sends no halo of its own without periodic_x, periodic_y or periodic_z",
+         worded(context, "--loopback", "loopback"));
 
   Transport *transport = context->transport = allocate(context, 1, sizeof *transport);
   transport->context = context;

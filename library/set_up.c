@@ -38,7 +38,7 @@ static Triple choose_split(Context *context, Triple wish, Box mesh, int axes, in
     return split;
   }
   const Digits wished = format_counts(wish.along, wish.along[Z] > 1 ? 3 : axes, "x");
-  const char *option = context->names_flags ? "--decomposition" : "decomposition";
+  const char *option = worded(context, "--decomposition", "decomposition");
   const double needed = (double)wish.along[X] * wish.along[Y] * wish.along[Z];
   if (wish.along[Z] > 1 && axes < 3)
     fail(context, TEALEAF_BAD_INPUT, "%s %s divides z, and the mesh is 2D", option, wished.text);

@@ -57,15 +57,15 @@ static Phrase described(Doubt doubt) {
 
 /* Multigrid meets the relative rule on any deck, and may then go on until it is right. */
 static Phrase settings_that_work(const System *system) {
-  const bool flags = system->context->names_flags;
   Phrase phrase;
   if (system->settings.fixed_iterations)
     PHRASE(phrase, "for an answer, leave out %s",
-           flags ? "--fixed-iterations" : "tl_fixed_iterations");
+           worded(system->context, "--fixed-iterations", "tl_fixed_iterations"));
   else
     PHRASE(phrase,
-           flags ? "use --solver mg --set tl_stop=relative --set tl_eps=%g --set tl_max_iters=%d"
-                 : "use tl_solver=\"mg\", tl_stop=\"relative\", tl_eps=%g, tl_max_iters=%d",
+           system->context->names_flags
+               ? "use --solver mg --set tl_stop=relative --set tl_eps=%g --set tl_max_iters=%d"
+               : "use tl_solver=\"mg\", tl_stop=\"relative\", tl_eps=%g, tl_max_iters=%d",
            LOOSEST_SAFE_EPS, max_int(system->settings.max_iterations, AMPLE_ITERATIONS));
   return phrase;
 }
@@ -94,7 +94,7 @@ void fail_by_doubt(const Demand *demand, Outcome outcome, Doubt doubt) {
     PHRASE(
         reason,
         "The time step is too long for double precision on these cells; use %sinitial_timestep=%g",
-        system->context->names_flags ? "--set " : "",
+        worded(system->context, "--set ", ""),
         pow(10, floor(log10(demand->heat->timestep / excess))));
   fail(system->context, outcome == LACKS_MEMORY ? TEALEAF_FAILED : TEALEAF_INACCURATE, "%s. %s",
        described(doubt).text, reason.text);

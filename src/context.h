@@ -59,6 +59,11 @@ struct Context {
   void (*unwind)(Context *context); /* does not return */
 };
 
+/* An option in a message, as this context's user would write it. */
+static inline const char *worded(const Context *context, const char *flag, const char *keyword) {
+  return context->names_flags ? flag : keyword;
+}
+
 /* Leaves for the entry point, by `unwind`. Some ranks may fail without the rest, which join them at
  * the next call in comms/ranks.h. So no halo exchange may come before that call. */
 _Noreturn void fail(Context *context, TealeafStatus status, const char *format, ...)
