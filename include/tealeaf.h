@@ -49,7 +49,7 @@ typedef struct {
 
 const char *tealeaf_version(void);
 
-/* The models that TeaLeaf has, built or not, from number 0. NULL after the last. */
+/* TeaLeaf's models, built or not, and the GPU emulator, from number 0. NULL after the last. */
 const char *tealeaf_model_name(int number);
 
 /* ---- Life and messages ---- */
