@@ -10,7 +10,7 @@ from field_files import (
     MATERIALS,
     PATCH_DECK,
     assert_fields_close,
-    documented_checksum,
+    documented_checksums,
     patch_start,
     read,
     solved,
@@ -57,7 +57,8 @@ def test_dump_holds_three_axes_and_the_materials_that_the_run_has(tealeaf, tmp_p
             dump[f"{axis}_edges"], np.linspace(*ends, dump[f"{axis}_cells"] + 1)
         )
     assert dump["format_version"] == 2
-    assert dump["checksum"] == documented_checksum(tmp_path / "end.h5")
+    documented = documented_checksums(tmp_path / "end.h5")
+    assert len(documented) == 4 and documented.items() <= dump.items()
     gained = body.fields.get("capacity", 1) * (dump["temperature"] - body.fields["temperature"])
     volume = np.prod(np.diff(list(body.extent.values())))
     assert dump["heat_added"] == pytest.approx(gained.mean() * volume, abs=1e-9)
