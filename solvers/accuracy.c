@@ -10,7 +10,8 @@
 static const double ROUNDING = 4 * DBL_EPSILON;
 
 /* A step's error in heat is left in the body, and may come out when the flows have become small. */
-static const double FLOW_MARGIN_OF_A_STEP = 100, FLOW_MARGIN_IF_STEADY = 2, STEEPEST_FALL = 1e6;
+static const double FLOW_MARGIN_OF_A_STEP = 100, FLOW_MARGIN_IF_STEADY = 2;
+static const double LARGEST_FLOW_MARGIN = 1000;
 
 /* Each correction aims this far below what is allowed, but no method can cut a residual by more. */
 static const double AIM = 0.1, BEST_REDUCTION = 1e-15;
@@ -88,7 +89,7 @@ static double flow_margin(const Demand *demand, const Accuracy *found) {
   if (!demand->heat || demand->heat->mesh->is_steady)
     return FLOW_MARGIN_IF_STEADY;
   const double fall = share_of(largest_flow(demand->flows_before), largest_flow(found->flows));
-  return fmax(FLOW_MARGIN_OF_A_STEP, fmin(fall, STEEPEST_FALL));
+  return fmax(FLOW_MARGIN_OF_A_STEP, fmin(fall, LARGEST_FLOW_MARGIN));
 }
 
 /* How many times the errors exceed what this step is allowed. */
