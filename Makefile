@@ -53,8 +53,8 @@ EXECUTABLE := $(BUILD)/bin/tealeaf
 MODEL_DIR := $(BUILD)/lib/tealeaf
 MODEL_FOLDER := $(abspath $(MODEL_DIR))
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
-LIBRARY_OBJECTS := $(call objects_in,library io/deck solvers solvers/* comms src src/models \
-  src/models/host)
+LIBRARY_OBJECTS := $(call objects_in,library io/deck physics solvers solvers/* solvers/*/* comms \
+  src/base src/device src/models/host)
 PROGRAM_FOLDERS := drivers io/log io/fields
 PROGRAM_OBJECTS := $(call objects_in,$(PROGRAM_FOLDERS))
 LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
@@ -167,4 +167,4 @@ dist:
 clean:
 	rm -rf $(BUILD) tealeaf tea_leaf *-tealeaf
 
--include $(LIBRARY_OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d)
+-include $(LIBRARY_OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*/*.d)

@@ -1,7 +1,7 @@
 #include "comms/collective.h"
 
 #include "comms/transport.h"
-#include "src/profile.h"
+#include "src/device/profile.h"
 
 /* Side strips are at least this wide, because narrow ones waste cache lines and vector lanes. */
 enum { LEAST_STRIP_COLUMNS = 8 };

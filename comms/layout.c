@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 static int group_along(int axis, int row_group) { return axis == Y ? row_group : 1; }
 

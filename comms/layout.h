@@ -2,8 +2,8 @@
 #ifndef TEALEAF_COMMS_LAYOUT_H
 #define TEALEAF_COMMS_LAYOUT_H
 
-#include "src/box.h"
-#include "src/context.h"
+#include "src/base/box.h"
+#include "src/base/context.h"
 
 /* The cells of one place along an axis. On a coarse level they may be none, or be held by each of
  * several places in a row, which then all do the same work. */

@@ -5,9 +5,9 @@
 #include "comms/collective.h"
 #include "comms/ranks.h"
 #include "comms/transport.h"
-#include "src/exact_sums.h"
-#include "src/memory.h"
-#include "src/profile.h"
+#include "src/base/memory.h"
+#include "src/device/exact_sums.h"
+#include "src/device/profile.h"
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>

@@ -3,10 +3,10 @@
 #include "comms/nccl_start.h"
 #include "comms/ranks.h"
 #include "comms/transport.h"
-#include "src/grid.h"
-#include "src/memory.h"
-#include "src/profile.h"
-#include "src/timing.h"
+#include "src/base/memory.h"
+#include "src/device/grid.h"
+#include "src/device/profile.h"
+#include "src/device/timing.h"
 
 static const double SECONDS_BETWEEN_LOOKS = 0.05;
 

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "comms/ranks.h"
-#include "src/clock.h"
-#include "src/device.h"
-#include "src/text.h"
+#include "src/base/clock.h"
+#include "src/base/text.h"
+#include "src/device/device.h"
 
 double nccl_patience(void) {
   const char *text = getenv("TEALEAF_NCCL_TIMEOUT");

@@ -3,7 +3,7 @@
 #define TEALEAF_COMMS_NCCL_START_H
 
 #include "comms/nccl_api.h"
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* The seconds after which other ranks are given up for dead. */
 double nccl_patience(void);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "comms/ranks.h"
-#include "src/device.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
+#include "src/device/device.h"
 
 /* What each rank on this node passed. The caller releases it. */
 static void *gathered(Context *context, const void *mine, int bytes) {

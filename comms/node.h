@@ -2,7 +2,7 @@
 #ifndef TEALEAF_COMMS_NODE_H
 #define TEALEAF_COMMS_NODE_H
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* OMP_NUM_THREADS if it is set; otherwise this rank's share of the cores that it may run on. */
 int node_threads(Context *context);

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 enum { HALO_TAG, ALARM_TAG };
 

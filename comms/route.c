@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/list.h"
+#include "src/base/list.h"
 
 typedef struct {
   int place; /* the other one */

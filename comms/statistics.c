@@ -1,9 +1,9 @@
 #include "comms/statistics.h"
 
 #include "comms/ranks.h"
-#include "src/device.h"
-#include "src/memory.h"
-#include "src/profile.h"
+#include "src/base/memory.h"
+#include "src/device/device.h"
+#include "src/device/profile.h"
 
 static void gather_activities(Context *context, TealeafCosts *costs) {
   enum { ENTRIES = (MOST_LEVELS + 1) * ACTIVITY_COUNT };

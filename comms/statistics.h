@@ -2,7 +2,7 @@
 #ifndef TEALEAF_COMMS_STATISTICS_H
 #define TEALEAF_COMMS_STATISTICS_H
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* Collective. The caller releases the activities. */
 TealeafCosts statistics_gather(Context *context);

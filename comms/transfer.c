@@ -4,9 +4,9 @@
 
 #include "comms/ranks.h"
 #include "comms/transport.h"
-#include "src/device_list.h"
-#include "src/memory.h"
-#include "src/profile.h"
+#include "src/base/memory.h"
+#include "src/device/device_list.h"
+#include "src/device/profile.h"
 
 enum { MOST_BYTES_A_CELL = 2 * sizeof(double) };
 

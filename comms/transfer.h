@@ -3,7 +3,7 @@
 #define TEALEAF_COMMS_TRANSFER_H
 
 #include "comms/route.h"
-#include "src/grid.h"
+#include "src/device/grid.h"
 
 typedef struct Transfer Transfer;
 

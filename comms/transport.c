@@ -3,7 +3,7 @@
 #include "comms/node.h"
 #include "comms/ranks.h"
 #include "comms/trial.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 /* On a GPU, a smaller tile is done in less time than its edges take to launch. */
 static const double LEAST_CELLS_TO_OVERLAP = 3e6;

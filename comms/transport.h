@@ -3,8 +3,8 @@
 #define TEALEAF_COMMS_TRANSPORT_H
 
 #include "comms/layout.h"
-#include "src/device.h"
-#include "src/settings.h"
+#include "comms/overlap.h"
+#include "src/device/device.h"
 
 typedef struct {
   int rank;

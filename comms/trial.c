@@ -2,8 +2,8 @@
 
 #include "comms/collective.h"
 #include "comms/ranks.h"
-#include "src/clock.h"
-#include "src/grid.h"
+#include "src/base/clock.h"
+#include "src/device/grid.h"
 
 /* The quickest batch counts, since the first has connections to make, and any may be disturbed. */
 enum { BATCHES = 4, ROUNDS_PER_BATCH = 8 };

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "comms/ranks.h"
-#include "src/bands.h"
-#include "src/memory.h"
+#include "src/base/bands.h"
+#include "src/base/memory.h"
 
 /* The integral of a field's magnitude over the mesh, times the capacity if that is wanted. */
 static double gross(const Client *client, const Mesh *mesh, TealeafField field, bool by_capacity) {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "io/fields/replacement.h"
-#include "src/schedule.h"
-#include "src/text.h"
+#include "physics/schedule.h"
+#include "src/base/text.h"
 
 static bool has_harmonic_mean(const Mesh *mesh, unsigned fields) {
   return mesh->face_mean == FACE_MEAN_AUTO ? has_field(fields, TEALEAF_CONDUCTIVITY)

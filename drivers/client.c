@@ -1,8 +1,8 @@
 #include "drivers/client.h"
 
 #include "io/deck/keywords.h"
-#include "src/memory.h"
-#include "src/schedule.h"
+#include "physics/schedule.h"
+#include "src/base/memory.h"
 
 static void destroy(void *client) { tealeaf_destroy(((Client *)client)->run); }
 

@@ -7,8 +7,8 @@
 #include "comms/ranks.h"
 #include "io/fields/field_reader.h"
 #include "io/fields/vtk_reader.h"
-#include "src/bands.h"
-#include "src/memory.h"
+#include "src/base/bands.h"
+#include "src/base/memory.h"
 
 typedef struct {
   const char *path;

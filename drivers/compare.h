@@ -2,7 +2,7 @@
 #ifndef TEALEAF_DRIVERS_COMPARE_H
 #define TEALEAF_DRIVERS_COMPARE_H
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* For --tolerance: a field's largest difference, as a share of its largest magnitude. */
 #define COMPARE_DEFAULT_TOLERANCE 1e-10

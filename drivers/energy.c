@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 #include "comms/ranks.h"
-#include "src/clock.h"
-#include "src/list.h"
-#include "src/text.h"
+#include "src/base/clock.h"
+#include "src/base/list.h"
+#include "src/base/text.h"
 
 /* NVML's counter moves only about every 0.1 s. */
 static const double LEAST_GPU_SECONDS = 0.5;

@@ -8,8 +8,8 @@
 #include "io/deck/text_file.h"
 #include "io/fields/replacement.h"
 #include "io/fields/start_file.h"
-#include "src/schedule.h"
-#include "src/text.h"
+#include "physics/schedule.h"
+#include "src/base/text.h"
 
 static const char DEFAULT_DECK[] = "tea.in", BRISTOL_ANSWERS[] = "tea.problems";
 

@@ -5,8 +5,8 @@
 
 #include "comms/ranks.h"
 #include "drivers/signals.h"
-#include "src/clock.h"
-#include "src/memory.h"
+#include "src/base/clock.h"
+#include "src/base/memory.h"
 
 /* How long a rank that has failed waits to learn whether others have too. */
 static const double SECONDS_TO_AGREE = 2, SECONDS_TO_HEAR = 0.5;

@@ -3,7 +3,7 @@
 
 #include "drivers/compare.h"
 #include "drivers/run.h"
-#include "src/clock.h"
+#include "src/base/clock.h"
 
 /* SimGrid loads the program as a library, and looks this up. */
 __attribute__((visibility("default"))) int main(int argc, char **argv) {

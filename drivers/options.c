@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "drivers/model_list.h"
-#include "src/build_info.h"
-#include "src/list.h"
-#include "src/text.h"
+#include "src/base/build_info.h"
+#include "src/base/list.h"
+#include "src/base/text.h"
 
 static const char USAGE[] =
     "usage: tealeaf [DECK] [options]\n"

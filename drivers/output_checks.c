@@ -7,7 +7,7 @@
 #include "io/fields/field_writer.h"
 #include "io/fields/matrix_market.h"
 #include "io/fields/vtk_series.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 static Objection objection_to(Context *context, const char *path, double bytes) {
   return context->ranks.rank == 0 ? replacement_objection(context, path, bytes) : (Objection){0};

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "io/deck/input_text.h"
-#include "src/clock.h"
-#include "src/schedule.h"
+#include "physics/schedule.h"
+#include "src/base/clock.h"
 
 static const double SECONDS_BETWEEN_DRAWINGS = 0.2;
 

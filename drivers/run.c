@@ -11,8 +11,8 @@
 #include "io/fields/replacement.h"
 #include "io/log/report.h"
 #include "io/log/tea_out.h"
-#include "src/clock.h"
-#include "src/text.h"
+#include "src/base/clock.h"
+#include "src/base/text.h"
 
 static bool writes_report(const Job *job, const Options *options) {
   return options->report && job->context.ranks.rank == 0;

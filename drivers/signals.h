@@ -2,7 +2,7 @@
 #ifndef TEALEAF_DRIVERS_SIGNALS_H
 #define TEALEAF_DRIVERS_SIGNALS_H
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 void signals_catch(void);
 

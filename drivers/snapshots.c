@@ -4,7 +4,7 @@
 #include "drivers/signals.h"
 #include "io/fields/field_writer.h"
 #include "io/fields/vtk_series.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 static const char DEFAULT_CHECKPOINT[] = "tea.checkpoint.h5", DEFAULT_SERIES[] = "tea";
 

@@ -6,9 +6,9 @@
 #include "drivers/progress.h"
 #include "io/deck/keywords.h"
 #include "io/log/tea_out.h"
-#include "src/list.h"
-#include "src/schedule.h"
-#include "src/text.h"
+#include "physics/schedule.h"
+#include "src/base/list.h"
+#include "src/base/text.h"
 
 static void summarise(const TimeLoop *loop) {
   RunRecord *record = loop->record;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "io/log/log.h"
-#include "src/list.h"
+#include "src/base/list.h"
 
 /* 0.001%, as in both families. */
 static const double STANDARD_TOLERANCE = 1e-5;

@@ -3,9 +3,9 @@
 
 #include "io/deck/keywords.h"
 #include "library/run.h"
-#include "src/list.h"
-#include "src/models/loader.h"
-#include "src/text.h"
+#include "src/base/list.h"
+#include "src/base/text.h"
+#include "src/device/loader.h"
 
 static bool is(const char *word, const char *expected) { return strcasecmp(word, expected) == 0; }
 

@@ -1,11 +1,11 @@
 /* What a simulation that has started can be asked. */
 #include "comms/ranks.h"
 #include "comms/statistics.h"
+#include "library/bandwidth.h"
 #include "library/run.h"
-#include "solvers/bandwidth.h"
-#include "solvers/time_step.h"
-#include "src/memory.h"
-#include "src/operator_rows.h"
+#include "physics/time_step.h"
+#include "solvers/linear/operator_rows.h"
+#include "src/base/memory.h"
 
 static void require_start(Tealeaf *run) {
   REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");

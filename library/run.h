@@ -7,7 +7,7 @@
 
 #include "comms/transport.h"
 #include "io/deck/deck.h"
-#include "solvers/simulation.h"
+#include "physics/simulation.h"
 
 /* What the caller may choose, beside the deck. */
 typedef struct {

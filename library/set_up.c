@@ -1,13 +1,13 @@
 /* From a deck, settings and cells to a simulation that can step. */
-#include "comms/model_choice.h"
 #include "comms/ranks.h"
 #include "io/deck/keywords.h"
 #include "io/deck/text_file.h"
+#include "library/model_choice.h"
 #include "library/run.h"
+#include "physics/time_step.h"
+#include "solvers/linear/operator_rows.h"
 #include "solvers/system.h"
-#include "solvers/time_step.h"
-#include "src/operator_rows.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 static void require_first_deck(Tealeaf *run, const char *given) {
   REQUIRE(run, given, "the deck is NULL");

@@ -4,9 +4,9 @@
 #include "comms/ranks.h"
 #include "io/deck/keywords.h"
 #include "library/run.h"
-#include "src/build_info.h"
-#include "src/memory.h"
-#include "src/models/loader.h"
+#include "src/base/build_info.h"
+#include "src/base/memory.h"
+#include "src/device/loader.h"
 
 static void escape_to_entry(Context *context) {
   Tealeaf *run = (Tealeaf *)context;

@@ -28,7 +28,7 @@ endif
 endif
 INSTALLED_MODELS := $(filter-out $(TEST_MODELS),$(BUILT_MODELS))
 MODEL_LIBRARIES := $(BUILT_MODELS:%=$(MODEL_DIR)/%.so)
-MODEL_HEADERS := $(sort $(wildcard src/kernels/* src/models/*.h src/box*.h))
+MODEL_HEADERS := $(sort $(wildcard src/kernels/* src/models/*.h src/base/box*.h src/base/language.h))
 # A model exports its Model under a name that holds a checksum of those headers. So a program never
 # finds one whose kernels, arguments or interface differ from its own.
 MODEL_SYMBOL := tealeaf_model_$(firstword $(shell cat $(MODEL_HEADERS) | cksum))

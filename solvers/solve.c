@@ -1,8 +1,8 @@
 #include "solvers/solve.h"
 
-#include "src/list.h"
-#include "src/profile.h"
-#include "src/timing.h"
+#include "src/base/list.h"
+#include "src/device/profile.h"
+#include "src/device/timing.h"
 
 /* Iterations queued on an asynchronous device before the host looks at the result. */
 enum { FIRST_BATCH = 4, LONGEST_BATCH = RECENT_ITERATIONS / 2 };

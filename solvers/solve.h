@@ -4,7 +4,7 @@
 
 #include "comms/collective.h"
 #include "comms/transport.h"
-#include "src/operator.h"
+#include "solvers/linear/operator.h"
 
 enum { MOST_WORK_FIELDS = 8 };
 

@@ -1,8 +1,8 @@
 #include "solvers/system.h"
 
 #include "comms/node.h"
-#include "src/exact_sums.h"
-#include "src/profile.h"
+#include "src/device/exact_sums.h"
+#include "src/device/profile.h"
 
 static const Method *const METHODS[] = {[SOLVER_JACOBI] = &JACOBI,
                                         [SOLVER_CG] = &CONJUGATE_GRADIENTS,

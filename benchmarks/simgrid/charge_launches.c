@@ -3,8 +3,8 @@
  * thousand ranks is always one that the host interrupted. */
 #include <stdlib.h>
 
-#include "src/box.h"
-#include "src/device.h"
+#include "src/base/box.h"
+#include "src/device/device.h"
 
 void smpi_execute_flops(double flops);
 void __real_device_launch(Context *context, Launch launch);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "io/deck/syntax.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 static bool has_yaml_name(const char *name) {
   const char *extension = strrchr(name, '.');

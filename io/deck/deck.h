@@ -3,7 +3,7 @@
 #define TEALEAF_IO_DECK_DECK_H
 
 #include "io/deck/input_text.h"
-#include "src/problem.h"
+#include "physics/problem.h"
 
 /* A report or a tea.out may be of any size, so long as the deck in it ends within the second. */
 enum { MOST_DECK_MEBIBYTES = 8, MOST_ECHOED_DECK_MEBIBYTES = 64 };

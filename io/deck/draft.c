@@ -5,7 +5,7 @@
 
 #include "io/deck/boundary.h"
 #include "io/deck/slips.h"
-#include "src/list.h"
+#include "src/base/list.h"
 
 static const Keyword *setting_named(const char *name) { return keyword_find(DECK_KEYWORDS, name); }
 

@@ -4,7 +4,7 @@
 
 #include "io/deck/boundary.h"
 #include "io/deck/slips.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 static void fill_defaults(Draft *draft, const DeckOptions *options) {
   Problem *problem = &draft->values.problem;

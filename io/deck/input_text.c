@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/text.h"
+#include "src/base/text.h"
 
 enum { LINE_BYTES = 2048, LONGEST_NUMBER = 400 };
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* bytes[size] is a NUL. */
 typedef struct {

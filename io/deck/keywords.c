@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "io/deck/boundary.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 // clang-format off
 static const Choice DIALECTS[] = {{"reference", DIALECT_REFERENCE}, {"bristol", DIALECT_BRISTOL}, {0}};

@@ -3,7 +3,7 @@
 #define TEALEAF_IO_DECK_KEYWORDS_H
 
 #include "io/deck/input_text.h"
-#include "src/problem.h"
+#include "physics/problem.h"
 
 typedef enum {
   /* Settings: each is stored in a record. */

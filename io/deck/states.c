@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/list.h"
+#include "src/base/list.h"
 
 static const char *const SOLIDS[] = {
     [GEOMETRY_RECTANGLE] = "cuboid", [GEOMETRY_CIRCLE] = "sphere", [GEOMETRY_POINT] = "point"};

@@ -6,7 +6,7 @@
 
 #include "io/deck/boundary.h"
 #include "io/deck/syntax.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 typedef struct {
   Lines lines;

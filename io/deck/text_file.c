@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "comms/ranks.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 /* Returns NULL, or why it could not. */
 static char *read_file(Text *text, TextKind kind) {

@@ -4,7 +4,7 @@
 
 #include "io/deck/boundary.h"
 #include "io/deck/syntax.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 enum { MOST_NESTING = 16, MOST_ALIASES = 10000, MOST_NODES = 500000 };
 

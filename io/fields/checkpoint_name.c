@@ -10,7 +10,7 @@
 
 #include "io/fields/field_reader.h"
 #include "io/fields/frames.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 #define SPARE_MARK ".other-"
 

@@ -1,6 +1,6 @@
 #include "io/fields/field_arrays.h"
 
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 FieldArrays field_arrays_create(Context *context, unsigned fields, int64_t cells) {
   FieldArrays arrays = {0};

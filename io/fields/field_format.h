@@ -3,8 +3,9 @@
 #ifndef TEALEAF_IO_FIELDS_FIELD_FORMAT_H
 #define TEALEAF_IO_FIELDS_FIELD_FORMAT_H
 
-#include "src/context.h"
-#include "src/settings.h"
+#include "physics/cell_source.h"
+#include "physics/mesh.h"
+#include "src/base/context.h"
 
 enum { NEWEST_FIELD_FORMAT = 2 };
 

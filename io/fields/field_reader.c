@@ -10,7 +10,7 @@
 
 #include "io/deck/spelling.h"
 #include "io/fields/hdf5_common.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 struct FieldReader {
   Context *context;

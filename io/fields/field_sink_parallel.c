@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "comms/ranks.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 struct FieldSink {
   const Replacement *replacement;

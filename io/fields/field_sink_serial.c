@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "io/fields/regroup.h"
-#include "src/context.h"
-#include "src/memory.h"
+#include "src/base/context.h"
+#include "src/base/memory.h"
 
 struct FieldSink {
   const Replacement *replacement;

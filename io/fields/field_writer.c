@@ -12,8 +12,8 @@
 #include "io/fields/field_arrays.h"
 #include "io/fields/field_sink.h"
 #include "io/fields/hdf5_common.h"
-#include "src/bands.h"
-#include "src/memory.h"
+#include "src/base/bands.h"
+#include "src/base/memory.h"
 
 /* Fields begin on a page, so that a band of whole pages is written without reading any. */
 enum { PAGE_BYTES = 4096, METADATA_BYTES = 5 * PAGE_BYTES };

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/list.h"
+#include "src/base/list.h"
 
 void frames_add(Context *context, Frames *frames, SeriesFrame frame) {
   frames->context = context;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "io/fields/replacement.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 typedef struct {
   char path[PATH_MAX + NAME_MAX]; /* empty until it is needed */

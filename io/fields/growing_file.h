@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 typedef struct {
   /* Item 0 begins with the file's heading. */

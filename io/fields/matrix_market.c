@@ -5,7 +5,7 @@
 
 #include "comms/ranks.h"
 #include "io/fields/replacement.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 /* A row of the mesh passes to rank 0 in pieces of at most so many cells. */
 enum { PIECE_CELLS = 1 << 16 };

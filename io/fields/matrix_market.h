@@ -3,7 +3,7 @@
 #define TEALEAF_IO_FIELDS_MATRIX_MARKET_H
 
 #include "io/fields/shape.h"
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* read() fills arrays for a box within the tile, as tealeaf_matrix() does, and b. */
 typedef struct {

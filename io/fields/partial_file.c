@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "src/text.h"
+#include "src/base/text.h"
 
 enum { SECONDS_A_DAY = 86400 };
 

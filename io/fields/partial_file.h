@@ -3,7 +3,7 @@
 #ifndef TEALEAF_IO_FIELDS_PARTIAL_FILE_H
 #define TEALEAF_IO_FIELDS_PARTIAL_FILE_H
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 typedef struct {
   uint64_t host; /* within which process numbers are unique */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "comms/ranks.h"
-#include "src/context.h"
-#include "src/memory.h"
+#include "src/base/context.h"
+#include "src/base/memory.h"
 
 typedef struct {
   int *counts, *offsets;

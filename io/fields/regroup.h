@@ -3,8 +3,8 @@
 #ifndef TEALEAF_IO_FIELDS_REGROUP_H
 #define TEALEAF_IO_FIELDS_REGROUP_H
 
-#include "src/box.h"
-#include "src/context.h"
+#include "src/base/box.h"
+#include "src/base/context.h"
 
 typedef struct Regrouper Regrouper;
 

@@ -9,7 +9,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "src/text.h"
+#include "src/base/text.h"
 
 static char *folder_of(Context *context, const char *path) {
   const char *slash = strrchr(path, '/');

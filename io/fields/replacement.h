@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "io/fields/partial_file.h"
-#include "src/context.h"
+#include "src/base/context.h"
 
 typedef struct {
   Context *context;

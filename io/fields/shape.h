@@ -2,7 +2,8 @@
 #ifndef TEALEAF_IO_FIELDS_SHAPE_H
 #define TEALEAF_IO_FIELDS_SHAPE_H
 
-#include "src/settings.h"
+#include "physics/cell_source.h"
+#include "physics/mesh.h"
 
 static inline Triple shape_of(const Mesh *mesh) {
   return (Triple){{mesh->x_cells, mesh->y_cells, mesh->z_cells}};

@@ -8,10 +8,10 @@
 #include "comms/ranks.h"
 #include "io/fields/field_arrays.h"
 #include "io/fields/field_reader.h"
-#include "src/bands.h"
-#include "src/context.h"
-#include "src/memory.h"
-#include "src/schedule.h"
+#include "physics/schedule.h"
+#include "src/base/bands.h"
+#include "src/base/context.h"
+#include "src/base/memory.h"
 
 struct StartFile {
   Context *context;

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "io/fields/vtk_series.h"
-#include "src/list.h"
-#include "src/text.h"
+#include "src/base/list.h"
+#include "src/base/text.h"
 
 /* The values stay in the file. */
 typedef struct VtkBlock {

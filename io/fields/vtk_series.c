@@ -9,8 +9,8 @@
 #include "io/fields/field_arrays.h"
 #include "io/fields/replacement.h"
 #include "io/fields/shape.h"
-#include "src/bands.h"
-#include "src/text.h"
+#include "src/base/bands.h"
+#include "src/base/text.h"
 
 #define BLOCK_NAME "tea.%05d.%05d.vtk"
 

@@ -7,7 +7,7 @@
 #include "io/fields/field_writer.h"
 #include "io/fields/replacement.h"
 #include "io/fields/shape.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 #define STEP_MARK "      <Grid Name=\"step "
 #define TIME_MARK "        <Time Value=\""

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "io/log/yaml_writer.h"
-#include "src/problem.h"
+#include "physics/problem.h"
 
 /* The caller releases the text. */
 char *deck_as_yaml(Context *context, const Problem *problem);

@@ -1,7 +1,7 @@
 #include "io/log/known_answers.h"
 
 #include "io/deck/deck.h"
-#include "src/list.h"
+#include "src/base/list.h"
 
 static char PIPE_DECK[] =
     "*tea\n"

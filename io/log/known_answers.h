@@ -3,7 +3,7 @@
 #define TEALEAF_IO_LOG_KNOWN_ANSWERS_H
 
 #include "io/deck/input_text.h"
-#include "src/problem.h"
+#include "physics/problem.h"
 
 typedef struct {
   int x_cells, y_cells, z_cells; /* the last is 0 in 2D */

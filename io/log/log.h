@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 /* Starts as zeros, but for `context`. */
 typedef struct {

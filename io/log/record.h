@@ -3,7 +3,7 @@
 #define TEALEAF_IO_LOG_RECORD_H
 
 #include "io/log/log.h"
-#include "src/problem.h"
+#include "physics/problem.h"
 
 typedef struct {
   int step;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "src/list.h"
+#include "src/base/list.h"
 
 enum { MOST_WORDS = 8 };
 

@@ -9,8 +9,8 @@
 #include "io/fields/replacement.h"
 #include "io/log/deck_writer.h"
 #include "io/log/profile_table.h"
-#include "src/build_info.h"
-#include "src/memory.h"
+#include "src/base/build_info.h"
+#include "src/base/memory.h"
 
 enum { REPORT_FORMAT_VERSION = 1 };
 

@@ -11,7 +11,7 @@
 #include "io/log/deck_writer.h"
 #include "io/log/log.h"
 #include "io/log/profile_table.h"
-#include "src/build_info.h"
+#include "src/base/build_info.h"
 
 /* Fortran's E format: 0.1234E+02. An exponent of three digits keeps its E, unlike Fortran's. */
 static Digits fortran(double value, int digits) {

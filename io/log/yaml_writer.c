@@ -5,7 +5,7 @@
 #include <yaml.h>
 
 #include "io/deck/input_text.h"
-#include "src/text.h"
+#include "src/base/text.h"
 
 struct YamlWriter {
   Context *context;

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_IO_LOG_YAML_WRITER_H
 #define TEALEAF_IO_LOG_YAML_WRITER_H
 
-#include "src/context.h"
+#include "src/base/context.h"
 
 typedef struct YamlWriter YamlWriter;
 

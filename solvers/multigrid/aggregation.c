@@ -3,8 +3,8 @@
 #include "comms/ranks.h"
 #include "solvers/multigrid/shapes.h"
 #include "solvers/multigrid/sketch.h"
-#include "src/device_list.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
+#include "src/device/device_list.h"
 
 /* The probes are nearly steady already, from the level above. */
 enum { PROBE_STEPS = 2 * RINGS };

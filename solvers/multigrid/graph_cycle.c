@@ -1,6 +1,6 @@
 #include "solvers/multigrid/graph_cycle.h"
 
-#include "src/device_list.h"
+#include "src/device/device_list.h"
 
 /* Each level misjudges a few couplings, and somewhere on a large mesh those of many levels add up.
  * Solving one level better parts them. An odd number of visits keeps the cycle positive definite.

@@ -3,7 +3,7 @@
 #define TEALEAF_SOLVERS_MULTIGRID_GRAPH_LEVEL_H
 
 #include "comms/transfer.h"
-#include "src/profile.h"
+#include "src/device/profile.h"
 
 typedef struct {
   int64_t places; /* on all ranks */

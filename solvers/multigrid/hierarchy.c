@@ -2,7 +2,7 @@
 
 #include "solvers/multigrid/aggregation.h"
 #include "solvers/multigrid/coarsening.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 /* For a cell, while the first coarse level is built. How many more depends on the medium. */
 enum { LEAST_FLOATS_FOR_AGGREGATES = 16 };

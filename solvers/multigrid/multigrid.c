@@ -1,10 +1,10 @@
 /* CG in double precision, preconditioned by a V-cycle that is usually in single. */
 #include "comms/node.h"
 #include "comms/ranks.h"
-#include "solvers/krylov/cg.h"
+#include "solvers/fused/cg.h"
 #include "solvers/multigrid/choice.h"
 #include "solvers/multigrid/cycle.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 /* Beyond this, r's rounding errors shift the mean of x by more than 1e-12 or so. */
 static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;

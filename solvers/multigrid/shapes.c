@@ -1,6 +1,6 @@
 #include "solvers/multigrid/shapes.h"
 
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 /* Where a level's faces add up to no more than its mass, the sweeps alone solve it. */
 static const double COARSEST_FACE_RATIO = 1;

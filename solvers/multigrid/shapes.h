@@ -6,7 +6,7 @@
 #define TEALEAF_SOLVERS_MULTIGRID_SHAPES_H
 
 #include "solvers/solve.h"
-#include "src/profile.h"
+#include "src/device/profile.h"
 
 typedef struct {
   /* What the level above sees. Where it wraps around an odd number of cells, the colours would

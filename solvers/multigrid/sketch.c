@@ -2,7 +2,7 @@
 
 #include "comms/ranks.h"
 #include "solvers/multigrid/shapes.h"
-#include "src/device_list.h"
+#include "src/device/device_list.h"
 
 Buffer sketch_list(const Sketch *sketch) {
   return list_create(sketch->grid.context, sketch_nodes(sketch) + (Index)1, FLOATS);

@@ -2,8 +2,8 @@
 #ifndef TEALEAF_SRC_KERNELS_ARGUMENTS_H
 #define TEALEAF_SRC_KERNELS_ARGUMENTS_H
 
-#include "src/box_type.h"
-#include "src/kernels/language.h"
+#include "src/base/box_type.h"
+#include "src/base/language.h"
 
 enum { MOST_SUMS = 9 };
 
@@ -17,11 +17,6 @@ enum { MOST_SUMS = 9 };
 
 /* Columns that are multiples of this are aligned, unless portable kernels work on a narrow tile. */
 enum { ALIGNED_COLUMNS = 16 };
-
-/* Cell (i, j, k) of a field is its element origin + k * plane + j * pitch + i. */
-typedef struct {
-  Index origin, pitch, plane;
-} Frame;
 
 /* Known on the host, and passed by value. */
 typedef struct {
@@ -97,20 +92,6 @@ enum {
   STORED = 256, /* the operator or level has fields for its masses and faces */
   RESIDUAL = 512
 };
-
-CELL_FUNCTION Index index_in(Frame frame, int i, int j, int k) {
-  return frame.origin + k * frame.plane + j * frame.pitch + i;
-}
-
-CELL_FUNCTION bool plane_holds(Box box, int i, int j) {
-  return (i >= box.lo[X]) & (i < box.hi[X]) & (j >= box.lo[Y]) & (j < box.hi[Y]);
-}
-
-CELL_FUNCTION bool layer_is_in(Box box, int k) { return (k >= box.lo[Z]) & (k < box.hi[Z]); }
-
-CELL_FUNCTION Index stride_along(Frame frame, int axis) {
-  return axis == X ? 1 : axis == Y ? frame.pitch : frame.plane;
-}
 
 /* In a kernel: its cell's index in its fields. */
 #define HERE index_in(p->frame, i, j, k)

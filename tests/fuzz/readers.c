@@ -8,7 +8,7 @@
 #include "io/log/deck_writer.h"
 #include "io/log/known_answers.h"
 #include "io/log/reference.h"
-#include "src/memory.h"
+#include "src/base/memory.h"
 
 enum { SIDE = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_PLAN_H
 #define TEALEAF_SRC_MODELS_COMMON_PLAN_H
 
-#include "src/box.h"
+#include "src/base/box.h"
 #include "src/models/common/strips.h"
 #include "src/models/model.h"
 

@@ -6,7 +6,7 @@
 
 #include <cooperative_groups.h>
 
-#include "src/box.h"
+#include "src/base/box.h"
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
 

@@ -4,7 +4,7 @@
 #ifndef TEALEAF_SRC_MODELS_CUDA_CYCLE_CUH
 #define TEALEAF_SRC_MODELS_CUDA_CYCLE_CUH
 
-#include "src/box.h"
+#include "src/base/box.h"
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
 

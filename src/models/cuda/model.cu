@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "src/box.h"
+#include "src/base/box.h"
 #include "src/models/cuda/choose_gpu.cuh"
 #include "src/models/cuda/reduce.cuh"
 #include "src/models/cuda/streams.cuh"

@@ -7,7 +7,7 @@
 #ifndef TEALEAF_SRC_MODELS_CUDA_STRIP_CUH
 #define TEALEAF_SRC_MODELS_CUDA_STRIP_CUH
 
-#include "src/box.h"
+#include "src/base/box.h"
 #include "src/models/cuda/reduce.cuh"
 
 /* One lane's two cells of a layer. */

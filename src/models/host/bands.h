@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SRC_MODELS_HOST_BANDS_H
 #define TEALEAF_SRC_MODELS_HOST_BANDS_H
 
-#include "src/box.h"
+#include "src/base/box.h"
 #include "src/models/model.h"
 
 enum { SCRATCH_BYTES = 2 << 20 };

@@ -11,7 +11,7 @@ opencl_COMMAND = $(HOST_CC) $(HOST_CFLAGS) $(OPENCL_FLAGS) $(SHARED_FLAGS) src/m
   $(OPENCL_SOURCE) $(OPENCL_LIBS)
 
 # The host's preprocessor makes one text of the kernels, and sed makes a C string of that.
-$(OPENCL_SOURCE): src/models/opencl/kernels.cl $(COMMON_INPUTS) $(wildcard src/kernels/* src/box*.h)
+$(OPENCL_SOURCE): src/models/opencl/kernels.cl $(COMMON_INPUTS) $(wildcard src/kernels/* src/base/*.h)
 	@mkdir -p $(@D)
 	$(call say,CPP)$(HOST_CC) -E -P -undef -I. -D__OPENCL_VERSION__=120 -x c $< -o $(@:.c=.cl)
 	$(call say,EMBED)sed -e '1i const char OPENCL_SOURCE[] =' -e 's/[\\"]/\\&/g; s/.*/"&\\n"/; $$s/$$/;/' \

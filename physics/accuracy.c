@@ -1,0 +1,272 @@
+#include "physics/accuracy.h"
+
+#include <float.h>
+#include <limits.h>
+
+#include "physics/heat_flows.h"
+#include "src/base/clock.h"
+
+/* No answer in double precision is surely closer than this share of its magnitude. */
+static const double ROUNDING = 4 * DBL_EPSILON;
+
+/* A step's error in heat is left in the body, and may come out when the flows have become small. */
+static const double FLOW_MARGIN_OF_A_STEP = 100, FLOW_MARGIN_IF_STEADY = 2;
+static const double LARGEST_FLOW_MARGIN = 1000;
+
+/* Each correction aims this far below what is allowed, but no method can cut a residual by more. */
+static const double AIM = 0.1, BEST_REDUCTION = 1e-15;
+
+/* A correction that stops at the iteration limit counts as a gain if it does this well. */
+static const double LEAST_GAIN = 10;
+
+enum { MOST_CORRECTIONS = 5, MOST_STEPS_FORESEEN = 1000 };
+
+/* ---- What is allowed ---- */
+
+double error_share(double error, TealeafRange range, int steps) {
+  return share_of(error - steps * ROUNDING * range_magnitude(range), range_width(range));
+}
+
+/* Temperatures that die away are not followed below the rounding of the rounding. */
+static double rounding_of(const Demand *demand, const Accuracy *found) {
+  const TealeafRange sides = demand->heat ? side_temperatures(demand->heat) : EMPTY_RANGE;
+  return ROUNDING * fmax(range_magnitude(range_joined(found->range, sides)),
+                         DBL_EPSILON * demand->largest_ever);
+}
+
+/* The steps' errors add up, so each takes only its share of what is left. More steps may follow
+ * than the deck foresees. */
+static double error_allowed(const Demand *demand, const Accuracy *found) {
+  const double whole = MOST_ERROR * range_width(range_joined(found->range, demand->earlier));
+  const double left = demand->earlier_error < whole ? whole - demand->earlier_error : whole;
+  const int steps = max_int(min_int(demand->steps_left, MOST_STEPS_FORESEEN), demand->steps_taken);
+  return fmax(left / (steps + 1.0), rounding_of(demand, found));
+}
+
+static double largest_flow(const double flows[SIDES]) {
+  double largest = 0;
+  for (int side = 0; side < SIDES; side++)
+    largest = fmax(largest, fabs(flows[side]));
+  return largest;
+}
+
+/* The flow that rounding alone may cause. */
+static double flow_noise(const Demand *demand, const Accuracy *found) {
+  if (!demand->heat)
+    return 0;
+  return rounding_of(demand, found) * flow_by_degree(demand->heat, demand->steps_taken + 1) +
+         ROUNDING * demand->heat->heat_moved / demand->heat->unit;
+}
+
+/* It is enough to know that the flows are too small to resolve. */
+static double flow_error_allowed(const Demand *demand, const Accuracy *found, double margin) {
+  const double largest = largest_flow(found->flows), noise = flow_noise(demand, found);
+  return fmax(MOST_FLOW_ERROR / margin * largest, fmax(noise, noise / MOST_FLOW_ERROR - largest));
+}
+
+double flow_error_share(const Demand *demand, const Accuracy *found) {
+  if (found->outcome == CANNOT_BE_RIGHT && !found->flows_are_resolved)
+    return 0;
+  return MOST_FLOW_ERROR * share_of(found->flow_error, flow_error_allowed(demand, found, 1));
+}
+
+/* Where every temperature has always been the same, a flow of 0 is exact. Where corrections have
+ * failed, the rounding of the cells along the sides counts too. */
+static bool flows_are_resolved(const Demand *demand, const Accuracy *found) {
+  const double largest = largest_flow(found->flows);
+  if (range_width(range_joined(found->range, demand->earlier)) == 0 && largest == 0 &&
+      found->flow_error == 0)
+    return true;
+  double noise = 2 * flow_noise(demand, found);
+  if (demand->heat && found->outcome == CANNOT_BE_RIGHT &&
+      found->flow_error > MOST_FLOW_ERROR * largest)
+    noise = fmax(noise, rounding_of(demand, found) * demand->heat->side_conductance);
+  return MOST_FLOW_ERROR * largest >= noise;
+}
+
+/* Flows that fell steeply in this step may do so again in the next. */
+static double flow_margin(const Demand *demand, const Accuracy *found) {
+  if (!demand->heat || demand->heat->mesh->is_steady)
+    return FLOW_MARGIN_IF_STEADY;
+  const double fall = share_of(largest_flow(demand->flows_before), largest_flow(found->flows));
+  return fmax(FLOW_MARGIN_OF_A_STEP, fmin(fall, LARGEST_FLOW_MARGIN));
+}
+
+/* How many times the errors exceed what this step is allowed. */
+static double excess(const Demand *demand, const Accuracy *found) {
+  const double margin = flow_margin(demand, found);
+  return fmax(share_of(found->error, error_allowed(demand, found)),
+              share_of(found->flow_error, flow_error_allowed(demand, found, margin)));
+}
+
+/* ---- What there is ---- */
+
+static double flow_error_of(const Demand *demand, ResidualSize residual) {
+  return demand->heat ? flow_error_bound(demand->heat, residual.total, residual.error) : 0;
+}
+
+/* Judges x by its residual alone, which it leaves in work[0]. */
+static Accuracy examine_answer(const Demand *demand, const Examiner *examiner) {
+  if (demand->heat && operator_is_stored(&examiner->system->a))
+    conduction_residual(demand->heat, examiner->system->work[0]);
+  else
+    solve_residual(demand->solve);
+  Accuracy found = {.residual = examine_residual(examiner),
+                    .range = examiner_range(examiner, demand->solve->x)};
+  found.error = found.residual.error;
+  found.flow_error = flow_error_of(demand, found.residual);
+  if (demand->heat)
+    heat_flows(demand->heat, found.flows);
+  return found;
+}
+
+/* What a correction v shows of x, and of x + v. */
+typedef struct {
+  Accuracy as_it_is, corrected;
+} Comparison;
+
+/* Beside a good conductor, a flow rests on digits of the temperature that x cannot hold. So the
+ * flows of x and v are added, and not the fields. */
+static Comparison examine_correction(const Demand *demand, const Examiner *examiner,
+                                     const Accuracy *before, const double *v) {
+  ResidualSize rest = examine_residual(examiner);
+  rest.error += ROUNDING * before->residual.error;
+  rest.total += ROUNDING * before->residual.total;
+  const TealeafRange change = examiner_range(examiner, v);
+  double flow_changes[SIDES] = {0};
+  if (demand->heat)
+    heat_flow_changes(demand->heat, v, flow_changes);
+
+  Comparison found = {*before, *before};
+  found.corrected.error = rest.error + DBL_EPSILON / 2 * range_magnitude(before->range);
+  found.corrected.flow_error = flow_error_of(demand, rest);
+  for (int side = 0; side < SIDES; side++)
+    found.corrected.flows[side] += flow_changes[side];
+  found.as_it_is.error = fmin(before->error, range_magnitude(change) + rest.error);
+  found.as_it_is.flow_error =
+      fmin(before->flow_error, largest_flow(flow_changes) + found.corrected.flow_error);
+  return found;
+}
+
+/* ---- Going on ---- */
+
+typedef struct {
+  const Demand *demand;
+  const Examiner *examiner;
+  Corrector *corrector;
+  Accuracy by_residual; /* of the present x */
+  Accuracy best;        /* the same, with what corrections have shown */
+  int iterations[2];    /* of the corrections that were added */
+  int iterations_left;  /* under the user's limit */
+  bool lacked_iterations;
+} Refinement;
+
+static bool is_done(const Refinement *refinement) {
+  return excess(refinement->demand, &refinement->best) <= 1;
+}
+
+static void add_correction(Refinement *refinement, Accuracy corrected) {
+  const Grid *grid = &refinement->examiner->system->a.grid;
+  device_launch(grid->context, LAUNCH(grid, KERNEL_add_step_double, ADD_STEP_TAKES,
+                                      .d = refinement->corrector->own.v,
+                                      .x = refinement->demand->solve->x, .alpha = 1));
+  refinement->by_residual = examine_answer(refinement->demand, refinement->examiner);
+  corrected.range = refinement->by_residual.range;
+  corrected.residual = refinement->by_residual.residual;
+  corrected.error = fmin(corrected.error, refinement->by_residual.error);
+  refinement->best = corrected;
+}
+
+/* Solves for the error once. Returns whether that gained, and so was added to x. If it shows that x
+ * is right as it stands, x is left alone. */
+static bool correct_once(Refinement *refinement, CorrectionMethod method) {
+  const Demand *demand = refinement->demand;
+  const Accuracy before = refinement->by_residual;
+  const double reduction = fmax(AIM / fmax(excess(demand, &before), 1), BEST_REDUCTION);
+  const Correction correction =
+      corrector_solve(refinement->corrector, method, before.residual.total, reduction);
+  if (correction.progress != BROKEN_DOWN) {
+    const Comparison found =
+        examine_correction(demand, refinement->examiner, &before, refinement->corrector->own.v);
+    if (excess(demand, &found.as_it_is) < excess(demand, &refinement->best))
+      refinement->best = found.as_it_is;
+    if (is_done(refinement))
+      return false;
+    const bool gains = correction.progress == CONVERGED ||
+                       LEAST_GAIN * excess(demand, &found.corrected) < excess(demand, &before);
+    refinement->lacked_iterations = gains && correction.iterations > refinement->iterations_left;
+    if (gains && !refinement->lacked_iterations) {
+      refinement->iterations[method] += correction.iterations;
+      refinement->iterations_left -= correction.iterations;
+      add_correction(refinement, found.corrected);
+      return true;
+    }
+  }
+  examine_answer(demand, refinement->examiner); /* the next method starts from x's residual */
+  return false;
+}
+
+static void correct_while_gaining(Refinement *refinement, CorrectionMethod method) {
+  for (int n = 0; n < MOST_CORRECTIONS && !is_done(refinement); n++)
+    if (!correct_once(refinement, method))
+      return;
+}
+
+/* -1 if the user's settings allow no correction at all. */
+static int iterations_left_after(const Solve *solve) {
+  const SolverSettings *settings = &solve->system->settings;
+  if (settings->fixed_iterations || settings->eps > LOOSEST_SAFE_EPS)
+    return -1;
+  if (settings->limit_is_soft)
+    return INT_MAX;
+  return solve->result.converged ? settings->max_iterations - solve->result.iterations : -1;
+}
+
+/* x may not change, but solving for its error can still spare the user a needless warning. */
+static void look_closer(Refinement *refinement) {
+  const Demand *demand = refinement->demand;
+  const Accuracy *found = &refinement->best;
+  const bool is_worth_it =
+      !demand->has_warned &&
+      (found->error <= error_allowed(demand, found) ||
+       bound_may_be_loose(refinement->examiner, found->residual, range_magnitude(found->range)));
+  if (is_worth_it && corrector_has_room(refinement->corrector))
+    correct_once(refinement, BY_OWN_METHOD);
+}
+
+static Outcome refine(Refinement *refinement) {
+  if (is_done(refinement))
+    return IS_RIGHT;
+  if (refinement->iterations_left < 0) {
+    look_closer(refinement);
+    return is_done(refinement) ? IS_RIGHT : WAS_CUT_SHORT;
+  }
+  if (!corrector_has_room(refinement->corrector))
+    return LACKS_MEMORY;
+  correct_while_gaining(refinement, BY_OWN_METHOD);
+  if (corrector_has_second_method(refinement->corrector))
+    correct_while_gaining(refinement, BY_MULTIGRID);
+  if (is_done(refinement))
+    return IS_RIGHT;
+  return refinement->lacked_iterations ? WAS_CUT_SHORT : CANNOT_BE_RIGHT;
+}
+
+Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Corrector *corrector) {
+  const Accuracy first = examine_answer(demand, examiner);
+  if (!isfinite(first.residual.norm))
+    fail(examiner->system->context, TEALEAF_FAILED,
+         "the solver broke down: its answer is not finite");
+  Refinement refinement = {demand,    examiner,
+                           corrector, first,
+                           first,     .iterations_left = iterations_left_after(demand->solve)};
+  const double began = seconds_now();
+  const Outcome outcome = refine(&refinement);
+
+  Accuracy found = refinement.best;
+  found.outcome = outcome;
+  found.flows_are_resolved = flows_are_resolved(demand, &found);
+  memcpy(found.extra_iterations, refinement.iterations, sizeof found.extra_iterations);
+  if (found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID] > 0)
+    found.extra_seconds = seconds_now() - began;
+  return found;
+}

@@ -1,0 +1,52 @@
+/* Where the cells' values come from: states, a medium, a file, or the caller's arrays. */
+#ifndef TEALEAF_PHYSICS_CELL_SOURCE_H
+#define TEALEAF_PHYSICS_CELL_SOURCE_H
+
+#include <string.h>
+
+#include "include/tealeaf.h"
+#include "src/base/box.h"
+
+/* Kernels cannot include the public header, so there are two types for one layout. */
+static inline Box box_from(TealeafBox given) {
+  Box box;
+  memcpy(&box, &given, sizeof box);
+  return box;
+}
+
+static inline TealeafBox box_for_caller(Box box) {
+  TealeafBox given;
+  memcpy(&given, &box, sizeof given);
+  return given;
+}
+
+enum { CELL_FIELDS = TEALEAF_SOURCE + 1 };
+
+static inline bool has_field(unsigned fields, TealeafField field) { return fields >> field & 1; }
+
+enum { MATERIAL_FIELDS = 1 << TEALEAF_CONDUCTIVITY | 1 << TEALEAF_CAPACITY | 1 << TEALEAF_SOURCE };
+
+/* For a box that this rank owns, read() fills each of the CELL_FIELDS arrays
+ * that is not NULL, and is not collective. It is never asked for the energy, or for a material that
+ * it lacks. The simulation may not keep the density, so whoever writes it out reads it here again.
+ */
+typedef struct {
+  void (*read)(void *self, Box box, double *const *fields);
+  void *self;
+  unsigned materials; /* 1 << field, for each of conductivity, capacity and source that it has */
+} CellSource;
+
+/* Reads only those of `fields` whose bit is in `wanted`. */
+static inline void cells_read_some(CellSource cells, unsigned wanted, Box box,
+                                   double *const *fields) {
+  double *some[CELL_FIELDS];
+  bool has_any = false;
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    some[field] = has_field(wanted, field) ? fields[field] : NULL;
+    has_any |= some[field] != NULL;
+  }
+  if (has_any)
+    cells.read(cells.self, box, some);
+}
+
+#endif

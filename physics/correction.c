@@ -1,0 +1,114 @@
+#include "physics/correction.h"
+
+#include <float.h>
+
+#include "comms/ranks.h"
+#include "physics/coefficients.h"
+#include "solvers/system.h"
+#include "src/base/memory.h"
+
+enum { MOST_MULTIGRID_ITERATIONS = 1000 };
+
+bool corrector_has_room(Corrector *corrector) {
+  ErrorEquation *own = &corrector->own;
+  const Grid *grid = &own->system->a.grid;
+  double **const fields[] = {&own->v, &own->r};
+  for (int n = 0; n < 2; n++)
+    if (!*fields[n])
+      *fields[n] = device_try_to_allocate(grid->context, (size_t)field_bytes(grid, DOUBLES));
+  return !ranks_any(grid->context, !own->v || !own->r);
+}
+
+bool corrector_has_second_method(const Corrector *corrector) {
+  const SolverSettings *settings = &corrector->own.system->settings;
+  return settings->solver != SOLVER_MULTIGRID || settings->cycle_precision != PRECISION_DOUBLE ||
+         settings->max_iterations < MOST_MULTIGRID_ITERATIONS;
+}
+
+static double *copy_for(const Grid *grid, const Grid *from_grid, const double *from) {
+  double *copy = field_create(grid, DOUBLES);
+  field_copy_between(grid, copy, from_grid, from);
+  return copy;
+}
+
+static ErrorEquation multigrid_beside(const System *own) {
+  System *system = allocate(own->context, 1, sizeof *system);
+  *system = (System){.context = own->context,
+                     .settings = {.solver = SOLVER_MULTIGRID,
+                                  .max_iterations = MOST_MULTIGRID_ITERATIONS,
+                                  .cycle_precision = PRECISION_DOUBLE,
+                                  .is_reproducible = own->settings.is_reproducible},
+                     .layout = own->layout,
+                     .a = own->a};
+  Operator *a = &system->a;
+  /* v, r and c; and the capacity, mass and faces. */
+  system_create(system, 3 + (operator_is_stored(a) ? 2 + a->axes : 0));
+  a->c = copy_for(&a->grid, &own->a.grid, own->a.c);
+  if (a->capacity)
+    a->capacity = copy_for(&a->grid, &own->a.grid, own->a.capacity);
+  coefficients_complete(system);
+  double *v = field_create(&a->grid, DOUBLES), *r = field_create(&a->grid, DOUBLES);
+  ranks_agree(system->context); /* that all had the memory, before any waits for a halo */
+  return (ErrorEquation){system, v, r};
+}
+
+/* Its notes are not given, and what it learns of the spectrum is not kept. */
+static Correction solve_quietly(const ErrorEquation *equation, double norm, double reduction) {
+  System *system = equation->system;
+  Solve solve = {.x = equation->v,
+                 .b = equation->r,
+                 .unit = 1,
+                 .stop = system_stop_after(system, norm, reduction)};
+  const Spectrum spectrum = system->spectrum;
+  field_clear(&system->a.grid, DOUBLES, solve.x);
+  system->context->is_muted = true;
+  const Progress progress = system_solve(system, &solve);
+  system->context->is_muted = false;
+  system->spectrum = spectrum;
+  return (Correction){progress, solve.result.iterations};
+}
+
+Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double total,
+                           double reduction) {
+  const ErrorEquation *own = &corrector->own, *used = own;
+  const Grid *grid = &own->system->a.grid;
+  double *residual = own->system->work[0];
+  /* However small r is, its squares then stay in range. */
+  const double unit = ldexp(1, ilogb(fmax(total, DBL_MIN)));
+  field_clear(grid, DOUBLES, own->v);
+  field_clear(grid, DOUBLES, own->r);
+  field_copy(grid, DOUBLES, own->r, 1 / unit, residual);
+  const Sums norms =
+      global_sums(grid->context, LAUNCH(grid, KERNEL_norms, NORMS_TAKES, .v = own->r));
+
+  if (method == BY_MULTIGRID) {
+    if (!corrector->multigrid.system)
+      corrector->multigrid = multigrid_beside(own->system);
+    used = &corrector->multigrid;
+    field_copy_between(&used->system->a.grid, used->r, grid, own->r);
+  }
+  Correction correction = solve_quietly(used, sqrt(norms.of[0]), reduction);
+  if (used != own)
+    field_copy_between(grid, own->v, &used->system->a.grid, used->v);
+
+  if (correction.progress == BROKEN_DOWN ||
+      !isfinite(solve_residual(&(Solve){.x = own->v, .b = own->r, .system = own->system}))) {
+    correction.progress = BROKEN_DOWN;
+    system_reset(used->system);
+    system_clear_work(own->system);
+    return correction;
+  }
+  field_rescale(grid, own->v, unit, 0);
+  field_rescale(grid, residual, unit, 0);
+  return correction;
+}
+
+void corrector_refresh(Corrector *corrector) {
+  const Operator *a = &corrector->own.system->a;
+  System *multigrid = corrector->multigrid.system;
+  if (!multigrid)
+    return;
+  multigrid->a.weights = a->weights;
+  memcpy(multigrid->a.films, a->films, sizeof a->films);
+  coefficients_refresh(multigrid);
+}

@@ -1,0 +1,51 @@
+/* How much error a residual can stand for. A is a diagonal plus a weighted graph Laplacian, so no
+ * cell's error exceeds the largest entry of the residual over its cell's capacity. A steady A has
+ * no capacity, and gives only an estimate. Calls are collective. */
+#ifndef TEALEAF_PHYSICS_ERROR_BOUND_H
+#define TEALEAF_PHYSICS_ERROR_BOUND_H
+
+#include "solvers/solve.h"
+
+typedef struct {
+  const System *system;
+  Box columns;
+  double *maxima, *maxima_on_host; /* two for each of `columns` */
+} Examiner;
+
+Examiner examiner_create(const System *system);
+
+/* A field's least and greatest values. */
+TealeafRange examiner_range(const Examiner *examiner, const double *field);
+
+static inline TealeafRange range_joined(TealeafRange a, TealeafRange b) {
+  return (TealeafRange){fmin(a.lowest, b.lowest), fmax(a.highest, b.highest)};
+}
+
+static inline TealeafRange range_scaled(TealeafRange range, double factor) {
+  return (TealeafRange){factor * range.lowest, factor * range.highest};
+}
+
+static inline double range_width(TealeafRange range) { return range.highest - range.lowest; }
+
+static inline double range_magnitude(TealeafRange range) {
+  return fmax(0, fmax(range.highest, -range.lowest));
+}
+
+/* Joining it to another changes nothing. */
+#define EMPTY_RANGE ((TealeafRange){HUGE_VAL, -HUGE_VAL})
+
+typedef struct {
+  double norm;
+  double total; /* of its magnitudes. No more heat than this is missing from a side's flow */
+  double bound; /* on any cell's error; infinite if there is no capacity */
+  double error; /* the bound, or an estimate where the sides hold x more than the capacity does */
+} ResidualSize;
+
+/* Of the residual in the system's work[0]. */
+ResidualSize examine_residual(const Examiner *examiner);
+
+/* Whether the bound is likely to be far above the error: the sides hold x, or most of that residual
+ * could come from rounding an x of this magnitude. */
+bool bound_may_be_loose(const Examiner *examiner, ResidualSize size, double largest_x);
+
+#endif

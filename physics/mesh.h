@@ -1,0 +1,88 @@
+/* The mesh that a deck describes: its cells, its extents, and what lies beyond its sides. */
+#ifndef TEALEAF_PHYSICS_MESH_H
+#define TEALEAF_PHYSICS_MESH_H
+
+#include <stddef.h>
+
+#include "src/base/box.h"
+
+/* Along either side; leaves room for halos and tiles within an int. */
+enum { MOST_CELLS_ON_A_SIDE = 1 << 30 };
+
+typedef enum { CONDUCTIVITY_RECIPROCAL_DENSITY, CONDUCTIVITY_DENSITY } Conductivity;
+
+/* Of two cells' conductivities. The default is harmonic if the cells come with a conductivity. */
+typedef enum { FACE_MEAN_AUTO, FACE_MEAN_ARITHMETIC, FACE_MEAN_HARMONIC } FaceMean;
+
+typedef enum { SIDE_INSULATED, SIDE_FIXED, SIDE_CONVECTIVE, SIDE_FLUX } SideKind;
+
+/* Members that the kind does not use are zero. */
+typedef struct {
+  SideKind kind;
+  double temperature, transfer, flux;
+} Boundary;
+
+static inline bool boundary_has_temperature(const Boundary *boundary) {
+  return boundary->kind == SIDE_FIXED || boundary->kind == SIDE_CONVECTIVE;
+}
+
+typedef struct {
+  int x_cells, y_cells, z_cells; /* z_cells is 0 in 2D, where zmin and zmax mean nothing */
+  double xmin, ymin, zmin, xmax, ymax, zmax;
+  double timestep;
+  Conductivity conductivity; /* of cells that come without one */
+  FaceMean face_mean;
+  bool periodic_x, periodic_y, periodic_z;
+  Boundary boundaries[SIDES];
+  bool is_steady;
+} Mesh;
+
+static inline int mesh_axes(const Mesh *mesh) { return mesh->z_cells > 0 ? 3 : 2; }
+
+static inline double mesh_dx(const Mesh *mesh) { return (mesh->xmax - mesh->xmin) / mesh->x_cells; }
+static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin) / mesh->y_cells; }
+
+/* A 2D mesh is one unit deep. */
+static inline double mesh_dz(const Mesh *mesh) {
+  return mesh->z_cells > 0 ? (mesh->zmax - mesh->zmin) / mesh->z_cells : 1;
+}
+
+static inline double mesh_cell_side(const Mesh *mesh, int axis) {
+  return axis == X ? mesh_dx(mesh) : axis == Y ? mesh_dy(mesh) : mesh_dz(mesh);
+}
+
+static inline double mesh_cell_volume(const Mesh *mesh) {
+  return mesh_dx(mesh) * mesh_dy(mesh) * mesh_dz(mesh);
+}
+
+static inline Box mesh_cells(const Mesh *mesh) {
+  return (Box){{0}, {mesh->x_cells, mesh->y_cells, max_int(mesh->z_cells, 1)}};
+}
+
+/* A single cell's face with itself would carry nothing. */
+static inline Triple mesh_wraps(const Mesh *mesh) {
+  return (Triple){{mesh->periodic_x && mesh->x_cells > 1, mesh->periodic_y && mesh->y_cells > 1,
+                   mesh->periodic_z && mesh->z_cells > 1}};
+}
+
+static inline bool mesh_has_open_side(const Mesh *mesh) {
+  for (int side = 0; side < SIDES; side++)
+    if (mesh->boundaries[side].kind != SIDE_INSULATED)
+      return true;
+  return false;
+}
+
+/* If they do not, and there is no source, no heat flows in a steady state. */
+static inline bool mesh_sides_drive_heat(const Mesh *mesh) {
+  const Boundary *first = NULL;
+  for (const Boundary *side = mesh->boundaries; side < mesh->boundaries + SIDES; side++) {
+    if (!first && boundary_has_temperature(side))
+      first = side;
+    if (side->flux != 0 ||
+        (boundary_has_temperature(side) && side->temperature != first->temperature))
+      return true;
+  }
+  return false;
+}
+
+#endif

@@ -1,0 +1,201 @@
+#include "physics/simulation.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+#include "comms/ranks.h"
+#include "physics/heat_flows.h"
+#include "physics/remedy.h"
+#include "solvers/system.h"
+#include "src/base/memory.h"
+#include "src/device/profile.h"
+#include "src/device/timing.h"
+
+/* Within 2 to this power, squares and their sums have room to spare, and nothing is scaled. */
+enum { MOST_UNSCALED_EXPONENT = 40 };
+
+/* Scales a field whose largest magnitude is given, and returns its unit. */
+static double bring_into_range(const Grid *grid, double *field, double largest, const char *what) {
+  if (largest > 0 && !isnormal(largest))
+    fail(grid->context, TEALEAF_BAD_INPUT, "the largest %s, %g, is too small for double precision",
+         what, largest);
+  if (largest == 0 || abs(ilogb(largest)) <= MOST_UNSCALED_EXPONENT)
+    return 1;
+  double unit = ldexp(1, min_int(ilogb(largest), DBL_MAX_EXP - 2));
+  field_rescale(grid, field, 1 / unit, 0);
+  return unit;
+}
+
+static void read_scaled(const Grid *grid, double *field, double unit, Box box, double *values) {
+  field_read(grid, field, box, values);
+  for (int64_t n = 0, cells = box_cells(box); unit != 1 && n < cells; n++)
+    values[n] *= unit;
+}
+
+void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
+                      CellSource cells) {
+  const Problem *problem = simulation->problem;
+  System *system = &simulation->system;
+  *system = (System){.context = context,
+                     .settings = problem->solver,
+                     .layout = layout,
+                     .a = conduction_operator(&problem->mesh, cells.materials)};
+  const bool is_stored = operator_is_stored(&system->a);
+  system_create(system, is_stored + conduction_fields(&system->a));
+  simulation->examiner = examiner_create(system);
+  simulation->corrector.own.system = system;
+
+  Conduction *heat = &simulation->heat;
+  const double largest = conduction_load(heat, &problem->mesh, system, cells);
+  simulation->b = is_stored ? field_create(&system->a.grid, DOUBLES) : heat->previous;
+  heat->unit = bring_into_range(&system->a.grid, heat->u, largest, "temperature");
+  heat->side_conductance = side_conductance(heat);
+  simulation->range = range_scaled(
+      range_joined(examiner_range(&simulation->examiner, heat->u), side_temperatures(heat)),
+      heat->unit);
+  device_wait(context);
+}
+
+static _Noreturn void fail_by_breakdown(Context *context, const TealeafResult *result) {
+  if (!isfinite(result->initial_residual))
+    fail(context, TEALEAF_FAILED,
+         "the residual overflows double precision: the time step, or a conductivity, is too large "
+         "for these cells");
+  fail(context, TEALEAF_FAILED, "the solver broke down after %d iterations: its residual %s",
+       result->iterations,
+       result->switched            ? "grows whatever the bounds. Try CG or multigrid"
+       : isfinite(result->measure) ? "is no longer positive"
+                                   : "is not finite");
+}
+
+/* The profile and the counts of work run for the solve alone, until its rule or its limit. */
+static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
+  System *system = &simulation->system;
+  Context *context = system->context;
+  const SolverSettings *settings = &system->settings;
+  TealeafResult *result = &solve->result;
+  solve->stop = (Stop){settings->stop, settings->eps, settings->fixed_iterations};
+  solve->observer = &simulation->observer;
+  release(solve->observer->history);
+  simulation->result.history = solve->observer->history = NULL;
+  simulation->result.history_length = solve->observer->history_length = 0;
+  ranks_agree(context);
+
+  timing_open(context, simulation->problem->profiler_on);
+  double began = seconds_now();
+  if (simulation->is_stepping)
+    conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
+  allow_interruption(context); /* only now is all kept that simulation_undo() needs */
+  Progress progress = system_solve(system, solve);
+  result->seconds = seconds_now() - began;
+  timing_close(context);
+  if (progress == BROKEN_DOWN)
+    fail_by_breakdown(context, result);
+  result->history = solve->observer->history;
+  result->history_length = solve->observer->history_length;
+}
+
+Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand) {
+  Context *context = simulation->system.context;
+  TealeafResult *result = &solve->result;
+  simulation->spectrum_before = simulation->system.spectrum;
+  solve_by_the_rule(simulation, solve);
+  const Accuracy found = accuracy_reach(demand, &simulation->examiner, &simulation->corrector);
+  forbid_interruption(context);
+  if (!isfinite(solve->unit * range_magnitude(found.range)))
+    fail(context, TEALEAF_FAILED, "the answer overflows double precision; use larger units");
+
+  result->true_residual = solve->initial_rr > 0 ? found.residual.norm / sqrt(solve->initial_rr) : 0;
+  result->extra_multigrid_iterations = found.extra_iterations[BY_MULTIGRID];
+  result->extra_iterations =
+      found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID];
+  result->seconds += found.extra_seconds;
+  return found;
+}
+
+void simulation_undo(Simulation *simulation) {
+  System *system = &simulation->system;
+  Context *context = system->context;
+  const Conduction *heat = &simulation->heat;
+  allocate_for(context, NULL);
+  context->is_muted = false;
+  if (context->profile->is_timing)
+    timing_close(context);
+  system_reset(system);
+  corrector_refresh(&simulation->corrector);
+  system->spectrum = simulation->spectrum_before;
+  if (simulation->is_stepping)
+    field_copy(&heat->a->grid, DOUBLES, heat->u, 1, heat->previous);
+  simulation->is_stepping = false;
+  device_wait(context);
+}
+
+/* ---- A right-hand side of the caller's own ---- */
+
+static double largest_given(const Operator *a, const double *b) {
+  Context *context = a->grid.context;
+  const Box tile = a->grid.tile;
+  double largest = 0;
+  for (int64_t n = 0, cells = box_cells(tile); n < cells; n++) {
+    if (!isfinite(b[n]))
+      fail(context, TEALEAF_BAD_INPUT, "b%s is %g; it must be finite",
+           cell_name(tile, n, a->axes).text, b[n]);
+    largest = fabs(b[n]) > largest ? fabs(b[n]) : largest;
+  }
+  ranks_max(context, &largest, 1);
+  return largest;
+}
+
+void simulation_solve(Simulation *simulation, const double *b, double *x) {
+  System *system = &simulation->system;
+  const Grid *grid = &system->a.grid;
+  double largest = largest_given(&system->a, b);
+  if (!simulation->x)
+    simulation->x = field_create(grid, DOUBLES);
+  field_clear(grid, DOUBLES, simulation->x);
+  Solve solve = {.x = simulation->x, .b = simulation->b};
+  field_write(grid, solve.b, grid->tile, b);
+  solve.unit = bring_into_range(grid, solve.b, largest, "entry of b");
+
+  const Demand demand = {.solve = &solve, .earlier = EMPTY_RANGE, .steps_left = 1};
+  const Accuracy found = simulation_solve_accurately(simulation, &solve, &demand);
+  system->spectrum = simulation->spectrum_before;
+  solve.result.error_bound = share_of(accuracy_bound(&found), range_magnitude(found.range));
+  simulation->result = solve.result;
+
+  const Doubt doubt = {.error = error_share(found.error, found.range, 1)};
+  if (solve.result.extra_iterations > 0)
+    note_extra_iterations(&solve, 0);
+  if (ended_at_limit(&solve))
+    tell_of_limit(&solve, 0);
+  if (doubt.error > MOST_ERROR && accuracy_has_failed(&found))
+    fail_by_doubt(&demand, found.outcome, doubt);
+  if (doubt.error > MOST_ERROR)
+    warn_of_doubt(&solve, doubt);
+  read_scaled(grid, solve.x, solve.unit, grid->tile, x);
+}
+
+/* ---- Reading ---- */
+
+void simulation_read(const Simulation *simulation, TealeafField field, Box box, double *values) {
+  const Conduction *heat = &simulation->heat;
+  const Grid *grid = &simulation->system.a.grid;
+  if (field == TEALEAF_RIGHT_HAND_SIDE) {
+    conduction_right_hand_side(heat, box, simulation->b);
+    read_scaled(grid, simulation->b, heat->unit, box, values);
+  } else if (field == TEALEAF_TEMPERATURE || field == TEALEAF_ENERGY) {
+    read_scaled(grid, heat->u, heat->unit, box, values);
+  } else {
+    conduction_read(heat, field, box, values);
+  }
+  if (field != TEALEAF_ENERGY)
+    return;
+  double *density = allocate(grid->context, box_cells(box), sizeof *density);
+  conduction_read(heat, TEALEAF_DENSITY, box, density);
+  bool is_finite = true;
+  for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
+    is_finite &= isfinite(values[n] /= density[n]);
+  release(density);
+  if (!is_finite)
+    fail(grid->context, TEALEAF_BAD_INPUT, "the energy overflows double precision");
+}

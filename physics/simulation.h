@@ -1,0 +1,47 @@
+/* A body and its linear solver, whose every answer is checked. time_step.h moves it on in time.
+ * Calls are collective unless they say not. */
+#ifndef TEALEAF_PHYSICS_SIMULATION_H
+#define TEALEAF_PHYSICS_SIMULATION_H
+
+#include "physics/accuracy.h"
+#include "physics/schedule.h"
+
+typedef struct {
+  const Problem *problem;
+  System system;
+  Examiner examiner;
+  Corrector corrector;
+  Observer observer;
+  Conduction heat;
+  double *b; /* with a plain operator, it is heat.previous */
+  double *x; /* for simulation_solve(); NULL until it is needed */
+
+  TealeafResult result; /* of the last step or solve */
+  TealeafState state;
+  TealeafRange range;
+  Moment origin;  /* whole steps are counted from here, so that no rounding builds up in the time */
+  bool is_spoilt; /* by a step that could not be made right */
+  bool has_told_of_limit, has_told_of_extra_iterations, has_warned_of_error;
+
+  /* What an interruption must put back. */
+  bool is_stepping;
+  Spectrum spectrum_before;
+} Simulation;
+
+/* `simulation` has its problem and observer. The context's model and transport must be open. */
+void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
+                      CellSource cells);
+
+/* Solves by the stopping rule, and then until the demand is met. `solve` is the demand's. */
+Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand);
+
+/* Both arrays hold the tile. */
+void simulation_solve(Simulation *simulation, const double *b, double *x);
+
+/* Takes back a step or a solve that was interrupted. */
+void simulation_undo(Simulation *simulation);
+
+/* Not collective. */
+void simulation_read(const Simulation *simulation, TealeafField field, Box box, double *values);
+
+#endif

@@ -1,0 +1,73 @@
+/* The symmetric, positive definite matrix A that the solvers see: a diagonal of masses plus a
+ * weighted graph Laplacian on a grid. They hand its coefficients to its kernels, and never look at
+ * them. */
+#ifndef TEALEAF_SOLVERS_LINEAR_OPERATOR_H
+#define TEALEAF_SOLVERS_LINEAR_OPERATOR_H
+
+#include "solvers/linear/settings.h"
+#include "src/device/grid.h"
+
+/* Every kernel that applies A. Indices are named beside each table. */
+typedef struct {
+  int variant; /* DEEP and STORED */
+  KernelId residual, jacobi, curvature, largest_residual;
+  KernelId precondition[PRECONDITIONER_COUNT];
+  KernelId cg_update[2][2], cg_products[2];                  /* [is diagonal][updates x] */
+  KernelId cg_lean[2][2], cg_two_steps[2][2];                /* likewise, and fused */
+  KernelId cg_pass[PRECONDITIONER_COUNT][2];                 /* [updates x]; fused for jac_block */
+  KernelId pcg_advance[2], mg_advance[2][ELEMENT_COUNT];     /* [updates x] */
+  KernelId cheby_step[PRECONDITIONER_COUNT], cheby_steps[2]; /* fused: [is diagonal] */
+  KernelId residual_norms[PRECONDITIONER_COUNT];
+  KernelId finest_faces[ELEMENT_COUNT], finest_sums[ELEMENT_COUNT];
+  KernelId smooth[2][ELEMENT_COUNT]; /* [is from zero] */
+  KernelId restriction[ELEMENT_COUNT], cycle_sums[ELEMENT_COUNT];
+  KernelId cycle_down[ELEMENT_COUNT], cycle_up[ELEMENT_COUNT], cycle_top[ELEMENT_COUNT]; /* fused */
+} OperatorKernels;
+
+const OperatorKernels *operator_kernels(int axes, bool is_stored);
+
+typedef struct {
+  const OperatorKernels *kernels;
+  int axes;
+  Grid grid;
+  double *c;
+  Weights weights;
+  double least_c, most_c; /* over the whole mesh; 0 until they are known */
+
+  /* If it is stored, a cell's mass is its capacity and its leaks through open sides. */
+  double *faces[AXES], *mass;
+  bool has_harmonic_faces;
+  double *capacity; /* NULL if that term is left out, and in a plain operator, where it is 1 */
+  double least_capacity, most_capacity;
+  bool leaks[SIDES];
+  double films[SIDES];
+} Operator;
+
+/* For the OPERATOR_TAKES in a kernel's arguments. */
+#define OPERATOR_OF(a)                                                                             \
+  .c = (a)->c, .kx = (a)->faces[X], .ky = (a)->faces[Y], .kz = (a)->faces[Z], .mass = (a)->mass,   \
+  .weights = (a)->weights
+
+static inline bool operator_is_stored(const Operator *a) { return a->kernels->variant & STORED; }
+
+static inline Leak operator_leak(const Operator *a, int side) {
+  return (Leak){a->weights.along[side / 2], a->films[side]};
+}
+
+/* The cells of `box` that lie along a side of the mesh. */
+Box operator_side(const Operator *a, int side, Box box);
+
+/* Adds `factor` times the leak through a side to those cells of a field. */
+void operator_add_leak(const Operator *a, int side, Box box, double factor, Element element,
+                       Buffer field);
+
+/* No eigenvalue lies below this. */
+double operator_floor(const Operator *a);
+
+/* At least the ratio of A's extreme eigenvalues. */
+double operator_condition(const Operator *a);
+
+/* No eigenvalue of the preconditioned operator lies outside these. */
+Spectrum operator_spectrum(const Operator *a, PreconditionerKind preconditioner);
+
+#endif

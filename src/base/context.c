@@ -1,0 +1,83 @@
+#include "src/base/context.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "src/base/clock.h"
+#include "src/base/list.h"
+
+#define FORMAT_MESSAGE(message, format)                                                            \
+  char message[MESSAGE_BYTES];                                                                     \
+  va_list arguments;                                                                               \
+  va_start(arguments, format);                                                                     \
+  vsnprintf(message, sizeof message, format, arguments);                                           \
+  va_end(arguments)
+
+static void keep_first_failure(Context *context, TealeafStatus status, const char *message) {
+  if (context->status != TEALEAF_OK)
+    return;
+  context->status = status;
+  snprintf(context->message, sizeof context->message, "%s", message);
+}
+
+void fail(Context *context, TealeafStatus status, const char *format, ...) {
+  FORMAT_MESSAGE(message, format);
+  keep_first_failure(context, status, message);
+  context->unwind(context);
+  __builtin_unreachable();
+}
+
+void fail_soon(Context *context, const char *format, ...) {
+  FORMAT_MESSAGE(message, format);
+  keep_first_failure(context, TEALEAF_FAILED, message);
+  if (context->ranks.size == 1)
+    context->unwind(context);
+}
+
+static const double SECONDS_BETWEEN_ASKING = 0.1;
+
+void allow_interruption(Context *context) {
+  if (context->interruption.should_stop)
+    context->interruption.next_time = seconds_now() + SECONDS_BETWEEN_ASKING;
+}
+
+void forbid_interruption(Context *context) { context->interruption.next_time = 0; }
+
+void heed_interruption(Context *context) {
+  const Interruption *asking = &context->interruption;
+  if (asking->next_time == 0 || seconds_now() < asking->next_time)
+    return;
+  allow_interruption(context);
+  if (!asking->should_stop(asking->user))
+    return;
+  forbid_interruption(context);
+  if (context->ranks.size == 1 && !context->ranks.loops_back)
+    fail(context, TEALEAF_INTERRUPTED, "the call was interrupted");
+  fail_soon(context, "rank %d was interrupted", context->ranks.rank);
+}
+
+static void add_notice(Context *context, bool is_warning, char *message) {
+  if (context->is_muted)
+    return;
+  if (context->on_notice)
+    context->on_notice(context, (Notice){is_warning, message});
+  if (context->notice_count == MOST_NOTICES)
+    return;
+  const void *owner = allocate_for(context, NULL);
+  Notice kept = {is_warning, allocate_or_fail_soon(context, strlen(message) + 1, 1)};
+  if (kept.message) {
+    memcpy(kept.message, message, strlen(message));
+    LIST_APPEND_OR_FAIL_SOON(context, context->notices, context->notice_count, kept);
+  }
+  allocate_for(context, owner);
+}
+
+void note(Context *context, const char *format, ...) {
+  FORMAT_MESSAGE(message, format);
+  add_notice(context, false, message);
+}
+
+void warn(Context *context, const char *format, ...) {
+  FORMAT_MESSAGE(message, format);
+  add_notice(context, true, message);
+}

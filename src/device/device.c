@@ -1,0 +1,254 @@
+#include "src/device/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/box.h"
+#include "src/base/memory.h"
+#include "src/device/exact_sums.h"
+#include "src/device/profile.h"
+#include "src/device/timing.h"
+
+/* Fewer than a stream holds, since a launch into a full one blocks. */
+enum { MOST_UNAWAITED_LAUNCHES = 200 };
+
+#define KERNEL_FACTS(name, sums, bytes, function, variant, ...)                                    \
+  {sums, bytes, ((variant)&IN_BLOCKS) != 0},
+static const struct {
+  int sums;
+  double bytes;
+  bool visits_blocks;
+} FACTS[] = {KERNELS(KERNEL_FACTS) FUSED_KERNELS(KERNEL_FACTS)};
+
+static bool is_sound(Context *context) {
+  const Backend *backend = &context->device->backend;
+  if (*backend->fault && context->status == TEALEAF_OK)
+    fail_soon(context, "the %s model failed: %s", backend->info.model, backend->fault);
+  return context->status == TEALEAF_OK;
+}
+
+#define CALL_MODEL(context, function, ...)                                                         \
+  do {                                                                                             \
+    Backend *backend = &(context)->device->backend;                                                \
+    if (is_sound(context))                                                                         \
+      backend->model->function(backend __VA_ARGS__);                                               \
+    is_sound(context);                                                                             \
+  } while (0)
+
+void device_attach(Context *context, Device *device) {
+  context->profile = allocate(context, 1, sizeof(Profile));
+  context->device = device;
+  device->solver_state = device_allocate(context, sizeof(SolverState));
+  device->copy =
+      memset(device_allocate_staging(context, sizeof(SolverState)), 0, sizeof(SolverState));
+  device->bytes_taken = 0;
+  device_upload(context, device->solver_state, 0, device->copy, sizeof *device->copy);
+}
+
+void device_enter(Context *context) {
+  Device *device = context->device;
+  if (device && device->backend.model->enter)
+    device->backend.model->enter(&device->backend);
+}
+
+typedef struct Loan {
+  Device *device;
+  void *memory;
+  size_t bytes;
+  struct Loan *older;
+} Loan;
+
+static Loan **link_to_loan(Device *device, Buffer buffer) {
+  Loan **link = &device->loans;
+  while ((*link)->memory != buffer)
+    link = &(*link)->older;
+  return link;
+}
+
+static void return_buffer(void *block) {
+  const Loan *loan = block;
+  Backend *backend = &loan->device->backend;
+  *link_to_loan(loan->device, loan->memory) = loan->older;
+  loan->device->bytes_taken -= (double)loan->bytes;
+  backend->model->wait(backend);
+  backend->model->release(backend, loan->memory);
+}
+
+static void return_staging(void *block) {
+  const Loan *loan = block;
+  Backend *backend = &loan->device->backend;
+  if (backend->model->pin)
+    backend->model->pin(backend, loan->memory, 0);
+  free(loan->memory);
+}
+
+Buffer device_try_to_allocate(Context *context, size_t bytes) {
+  Device *device = context->device;
+  Loan *loan = allocate(context, 1, sizeof *loan);
+  *loan = (Loan){device, device->backend.model->allocate(&device->backend, bytes ? bytes : 1),
+                 bytes, device->loans};
+  if (!loan->memory) {
+    release(loan);
+    return NULL;
+  }
+  on_release(loan, return_buffer);
+  device->loans = loan;
+  device->bytes_taken += (double)bytes;
+  return loan->memory;
+}
+
+Buffer device_allocate(Context *context, size_t bytes) {
+  const Device *device = context->device;
+  Buffer buffer = device_try_to_allocate(context, bytes);
+  if (!buffer)
+    fail(context, TEALEAF_FAILED,
+         "out of memory on %s: a rank needs %.3g GB, and had %.3g GB when the memory ran out",
+         device->backend.info.name,
+         1e-9 * fmax(device->bytes_expected, device->bytes_taken + (double)bytes),
+         1e-9 * device->bytes_taken);
+  return buffer;
+}
+
+void *device_allocate_staging(Context *context, size_t bytes) {
+  /* Whole pages, because two pinned ranges may not share one. */
+  enum { PAGE_BYTES = 1 << 16 };
+  bytes = (bytes / PAGE_BYTES + 1) * PAGE_BYTES;
+  Loan *loan = allocate(context, 1, sizeof *loan);
+  *loan = (Loan){.device = context->device, .memory = aligned_alloc(PAGE_BYTES, bytes)};
+  if (!loan->memory)
+    fail(context, TEALEAF_FAILED, "out of host memory: %.3g GB more were needed",
+         1e-9 * (double)bytes);
+  on_release(loan, return_staging);
+  context->device->bytes_taken += (double)bytes;
+  if (context->device->backend.model->pin)
+    CALL_MODEL(context, pin, , loan->memory, bytes);
+  return loan->memory;
+}
+
+/* A call that blocks could not be left if another rank had failed. */
+static void await_other_ranks(Context *context) {
+  context->device->launches_unawaited = 0;
+  if (context->queued)
+    context->queued->await(context);
+}
+
+void device_release(Context *context, Buffer buffer) {
+  if (!buffer)
+    return;
+  await_other_ranks(context);
+  release(*link_to_loan(context->device, buffer));
+}
+
+void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes) {
+  await_other_ranks(context);
+  if (bytes > 0)
+    CALL_MODEL(context, upload, , to, offset, from, bytes);
+}
+
+void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes) {
+  await_other_ranks(context);
+  if (bytes > 0)
+    CALL_MODEL(context, download, , to, from, offset, bytes);
+}
+
+void device_wait(Context *context) {
+  await_other_ranks(context);
+  CALL_MODEL(context, wait, );
+}
+
+void device_copy_aside(Context *context, Buffer buffer, void *memory, size_t bytes, bool uploads) {
+  if (bytes > 0)
+    CALL_MODEL(context, copy_aside, , buffer, memory, bytes, uploads);
+}
+
+void device_follow(Context *context, Stream stream) {
+  CALL_MODEL(context, streams->follow, , stream);
+}
+
+void device_read_clock(Context *context, Buffer readings, int number) {
+  context->device->launches_unawaited += 1;
+  CALL_MODEL(context, read_clock, , readings, number);
+}
+
+bool device_is_idle(Context *context) {
+  Backend *backend = &context->device->backend;
+  const bool is_idle = backend->model->streams->is_idle(backend);
+  return !is_sound(context) || is_idle;
+}
+
+bool device_has_tuned(const Context *context, KernelId kernel) {
+  const Backend *backend = &context->device->backend;
+  return backend->info.tuned && backend->model->tuned(kernel);
+}
+
+bool device_holds_on_chip(Context *context, KernelId kernel, Box box) {
+  Backend *backend = &context->device->backend;
+  return device_has_tuned(context, kernel) && backend->model->holds_on_chip(backend, box);
+}
+
+int device_fused_steps(Context *context, KernelId kernel, int most) {
+  Backend *backend = &context->device->backend;
+  if (!backend->model->most_fused_steps || !is_sound(context))
+    return most;
+  return min_int(most, backend->model->most_fused_steps(backend, kernel));
+}
+
+static const SolverState *current_state(Context *context) {
+  Device *device = context->device;
+  if (!device->copy_is_current)
+    device_download(context, device->copy, device->solver_state, 0, sizeof *device->copy);
+  device->copy_is_current = true;
+  return device->copy;
+}
+
+Scalars device_scalars(Context *context) { return current_state(context)->scalars; }
+
+double device_recent_measure(Context *context, int iteration) {
+  const SolverState *state = current_state(context);
+  const int age = state->scalars.iterations - iteration;
+  return age == 0   ? state->scalars.measure
+         : age == 1 ? state->scalars.previous_measure
+                    : state->recent_measures[iteration % RECENT_ITERATIONS];
+}
+
+void device_set_scalars(Context *context, Scalars scalars) {
+  Device *device = context->device;
+  device->copy->scalars = scalars;
+  device->copy_is_current = true;
+  device_upload(context, device->solver_state, 0, &scalars, sizeof scalars);
+}
+
+static void submit(Context *context, Launch *launch) {
+  Device *device = context->device;
+  const Model *model = device->backend.model;
+  if (++device->launches_unawaited > MOST_UNAWAITED_LAUNCHES)
+    await_other_ranks(context);
+  launch->solver_state = device->solver_state;
+  Launcher launcher =
+      device_has_tuned(context, launch->kernel) ? model->tuned(launch->kernel) : model->launch;
+  if (is_sound(context))
+    launcher(&device->backend, launch);
+}
+
+void device_launch(Context *context, Launch launch) {
+  Device *device = context->device;
+  const KernelId kernel = launch.kernel;
+  Parameters *p = &launch.parameters;
+  heed_interruption(context);
+  if (box_is_empty(p->box) || !is_sound(context))
+    return;
+  p->end_row = p->box.hi[Y];
+  if (FACTS[kernel].visits_blocks)
+    p->box = box_coarsened(p->box, (Triple){{0, BLOCK_SHIFT, 0}});
+  launch.cells = box_cells(p->box);
+
+  timing_starts(context, (int)kernel, FACTS[kernel].bytes * (double)launch.cells);
+  if (device->exact && FACTS[kernel].sums > 0)
+    exact_sums_launch(context, launch, FACTS[kernel].sums, submit);
+  else
+    submit(context, &launch);
+  timing_ends(context);
+  if (FACTS[kernel].sums > 0)
+    device->copy_is_current = false;
+  is_sound(context);
+}

@@ -1,0 +1,72 @@
+/* The context's open model, as the rest of the library uses it: memory, launches, and the solver's
+ * scalars. A fault in the model is a fail_soon(), after which these do nothing. */
+#ifndef TEALEAF_SRC_DEVICE_DEVICE_H
+#define TEALEAF_SRC_DEVICE_DEVICE_H
+
+#include "src/base/context.h"
+#include "src/models/model.h"
+
+typedef struct Device {
+  Backend backend;
+  Buffer solver_state;
+  SolverState *copy; /* on the host */
+  bool copy_is_current;
+  double bytes_taken;      /* on the device and for staging */
+  double bytes_expected;   /* in all, for the message if they cannot be had */
+  struct ExactSums *exact; /* NULL unless sums are exact */
+  struct Timing *timing;   /* NULL until a profile is asked for */
+  struct Loan *loans;      /* of its buffers, the newest first */
+  int launches_unawaited;
+} Device;
+
+/* Makes a device whose model is open the context's. */
+void device_attach(Context *context, Device *device);
+
+static inline const DeviceInfo *device_info(const Context *context) {
+  return &context->device->backend.info;
+}
+
+/* Call it on coming in from the caller, who may have been using another device. */
+void device_enter(Context *context);
+
+/* None is cleared, and all last as long as the context. The second returns NULL if there is no
+ * room, where the others fail. */
+Buffer device_allocate(Context *context, size_t bytes);
+Buffer device_try_to_allocate(Context *context, size_t bytes);
+void *device_allocate_staging(Context *context, size_t bytes);
+
+/* Gives a buffer back sooner. NULL is allowed. */
+void device_release(Context *context, Buffer buffer);
+#define DEVICE_RELEASE_ALL(context, array)                                                         \
+  for (size_t each = 0; each < sizeof(array) / sizeof(Buffer); each++)                             \
+  device_release(context, (array)[each])
+
+void device_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes);
+void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes);
+void device_wait(Context *context);
+
+/* Only if the model has the function of that name. */
+void device_copy_aside(Context *context, Buffer buffer, void *memory, size_t bytes, bool uploads);
+void device_follow(Context *context, Stream stream);
+bool device_is_idle(Context *context);
+void device_read_clock(Context *context, Buffer readings, int number);
+
+/* Whether a tuned kernel is in use for it, which for a fused kernel means that it exists. */
+bool device_has_tuned(const Context *context, KernelId kernel);
+
+/* Whether a resident kernel is in use, and has room for the box. */
+bool device_holds_on_chip(Context *context, KernelId kernel, Box box);
+
+/* The steps that a tuned cheby_steps kernel should take at once: `most`, or fewer. */
+int device_fused_steps(Context *context, KernelId kernel, int most);
+
+/* Does nothing for an empty box. The box is in cells, even for a kernel that visits blocks. */
+void device_launch(Context *context, Launch launch);
+
+/* They wait for the device, unless no launch can have changed the scalars. */
+Scalars device_scalars(Context *context);
+double device_recent_measure(Context *context, int iteration);
+
+void device_set_scalars(Context *context, Scalars scalars);
+
+#endif

@@ -1,0 +1,76 @@
+/* One rank's tile of a mesh, with room for halos, and the fields that live on it. */
+#ifndef TEALEAF_SRC_DEVICE_GRID_H
+#define TEALEAF_SRC_DEVICE_GRID_H
+
+#include <string.h>
+
+#include "src/base/box.h"
+#include "src/device/device.h"
+
+typedef enum { FLOATS, DOUBLES, ELEMENT_COUNT } Element;
+
+static inline size_t element_bytes(Element element) {
+  return element == FLOATS ? sizeof(float) : sizeof(double);
+}
+
+/* TYPED_KERNEL(clear, DOUBLES) is KERNEL_clear_double. */
+#define BY_ELEMENT(name)                                                                           \
+  { [FLOATS] = KERNEL_##name##_float, [DOUBLES] = KERNEL_##name##_double }
+#define TYPED_KERNEL(name, element) ((const KernelId[])BY_ELEMENT(name)[element])
+
+typedef struct {
+  Context *context;
+  Box mesh, tile;
+  Triple wraps;          /* 1 along an axis whose ends join */
+  Parameters parameters; /* what every launch on this grid starts from; its box is the tile */
+} Grid;
+
+/* Cell n of a box, as a user would index it: [y, x] or [z, y, x]. */
+typedef struct {
+  char text[48];
+} CellName;
+CellName cell_name(Box box, int64_t n, int axes);
+
+/* Whether the margins that tuned kernels need would take several times the room of its cells. */
+bool mesh_is_thin(Box mesh, int axes);
+
+/* Along the first `axes`, fields reach one cell further than `halo`. */
+Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo);
+
+/* The tile and the cells of the mesh, or of its images, within `margin` of it. */
+Box grid_around(const Grid *grid, int margin);
+
+static inline Launch launch_with(Parameters parameters, KernelId kernel, const void *arguments,
+                                 size_t bytes) {
+  Launch launch = {.kernel = kernel, .parameters = parameters};
+  memcpy(launch.arguments, arguments, bytes);
+  return launch;
+}
+
+/* LAUNCH(grid, KERNEL_jacobi, JACOBI_TAKES, .x = ..., .b = ...) is a launch on the tile. A field in
+ * the kernel's own precision may be any Buffer; the compiler checks the type of all else. */
+#define LAUNCH(grid, kernel, TAKES, ...)                                                           \
+  launch_with((grid)->parameters, kernel, &(ARGUMENTS_OF(TAKES, void)){__VA_ARGS__},               \
+              sizeof(ARGUMENTS_OF(TAKES, void)))
+
+void launch_over(Context *context, Launch launch, Box box);
+
+double field_bytes(const Grid *grid, Element element);
+
+/* Cleared. A field is the device's: the host never looks behind a `double *` that holds one. */
+Buffer field_create(const Grid *grid, Element element);
+void field_clear(const Grid *grid, Element element, Buffer field);
+
+/* On the tile: to = factor * from, and v = factor * v + shift. */
+void field_copy(const Grid *grid, Element element, Buffer to, double factor, const double *from);
+void field_rescale(const Grid *grid, double *v, double factor, double shift);
+
+/* On the tile, between two grids that differ only in the depth of their halos. */
+void field_copy_between(const Grid *grid, double *to, const Grid *from_grid, const double *from);
+
+/* Between a field and an array for a box. Writing takes whole rows of the tile, and clears their
+ * halos. */
+void field_write(const Grid *grid, double *field, Box rows, const double *values);
+void field_read(const Grid *grid, double *field, Box box, double *values);
+
+#endif
