@@ -7,6 +7,7 @@
  * the change in temperature, to 1e-15 of the first residual. Only hypre's set-up and solve calls
  * are timed: building the matrix and moving vectors are left out, in hypre's favour. */
 #include <HYPRE.h>
+#include <HYPRE_krylov.h>
 #include <HYPRE_parcsr_ls.h>
 #include <HYPRE_struct_ls.h>
 #include <_hypre_utilities.h>
@@ -55,6 +56,13 @@ static void *to_device(const void *host, size_t bytes) {
   return copy;
 }
 
+/* Both kinds of matrix share hypre's CG. */
+static void set_stopping_rule(HYPRE_Solver cg) {
+  HYPRE_PCGSetTol(cg, 1e-15);
+  HYPRE_PCGSetTwoNorm(cg, 1);
+  HYPRE_PCGSetMaxIter(cg, 2000);
+}
+
 /* ---- PFMG, on a structured grid ---- */
 
 static struct {
@@ -99,9 +107,7 @@ static void build_pfmg(void) {
   HYPRE_StructPFMGSetRAPType(box.mg, choice[0]);
   HYPRE_StructPFMGSetRelaxType(box.mg, choice[1]);
   HYPRE_StructPCGCreate(MPI_COMM_WORLD, &box.cg);
-  HYPRE_StructPCGSetTol(box.cg, 1e-15);
-  HYPRE_StructPCGSetTwoNorm(box.cg, 1);
-  HYPRE_StructPCGSetMaxIter(box.cg, 2000);
+  set_stopping_rule((HYPRE_Solver)box.cg);
   HYPRE_StructPCGSetPrecond(box.cg, HYPRE_StructPFMGSolve, HYPRE_StructPFMGSetup, box.mg);
 }
 
@@ -159,9 +165,7 @@ static void build_amg(void) {
   if (choice[1])
     HYPRE_BoomerAMGSetRelaxType(csr.mg, choice[1]);
   HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &csr.cg);
-  HYPRE_ParCSRPCGSetTol(csr.cg, 1e-15);
-  HYPRE_ParCSRPCGSetTwoNorm(csr.cg, 1);
-  HYPRE_ParCSRPCGSetMaxIter(csr.cg, 2000);
+  set_stopping_rule(csr.cg);
   HYPRE_ParCSRPCGSetPrecond(csr.cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, csr.mg);
 }
 
