@@ -29,7 +29,7 @@ def announce(paths: list[Path]) -> None:
 
 def conclude(results: list[Result], options: argparse.Namespace) -> int:
     for name, group in grouped(results, lambda result: result.study).items():
-        announce(present(name, group, options))
+        announce(present(name, group, options.out))
     failed = sum(not result.ok for result in results)
     if failed:
         print(f"{failed} of {len(results)} runs FAILED", file=sys.stderr)

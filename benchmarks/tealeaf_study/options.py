@@ -8,7 +8,6 @@ from pathlib import Path
 from tealeaf_study import command_line as cli
 from tealeaf_study.launch import cores_here
 from tealeaf_study.pipe import ABSOLUTE, RELATIVE, SOLVERS
-from tealeaf_study.projection import Machine
 from tealeaf_study.simulation import Cluster
 from tealeaf_study.studies import SWEEPS, Study
 
@@ -99,17 +98,6 @@ def add_placement_options(parser: argparse.ArgumentParser, study: Study) -> None
     for_sbatch("--report-sbatch", default=[], help="likewise, for the job that plots")
 
 
-def add_network_options(parser: argparse.ArgumentParser) -> None:
-    usual = Machine()
-    for name, default, text in (
-        ("--network-latency", usual.network_latency * 1e6, "microseconds that it adds"),
-        ("--network-bandwidth", usual.network_bandwidth / 1e9, "GB/s from each node"),
-        ("--cache", usual.cache_bytes / 1e6, "MB of cache for each rank"),
-    ):
-        text = f"for the projection: {text} ({default:g})"
-        parser.add_argument(name, type=cli.positive_real, default=default, help=text)
-
-
 def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     for name, default, text in (
         ("--link-latency", Cluster.link_latency, "microseconds; a message crosses two links"),
@@ -161,8 +149,6 @@ def parse_options() -> argparse.Namespace:
     report.add_argument("csv", nargs="+", type=Path)
     for name in ("machine", *SWEEPS, "report"):
         commands.choices[name].add_argument("--out", type=Path, required=True, metavar="DIR")
-    for name in ("projection", "report"):
-        add_network_options(commands.choices[name])
 
     compare = command("compare", help="say which differences of two folders exceed the noise")
     compare.add_argument("first", type=Path, help="a folder of results, or a CSV file")

@@ -104,7 +104,7 @@ def history_points(history: str) -> tuple[list[float], list[float]]:
 
 def _what_ran(report: Any) -> dict[str, Any]:
     problem, solver = report["problem"], report["solver"]
-    stood_in = report["work"].get("extra_multigrid_iterations") and solver["name"] != "multigrid"
+    stood_in = report["work"]["extra_multigrid_iterations"] and solver["name"] != "multigrid"
     return {
         "solver": solver["name"] + " and then multigrid" * bool(stood_in),
         "preconditioner": solver["preconditioner"],
@@ -137,14 +137,14 @@ def read_report(text: str) -> Reading:
     return Reading(
         seconds=report["seconds"]["solve"],
         steps=work["steps"],
-        iterations=work["iterations"] + work.get("extra_iterations", 0),
+        iterations=work["iterations"] + work["extra_iterations"],
         u=summary["u"],
         energy=summary["energy"],
         true_residual=report["checks"]["true_residual"],
-        error_bound=report["checks"].get("error_bound"),
+        error_bound=report["checks"]["error_bound"],
         doubts=[warning for warning in report["warnings"] if "may be wrong" in warning],
         ranks=platform["ranks"],
-        nodes=platform.get("nodes"),
+        nodes=platform["nodes"],
         ran=_what_ran(report),
         details={
             **{name: work[name] for name in WORK_COUNTS},
@@ -157,7 +157,7 @@ def read_report(text: str) -> Reading:
             "host": platform["host"],
             "warnings": _remarks(report),
             "verdict": report["verdict"],
-            "joules": report.get("joules", {}).get("solve") or 0.0,
+            "joules": report["joules"]["solve"] or 0.0,
             "history": _history(report["steps"][0]),
             "field_bytes": float(report["memory"]["field_bytes_per_rank"]),
             "bytes_moved": float(sum(a["bytes"] for a in activities if a["kind"] == "kernel")),

@@ -1,6 +1,5 @@
 """A study's page: its verdict, tables and plots, the machine and build, and the commands."""
 
-import argparse
 from pathlib import Path
 
 from tealeaf_study.columns import placed, ran_on, verdict
@@ -8,7 +7,6 @@ from tealeaf_study.document import Block, Heading, table, write_pages
 from tealeaf_study.figures import MISSING
 from tealeaf_study.histories import present_histories
 from tealeaf_study.portability import present_portability
-from tealeaf_study.projection import Machine, present_projection
 from tealeaf_study.results import Result, grouped, points
 from tealeaf_study.roofline import present_machine
 from tealeaf_study.scaling import present_solvers, present_strong, present_weak
@@ -16,23 +14,14 @@ from tealeaf_study.simulation import present_simulated
 from tealeaf_study.studies import TITLES
 
 RUN_HEADER = ("Platform", "Program", "Problem", "Ranks × threads")
-
-
-def _findings(name: str, results: list[Result], options: argparse.Namespace) -> list[Block]:
-    if name == "projection":
-        machine = Machine(
-            options.network_latency / 1e6, options.network_bandwidth * 1e9, options.cache * 1e6
-        )
-        return present_projection(results, options.out, machine)
-    presenter = {
-        "strong": present_strong,
-        "weak": present_weak,
-        "solvers": present_solvers,
-        "portability": present_portability,
-        "simulated": present_simulated,
-        "machine": present_machine,
-    }[name]
-    return [*presenter(results, options.out), *present_histories(results, options.out)]
+PRESENTERS = {
+    "strong": present_strong,
+    "weak": present_weak,
+    "solvers": present_solvers,
+    "portability": present_portability,
+    "simulated": present_simulated,
+    "machine": present_machine,
+}
 
 
 def _run_cells(run: Result) -> list[str]:
@@ -87,7 +76,7 @@ def _commands(results: list[Result]) -> list[Block]:
     ]
 
 
-def present(name: str, results: list[Result], options: argparse.Namespace) -> list[Path]:
-    findings = _findings(name, results, options)
+def present(name: str, results: list[Result], folder: Path) -> list[Path]:
+    findings = [*PRESENTERS[name](results, folder), *present_histories(results, folder)]
     blocks = [*_verdicts(results), *findings, *_machines(results), *_commands(results)]
-    return write_pages(options.out / name, TITLES[name], blocks)
+    return write_pages(folder / name, TITLES[name], blocks)

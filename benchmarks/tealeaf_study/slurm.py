@@ -88,9 +88,6 @@ def write_scripts(options: argparse.Namespace) -> Path:
     account = [option for option in options.sbatch if re.match(r"-A|--account", option)]
     csv_files = [str(out / name / f"{options.command}.csv") for name in names]
     merge = [*tool, "report", *csv_files, "--out", str(out)]
-    if options.command == "projection":
-        for name in ("network_latency", "network_bandwidth", "cache"):
-            merge.append(f"--{name.replace('_', '-')}={getattr(options, name)}")
     _write_job(out, "report", ["--ntasks=1", "--time=10", *account, *options.report_sbatch], merge)
 
     submissions = (

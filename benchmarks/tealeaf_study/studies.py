@@ -47,15 +47,6 @@ SWEEPS = {
         measures_bandwidth=False,
     ),
     "portability": Study("Performance portability"),
-    "projection": Study(
-        "A projection to 4,096 ranks",
-        (64, 128, 512),
-        (),
-        ("cg", "ppcg", "multigrid"),
-        steps=4,
-        sweeps_ranks=True,
-        copy_on_each_rank=True,
-    ),
     "simulated": Study(
         "Scaling on a simulated cluster",
         (256,),

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from tealeaf_study import comparison, launch, metrics, outputs, pipe, projection, verify
+from tealeaf_study import comparison, launch, metrics, outputs, pipe, verify
 from tealeaf_study.document import Table, as_markdown, table
 from tealeaf_study.figures import duration
 from tealeaf_study.machine import usable_models
@@ -87,28 +87,6 @@ def test_weak_efficiency_is_by_the_iteration(tmp_path):
     larger = replace(RUN, ranks=4, copies=4, seconds=20.0, iterations=200, field_bytes=48e6)
     header, _, four = rows_of(present_weak([RUN, larger], tmp_path))
     assert four[header.index("Efficiency") :] == ["80%", "48.0 MB", "energy"]
-
-
-def test_projection_by_hand(tmp_path):
-    machine = projection.Machine(network_latency=3e-6, network_bandwidth=4e9)
-    alone = replace(RUN, seconds=1.0, bandwidth=40e9)
-    counts = {"messages": 2000, "global_sums": 1000, "message_bytes": 10**8, "bandwidth": 160e9}
-    # At 1 µs, 2000 messages and 1000 sums of two rounds take 4 ms; the bytes at 10 GB/s, 10 ms.
-    node = replace(alone, ranks=4, copies=4, seconds=1.014, **counts)
-    assert projection.fit_latency([(alone, node)], machine) == pytest.approx(1e-6)
-    # Four neighbours for two, 12 rounds, 4 µs, and 1 GB/s for each rank.
-    assert projection.projected(node, 4096, 1e-6, machine) == pytest.approx((1, 0.064 + 0.2))
-
-    rows = rows_of(projection.present_projection([alone, node], tmp_path, machine))
-    assert rows[4] == ["cg, 100²", "4096", "16,000", "1.26 s", "21%", "80%"]
-    assert rows[6][1:4] == ["4", "1.01 s", "1.01 s"]
-
-    cycle = replace(node, solver="multigrid", cells=128, global_sums=0)
-    assert projection.traffic(cycle, 4096).latencies == pytest.approx(4000 * 13 / 8)
-
-    streaming = replace(alone, field_bytes=1e8)
-    crowded = replace(node, bytes_moved=320e9)
-    assert projection.modelled(streaming, crowded, 1e-6, machine) == pytest.approx(2.014)
 
 
 def test_total_energy_of_the_pipe():
