@@ -15,7 +15,7 @@ static const char USAGE[] =
     "\n"
     "The problem\n"
     "  -i, --in, -f, --file DECK  the deck, in either dialect or in YAML\n"
-    "  -s, --solver NAME          jacobi, cg, cheby, ppcg or mg (multigrid)\n"
+    "  -s, --solver NAME          one that --list-solvers shows\n"
     "  -x N, -y N, -z N           cells along x, y and z\n"
     "  --medium NAME              a random medium in place of the states: uniform, islands,\n"
     "                             holes, lognormal, porous, checkers or layers. It needs no deck\n"
@@ -28,8 +28,7 @@ static const char USAGE[] =
     "  --strict                   another port's word, or a missing *endtea, is an error\n"
     "\n"
     "Where it runs\n"
-    "  --model NAME               auto (a GPU, else omp), serial, omp, cuda, hip, opencl,\n"
-    "                             omp-target, openacc, kokkos, raja or sycl\n"
+    "  --model NAME               auto (a GPU, else the CPU), or one that --list-models shows\n"
     "  --kernels tuned|portable   whether the model's hand-tuned kernels are used\n"
     "  -d, --device N|NAME|cpu    a number, or a part of a name; by default, the rank's place\n"
     "                             on its node\n"
@@ -60,6 +59,7 @@ static const char USAGE[] =
     "  --compare A B              compare two field files: HDF5, .vtk or .visit\n"
     "  --bandwidth                measure the device's memory bandwidth\n"
     "  --list-models              show the models that were built, and their devices\n"
+    "  --list-solvers             show the solvers, one on each line\n"
     "  -h, --help, --version\n"
     "\n"
     "Exit status: 0 done, 1 verification failed, 2 bad input or usage, 3 failure at run time.\n";
@@ -94,6 +94,7 @@ enum {
   COMPARE,
   BANDWIDTH,
   LIST_MODELS,
+  LIST_SOLVERS,
   VERSION
 };
 
@@ -134,6 +135,7 @@ static const struct option LONG_OPTIONS[] = {
     {"compare", required_argument, NULL, COMPARE},
     {"bandwidth", no_argument, NULL, BANDWIDTH},
     {"list-models", no_argument, NULL, LIST_MODELS},
+    {"list-solvers", no_argument, NULL, LIST_SOLVERS},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
     {0}};
@@ -149,6 +151,14 @@ static int next_option(int argc, char **argv) {
   return optarg ? code : ':';
 }
 
+static void list_solvers(void) {
+  for (const Solver *solver = SOLVERS; solver->name; solver++)
+    if (solver->alias)
+      printf("%-11s also %s\n", solver->name, solver->alias);
+    else
+      puts(solver->name);
+}
+
 bool options_answer_query(int argc, char **argv) {
   optind = 0;
   for (int code; (code = next_option(argc, argv)) != -1;) {
@@ -159,6 +169,8 @@ bool options_answer_query(int argc, char **argv) {
              BUILD_COMPILER);
     else if (code == LIST_MODELS)
       models_list();
+    else if (code == LIST_SOLVERS)
+      list_solvers();
     else
       continue;
     return true;

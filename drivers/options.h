@@ -24,8 +24,8 @@ typedef struct {
   bool bandwidth, quiet, names_medium;
 } Options;
 
-/* Answers --help, --version or --list-models, and returns whether it did. It needs no MPI, so
- * these work on a login node. */
+/* Answers --help, --version, --list-models or --list-solvers, and returns whether it did. It needs
+ * no MPI, so these work on a login node. */
 bool options_answer_query(int argc, char **argv);
 
 /* Fails the run on bad usage. The result points into argv. */

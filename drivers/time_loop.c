@@ -99,7 +99,7 @@ static void note_share_of_cg(const RunRecord *record) {
          "operator applications, so the times say little of %s itself. It takes over sooner with "
          "%s",
          record->cg_iterations, record->iterations, 100 * share_of_work,
-         choice_word("tl_solver", (int)record->solver.solver),
+         record->solver.solver->name,
          record->solver.handover == HANDOVER_BRISTOL
              ? "fewer presteps, or with errswitch and a larger epslim"
              : "a larger tl_ch_cg_epslim or fewer tl_ch_cg_presteps");

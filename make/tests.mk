@@ -7,8 +7,13 @@ $(TEST_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/tests/programs/%.o $(BUILD)/bin/build
 	$(call say,LINK)$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(TEST_FLAGS) $(LIBRARY_LIBS)
 
 # It links only if the executable reaches solvers, devices and halos through the header alone.
-COMMON_OBJECTS := $(call objects_in,io/deck) \
+COMMON_OBJECTS := $(call objects_in,io/deck) $(BUILD)/tests/solver_names.o \
   $(patsubst %,$(BUILD)/%.o,comms/ranks src/base/context physics/media src/base/memory physics/problem src/base/text)
 $(BUILD)/bin/tealeaf-on-shared-library: $(BUILD)/bin/build_info.c $(PROGRAM_OBJECTS) \
     $(COMMON_OBJECTS) $(BUILD)/lib/$(LIBRARY_FILE)
 	$(call say,LINK)$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ -Wl,-rpath,'$$ORIGIN/../lib' $(PROGRAM_LIBS)
+
+# The list of solvers, without the need for their methods.
+$(BUILD)/tests/solver_names.o: $(BUILD)/solvers/list.o
+	@mkdir -p $(@D)
+	$(call say,COPY)objcopy --weaken $< $@

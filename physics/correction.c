@@ -21,7 +21,8 @@ bool corrector_has_room(Corrector *corrector) {
 
 bool corrector_has_second_method(const Corrector *corrector) {
   const SolverSettings *settings = &corrector->own.system->settings;
-  return settings->solver != SOLVER_MULTIGRID || settings->cycle_precision != PRECISION_DOUBLE ||
+  return settings->solver != solver_named("multigrid") ||
+         settings->cycle_precision != PRECISION_DOUBLE ||
          settings->max_iterations < MOST_MULTIGRID_ITERATIONS;
 }
 
@@ -34,7 +35,7 @@ static double *copy_for(const Grid *grid, const Grid *from_grid, const double *f
 static ErrorEquation multigrid_beside(const System *own) {
   System *system = allocate(own->context, 1, sizeof *system);
   *system = (System){.context = own->context,
-                     .settings = {.solver = SOLVER_MULTIGRID,
+                     .settings = {.solver = solver_named("multigrid"),
                                   .max_iterations = MOST_MULTIGRID_ITERATIONS,
                                   .cycle_precision = PRECISION_DOUBLE,
                                   .is_reproducible = own->settings.is_reproducible},

@@ -80,8 +80,6 @@ typedef struct Method {
   bool measure_is_linear;           /* in x, and not quadratic */
 } Method;
 
-extern const Method JACOBI, CONJUGATE_GRADIENTS, CHEBYSHEV, PPCG, MULTIGRID;
-
 /* Collective. Puts r = b - A x in work[0], and returns r.r. */
 double solve_residual(const Solve *solve);
 

@@ -4,14 +4,8 @@
 #include "src/device/exact_sums.h"
 #include "src/device/profile.h"
 
-static const Method *const METHODS[] = {[SOLVER_JACOBI] = &JACOBI,
-                                        [SOLVER_CG] = &CONJUGATE_GRADIENTS,
-                                        [SOLVER_CHEBYSHEV] = &CHEBYSHEV,
-                                        [SOLVER_PPCG] = &PPCG,
-                                        [SOLVER_MULTIGRID] = &MULTIGRID};
-
 int system_row_group(const SolverSettings *settings) {
-  bool has_blocks = METHODS[settings->solver]->takes_preconditioner &&
+  bool has_blocks = settings->solver->method->takes_preconditioner &&
                     settings->preconditioner == PRECONDITIONER_BLOCK;
   return has_blocks ? BLOCK_ROWS : 1;
 }
@@ -19,7 +13,7 @@ int system_row_group(const SolverSettings *settings) {
 void system_create(System *system, int own_fields) {
   Context *context = system->context;
   SolverSettings *settings = &system->settings;
-  const Method *method = system->method = METHODS[settings->solver];
+  const Method *method = system->method = settings->solver->method;
   if (!method->takes_preconditioner && settings->preconditioner != PRECONDITIONER_NONE) {
     note(context, "the preconditioner has no effect: only CG, Chebyshev and PPCG take one");
     settings->preconditioner = PRECONDITIONER_NONE;
@@ -47,7 +41,7 @@ Stop system_stop_after(const System *system, double norm, double reduction) {
   const double highest = operator_spectrum(&system->a, PRECONDITIONER_NONE).highest;
   if (system->method->measure_is_linear)
     return (Stop){STOP_RELATIVE, sqrt(reduction * norm / highest) / norm, false};
-  const bool tests_rz = system->settings.solver == SOLVER_PPCG ||
+  const bool tests_rz = system->settings.solver->traits & HAS_INNER_STEPS ||
                         system->settings.preconditioner != PRECONDITIONER_NONE;
   return (Stop){STOP_RELATIVE, reduction / (tests_rz ? sqrt(fmax(highest, 1)) : 1), false};
 }

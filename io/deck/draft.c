@@ -19,13 +19,15 @@ static void refuse_other_problem(const Keyword *keyword, Place place) {
 }
 
 /* A shorthand that is switched off takes back its own value, and no other. */
-static void apply_shorthand(Draft *draft, const Keyword *shorthand, Place place, bool is_on) {
+static void apply_shorthand(Draft *draft, const Keyword *shorthand, Place place, const char *word,
+                            bool is_on) {
+  const char *value = shorthand->value ? shorthand->value : solver_used_by(word)->name;
   const Keyword *setting = setting_named(shorthand->setting);
   Place *given = draft_place(draft, shorthand->setting);
   if (is_on) {
-    keyword_store(setting, &draft->values, place, setting->name, shorthand->value);
+    keyword_store(setting, &draft->values, place, setting->name, value);
     *given = place;
-  } else if (strcmp(keyword_value(setting, &draft->values).text, shorthand->value) == 0) {
+  } else if (strcmp(keyword_value(setting, &draft->values).text, value) == 0) {
     *given = (Place){0};
   }
   if (is_on && shorthand->kind == KEYWORD_FOREIGN_SOLVER) {
@@ -49,7 +51,7 @@ static void apply(Draft *draft, const Keyword *keyword, Place place, const char 
   } else if (keyword->kind == KEYWORD_NO_EFFECT) {
     list_without_effect(draft, word);
   } else {
-    apply_shorthand(draft, keyword, place, require_switch(place, word, value));
+    apply_shorthand(draft, keyword, place, word, require_switch(place, word, value));
   }
 }
 
@@ -69,7 +71,8 @@ void draft_set(Draft *draft, Place place, const char *word, const char *value) {
   if (keyword->kind == KEYWORD_BOUNDARY)
     require_new_side(draft, place, side_of(keyword));
   apply(draft, keyword, place, word, value);
-  if (keyword->is_ours)
+  const Solver *solver = solver_used_by(word);
+  if (keyword->is_ours || (solver && !(solver->traits & IN_OTHER_TEALEAFS)))
     return;
   if (strncasecmp(word, "tl_", 3) == 0)
     draft->has_reference_word = true;

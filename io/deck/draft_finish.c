@@ -209,8 +209,8 @@ static void give_notices(const Draft *draft) {
   const Problem *problem = &draft->values.problem;
   if (draft->foreign_solver)
     warn_at(draft->foreign_solver_place, "%s names a solver that this TeaLeaf lacks; %s %s",
-            draft->foreign_solver->name, choice_word("tl_solver", (int)problem->solver.solver),
-            problem->solver.solver == SOLVER_MULTIGRID
+            draft->foreign_solver->name, problem->solver.solver->name,
+            problem->solver.solver == solver_named(draft->foreign_solver->value)
                 ? "runs in its place"
                 : "is chosen later, and runs rather than multigrid");
   if (*draft->without_effect)

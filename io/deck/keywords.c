@@ -7,14 +7,11 @@
 #include <string.h>
 
 #include "io/deck/boundary.h"
+#include "src/base/list.h"
 #include "src/base/text.h"
 
 // clang-format off
 static const Choice DIALECTS[] = {{"reference", DIALECT_REFERENCE}, {"bristol", DIALECT_BRISTOL}, {0}};
-static const Choice SOLVERS[] = {
-    {"jacobi", SOLVER_JACOBI}, {"cg", SOLVER_CG}, {"chebyshev", SOLVER_CHEBYSHEV},
-    {"cheby", SOLVER_CHEBYSHEV}, {"ppcg", SOLVER_PPCG}, {"multigrid", SOLVER_MULTIGRID},
-    {"mg", SOLVER_MULTIGRID}, {0}};
 static const Choice PRECONDITIONERS[] = {
     {"none", PRECONDITIONER_NONE}, {"jac_diag", PRECONDITIONER_DIAGONAL},
     {"jac_block", PRECONDITIONER_BLOCK}, {0}};
@@ -86,7 +83,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("end_step", INTEGER, problem.end_step, "none", .choices = OR_NO_STEP),
   SETTING("tl_last_step", CHOICE, problem.last_step, "auto", .choices = LAST_STEPS, .is_ours = true, .written = IF_USED),
   SETTING("tl_coefficient", CHOICE, problem.mesh.conductivity, "density", .choices = COEFFICIENTS, .is_ours = true),
-  SETTING("tl_solver", CHOICE, problem.solver.solver, "multigrid", "cg", .choices = SOLVERS, .is_ours = true),
+  SETTING("tl_solver", SOLVER, problem.solver.solver, "multigrid", "cg", .is_ours = true),
   SETTING("tl_preconditioner_type", CHOICE, problem.solver.preconditioner, "none", .choices = PRECONDITIONERS),
   SETTING("tl_stop", CHOICE, problem.solver.stop, "relative", "absolute", .choices = STOP_RULES, .is_ours = true),
   SETTING("tl_eps", REAL, problem.solver.eps, "1e-10", "1e-15", "eps", .sign = NOT_NEGATIVE),
@@ -117,12 +114,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("initial_file", FILE, problem.initial_file, NULL),
   SETTING("restart_file", FILE, problem.restart_file, NULL),
 
-  SHORTHAND("tl_use_jacobi", "tl_solver", "jacobi", .bristol_name = "use_jacobi"),
-  SHORTHAND("tl_use_cg", "tl_solver", "cg", .bristol_name = "use_cg"),
-  SHORTHAND("tl_use_chebyshev", "tl_solver", "chebyshev", .bristol_name = "use_chebyshev"),
-  SHORTHAND("use_cheby", "tl_solver", "chebyshev", .bristol_name = "use_cheby"),
-  SHORTHAND("tl_use_ppcg", "tl_solver", "ppcg", .bristol_name = "use_ppcg"),
-  SHORTHAND("tl_use_multigrid", "tl_solver", "multigrid", .bristol_name = "use_multigrid", .is_ours = true),
+  {.name = "tl_use_", .kind = KEYWORD_USE_SOLVER, .setting = "tl_solver", .bristol_name = "use_"},
   SHORTHAND("tl_preconditioner_on", "tl_preconditioner_type", "jac_diag", .bristol_name = "preconditioner_on"),
   SHORTHAND("tl_coefficient_density", "tl_coefficient", "density", .bristol_name = "coefficient_density"),
   SHORTHAND("tl_coefficient_inverse_density", "tl_coefficient", "inverse_density",
@@ -173,16 +165,26 @@ const Keyword BOUNDARY_KEYWORDS[] = {
 };
 // clang-format on
 
-_Static_assert(sizeof(SolverKind) == sizeof(int), "choices are stored as ints");
+_Static_assert(sizeof(StopRule) == sizeof(int), "choices are stored as ints");
+
+const Solver *solver_used_by(const char *word) {
+  word += strncasecmp(word, "tl_", 3) == 0 ? 3 : 0;
+  return strncasecmp(word, "use_", 4) == 0 ? solver_named(word + 4) : NULL;
+}
+
+static bool matches(const Keyword *keyword, const char *word) {
+  if (keyword->kind == KEYWORD_USE_SOLVER)
+    return solver_used_by(word);
+  if (keyword->kind == KEYWORD_NO_EFFECT)
+    return fnmatch(keyword->name, word, FNM_CASEFOLD) == 0;
+  return strcasecmp(keyword->name, word) == 0 ||
+         (keyword->bristol_name && strcasecmp(keyword->bristol_name, word) == 0);
+}
 
 const Keyword *keyword_find(const Keyword *table, const char *word) {
-  for (const Keyword *keyword = table; keyword->name; keyword++) {
-    bool matches = keyword->kind == KEYWORD_NO_EFFECT
-                       ? fnmatch(keyword->name, word, FNM_CASEFOLD) == 0
-                       : strcasecmp(keyword->name, word) == 0;
-    if (matches || (keyword->bristol_name && strcasecmp(keyword->bristol_name, word) == 0))
+  for (const Keyword *keyword = table; keyword->name; keyword++)
+    if (matches(keyword, word))
       return keyword;
-  }
   return NULL;
 }
 
@@ -215,13 +217,26 @@ bool require_switch(Place place, const char *what, const char *value) {
 
 static _Noreturn void refuse_choice(const Choice *choices, Place place, const char *what,
                                     const char *value) {
-  char list[256];
-  int used = 0;
-  for (const Choice *choice = choices; choice->word; choice++) {
-    const char *joint = choice == choices ? "" : choice[1].word ? ", " : " or ";
-    used += snprintf(list + used, sizeof list - (size_t)used, "%s%s", joint, choice->word);
-  }
+  const char *list = choices->word;
+  for (const Choice *choice = choices + 1; choice->word; choice++)
+    list = text_format(place.context, "%s%s%s", list, choice[1].word ? ", " : " or ", choice->word);
   fail_at(place, "%s must be %s, not '%.60s'", what, list, value);
+}
+
+static const Solver *checked_solver(Place place, const char *what, const char *value) {
+  if (!value || !*value)
+    fail_at(place, "%s needs a value", what);
+  if (solver_named(value))
+    return solver_named(value);
+  Choice *names = NULL;
+  int count = 0;
+  for (const Solver *solver = SOLVERS; solver->name; solver++) {
+    LIST_APPEND(place.context, names, count, (Choice){.word = solver->name});
+    if (solver->alias)
+      LIST_APPEND(place.context, names, count, (Choice){.word = solver->alias});
+  }
+  LIST_APPEND(place.context, names, count, (Choice){0});
+  refuse_choice(names, place, what, value);
 }
 
 static double checked_value(const Keyword *setting, Place place, const char *what,
@@ -261,6 +276,8 @@ void keyword_store(const Keyword *setting, void *record, Place place, const char
   void *member = (char *)record + setting->offset;
   if (setting->kind == KEYWORD_FILE)
     store_path(member, place, what, value);
+  else if (setting->kind == KEYWORD_SOLVER)
+    *(const Solver **)member = checked_solver(place, what, value);
   else if (setting->kind == KEYWORD_BOUNDARY)
     *(Boundary *)member = boundary_read(place, side_of(setting), value);
   else if (setting->kind == KEYWORD_SWITCH)
@@ -281,13 +298,17 @@ double keyword_number(const Keyword *setting, const void *record) {
 }
 
 Digits keyword_value(const Keyword *setting, const void *record) {
+  const void *member = (const char *)record + setting->offset;
   if (setting->kind == KEYWORD_BOUNDARY)
-    return boundary_words((const Boundary *)((const char *)record + setting->offset));
+    return boundary_words(member);
+  Digits result;
+  if (setting->kind == KEYWORD_SOLVER) {
+    snprintf(result.text, sizeof result.text, "%s", (*(const Solver *const *)member)->name);
+    return result;
+  }
   bool is_switch = setting->kind == KEYWORD_SWITCH;
   double value = keyword_number(setting, record);
   const char *word = word_by_value(is_switch ? SWITCH_VALUES : setting->choices, value);
-
-  Digits result;
   if (word)
     snprintf(result.text, sizeof result.text, "%s", word);
   else if (setting->kind == KEYWORD_REAL)

@@ -10,11 +10,13 @@ typedef enum {
   KEYWORD_REAL,
   KEYWORD_INTEGER,
   KEYWORD_CHOICE,
+  KEYWORD_SOLVER,   /* a name from solvers/list.c */
   KEYWORD_BOUNDARY, /* several words, which boundary.h describes */
   KEYWORD_SWITCH,
 
   KEYWORD_FILE,           /* a path, which keeps its letter case; an empty one is none */
   KEYWORD_SHORTHAND,      /* stands for one value of a setting */
+  KEYWORD_USE_SOLVER,     /* tl_use_NAME and use_NAME, for each solver */
   KEYWORD_FOREIGN_SOLVER, /* a shorthand for multigrid, with a warning */
   KEYWORD_NO_EFFECT,      /* its name is a pattern for fnmatch() */
   KEYWORD_OTHER_PROBLEM
@@ -65,6 +67,9 @@ static inline bool keyword_is_setting(const Keyword *keyword) {
 /* Letter case is ignored. Returns NULL for an unknown word. */
 const Keyword *keyword_find(const Keyword *table, const char *word);
 
+/* The solver that tl_use_NAME or use_NAME chooses, or NULL for any other word. */
+const Solver *solver_used_by(const char *word);
+
 /* Whether `word` is true, false or a synonym. */
 bool is_switch_value(const char *word);
 
@@ -91,7 +96,7 @@ bool keyword_is_written(const Keyword *setting, const DeckValues *values);
 /* Fails the run unless the limits along this axis are in order. */
 void require_order(Place place, int axis, Limits limits);
 
-/* The word for a value of the setting with this name: for tl_solver and SOLVER_CG, "cg". */
+/* The word for a value of the setting with this name: for tl_stop and STOP_ABSOLUTE, "absolute". */
 const char *choice_word(const char *name, int value);
 
 DeckValues deck_values_of(const Problem *problem);

@@ -1,6 +1,7 @@
 #include "io/deck/spelling.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The letters to add, drop, change or swap with a neighbour, over the first letters of each. */
@@ -44,19 +45,37 @@ bool is_near_miss(const char *word, const char *name) {
   return edit_distance(word, name) <= most_edits || is_part_of(word, name);
 }
 
-static Guess better(Guess best, const char *word, const char *name) {
+/* Keeps the better of the guess and `prefix` + `name`, if there is a name. */
+static void consider(Guess *best, const char *word, const char *prefix, const char *name) {
   if (!name)
-    return best;
-  const Guess other = {name, is_near_miss(word, name), edit_distance(word, name)};
-  if (other.is_near_miss != best.is_near_miss)
-    return other.is_near_miss ? other : best;
-  return other.edits < best.edits ? other : best;
+    return;
+  Guess other;
+  snprintf(other.name, sizeof other.name, "%s%s", prefix, name);
+  other.is_near_miss = is_near_miss(word, other.name);
+  other.edits = edit_distance(word, other.name);
+  if (other.is_near_miss == best->is_near_miss ? other.edits < best->edits : other.is_near_miss)
+    *best = other;
 }
 
 Guess guess_keyword(const Keyword *table, const char *word) {
-  Guess best = {table->name, false, INT_MAX};
+  Guess best = {.edits = INT_MAX};
   for (const Keyword *keyword = table; keyword->name && keyword->kind <= KEYWORD_FOREIGN_SOLVER;
-       keyword++)
-    best = better(better(best, word, keyword->name), word, keyword->bristol_name);
-  return table == DECK_KEYWORDS ? better(better(best, word, "state"), word, "boundary") : best;
+       keyword++) {
+    if (keyword->kind != KEYWORD_USE_SOLVER) {
+      consider(&best, word, "", keyword->name);
+      consider(&best, word, "", keyword->bristol_name);
+      continue;
+    }
+    for (const Solver *solver = SOLVERS; solver->name; solver++) {
+      consider(&best, word, keyword->name, solver->name);
+      consider(&best, word, keyword->bristol_name, solver->name);
+      if (solver->traits & IN_OTHER_TEALEAFS)
+        consider(&best, word, keyword->bristol_name, solver->alias);
+    }
+  }
+  if (table == DECK_KEYWORDS) {
+    consider(&best, word, "", "state");
+    consider(&best, word, "", "boundary");
+  }
+  return best;
 }

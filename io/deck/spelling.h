@@ -9,7 +9,7 @@
 bool is_near_miss(const char *word, const char *name);
 
 typedef struct {
-  const char *name;
+  char name[64];
   bool is_near_miss;
   int edits;
 } Guess;

@@ -1,38 +1,37 @@
-/* Lines that version 1.0.0 printed keep its spacing. The rest have Bristol's tabs. */
+/* Scripts parse these lines, so their mixture of spaces and tabs must stay. */
 #include "io/log/bristol_lines.h"
 
 #include "io/deck/input_text.h"
 #include "io/log/log.h"
 
 /* CG's count is apart from the other solver's, and neither is one short. */
-static void print_both_counts(Log *output, const SolverSettings *solver,
+static void print_both_counts(Log *output, const SolverSettings *settings,
                               const TealeafResult *result) {
-  int own = result->iterations - result->cg_iterations;
+  const Solver *solver = settings->solver;
+  const int own = result->iterations - result->cg_iterations;
   if (result->switched)
     log_line(output, TO_BOTH, "Min. eigenvalue: \t%.12e\nMax. eigenvalue: \t%.12e",
              result->lowest_eigenvalue, result->highest_eigenvalue);
-  if (solver->solver == SOLVER_PPCG)
+  if (solver->traits & HAS_INNER_STEPS)
     log_line(output, TO_BOTH,
-             " CG: \t\t\t%d iterations\n PPCG: %d iterations (%d inner iterations per)",
-             result->cg_iterations, own, solver->inner_steps);
+             " CG: \t\t\t%d iterations\n %s: %d iterations (%d inner iterations per)",
+             result->cg_iterations, solver->label, own, settings->inner_steps);
   else
-    log_line(output, TO_BOTH, "CG: \t\t\t%d iterations\n Cheby: %d iterations (%d estimated)",
-             result->cg_iterations, own, result->estimated_iterations);
+    log_line(output, TO_BOTH, "CG: \t\t\t%d iterations\n %s: %d iterations (%d estimated)",
+             result->cg_iterations, solver->label, own, result->estimated_iterations);
 }
 
 void bristol_step_lines(const RunRecord *record) {
   Log *output = record->output;
-  static const char *const LABELS[] = {
-      [SOLVER_JACOBI] = "Jacobi", [SOLVER_CG] = "CG", [SOLVER_MULTIGRID] = "Multigrid"};
+  const Solver *solver = record->solver.solver;
   if (record->problem->dialect != DIALECT_BRISTOL)
     return;
   const TealeafResult *result = &record->last_step.result;
   log_line(output, TO_BOTH, " Timestep %d", record->last_step.step);
-  if (LABELS[record->solver.solver])
-    log_line(output, TO_BOTH, " %s: %d iterations", LABELS[record->solver.solver],
-             printed_iterations(result));
-  else
+  if (solver->traits & HAS_PRESTEPS)
     print_both_counts(output, &record->solver, result);
+  else
+    log_line(output, TO_BOTH, " %s: %d iterations", solver->label, printed_iterations(result));
   log_line(output, TO_BOTH, " Wallclock: %.3fs", record->solve_seconds);
   log_line(output, TO_BOTH, " Avg. time per cell: \t%.6e",
            record->solve_seconds / record_cells(record));

@@ -73,7 +73,7 @@ static void end_report(Context *context, YamlWriter *out, const char *path) {
 static void put_method(YamlWriter *out, const RunRecord *record) {
   const SolverSettings *solver = &record->solver;
   begin_mapping(out, "solver");
-  put_word(out, "name", choice_word("tl_solver", (int)solver->solver));
+  put_word(out, "name", solver->solver->name);
   put_word(out, "preconditioner",
            choice_word("tl_preconditioner_type", (int)solver->preconditioner));
   put_word(out, "stopping_rule",
@@ -84,14 +84,14 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   put_word(out, "overlap", choice_word("tl_overlap", (int)solver->overlap));
   put_boolean(out, "reproducible", solver->is_reproducible);
   put_word(out, "face_mean", choice_word("tl_face_mean", (int)record->face_mean));
-  if (solver->solver == SOLVER_MULTIGRID)
+  if (solver->solver->traits & HAS_CG_FORM)
+    put_word(out, "cg_form", choice_word("tl_cg_form", (int)solver->cg_form));
+  if (solver->solver->traits & HAS_LEVELS) {
     put_word(out, "multigrid_precision",
              choice_word("tl_multigrid_precision", (int)solver->cycle_precision));
-  else if (solver->solver != SOLVER_JACOBI)
-    put_word(out, "cg_form", choice_word("tl_cg_form", (int)solver->cg_form));
-  if (solver->solver == SOLVER_MULTIGRID)
     put_word(out, "multigrid_levels", choice_word("tl_multigrid_levels", (int)solver->levels));
-  if (solver->solver == SOLVER_PPCG)
+  }
+  if (solver->solver->traits & HAS_INNER_STEPS)
     put_integer(out, "inner_steps", solver->inner_steps);
   end_mapping(out);
 
@@ -129,7 +129,7 @@ static void put_step(YamlWriter *out, const StepRecord *step, const Problem *pro
   put_real(out, "seconds", step->result.seconds);
   if (problem->check_result)
     put_real(out, "true_residual", step->result.true_residual);
-  if (problem->solver.solver == SOLVER_PPCG)
+  if (problem->solver.solver->traits & HAS_INNER_STEPS)
     put_integer(out, "inner_iterations", result->inner_iterations);
   if (result->switched) {
     put_integer(out, "cg_iterations", result->cg_iterations);

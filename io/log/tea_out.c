@@ -89,8 +89,7 @@ static void describe_method(const RunRecord *record) {
   if (record->platform.ranks > 1 || info->loops_back)
     log_line(output, TO_BOTH, " Transport: %s%s%s", info->transport,
              info->is_staged ? ", through the host" : "", info->loops_back ? ", in loopback" : "");
-  log_line(output, TO_BOTH, " Solver: %s, preconditioner %s, halo depth %d",
-           choice_word("tl_solver", (int)solver->solver),
+  log_line(output, TO_BOTH, " Solver: %s, preconditioner %s, halo depth %d", solver->solver->name,
            choice_word("tl_preconditioner_type", (int)solver->preconditioner), solver->halo_depth);
   if (solver->fixed_iterations)
     log_line(output, TO_BOTH, " Stopping rule: none, every step takes %d iterations",
@@ -147,14 +146,14 @@ void tea_out_step_starts(const RunRecord *record, int step, double time, double 
   log_line(record->output, TO_FILE, " Step %7d time %11.7f timestep  %9.2E", step, time, timestep);
 }
 
-static void describe_switch(Log *output, SolverKind solver, const TealeafResult *result) {
+static void describe_switch(Log *output, const Solver *solver, const TealeafResult *result) {
   const double lowest = result->lowest_eigenvalue, highest = result->highest_eigenvalue;
   log_line(output, TO_FILE, "Switching after %3d CG its, error %15s", result->cg_iterations,
            fortran(result->switch_norm * result->switch_norm, 7).text);
   log_line(output, TO_FILE, "Eigen min %13s Eigen max %13s Condition number %13.6f Error %13s",
            fortran(lowest, 6).text, fortran(highest, 6).text, highest / lowest,
            fortran(result->switch_norm, 6).text);
-  if (solver == SOLVER_CHEBYSHEV)
+  if (solver->traits & HAS_ESTIMATE)
     log_line(output, TO_FILE, "    est itc\n%11d", result->estimated_iterations);
 }
 
@@ -162,7 +161,7 @@ void tea_out_step_solved(const RunRecord *record) {
   Log *output = record->output;
   const StepRecord *step = &record->last_step;
   const TealeafResult *result = &step->result;
-  SolverKind solver = record->solver.solver;
+  const Solver *solver = record->solver.solver;
   int count = printed_iterations(result);
   if (result->switched)
     describe_switch(output, solver, result);
@@ -171,8 +170,8 @@ void tea_out_step_solved(const RunRecord *record) {
     log_line(output, TO_FILE, "EXACT error calculated as %13s",
              fortran(step->result.true_residual, 7).text);
   log_line(output, TO_FILE, "Iteration count %8d", count);
-  if (solver == SOLVER_PPCG)
-    log_line(output, TO_FILE, "PPCG Iteration count %7" PRId64 " (Total %8" PRId64 ")",
+  if (solver->traits & HAS_INNER_STEPS)
+    log_line(output, TO_FILE, "%s Iteration count %7" PRId64 " (Total %8" PRId64 ")", solver->label,
              result->inner_iterations, result->inner_iterations + count);
   if (result->extra_iterations > 0)
     log_line(output, TO_FILE, "Extra iterations %7d", result->extra_iterations);

@@ -267,7 +267,7 @@ static bool has_block_pass(const System *system) {
 }
 
 static bool fits_on_chip(const System *system) {
-  return system->settings.solver == SOLVER_CG && system->a.kernels->variant == 0 &&
+  return !(system->settings.solver->traits & HAS_PRESTEPS) && system->a.kernels->variant == 0 &&
          system->context->ranks.size == 1 && layout_least_side(system->layout) == INT_MAX &&
          device_holds_on_chip(system->context, resident_kernel(system),
                               layout_mesh(system->layout));
@@ -290,7 +290,7 @@ static const Form *form_for(const System *system) {
 static CgForm settled_form(const System *system) {
   const SolverSettings *settings = &system->settings;
   const bool has_blocks = settings->preconditioner == PRECONDITIONER_BLOCK;
-  const bool may_pair = settings->solver == SOLVER_CG && !has_blocks;
+  const bool may_pair = !(settings->solver->traits & HAS_PRESTEPS) && !has_blocks;
   if (settings->cg_form == CG_FORM_TWO_STEP && !may_pair) {
     note(system->context, "CG's form is one-pass, since two-step is not for %s",
          has_blocks ? "jac_block" : "the presteps of Chebyshev and PPCG");
@@ -322,7 +322,7 @@ static int period_for(const System *system, const Form *form) {
   const int side = layout_least_side(system->layout), given = system->settings.halo_depth;
   const bool advances_halo = form == &LEAN || form == &LEAN_TWO_STEPS ||
                              (form == &ONE_PASS && system->context->transport->is_gpu);
-  if (system->settings.solver != SOLVER_CG || !advances_halo || side == INT_MAX)
+  if (system->settings.solver->traits & HAS_PRESTEPS || !advances_halo || side == INT_MAX)
     return 1;
   return max_int(1, given ? (min_int(given, side) - form->reach) / form->steps + 1
                           : chosen_period(system) / form->steps);
@@ -338,7 +338,7 @@ int cg_plan(System *system) {
   const Form *form = form_for(system);
   system->work_fields = form->work_fields;
   const int period = period_for(system, form), depth = depth_for(form, period);
-  if (settings->solver == SOLVER_CG)
+  if (!(settings->solver->traits & HAS_PRESTEPS))
     settings->halo_depth = depth;
   return form == &APART ? BLOCK_ROWS : period > 1 ? depth - form->steps + form->reach : depth;
 }

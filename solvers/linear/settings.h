@@ -5,14 +5,8 @@
 #include <stdbool.h>
 
 #include "comms/overlap.h"
+#include "solvers/list.h"
 
-typedef enum {
-  SOLVER_JACOBI,
-  SOLVER_CG,
-  SOLVER_CHEBYSHEV,
-  SOLVER_PPCG,
-  SOLVER_MULTIGRID
-} SolverKind;
 typedef enum {
   PRECONDITIONER_NONE,
   PRECONDITIONER_DIAGONAL,
@@ -26,7 +20,7 @@ typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef enum { LEVELS_AUTO, LEVELS_BLOCKS, LEVELS_AGGREGATES } Levels;
 
 typedef struct {
-  SolverKind solver;
+  const Solver *solver;
   PreconditionerKind preconditioner;
   StopRule stop;
   double eps;

@@ -89,6 +89,20 @@ def test_the_help_the_manual_and_the_man_page_list_the_same_options(tealeaf):
         assert options_in((support.ROOT / "docs" / page).read_text()) == accepted
 
 
+def test_each_listed_solver_can_be_chosen_in_every_way(tealeaf, deck, tmp_path):
+    lines = [line.split() for line in tealeaf("--list-solvers").stdout.splitlines()]
+    assert {"jacobi", "cg", "chebyshev", "ppcg", "multigrid"} <= {words[0] for words in lines}
+    for words in lines:
+        name, other = words[0], words[-1]
+        deck(tl_use_cg=None, tl_fixed_iterations=2, end_step=1, **{f"use_{other}": True})
+        run = tealeaf()
+        assert run.report["solver"]["name"] == name and f"Solver: {name}," in run.log
+        yaml = f"{{end_step: 1, tl_use_{name}: true, states: [{{density: 1, energy: 1}}]}}"
+        (tmp_path / "tea.yaml").write_text(yaml)
+        assert tealeaf("tea.yaml").report["solver"]["name"] == name
+        assert tealeaf("tea.yaml", "-s", "cg", "-s", other).report["solver"]["name"] == name
+
+
 def test_queries_write_no_file(tealeaf, tmp_path):
     assert re.match(r"tealeaf \d+\.\d+", tealeaf("--version").stdout)
     assert "serial" in tealeaf("--list-models").stdout
