@@ -46,8 +46,8 @@ tamed = $(patsubst -Ofast,-O3,$(1))
 c_flags = -std=c11 -D_GNU_SOURCE -DTEALEAF_HOST_ONLY -I. $(WARNINGS) $(CPPFLAGS) $(call tamed,$(CFLAGS)) $(call arithmetic_flags,$(1))
 ALL_CFLAGS := $(call c_flags,$(MPI_CC))
 HOST_CFLAGS := $(call c_flags,$(HOST_CC))
-OBJECT_FLAGS = -fPIC -fvisibility=hidden -DTEALEAF_BUILT_IN $(DEPENDENCY_CFLAGS)
-SHARED_FLAGS = -shared -fPIC -fvisibility=hidden $(LDFLAGS)
+SHARED_FLAGS := -fPIC -fvisibility=hidden
+OBJECT_FLAGS = $(SHARED_FLAGS) -DTEALEAF_BUILT_IN $(DEPENDENCY_CFLAGS)
 
 EXECUTABLE := $(BUILD)/bin/tealeaf
 MODEL_DIR := $(BUILD)/lib/tealeaf
@@ -136,7 +136,7 @@ JOBS = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 # These two start make again, since what they install changes what it finds.
 run:
 	@make/install-packages $(MISSING_PACKAGES)
-	@$(MAKE) --no-print-directory $(JOBS) all
+	@$(MAKE) --no-print-directory $(JOBS) TO_RUN_HERE=1 all
 	$(LAUNCH_ENVIRONMENT) $(MPIRUN) -np $(RANKS) $(EXECUTABLE) tea.in
 
 test:

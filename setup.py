@@ -16,9 +16,11 @@ VERSION = re.findall(r"^VERSION := (\S+)", Path("Makefile").read_text(), re.MULT
 class WithLibrary(build_py):  # type: ignore[misc]
     def run(self) -> None:
         super().run()
+        # An earlier build may have had other models.
+        shutil.rmtree(BUILD / "c/lib/tealeaf", ignore_errors=True)
         # The package finds its models beside its library, and must not look in a deleted folder.
-        make = ["make", f"-j{os.cpu_count()}", "library", f"BUILD={BUILD}/c", "MODEL_FOLDER="]
-        subprocess.run(make, check=True)
+        variables = [f"BUILD={BUILD}/c", "MODEL_FOLDER=", "TO_RUN_HERE=1"]
+        subprocess.run(["make", f"-j{os.cpu_count()}", "library", *variables], check=True)
         target = Path("bindings/python" if self.editable_mode else self.build_lib) / "tealeaf/lib"
         shutil.rmtree(target, ignore_errors=True)
         (target / "tealeaf").mkdir(parents=True)

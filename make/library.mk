@@ -10,7 +10,7 @@ $(BUILD)/lib/$(LIBRARY_FILE): $(BUILD)/bin/build_info.c
 $(BUILD)/install/$(LIBRARY_FILE): $(BUILD)/install/build_info.c
 $(BUILD)/lib/$(LIBRARY_FILE) $(BUILD)/install/$(LIBRARY_FILE): $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
-	$(call say,LINK)$(MPI_CC) $(filter-out -Ofast,$(ALL_CFLAGS)) $(SHARED_FLAGS) \
+	$(call say,LINK)$(MPI_CC) $(filter-out -Ofast,$(ALL_CFLAGS)) $(SHARED_FLAGS) -shared \
 	  -Wl,-soname,$(SONAME) $^ -o $@ $(LIBRARY_LIBS)
 	@ln -sf $(LIBRARY_FILE) $(@D)/$(SONAME) && ln -sf $(SONAME) $(@D)/libtealeaf.so
 

@@ -44,20 +44,62 @@ def test_make_insists_on_a_named_model_and_says_what_is_missing(model, variable,
     assert re.search(f"The {model} model cannot be built: .*{reason}", result.stderr)
 
 
+CUDA_11_8 = "35 50 60 61 70 75 80 86 89 90"
+CUDA_13 = "75 80 86 89 90 100 110 103 120 121"
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize(
-    ("codes", "expected"),
+    ("codes", "gpus", "expected"),
     [
-        ("35 50 60 61 70 75 80 86 89 90", ["60", "70", "75", "80", "90"]),
-        ("75 80 86 89 90 100 110 103 120 121", ["75", "80", "90", "100", "120"]),
-        ("35 60 70 80 86", []),
+        (CUDA_13, "", ["80"]),
+        (CUDA_13, "'No devices were found'", ["80"]),
+        (CUDA_13, "10.0 9.0 10.0", ["90", "100"]),
+        (CUDA_11_8, "7.0 12.0", ["70", "90"]),
+        ("35 60 70 80 86", "8.0", []),
     ],
 )
-def test_cuda_is_built_for_the_data_centre_gpus_that_nvcc_knows(tmp_path, codes, expected):
+def test_cuda_is_built_for_the_gpus_here_or_else_one(tmp_path, monkeypatch, codes, gpus, expected):
     nvcc = script(tmp_path / "nvcc", f"printf 'sm_%s\\n' {codes}")
+    script(tmp_path / "nvidia-smi", f"printf '%s\\n' {gpus}")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     info = model_info(tmp_path, "cuda", f"NVCC={nvcc}")
-    assert list(dict.fromkeys(re.findall(r"code=sm_(\d+)", info))) == expected
+    assert re.findall(r"code=sm_(\d+)", info) == expected
+    assert re.findall(r"code=compute_(\d+)", info) == expected[-1:]
     assert ("CUDA 11.8 or later is needed" in info) == (not expected)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["run", "GPUS_HERE="], ["omp"]),
+        (["run", "GPUS_HERE=nvidia"], ["cuda", "omp"]),
+        (["run", "GPUS_HERE=amd intel"], ["hip", "omp"]),
+        (["run", "GPUS_HERE=", "MODEL=cuda"], ["cuda"]),
+    ],
+)
+def test_make_run_builds_only_what_it_will_run(tmp_path, arguments, expected):
+    nvcc = script(tmp_path / "nvcc", f"printf 'sm_%s\\n' {CUDA_13}")
+
+    def planned(*arguments):
+        plan = make(tmp_path, "--dry-run", f"NVCC={nvcc}", "HIPCC=true", *arguments).stdout
+        return sorted(re.findall(r"-o \S+/lib/tealeaf/(\S+)\.so", plan))
+
+    assert planned(*arguments) == expected
+    assert {"cuda", "hip", "omp"} <= set(planned("all", "GPUS_HERE="))
+
+
+@pytest.mark.thorough
+def test_a_model_s_object_is_rebuilt_when_a_header_that_it_includes_changes(tmp_path):
+    target = tmp_path / "models/omp/model.c.o"
+
+    def is_compiled(*arguments):
+        return f"MODEL   {target}" in make(tmp_path, "CFLAGS=-O0", *arguments, target).stdout
+
+    assert is_compiled()
+    assert not is_compiled("--what-if=src/base/text.h")
+    assert is_compiled("--what-if=src/models/host/bands.h")
 
 
 @pytest.mark.thorough
@@ -121,7 +163,7 @@ def test_the_other_names_run_when_moved(tmp_path, name):
 
 @pytest.mark.thorough
 def test_make_prints_a_short_line_for_a_file_unless_asked_for_more(tmp_path):
-    target = tmp_path / "src/text.o"
+    target = tmp_path / "src/base/text.o"
     assert f"\n  CC      {target}\n" in make(tmp_path, "MODEL=serial", target).stdout
     target.unlink()
     assert "-c src/base/text.c" in make(tmp_path, "MODEL=serial", "V=1", target).stdout

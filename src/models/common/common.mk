@@ -1,6 +1,4 @@
 # What the fragments of several models share.
-COMMON_INPUTS := $(wildcard src/models/common/*.h*)
-GPU_RUNTIME_INPUTS := $(addprefix src/models/cuda/,runtime.cuh choose_gpu.cuh streams.cuh)
 first_found = $(firstword $(foreach name,$(1),$(if $(call unless_found,$(name)),,$(name))))
 first_file = $(firstword $(wildcard $(1)))
 rpath = -Xlinker -rpath -Xlinker $(abspath $(1))
@@ -21,8 +19,10 @@ backend_command_SERIAL = $(CXX) -std=c++$(1) -I. $(GNU_STYLE_FLAGS) $(HOST_ONLY_
   $(SHARED_FLAGS) $(2) $(call arithmetic_flags,$(CXX))
 backend_command_OPENMP = $(backend_command_SERIAL)
 backend_command_CUDA = $(NVCC) $(call nvcc_flags,$(1)) -DTEALEAF_CUDA --fmad=false --extended-lambda \
-  --expt-relaxed-constexpr -shared -x cu $(2)
-backend_command_HIP = $(call hip_command_amd,$(1)) -shared $(2)
+  --expt-relaxed-constexpr $(2)
+backend_command_HIP = $(call hip_command_amd,$(1)) $(2)
+backend_language = $(if $(filter CUDA,$(1)),-x cu)
+backend_libs = $(if $(filter CUDA HIP,$(1)),,$(LDFLAGS)) -ldl
 # $(call backend_missing,BACKENDS,C++ STANDARD)
 backend_missing = $(if $(filter CUDA,$(1)),$(NVCC_MISSING),$(if $(filter HIP,$(1)), \
   $(call unless_found,$(HIPCC)),$(or $(call unless_found,$(CXX)), \
@@ -30,7 +30,7 @@ backend_missing = $(if $(filter CUDA,$(1)),$(NVCC_MISSING),$(if $(filter HIP,$(1
 
 # The directive models. $(call offload_FAMILY,ARCH,COMPILER) gives the flags for an ARCH such as
 # sm_90, gfx90a, native or host.
-DEFAULT_OFFLOAD_ARCH := $(if $(wildcard /dev/nvidiactl /dev/kfd),native,host)
+DEFAULT_OFFLOAD_ARCH := $(if $(filter nvidia amd,$(GPUS_HERE)),native,host)
 compiler_family = $(or $(shell $(1) --version 2>/dev/null | \
   sed -n 's/.*NVIDIA.*/nvidia/p; s/.*clang.*/clang/p' | head -n 1),gcc)
 offload_nvidia = $(patsubst sm_%,-gpu=cc%,$(filter sm_%,$(1)))
@@ -45,4 +45,4 @@ offload_gcc = $(GNU_STYLE_FLAGS) \
   $(if $(filter sm_%,$(1)),-foffload=nvptx-none \
     -foffload-options=nvptx-none=-misa=$(if $(filter sm_7%,$(1)),sm_70,sm_80)) \
   $(if $(filter gfx%,$(1)),-foffload=amdgcn-amdhsa -foffload-options=amdgcn-amdhsa=-march=$(1))
-DIRECTIVE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -O3 -shared -fPIC
+DIRECTIVE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -O3 -fPIC

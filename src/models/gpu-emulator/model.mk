@@ -5,10 +5,10 @@ MODELS += gpu-emulator
 TEST_MODELS += gpu-emulator
 gpu-emulator_MISSING := $(or $(call unless_found,$(CXX)), \
   $(if $(filter x86_64-%,$(shell $(CXX) -dumpmachine)),,it needs an x86-64 CPU))
-gpu-emulator_INPUTS = $(cuda_INPUTS) \
-  $(wildcard $(addprefix src/models/gpu-emulator/,*.cpp *.hpp hip/*.h))
 # A shadow stack would forbid its switches between stacks.
 gpu-emulator_COMMAND = $(CXX) -std=c++17 -I. -Isrc/models/gpu-emulator $(WARNINGS) -Wno-unknown-pragmas \
   -DTEALEAF_HIP -DTEALEAF_EMULATED $(ARCH_FLAGS) $(GPU_EMULATOR_FLAGS) -ffp-contract=off \
-  -fno-strict-aliasing -fcf-protection=none $(SHARED_FLAGS) \
-  $(wildcard src/models/gpu-emulator/*.cpp) -x c++ src/models/cuda/tuned.cu
+  -fno-strict-aliasing -fcf-protection=none $(SHARED_FLAGS)
+gpu-emulator_LIBS = $(LDFLAGS)
+$(foreach source,$(wildcard src/models/gpu-emulator/*.cpp),$(call add_object,gpu-emulator,$(source)))
+$(call add_object,gpu-emulator,src/models/cuda/tuned.cu,-x c++)

@@ -21,7 +21,10 @@ MODELS += hip
 hip_MISSING := $(if $(filter amd nvidia,$(HIP_PLATFORM)), \
   $(if $(filter nvidia,$(HIP_PLATFORM)),$(NVCC_MISSING),$(call unless_found,$(HIPCC))), \
   HIP_PLATFORM must be amd or nvidia)
-hip_INPUTS = $(cuda_INPUTS) src/models/hip/hip5_on_cuda13.cuh
-hip_COMMAND = $(if $(filter amd,$(HIP_PLATFORM)), \
-  $(call gpu_model_command,hip,$(call hip_command_amd,17),,-ffp-contract=fast), \
-  $(call gpu_model_command,hip,$(call hip_command_nvidia,17),--fmad=false))
+ifeq ($(HIP_PLATFORM),nvidia)
+hip_COMMAND = $(call hip_command_nvidia,17)
+$(call add_gpu_objects,hip,--fmad=false)
+else
+hip_COMMAND = $(call hip_command_amd,17)
+$(call add_gpu_objects,hip,,-ffp-contract=fast)
+endif

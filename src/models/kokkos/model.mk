@@ -23,7 +23,7 @@ kokkos_MISSING := $(if $(KOKKOS_CONFIG),\
   $(if $(call kokkos_is_before,30400),Kokkos is too old: 3.4 or later is needed, \
     $(call backend_missing,$(KOKKOS_BACKENDS),$(KOKKOS_STANDARD))), \
   Kokkos was not found; KOKKOS_DIR names its prefix)
-kokkos_INPUTS = src/models/kokkos/model.cpp $(COMMON_INPUTS) $(GPU_RUNTIME_INPUTS)
 kokkos_COMMAND = $(call backend_command,$(KOKKOS_BACKENDS),$(KOKKOS_STANDARD),$(KOKKOS_FLAGS)) \
-  $(addprefix -isystem ,$(filter-out /usr/include/,$(dir $(KOKKOS_CONFIG)))) \
-  src/models/kokkos/model.cpp $(KOKKOS_LIBS) $(if $(filter CUDA,$(KOKKOS_BACKENDS)),-lcuda) -ldl
+  $(addprefix -isystem ,$(filter-out /usr/include/,$(dir $(KOKKOS_CONFIG))))
+kokkos_LIBS = $(call backend_libs,$(KOKKOS_BACKENDS)) $(KOKKOS_LIBS) $(if $(filter CUDA,$(KOKKOS_BACKENDS)),-lcuda)
+$(call add_object,kokkos,src/models/kokkos/model.cpp,$(call backend_language,$(KOKKOS_BACKENDS)))

@@ -20,7 +20,6 @@ else
 omp-target_MISSING := $(call unless_links,$(OMP_TARGET_CC) $(OMP_TARGET_OPTIONS) -x c,omp.h, \
   $(OMP_TARGET_CC) cannot offload OpenMP to $(OMP_TARGET_ARCH))
 endif
-omp-target_INPUTS = $(wildcard src/models/omp-target/*.[ch]) $(COMMON_INPUTS)
-omp-target_COMMAND = $(OMP_TARGET_CC) $(DIRECTIVE_FLAGS) $(OMP_TARGET_OPTIONS) \
-  src/models/omp-target/model.c $(foreach file,$(OMP_TARGET_RUNTIME),$(call rpath,$(dir $(file)))) \
-  -ldl -lm
+omp-target_COMMAND = $(OMP_TARGET_CC) $(DIRECTIVE_FLAGS) $(OMP_TARGET_OPTIONS)
+omp-target_LIBS = $(foreach file,$(OMP_TARGET_RUNTIME),$(call rpath,$(dir $(file)))) -ldl -lm
+$(call add_object,omp-target,src/models/omp-target/model.c)

@@ -13,5 +13,6 @@ OPENACC_OPTIONS := $(if $(filter nvidia,$(OPENACC_FAMILY)), \
 MODELS += openacc
 openacc_MISSING := $(call unless_links,$(OPENACC_CC) $(OPENACC_OPTIONS) -x c,openacc.h, \
   $(OPENACC_CC) cannot offload OpenACC to $(OPENACC_ARCH))
-openacc_INPUTS = src/models/openacc/model.c $(COMMON_INPUTS)
-openacc_COMMAND = $(OPENACC_CC) $(DIRECTIVE_FLAGS) $(OPENACC_OPTIONS) src/models/openacc/model.c -lm
+openacc_COMMAND = $(OPENACC_CC) $(DIRECTIVE_FLAGS) $(OPENACC_OPTIONS)
+openacc_LIBS = -lm
+$(call add_object,openacc,src/models/openacc/model.c)

@@ -12,7 +12,7 @@ RAJA_STANDARD ?= 17
 MODELS += raja
 raja_MISSING := $(if $(RAJA_CONFIG),$(call backend_missing,$(RAJA_BACKENDS),$(RAJA_STANDARD)), \
   RAJA was not found; RAJA_DIR names its prefix)
-raja_INPUTS = src/models/raja/model.cpp $(COMMON_INPUTS) $(GPU_RUNTIME_INPUTS)
 raja_COMMAND = $(call backend_command,$(RAJA_BACKENDS),$(RAJA_STANDARD),$(RAJA_FLAGS)) \
-  $(addprefix -isystem ,$(sort $(RAJA_DIR)/include $(CAMP_DIR)/include)) \
-  src/models/raja/model.cpp $(RAJA_LIBS) -ldl
+  $(addprefix -isystem ,$(sort $(RAJA_DIR)/include $(CAMP_DIR)/include))
+raja_LIBS = $(call backend_libs,$(RAJA_BACKENDS)) $(RAJA_LIBS)
+$(call add_object,raja,src/models/raja/model.cpp,$(call backend_language,$(RAJA_BACKENDS)))

@@ -13,6 +13,7 @@ SYCL_LIB_DIR := $(dir $(shell command -v $(firstword $(SYCL_CXX))))../lib
 
 MODELS += sycl
 sycl_MISSING := $(call unless_found,$(SYCL_CXX))
-sycl_INPUTS = src/models/sycl/model.cpp $(COMMON_INPUTS)
-sycl_COMMAND = $(SYCL_CXX) -std=c++17 -O3 -I. $(WARNINGS) $(SYCL_FLAGS) $(SYCL_OPTIONS) -ffp-contract=off -shared -fPIC \
-  -fvisibility=hidden src/models/sycl/model.cpp $(call rpath,$(SYCL_LIB_DIR))
+sycl_COMMAND = $(SYCL_CXX) -std=c++17 -O3 -I. $(WARNINGS) $(SYCL_FLAGS) $(SYCL_OPTIONS) -ffp-contract=off \
+  $(SHARED_FLAGS)
+sycl_LIBS = $(call rpath,$(SYCL_LIB_DIR))
+$(call add_object,sycl,src/models/sycl/model.cpp)
