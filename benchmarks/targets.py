@@ -6,16 +6,15 @@ import sys
 from pathlib import Path
 
 from tealeaf_study import command_line as cli
+from tealeaf_study import offers
 from tealeaf_study.bench import Bench, Run
 from tealeaf_study.document import Block, as_markdown, markdown_row, table, write_markdown
-from tealeaf_study.goals.cpu import ON_CPU, PORTABLE_MODELS
-from tealeaf_study.goals.gpu import MODEL_GOALS
 from tealeaf_study.goals.groups import GROUPS
 from tealeaf_study.goals.meter import Meter
 from tealeaf_study.goals.rows import HEADER, Row
 from tealeaf_study.launch import cores_here
 from tealeaf_study.pipe import Case
-from tealeaf_study.programs import HyprePeer, executable, our_program
+from tealeaf_study.programs import ON_CPU, HyprePeer, executable, our_program
 from tealeaf_study.results import write_rows
 from tealeaf_study.verify import cross_checked
 
@@ -28,13 +27,6 @@ def group_names(text: str) -> list[str]:
             raise argparse.ArgumentTypeError(f"'{word}' is none of gpu, cpu, {', '.join(GROUPS)}")
         names += matches
     return list(dict.fromkeys(names))
-
-
-def model_names(text: str) -> list[str]:
-    for word in cli.words(text):
-        if word.partition(":")[0] not in MODEL_GOALS:
-            raise argparse.ArgumentTypeError(f"'{word}' is none of {', '.join(MODEL_GOALS)}")
-    return cli.words(text)
 
 
 def parse_options() -> argparse.Namespace:
@@ -55,9 +47,9 @@ def parse_options() -> argparse.Namespace:
         metavar="NAME=PATH",
         help="like --peer, for the GPU groups",
     )
-    add("--hypre", metavar="PATH", help="a peer for multigrid on the CPU; see docs/studies.md")
+    add("--hypre", metavar="PATH", help="a peer for multigrid on the CPU; see docs/targets.md")
     add("--ranks", type=cli.positives, help="for the CPU groups (default: 2, and 16 if they fit)")
-    add("--models", type=model_names, help="for gpu-models (default: all that find a GPU)")
+    add("--models", type=cli.labels, help="for gpu-models (default: all that find a GPU)")
     add(
         "--cap",
         type=cli.count,
@@ -92,14 +84,16 @@ def open_meter(options: argparse.Namespace, bench: Bench, groups: list[str]) -> 
     cpu_peers += [HyprePeer("hypre", executable(options.hypre))] if options.hypre else []
     gpu_peers = [bench.peer(*peer) for peer in options.gpu_peer if uses_gpu]
     cli.require_distinct_names([*cpu_peers, *gpu_peers])
-    models = options.models or [
-        model for model in MODEL_GOALS if "gpu-models" in groups and runs_on(bench, tealeaf, model)
-    ]
-    cpu_models = [
-        model
-        for model in PORTABLE_MODELS
-        if "cpu-models" in groups and runs_on(bench, tealeaf, model, gpu=False)
-    ]
+    models, cpu_models = options.models or [], []
+    if {"gpu-models", "cpu-models"}.intersection(groups):
+        listing = offers.listing(tealeaf, "--list-models")
+        # The others are measured against cuda and omp, and serial is omp without its threads.
+        others = [m for m in offers.usable_models(listing) if m not in ("serial", "omp", "cuda")]
+        if "gpu-models" in groups and not models:
+            models = [model for model in others if runs_on(bench, tealeaf, model)]
+        if "cpu-models" in groups:
+            tried = ("omp:portable", *others)
+            cpu_models = [model for model in tried if runs_on(bench, tealeaf, model, gpu=False)]
     ranks = options.ranks or ([2, 16] if cores_here() >= 16 else [2])
     return Meter(
         bench,

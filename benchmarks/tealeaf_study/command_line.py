@@ -54,6 +54,10 @@ def label(text: str) -> str:
     return text
 
 
+def labels(text: str) -> list[str]:
+    return [label(word) for word in words(text)]
+
+
 def named_path(text: str) -> tuple[str, str]:
     name, _, path = text.partition("=")
     if not path:

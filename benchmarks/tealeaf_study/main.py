@@ -1,13 +1,14 @@
 """The commands of tealeaf-study."""
 
 import argparse
+import functools
 import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from tealeaf_study import command_line as cli
-from tealeaf_study import comparison, decks, slurm
+from tealeaf_study import comparison, decks, offers, slurm
 from tealeaf_study.bench import Bench
 from tealeaf_study.document import as_markdown, write_pages
 from tealeaf_study.machine import characterise
@@ -17,7 +18,7 @@ from tealeaf_study.pipe import Case
 from tealeaf_study.programs import Ours, our_program
 from tealeaf_study.results import Result, UsageError, grouped, latest, read_results, write_results
 from tealeaf_study.simulation import Cluster
-from tealeaf_study.studies import SWEEPS, TITLES, placements, plan
+from tealeaf_study.studies import SWEEPS, TITLES, chosen_solvers, placements, plan
 from tealeaf_study.sweep import Sweep
 from tealeaf_study.verify import cross_checked
 
@@ -115,17 +116,26 @@ def run_study(options: argparse.Namespace) -> int:
     if options.command == "simulated":
         use_simulated_cluster(options)
     require_sensible(options)
+    study, path = SWEEPS[options.command], cli.our_executable(options)
     if options.slurm:
+        # A misspelt name is refused now, and not when the jobs start.
+        chosen_solvers(study, options.solvers, offers.listing(path, "--list-solvers"))
         print(f"Submit the jobs with {slurm.write_scripts(options)}")
         return 0
 
     on_nodes = any(place.nodes for place in placements(options))
-    study, bench = SWEEPS[options.command], cli.open_bench(options.command, options, on_nodes)
+    bench = cli.open_bench(options.command, options, on_nodes)
+    if options.command == "simulated":
+        listing = offers.launched_listing(bench, path, "--list-solvers")
+    else:
+        listing = offers.listing(path, "--list-solvers")
+    options.solvers = chosen_solvers(study, options.solvers, listing)
     bench.needs_gpu = bool(options.gpus_per_node) and options.models == ["auto"]
     ours, own = our_programs(options, bench)
     programs = [*ours, *(bench.peer(*peer) for peer in options.peer)]
     cli.require_distinct_names(programs)
-    runs = plan(study, options, programs, own)
+    takes = functools.cache(functools.partial(offers.takes_preconditioner, bench, path))
+    runs = plan(study, options, programs, own, takes)
     sweep = Sweep(bench, study.measures_bandwidth, options.history)
     for number, each in enumerate(runs, 1):
         sweep.carry_out(each, options.warmups, options.repeats, f"[{number}/{len(runs)}]")

@@ -7,27 +7,26 @@ from pathlib import Path
 
 from tealeaf_study import command_line as cli
 from tealeaf_study.launch import cores_here
-from tealeaf_study.pipe import ABSOLUTE, RELATIVE, SOLVERS
+from tealeaf_study.pipe import ABSOLUTE, RELATIVE
 from tealeaf_study.simulation import Cluster
 from tealeaf_study.studies import SWEEPS, Study
 
-SPELLINGS = {"cheby": "chebyshev", "mg": "multigrid"}
 PRECONDITIONERS = ("none", "jac_diag", "jac_block")
 TRANSPORTS = ("auto", "mpi", "nccl")
 
 
+def lower_words(text: str) -> list[str]:
+    return cli.words(text.lower())
+
+
 def some_of(known: tuple[str, ...]) -> Callable[[str], list[str]]:
     def names(text: str) -> list[str]:
-        found = [SPELLINGS.get(word, word) for word in cli.words(text.lower())]
+        found = lower_words(text)
         for name in set(found) - set(known):
             raise argparse.ArgumentTypeError(f"'{name}' is none of {', '.join(known)}")
         return found
 
     return names
-
-
-def model_names(text: str) -> list[str]:
-    return [cli.label(word) for word in cli.words(text)]
 
 
 def existing_file(text: str) -> Path:
@@ -65,15 +64,22 @@ def add_problem_options(parser: argparse.ArgumentParser, study: Study) -> None:
 
 def add_method_options(parser: argparse.ArgumentParser, study: Study) -> None:
     add = parser.add_argument_group("what solves it").add_argument
-    add("--solvers", type=some_of(SOLVERS), help=f"a list ({_listed(study.solvers or 'cg')})")
+    usual = "all but Jacobi" if study.takes_every_solver else _listed(study.solvers or "cg")
+    add("--solvers", type=lower_words, help=f"from tealeaf --list-solvers ({usual})")
     add("--preconditioners", type=some_of(PRECONDITIONERS), help=f"of {_listed(PRECONDITIONERS)}")
+    fixed = "by the solver" if study.fixes_iterations else 0
     add(
         "--iterations",
         type=cli.count,
-        help=f"fix the iterations of a step; 0 solves it ({study.fixed_iterations})",
+        help=f"fix the iterations of a step; 0 solves it ({fixed})",
     )
     add("--stop", choices=(RELATIVE, ABSOLUTE), help="(relative, and each peer's)")
-    add("--models", type=model_names, default="auto", help="such as omp,cuda,cuda:portable (auto)")
+    add(
+        "--models",
+        type=cli.labels,
+        default="auto",
+        help="from tealeaf --list-models; NAME:portable turns the tuned kernels off (auto)",
+    )
     add("--transports", type=some_of(TRANSPORTS), help=f"of {_listed(TRANSPORTS)}")
     add("--device", help="passed to TeaLeaf: a number, or cpu")
     add("--options", type=cli.shell_words, default=(), help="more for TeaLeaf: --options='...'")
@@ -128,7 +134,7 @@ def parse_options() -> argparse.Namespace:
     )
     add = machine.add_argument
     add("--minutes", type=cli.positive_real, default=5, help="repeat the runs for this long (5)")
-    add("--models", type=model_names, help="a list (all that are usable)")
+    add("--models", type=cli.labels, help="a list (all that are usable)")
     add("--cells", type=cli.positive, help="on a side (enough to exceed the caches)")
     machine.set_defaults(command="machine")
     cli.add_run_options(machine, takes_peers=False)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-SOLVERS = ("jacobi", "cg", "chebyshev", "ppcg", "multigrid")
+from tealeaf_study.traits import traits_of
+
 RELATIVE, ABSOLUTE = "relative", "absolute"
 
 SIDE = 10
@@ -125,9 +126,8 @@ class Case:
 
     @property
     def most_iterations(self) -> int:
-        """In a step. CG takes about as many as there are cells on a side, and some peers stall."""
-        limit = 1_000_000 if self.solver == "jacobi" else max(10_000, 5 * self.cells)
-        return self.fixed_iterations or limit
+        """In a step. CG takes about as many as there are cells on a side."""
+        return self.fixed_iterations or max(traits_of(self.solver).patience, 5 * self.cells)
 
     @property
     def method(self) -> str:
@@ -190,8 +190,7 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
     grid = dict(zip(AXES[: case.dimensions], (*squarest_grid(case.copies), 1), strict=False))
     prefix = "tl_" if case.stop == RELATIVE else ""
     side, timestep = (case.cells, MEDIUM_TIMESTEP) if case.medium else (SIDE, PIPE_TIMESTEP)
-    # Jacobi's relative rule takes a root of the changes, and rounding holds it near 1e-8.
-    eps = "1.0e-6" if (case.solver, case.stop) == ("jacobi", RELATIVE) else "1.0e-15"
+    eps = "1.0e-6" if traits_of(case.solver).is_slow and case.stop == RELATIVE else "1.0e-15"
     lines = [
         "*tea",
         *([f"medium={case.medium}"] if case.medium else _state_lines(case, grid)),

@@ -15,8 +15,10 @@ from tealeaf_study.launch import Finished, Launcher, Placement
 from tealeaf_study.outputs import Reading
 from tealeaf_study.pipe import ABSOLUTE, RELATIVE, Case
 from tealeaf_study.results import OURS, UsageError
+from tealeaf_study.traits import traits_of
 
 REPORT_NAME = "report.yaml"
+ON_CPU = ("--device", "cpu")
 
 
 def executable(path: str) -> str:
@@ -37,7 +39,7 @@ def keep_deck(shelf: Path, deck: Path) -> Path:
 
 def depends_on_rule(case: Case) -> bool:
     """With fixed iterations, the dialect still sets when Chebyshev and PPCG leave CG."""
-    return not case.fixed_iterations or case.solver in ("chebyshev", "ppcg")
+    return not case.fixed_iterations or traits_of(case.solver).starts_with_cg
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Program(ABC):
     def can_run(self, case: Case) -> bool:
         if case.dimensions != self.dimensions or case.materials or case.medium or case.deck:
             return False
-        return case.solver != "multigrid" and (case.stop == self.stop or not depends_on_rule(case))
+        has_rule = case.stop == self.stop or not depends_on_rule(case)
+        return has_rule and traits_of(case.solver).is_in_peers
 
     @abstractmethod
     def prepare(self, case: Case, folder: Path) -> list[str]:

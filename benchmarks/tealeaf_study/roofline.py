@@ -8,7 +8,6 @@ from tealeaf_study import plots
 from tealeaf_study.columns import TIMING_HEADER, placed, ran_on, ratio, timing, verdict
 from tealeaf_study.document import Block, Heading, Picture, table
 from tealeaf_study.figures import figure, percent
-from tealeaf_study.pipe import SOLVERS
 from tealeaf_study.results import Point, Result, grouped, points
 from tealeaf_study.scaling import present_strong
 
@@ -20,10 +19,13 @@ def _rate(point: Point) -> float:
 def _plot(path: Path, title: str, found: list[Point], roof: float) -> Picture:
     names = list(dict.fromkeys(point.run.application for point in found))
     figure_, (axes,) = plots.panels(1, width=max(5.5, 1.1 * len(names)))
-    for number, solver in enumerate(SOLVERS):
+    solvers = list(dict.fromkeys(point.run.solver for point in found))
+    width = 0.8 / len(solvers)
+    for number, solver in enumerate(solvers):
+        offset = width * (number - (len(solvers) - 1) / 2)
         shown = [point for point in found if point.run.solver == solver]
-        places = [names.index(point.run.application) + 0.16 * (number - 2) for point in shown]
-        axes.bar(places, [_rate(point) / 1e9 for point in shown], 0.16, label=solver)
+        places = [names.index(point.run.application) + offset for point in shown]
+        axes.bar(places, [_rate(point) / 1e9 for point in shown], width, label=solver)
     axes.axhline(roof / 1e9, color="black", linestyle=":", label="measured bandwidth")
     axes.set_xticks(range(len(names)), names, rotation=20)
     axes.set(ylabel="Moved, GB/s", axisbelow=True)

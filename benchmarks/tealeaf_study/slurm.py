@@ -8,12 +8,10 @@ import sys
 from pathlib import Path
 
 from tealeaf_study import command_line as cli
+from tealeaf_study import offers
 from tealeaf_study.launch import Placement
 from tealeaf_study.studies import placements
 
-GPU_MODELS = ("cuda", "hip", "opencl", "sycl", "omp-target", "openacc")
-# These follow the machine or the build, which a login node cannot tell.
-UNDECIDED_MODELS = ("auto", "kokkos", "raja")
 # Ranks that wait in MPI for one that has died would otherwise hold their nodes until the limit.
 SRUN = ("srun", "--kill-on-bad-exit", "-c", "{threads}")
 
@@ -55,12 +53,14 @@ def _gpus(options: argparse.Namespace) -> list[str]:
     if is_asked or options.device == "cpu":
         return []
     models = {model.partition(":")[0] for model in options.models}
-    if models.intersection(GPU_MODELS):
+    # A login node may have no GPU, so any model that does not run on its CPU is taken to need one.
+    on_host = offers.host_models(offers.listing(cli.our_executable(options), "--list-models"))
+    if models - on_host - {"auto"}:
         if options.ranks_per_node:
             return [f"--gpus-per-node={options.ranks_per_node}"]
         print("The jobs put one rank, with one GPU, on each node. For more, add --gpus-per-node.")
         return ["--ntasks-per-node=1", "--gpus-per-node=1"]
-    if models.intersection(UNDECIDED_MODELS):
+    if "auto" in models:
         print("The jobs ask for no GPU. If they should, add --gpus-per-node.")
     return []
 

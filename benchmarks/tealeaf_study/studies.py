@@ -2,18 +2,18 @@
 
 import argparse
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from tealeaf_study.bench import Run
 from tealeaf_study.launch import Placement
+from tealeaf_study.offers import listed_solvers, named_solvers
 from tealeaf_study.pipe import RELATIVE, Case, resized
 from tealeaf_study.programs import Program, depends_on_rule
 from tealeaf_study.results import UsageError
+from tealeaf_study.traits import traits_of
 
-# With more, these would run on long after reaching the rounding error.
-USUAL_FIXED_ITERATIONS = {"multigrid": 10, "ppcg": 100}
-PRECONDITIONED_SOLVERS = ("cg", "chebyshev", "ppcg")
+Takes = Callable[[str, str], bool]  # whether a solver takes a preconditioner
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,11 @@ class Study:
     cells: tuple[int, ...] = (1000,)
     cells_in_3d: tuple[int, ...] = (125,)  # none if it takes only the 2D pipe
     solvers: tuple[str, ...] = ()  # by default the deck's own, or CG
+    takes_every_solver: bool = False  # but those that are slow
     steps: int = 0  # by default the deck's own, or 10
     sweeps_ranks: bool = False
     copy_on_each_rank: bool = False
-    fixed_iterations: int = 0
+    fixes_iterations: bool = False
     measures_bandwidth: bool = True
 
 
@@ -36,14 +37,14 @@ SWEEPS = {
         steps=1,
         sweeps_ranks=True,
         copy_on_each_rank=True,
-        fixed_iterations=200,
+        fixes_iterations=True,
         measures_bandwidth=False,
     ),
     "solvers": Study(
         "Solvers",
         (250, 500, 1000),
         (32, 64, 125),
-        ("cg", "chebyshev", "ppcg", "multigrid"),
+        takes_every_solver=True,
         measures_bandwidth=False,
     ),
     "portability": Study("Performance portability"),
@@ -73,6 +74,15 @@ def placements(options: argparse.Namespace) -> list[Placement]:
     ]
 
 
+def chosen_solvers(study: Study, asked: list[str] | None, listing: str) -> list[str]:
+    """By their own names. With none, the problem's own solver runs."""
+    if asked:
+        return named_solvers(asked, listing)
+    if study.takes_every_solver:
+        return [name for name in listed_solvers(listing) if not traits_of(name).is_slow]
+    return list(study.solvers)
+
+
 def _problems(study: Study, options: argparse.Namespace, own: Case | None) -> list[Case]:
     """`own` is the user's deck as it stands."""
     if own:
@@ -85,31 +95,39 @@ def _problems(study: Study, options: argparse.Namespace, own: Case | None) -> li
     return [replace(case, steps=options.steps or study.steps or case.steps) for case in sized]
 
 
-def _methods(study: Study, options: argparse.Namespace, problem: Case) -> Iterator[Case]:
-    for solver in options.solvers or study.solvers or [problem.solver]:
-        usual = min(study.fixed_iterations, USUAL_FIXED_ITERATIONS.get(solver, 10**9))
+def _methods(
+    study: Study, options: argparse.Namespace, problem: Case, takes: Takes
+) -> Iterator[Case]:
+    for solver in options.solvers or [problem.solver]:
+        usual = traits_of(solver).weak_iterations if study.fixes_iterations else 0
         given = (
             usual or problem.fixed_iterations if options.iterations is None else options.iterations
         )
         for name in options.preconditioners or [problem.preconditioner]:
-            name = name if solver in PRECONDITIONED_SOLVERS and name != "none" else ""
+            name = name if name not in ("", "none") and takes(solver, name) else ""
             yield replace(problem, solver=solver, preconditioner=name, fixed_iterations=given)
 
 
 def plan(
-    study: Study, options: argparse.Namespace, programs: list[Program], own: Case | None
+    study: Study,
+    options: argparse.Namespace,
+    programs: list[Program],
+    own: Case | None,
+    takes: Takes,
 ) -> list[Run]:
     """Ours runs under the stopping rule of each peer, so that every peer has its like."""
     rules = [own.stop] if own else sorted({p.stop for p in programs}, reverse=True)
     rules = [options.stop] if options.stop else rules
     is_weak = study.copy_on_each_rank and not getattr(options, "strong", False)
-    methods = [m for p in _problems(study, options, own) for m in _methods(study, options, p)]
+    methods = [
+        m for p in _problems(study, options, own) for m in _methods(study, options, p, takes)
+    ]
     runs = []
     for method, rule, place in itertools.product(methods, rules, placements(options)):
         case = replace(method, stop=rule, copies=place.ranks if is_weak else 1)
         if not depends_on_rule(case):
             case = replace(case, stop=RELATIVE)
-        if rule == rules[0] or case.solver != "multigrid":
+        if rule == rules[0] or traits_of(case.solver).is_in_peers:
             runs += [Run(p, case, *place) for p in programs if p.can_run(case)]
     for idle in (p for p in programs if all(run.program != p for run in runs)):
         if idle.dimensions != methods[0].dimensions:

@@ -8,16 +8,13 @@ from dataclasses import replace
 from tealeaf_study.outputs import Reading
 from tealeaf_study.pipe import Case, total_energy
 from tealeaf_study.results import Result, grouped
+from tealeaf_study.traits import traits_of
 
 TOLERANCE = 1e-5  # the 0.001% of both families
 UNCONVERGED_TOLERANCE = 1e-3  # rounding moves an unfinished solve further
 NO_U = 1e-9  # where hot and cold cancel, U is only rounding
 MOST_TRUE_RESIDUAL = 1e-6
 MOST_ERROR_BOUND = 1e-5
-
-# These build the answer from powers of A, and so keep the total energy at every iteration,
-# unless capacities weight it.
-CONSERVING_SOLVERS = ("cg", "chebyshev", "ppcg")
 
 
 class WrongAnswer(Exception):
@@ -55,8 +52,7 @@ def _require_what_was_asked(case: Case, reading: Reading) -> None:
             raise WrongAnswer(f"its {name} was {reading.ran[name]}, not {value}")
     if reading.steps != case.steps:
         raise WrongAnswer(f"it took {reading.steps} steps, not {case.steps}")
-    # Peers count the iterations of Chebyshev and PPCG in ways of their own.
-    counts_alike = reading.ran or case.solver in ("cg", "jacobi")
+    counts_alike = reading.ran or not traits_of(case.solver).starts_with_cg
     fixed = case.steps * case.fixed_iterations
     if fixed and counts_alike and reading.iterations != fixed:
         raise WrongAnswer(f"it took {reading.iterations} iterations, not {fixed}")
@@ -86,7 +82,8 @@ def check(case: Case, reading: Reading) -> str:
         checks.append("residual")
     if (case.materials or not is_pipe) and not case.fixed_iterations:
         checks.append(_error_bound(reading))
-    conserves = case.solver in CONSERVING_SOLVERS and not (case.materials or case.preconditioner)
+    is_weighted = case.materials or case.preconditioner
+    conserves = traits_of(case.solver).conserves_energy and not is_weighted
     if reading.energy is not None and is_pipe and (conserves or not case.fixed_iterations):
         energy = total_energy(case.cells, case.dimensions, case.materials)
         _require_close("the total energy", reading.energy, energy * case.copies)
@@ -102,7 +99,8 @@ def _answer(result: Result) -> Hashable:
     )
     if not result.fixed_iterations:
         return problem
-    if result.solver in ("cg", "jacobi"):
+    traits = traits_of(result.solver)
+    if traits.is_in_peers and not traits.starts_with_cg:
         return (problem, result.solver, result.preconditioner, result.fixed_iterations)
     return (result.case, result.family)
 

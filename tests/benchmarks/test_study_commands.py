@@ -19,11 +19,12 @@ from tealeaf_study import pipe
 from tealeaf_study.bench import Bench, Run
 from tealeaf_study.launch import Launcher
 from tealeaf_study.outputs import history_points
-from tealeaf_study.pipe import SOLVERS, Case
+from tealeaf_study.pipe import Case
 from tealeaf_study.programs import our_program
 from tealeaf_study.results import read_results
 
 ONCE = ("--repeats", 1, "--warmups", 0, "--models", "serial")
+SOLVERS = ("jacobi", "cg", "chebyshev", "ppcg", "multigrid")
 
 # Prints what the Bristol family does for 64 x 64 cells and one step, if its deck names its kernels.
 BRISTOL_OUTPUT = """grep -qx use_c_kernels tea.in || exit 139
@@ -122,6 +123,8 @@ def test_slurm_scripts_run_the_sweep_and_merge_it(tool, one_rank, tmp_path):
         ("strong --ranks 1,x", "'x' is not a whole number"),
         ("strong --peer a=missing", "missing is not an executable file"),
         ("strong --peer a=/bin/true", "did not run as a TeaLeaf of either family"),
+        ("strong --solvers cg,gc", "'gc' is none of "),
+        ("strong --solvers gc --slurm --platform here", "'gc' is none of "),
         ("portability", "--platform NAME"),
         ("strong --nodes 2", "--ranks-per-node or --gpus-per-node"),
         ("strong --nodes 2 --ranks-per-node 2", "put {nodes} or {ranks_per_node} in --launcher"),
@@ -143,6 +146,7 @@ def test_bad_usage_gets_a_message(tool, one_rank, arguments, message):
             ["--nodes=2", "--ntasks-per-node=3", "--gpus-per-node=3"],
         ),
         (("--models", "cuda", "--ranks", 6, "--sbatch=--gres=gpu:3"), ["--gres=gpu:3"]),
+        (("--models", "serial", "--ranks", 6), []),
         (("--models", "opencl", "--ranks", 6, "--device", "cpu"), []),
         (
             ("--nodes", 2, "--gpus-per-node", 3),

@@ -9,7 +9,7 @@ import pytest
 from tealeaf_study import comparison, launch, metrics, outputs, pipe, verify
 from tealeaf_study.document import Table, as_markdown, table
 from tealeaf_study.figures import duration
-from tealeaf_study.machine import usable_models
+from tealeaf_study.offers import host_models, usable_models
 from tealeaf_study.outputs import Reading
 from tealeaf_study.pipe import Case
 from tealeaf_study.portability import present_portability
@@ -232,9 +232,13 @@ sycl        device cpu: Xeon
 kokkos      device 0: Xeon
 kokkos      device cpu: Xeon
 raja        device 0: H100
+gpu-emulator device 0: Emulated GPU, 64 lanes, forward order
+fresh       device 0: 16 threads
+fresh       device cpu: 16 threads
 """
     expected = {"omp": 0, "cuda": 2, "opencl": 0, "sycl": 1, "kokkos": 0, "raja": 1}
-    assert usable_models(listing) == expected
+    assert usable_models(listing) == expected | {"fresh": 0}
+    assert host_models(listing) == {"omp", "kokkos", "fresh"}
 
 
 def test_threads_are_unbound_under_both_open_mpis(tmp_path):

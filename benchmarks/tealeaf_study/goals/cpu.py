@@ -7,11 +7,9 @@ from tealeaf_study.bench import Run
 from tealeaf_study.goals.meter import Meter
 from tealeaf_study.goals.rows import Row, faster, on_ranks
 from tealeaf_study.pipe import Case
-from tealeaf_study.programs import our_program
+from tealeaf_study.programs import ON_CPU, our_program
 
 CPU_CG_ITERATIONS = 200
-PORTABLE_MODELS = ("omp:portable", "opencl", "kokkos", "raja", "sycl", "omp-target", "openacc")
-ON_CPU = ("--device", "cpu")
 
 
 def cpu_cg(meter: Meter) -> Iterator[Row]:

@@ -12,13 +12,10 @@ from tealeaf_study.goals.rows import Row, Value, faster, in_time, row, within
 from tealeaf_study.pipe import Case
 from tealeaf_study.programs import Ours, our_program
 
-# Each model's time per iteration, at most, as a multiple of that of the model beside it.
-MODEL_GOALS = {
+# A model's time for an iteration, at most, as a multiple of that of the model beside it.
+USUAL_MODEL_GOAL = ("cuda:portable", 1.1)
+OTHER_MODEL_GOALS = {
     "hip": ("cuda", 1.03),
-    "opencl": ("cuda:portable", 1.1),
-    "kokkos": ("cuda:portable", 1.1),
-    "raja": ("cuda:portable", 1.1),
-    "sycl": ("cuda:portable", 1.1),
     "omp-target": ("cuda:portable", 1.2),
     "openacc": ("cuda:portable", 1.2),
 }
@@ -69,7 +66,7 @@ def gpu_models(meter: Meter) -> Iterator[Row]:
             f"GPU, CG, {case.mesh}{words}, an iteration, cuda:portable", ours, peers, 310e-6
         )
     for model in meter.models:
-        other, times = MODEL_GOALS[model.partition(":")[0]]
+        other, times = OTHER_MODEL_GOALS.get(model.partition(":")[0], USUAL_MODEL_GOAL)
         yield within(f"{target}, {model}", timed(model), timed(other), times)
 
 
