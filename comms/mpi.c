@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "comms/collective.h"
+#include "comms/messages.h"
 #include "comms/ranks.h"
 #include "comms/transport.h"
 #include "src/base/memory.h"
@@ -16,8 +17,6 @@
 typedef struct {
   char *out, *in; /* what MPI is given */
   size_t room;
-  MPI_Request *requests;
-  int most_requests, request_count;
 } Mpi;
 
 static void prepare(Transport *transport, Exchange exchange) {
@@ -28,33 +27,32 @@ static void prepare(Transport *transport, Exchange exchange) {
     mpi->out = transport->is_staged ? device_allocate_staging(context, room) : transport->out;
     mpi->in = transport->is_staged ? device_allocate_staging(context, room) : transport->in;
   }
-  if (mpi->most_requests < exchange.out.count + exchange.in.count) {
-    mpi->most_requests = exchange.out.count + exchange.in.count;
-    mpi->requests = allocate(context, mpi->most_requests, sizeof(MPI_Request));
-  }
+  messages_reserve(context, exchange.out.count + exchange.in.count, mpi->in, mpi->room);
   ranks_agree(context);
+  for (int n = 0; n < exchange.in.count; n++)
+    messages_add_peer(context, exchange.in.messages[n].rank);
+  for (int n = 0; n < exchange.out.count; n++)
+    messages_add_peer(context, exchange.out.messages[n].rank);
 }
 
 static void post(Transport *transport, Exchange exchange) {
-  Mpi *mpi = transport->self;
-  MPI_Comm comm = transport->context->ranks.comm;
-  const int words = (int)(exchange.cell_bytes / sizeof(float));
+  const Mpi *mpi = transport->self;
+  const int floats = (int)(exchange.cell_bytes / sizeof(float));
   char *in = mpi->in, *out = mpi->out;
   for (int n = 0; n < exchange.in.count; n++) {
     const Message message = exchange.in.messages[n];
-    MPI_Irecv(in, (int)message.cells * words, MPI_FLOAT, message.rank, HALO_TAG, comm,
-              &mpi->requests[mpi->request_count++]);
+    messages_receive(transport->context, in, (int)message.cells * floats, message.rank);
     in += message.cells * exchange.cell_bytes;
   }
   for (int n = 0; n < exchange.out.count; n++) {
     const Message message = exchange.out.messages[n];
-    MPI_Isend(out, (int)message.cells * words, MPI_FLOAT, message.rank, HALO_TAG, comm,
-              &mpi->requests[mpi->request_count++]);
+    messages_send(transport->context, out, (int)message.cells * floats, message.rank);
     out += message.cells * exchange.cell_bytes;
   }
 }
 
-/* Where launches return at once, the interior goes first, and all the rest runs beside it. */
+/* On an asynchronous device, the interior is launched first, and the copies and messages overlap
+ * it. */
 static bool runs_aside(const Transport *transport, Exchange exchange) {
   const Backend *backend = &transport->context->device->backend;
   return exchange.is_overlapped && backend->info.is_asynchronous && backend->model->copy_aside;
@@ -79,11 +77,7 @@ static void start(Transport *transport, Exchange exchange) {
   profile_add(context->profile, ACTIVITY_HALO, 1, (double)bytes, seconds_now() - began);
 }
 
-static void nudge(Transport *transport) {
-  const Mpi *mpi = transport->self;
-  for (int n = 0, is_done; n < mpi->request_count; n++)
-    MPI_Test(&mpi->requests[n], &is_done, MPI_STATUS_IGNORE);
-}
+static void nudge(Transport *transport) { messages_progress(transport->context); }
 
 static void finish_exchange(Transport *transport, Exchange exchange) {
   Context *context = transport->context;
@@ -96,8 +90,8 @@ static void finish_exchange(Transport *transport, Exchange exchange) {
                       false);
   if (is_aside)
     post(transport, exchange);
-  for (; mpi->request_count > 0; mpi->request_count--)
-    MPI_Wait(&mpi->requests[mpi->request_count - 1], MPI_STATUS_IGNORE);
+  if (!messages_wait(context))
+    ranks_answer_alarm(context);
   if (transport->is_staged && is_aside)
     device_copy_aside(context, transport->in, mpi->in, bytes, true);
   else if (transport->is_staged)
@@ -105,7 +99,8 @@ static void finish_exchange(Transport *transport, Exchange exchange) {
   profile_add(context->profile, ACTIVITY_HALO, 0, 0, seconds_now() - began);
 }
 
-/* All ranks first learn the highest bins. Their whole numbers then add up in any order. */
+/* The ranks first agree on each sum's exponent. The sums are then integers, which add in any order.
+ */
 static Sums sum_exactly(Context *context, ExactSum totals[MOST_SUMS]) {
   int64_t tops[MOST_SUMS];
   for (int n = 0; n < MOST_SUMS; n++)

@@ -1,5 +1,6 @@
 /* The NCCL transport. Its calls are queued among the launches, so halos, sums and the stopping test
  * stay on the device. */
+#include "comms/messages.h"
 #include "comms/nccl_start.h"
 #include "comms/ranks.h"
 #include "comms/transport.h"
@@ -31,17 +32,7 @@ static void abandon(Context *context) {
   close_link(nccl_of(context));
 }
 
-static void alarm_others(Context *context) {
-  for (int rank = 0; rank < context->ranks.size; rank++) {
-    MPI_Request request;
-    if (rank == context->ranks.rank)
-      continue;
-    MPI_Isend(NULL, 0, MPI_BYTE, rank, ALARM_TAG, context->ranks.comm, &request);
-    MPI_Request_free(&request);
-  }
-}
-
-/* A dead rank would never come to a meeting, so this one leaves without. */
+/* A dead rank would never learn of the failure, so this one does not try to share it. */
 static _Noreturn void give_up(Context *context, const char *reason) {
   abandon(context);
   context->all_have_failed = true;
@@ -53,41 +44,33 @@ static void check(Context *context, int error) {
     give_up(context, nccl_of(context)->link.api.GetErrorString(error));
 }
 
-/* No sum would bring the others to a rank that kept in step after a fault. */
-static void leave_if_failed(Context *context) {
-  if (context->status != TEALEAF_OK)
-    context->unwind(context);
-}
-
-static void look_for_trouble(Context *context) {
-  const NcclLink *link = &nccl_of(context)->link;
-  int is_alarmed = 0, error = NCCL_SUCCESS;
-  if (context->ranks.size > 1)
-    MPI_Iprobe(MPI_ANY_SOURCE, ALARM_TAG, context->ranks.comm, &is_alarmed, MPI_STATUS_IGNORE);
-  if (is_alarmed)
-    ranks_agree(context);
-  check(context, link->api.CommGetAsyncError(link->comm, &error));
-  check(context, error);
-}
-
+/* Polls, since a blocking wait could not be left if another rank failed. An alarm may overtake a
+ * call that is about to finish, so it counts only if the call is still unfinished at the next look.
+ */
 static void await(Context *context) {
   Nccl *nccl = nccl_of(context);
+  bool has_alarm = false;
   for (double began = seconds_now(), looked = began;
        nccl->has_queued && !device_is_idle(context);) {
     if (seconds_now() - looked < SECONDS_BETWEEN_LOOKS)
       continue;
     looked = seconds_now();
-    look_for_trouble(context);
+    if (has_alarm)
+      ranks_answer_alarm(context);
+    has_alarm = messages_have_alarm(context);
+    if (has_alarm)
+      continue;
+    int error = NCCL_SUCCESS;
+    check(context, nccl->link.api.CommGetAsyncError(nccl->link.comm, &error));
+    check(context, error);
     if (looked - began > nccl_patience())
       give_up(context, "NCCL has had no answer in time; TEALEAF_NCCL_TIMEOUT sets the seconds");
   }
   nccl->has_queued = false;
-  leave_if_failed(context);
 }
 
 static void *stream_for_a_call(Context *context, Stream stream) {
   Backend *backend = &context->device->backend;
-  leave_if_failed(context);
   nccl_of(context)->has_queued = true;
   return backend->model->streams->handle(backend, stream);
 }
@@ -163,7 +146,7 @@ static void sum(Transport *transport, bool has_sums, int flags) {
 
 const char *nccl_open(Transport *transport, bool *is_installed) {
   static const Carrier NCCL = {"nccl", prepare, start, finish_exchange, NULL, sum, true};
-  static const QueuedCalls QUEUED = {await, alarm_others, abandon};
+  static const QueuedCalls QUEUED = {await, abandon};
   Context *context = transport->context;
   Nccl *nccl = allocate(context, 1, sizeof *nccl);
   on_release(nccl, close_link);
@@ -176,6 +159,8 @@ const char *nccl_open(Transport *transport, bool *is_installed) {
   nccl->totals = device_allocate(context, sizeof zeros);
   device_upload(context, nccl->totals, 0, zeros, sizeof zeros);
   ranks_agree(context);
+  for (int rank = 0; rank < context->ranks.size; rank++) /* any may wait in a sum */
+    messages_add_peer(context, rank);
   transport->carrier = &NCCL;
   transport->self = nccl;
   context->queued = &QUEUED;

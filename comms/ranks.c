@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "comms/messages.h"
 #include "src/kernels/arguments.h"
 
-/* Sums, and a count of the ranks that have failed. A rank that fails can join the others wherever
- * they are, because every collective call begins with this same reduction. */
-enum { CARRIED_SUMS = MOST_SUMS, FAILURES = CARRIED_SUMS, ALARMS, MEETING_SIZE };
+/* The first reduction: sums, how many ranks have failed, and how many cannot carry on. */
+enum { CARRIED_SUMS = MOST_SUMS, FAILED = CARRIED_SUMS, BROKEN, REDUCED_VALUES };
 
 Ranks ranks_create(MPI_Comm comm) {
   Ranks ranks = {MPI_COMM_NULL, MPI_COMM_NULL, .size = 1, .node_size = 1};
@@ -41,45 +41,55 @@ static void adopt_lowest_failure(Context *context) {
   MPI_Bcast(context->message, sizeof context->message, MPI_CHAR, lowest, ranks->comm);
 }
 
-static void meet(Context *context, double meeting[MEETING_SIZE]) {
+static void reduce_with_failures(Context *context, double values[REDUCED_VALUES], bool has_alarm) {
   const Ranks *ranks = &context->ranks;
-  meeting[FAILURES] = context->status != TEALEAF_OK;
-  const bool alarms = context->queued && context->status == TEALEAF_FAILED;
-  meeting[ALARMS] = alarms;
-  if (alarms)
-    context->queued->alarm(context);
+  values[FAILED] = context->status != TEALEAF_OK;
+  values[BROKEN] = context->status == TEALEAF_FAILED || has_alarm;
+  if (context->status != TEALEAF_OK || has_alarm)
+    messages_raise_alarm(context);
   if (ranks->size > 1 || ranks->loops_back)
-    MPI_Allreduce(MPI_IN_PLACE, meeting, MEETING_SIZE, MPI_DOUBLE, MPI_SUM, ranks->comm);
-  /* MPICH aborts if a communicator is freed with a message unreceived. */
-  for (int others = (int)meeting[ALARMS] - alarms; others > 0; others--)
-    MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, ALARM_TAG, ranks->comm, MPI_STATUS_IGNORE);
-  context->all_have_failed = meeting[FAILURES] > 0;
-  if (context->all_have_failed && ranks->size > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, REDUCED_VALUES, MPI_DOUBLE, MPI_SUM, ranks->comm);
+  if (values[FAILED] == 0)
+    return;
+  context->all_have_failed = true;
+  context->is_broken = values[BROKEN] > 0;
+  if (ranks->size > 1)
     adopt_lowest_failure(context);
-  if (context->queued && context->status == TEALEAF_FAILED)
+  messages_discard(context);
+  if (context->queued && context->is_broken)
     context->queued->abandon(context);
 }
 
 void ranks_share_failure(Context *context) {
   if (!context->all_have_failed)
-    meet(context, (double[MEETING_SIZE]){0});
+    reduce_with_failures(context, (double[REDUCED_VALUES]){0}, false);
+}
+
+void ranks_answer_alarm(Context *context) {
+  reduce_with_failures(context, (double[REDUCED_VALUES]){0}, true);
+  context->unwind(context);
+  __builtin_unreachable();
 }
 
 void ranks_sum(Context *context, double *values, int count) {
-  double meeting[MEETING_SIZE] = {0};
+  double reduced[REDUCED_VALUES] = {0};
   const int carried = count <= CARRIED_SUMS ? count : 0;
   for (int n = 0; n < carried; n++)
-    meeting[n] = values[n];
-  meet(context, meeting);
+    reduced[n] = values[n];
+  reduce_with_failures(context, reduced, false);
   if (context->all_have_failed)
     context->unwind(context);
   for (int n = 0; n < carried; n++)
-    values[n] = meeting[n];
+    values[n] = reduced[n];
   if (count > carried && context->ranks.size > 1)
     MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, context->ranks.comm);
 }
 
-void ranks_agree(Context *context) { ranks_sum(context, NULL, 0); }
+/* Every collective call of the library ends here, and so leaves no request open. */
+void ranks_agree(Context *context) {
+  messages_stop_listening(context);
+  ranks_sum(context, NULL, 0);
+}
 
 void ranks_reduce(Context *context, void *values, int count, MPI_Datatype type, MPI_Op operation) {
   ranks_agree(context);

@@ -1,5 +1,6 @@
-/* What a context's ranks do together. Each of these first learns whether a rank has failed, and if
- * one has, fails on all with the lowest one's message. */
+/* What a context's ranks do together. Each of these calls begins with the same reduction, which
+ * counts the ranks that have failed. So a rank that fails can join the others in any of them, and
+ * all then fail with the message of the lowest. */
 #ifndef TEALEAF_COMMS_RANKS_H
 #define TEALEAF_COMMS_RANKS_H
 
@@ -7,19 +8,20 @@
 
 #include "src/base/context.h"
 
-enum { HALO_TAG, ALARM_TAG };
-
 /* Works on a copy of `comm`. With MPI_COMM_NULL, no MPI call is ever made. */
 Ranks ranks_create(MPI_Comm comm);
 void ranks_destroy(Ranks *ranks);
 
-/* For a context's `unwind`: tells the other ranks, at their next call of one of those below. */
+/* For a context's `unwind`. Returns once every rank knows of the failure. */
 void ranks_share_failure(Context *context);
 
-/* Nothing but that. */
+/* For a rank whose wait an alarm has ended. It fails with the rank that raised the alarm. */
+_Noreturn void ranks_answer_alarm(Context *context);
+
+/* A barrier. */
 void ranks_agree(Context *context);
 
-/* In place. A sum of up to three costs one message a rank, the check included. */
+/* In place. A sum of a few values travels in that first reduction, and costs nothing more. */
 void ranks_sum(Context *context, double *values, int count);
 void ranks_max(Context *context, double *values, int count);
 void ranks_reduce(Context *context, void *values, int count, MPI_Datatype type, MPI_Op operation);

@@ -16,7 +16,7 @@ typedef struct {
 } CellList;
 
 typedef struct {
-  Mail mail;
+  MessageList message_list;
   CellList posted, wrapped; /* the second never leave the rank */
 } Side;
 
@@ -54,16 +54,17 @@ static Side side_create(const Grid *grid, Route route, Way way) {
   const int kept_rank = context->ranks.loops_back && !route.from->is_everywhere ? -1 : own;
   int count;
   Piece *pieces = route_pieces(context, route, way, &count);
-  Mail mail = {.messages = allocate(context, count, sizeof(Message))};
+  MessageList message_list = {.messages = allocate(context, count, sizeof(Message))};
   for (const Piece *piece = pieces; piece < pieces + count; piece++) {
     if (piece->rank == kept_rank)
       continue;
-    if (mail.count == 0 || piece->rank != mail.messages[mail.count - 1].rank || piece->rank == own)
-      mail.messages[mail.count++].rank = piece->rank;
-    mail.messages[mail.count - 1].cells += box_cells(piece->box);
-    mail.cells += box_cells(piece->box);
+    if (message_list.count == 0 ||
+        piece->rank != message_list.messages[message_list.count - 1].rank || piece->rank == own)
+      message_list.messages[message_list.count++].rank = piece->rank;
+    message_list.messages[message_list.count - 1].cells += box_cells(piece->box);
+    message_list.cells += box_cells(piece->box);
   }
-  Side side = {.mail = mail};
+  Side side = {.message_list = message_list};
   side.posted = listed(grid, pieces, count, kept_rank, false);
   side.wrapped = listed(grid, pieces, count, kept_rank, true);
   release(pieces);
@@ -71,15 +72,17 @@ static Side side_create(const Grid *grid, Route route, Way way) {
 }
 
 static Exchange exchange_of(const Transfer *transfer, size_t cell_bytes, bool is_overlapped) {
-  return (Exchange){transfer->out.mail, transfer->in.mail, cell_bytes, is_overlapped};
+  return (Exchange){transfer->out.message_list, transfer->in.message_list, cell_bytes,
+                    is_overlapped};
 }
 
 bool transfer_has_messages(const Transfer *transfer) {
-  return transfer->out.mail.count + transfer->in.mail.count > 0;
+  return transfer->out.message_list.count + transfer->in.message_list.count > 0;
 }
 
 static Transfer *prepared(Context *context, Side out, Side in) {
-  const Index most = out.mail.cells > in.mail.cells ? out.mail.cells : in.mail.cells;
+  const Index most = out.message_list.cells > in.message_list.cells ? out.message_list.cells
+                                                                    : in.message_list.cells;
   if (most > INT_MAX / 4)
     fail(context, TEALEAF_FAILED, "a halo of %.0f cells is too large for MPI's messages",
          (double)most);
@@ -97,7 +100,8 @@ Transfer *transfer_create(const Grid *grid, Route route) {
 }
 
 /* Messages that are given the cells of `cells` are counted in items instead. */
-static CellList items_listed(Context *context, CellList cells, Items items, Mail *mail) {
+static CellList items_listed(Context *context, CellList cells, Items items,
+                             MessageList *message_list) {
   CellList list = {0};
   if (cells.count == 0)
     return list;
@@ -112,22 +116,23 @@ static CellList items_listed(Context *context, CellList cells, Items items, Mail
                    .offsets = offsets, .items = list.cells, .cell_count = cells.count,
                    .has_rows = items.rows != NULL, .lists = lists);
   }
-  for (Index n = 0, cell = 0; mail && n < mail->count; n++) {
+  for (Index n = 0, cell = 0; message_list && n < message_list->count; n++) {
     int end = 0;
-    cell += mail->messages[n].cells;
+    cell += message_list->messages[n].cells;
     device_download(context, &end, offsets, cell * sizeof end, sizeof end);
-    mail->messages[n].cells = end - mail->cells;
-    mail->cells = end;
+    message_list->messages[n].cells = end - message_list->cells;
+    message_list->cells = end;
   }
   device_release(context, offsets);
   return list;
 }
 
 static Side side_of_items(Context *context, const Side *cells, Items items) {
-  Side side = {
-      .mail = {allocate(context, cells->mail.count, sizeof(Message)), cells->mail.count, 0}};
-  memcpy(side.mail.messages, cells->mail.messages, side.mail.count * sizeof(Message));
-  side.posted = items_listed(context, cells->posted, items, &side.mail);
+  Side side = {.message_list = {allocate(context, cells->message_list.count, sizeof(Message)),
+                                cells->message_list.count, 0}};
+  memcpy(side.message_list.messages, cells->message_list.messages,
+         side.message_list.count * sizeof(Message));
+  side.posted = items_listed(context, cells->posted, items, &side.message_list);
   side.wrapped = items_listed(context, cells->wrapped, items, NULL);
   return side;
 }
@@ -141,8 +146,8 @@ void transfer_destroy(Transfer *transfer) {
   Buffer lists[] = {transfer->out.posted.cells, transfer->out.wrapped.cells,
                     transfer->in.posted.cells, transfer->in.wrapped.cells};
   DEVICE_RELEASE_ALL(transfer->context, lists);
-  release(transfer->out.mail.messages);
-  release(transfer->in.mail.messages);
+  release(transfer->out.message_list.messages);
+  release(transfer->in.message_list.messages);
   release(transfer);
 }
 
@@ -164,8 +169,8 @@ static void start(Transfer *transfer, Cargo cargo, bool is_overlapped) {
   Profile *profile = transfer->context->profile;
   const Side *out = &transfer->out;
   profile->work.halo_exchanges += 1;
-  profile->work.messages += out->mail.count;
-  profile->work.message_bytes += out->mail.cells * (int64_t)cell_bytes(cargo);
+  profile->work.messages += out->message_list.count;
+  profile->work.message_bytes += out->message_list.cells * (int64_t)cell_bytes(cargo);
   if (out->wrapped.count > 0)
     MOVE(transfer, out->wrapped, cargo, wrap, WRAP_TAKES, .from = out->wrapped.cells,
          .to = transfer->in.wrapped.cells);

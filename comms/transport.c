@@ -1,5 +1,6 @@
 #include "comms/transport.h"
 
+#include "comms/messages.h"
 #include "comms/node.h"
 #include "comms/ranks.h"
 #include "comms/trial.h"
@@ -90,6 +91,7 @@ void transport_open(Context *context, TransportWish wish, const Layout *layout) 
 
   Transport *transport = context->transport = allocate(context, 1, sizeof *transport);
   transport->context = context;
+  messages_open(context);
   transport->is_gpu = !ranks_any(context, !device_info(context)->is_gpu);
   transport->is_asynchronous_gpu =
       !ranks_any(context, !transport->is_gpu || !device_info(context)->is_asynchronous);

@@ -16,10 +16,10 @@ typedef struct {
   Message *messages;
   int count;
   Index cells;
-} Mail;
+} MessageList;
 
 typedef struct {
-  Mail out, in;
+  MessageList out, in;
   size_t cell_bytes;
   bool is_overlapped; /* launches come between its start and its finish */
 } Exchange;

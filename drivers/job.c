@@ -33,6 +33,8 @@ static bool completes_within(MPI_Request *request, double seconds, bool is_idle)
 static _Noreturn void exit_with_rank_0(Job *job, int status, bool is_idle) {
   fflush(NULL);
   release_since(&job->context, NULL);
+  forget_notices(&job->context);
+  MPI_Comm_free(&job->failing);
   MPI_Request request;
   MPI_Ibcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
   if (is_idle)
@@ -44,24 +46,31 @@ static _Noreturn void exit_with_rank_0(Job *job, int status, bool is_idle) {
 
 void job_exit(Job *job, int status) { exit_with_rank_0(job, status, false); }
 
-/* A rank may fail in the middle of MPI-IO, so the rest may be waiting for it anywhere. If another
- * has failed, and is lower, this does not return. */
-static bool all_fail_soon(const Job *job) {
+/* The others may be waiting where no alarm reaches them, as in MPI-IO, so this has a time limit.
+ * Returns whether all have failed. If only some have, it returns on the lowest of them alone. */
+static bool all_fail_in_time(const Job *job) {
   const Ranks *ranks = &job->context.ranks;
-  MPI_Request everyone;
+  MPI_Request everyone, request;
+  int has_told = 0, lower_has_failed = 0, messages = 0;
   MPI_Ibarrier(job->failing, &everyone);
-  if (completes_within(&everyone, SECONDS_TO_AGREE, false))
-    return true;
-  for (int higher = ranks->rank + 1; higher < ranks->size; higher++) {
-    MPI_Request request;
-    MPI_Isend(NULL, 0, MPI_BYTE, higher, 0, job->failing, &request);
-    MPI_Request_free(&request);
+  if (!completes_within(&everyone, SECONDS_TO_AGREE, false)) {
+    has_told = 1;
+    for (int higher = ranks->rank + 1; higher < ranks->size; higher++) {
+      MPI_Isend(NULL, 0, MPI_BYTE, higher, 0, job->failing, &request);
+      MPI_Request_free(&request);
+    }
+    if (!completes_within(&everyone, SECONDS_TO_HEAR, false)) {
+      MPI_Iprobe(MPI_ANY_SOURCE, 0, job->failing, &lower_has_failed, MPI_STATUS_IGNORE);
+      if (!lower_has_failed)
+        return false;
+      completes_within(&everyone, HUGE_VAL, false);
+    }
   }
-  if (completes_within(&everyone, SECONDS_TO_HEAR, false))
-    return true;
-  int lower_failed = 0;
-  MPI_Iprobe(MPI_ANY_SOURCE, 0, job->failing, &lower_failed, MPI_STATUS_IGNORE);
-  return lower_failed && completes_within(&everyone, HUGE_VAL, false);
+  /* MPICH aborts if a message is left unreceived. */
+  MPI_Scan(&has_told, &messages, 1, MPI_INT, MPI_SUM, job->failing);
+  for (messages -= has_told; messages > 0; messages--)
+    MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, job->failing, MPI_STATUS_IGNORE);
+  return true;
 }
 
 static void print_error(const char *message) { fprintf(stderr, "tealeaf: error: %s\n", message); }
@@ -76,7 +85,7 @@ void job_print_error(const Job *job, const char *message) {
 static void end_job(Context *context) {
   Job *job = (Job *)context;
   fflush(NULL);
-  bool all_failed = context->all_have_failed || all_fail_soon(job);
+  bool all_failed = context->all_have_failed || all_fail_in_time(job);
   if (!all_failed || context->ranks.rank == 0)
     print_error(context->message);
   if (all_failed)
@@ -116,6 +125,7 @@ void job_keep(Job *job, int ranks) {
   ranks_destroy(all);
   if (kept == MPI_COMM_NULL)
     exit_with_rank_0(job, TEALEAF_OK, true);
+  MPI_Comm_free(&job->failing);
   work_on(job, kept);
   MPI_Comm_free(&kept);
 }

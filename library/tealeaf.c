@@ -34,7 +34,7 @@ static TealeafStatus leave(Tealeaf *run) {
   const TealeafStatus status = context->status;
   uselocale(run->callers_locale);
   forbid_interruption(context);
-  if (status != TEALEAF_FAILED && run->is_started) {
+  if (status != TEALEAF_FAILED && !context->is_broken && run->is_started) {
     context->status = TEALEAF_OK;
     context->all_have_failed = false;
   }
@@ -108,6 +108,7 @@ void tealeaf_destroy(Tealeaf *run) {
     return;
   device_enter(&run->context);
   release_since(&run->context, NULL);
+  forget_notices(&run->context);
   ranks_destroy(&run->context.ranks);
   freelocale(run->plain_locale);
   free(run);
@@ -123,8 +124,7 @@ const char *tealeaf_next_notice(Tealeaf *run, bool *is_warning) {
     return NULL;
   Context *context = &run->context;
   if (run->notices_taken == context->notice_count) {
-    for (; context->notice_count > 0; context->notice_count--)
-      release(context->notices[context->notice_count - 1].message);
+    forget_notices(context);
     run->notices_taken = 0;
     return NULL;
   }

@@ -49,7 +49,6 @@ static ErrorEquation multigrid_beside(const System *own) {
     a->capacity = copy_for(&a->grid, &own->a.grid, own->a.capacity);
   coefficients_complete(system);
   double *v = field_create(&a->grid, DOUBLES), *r = field_create(&a->grid, DOUBLES);
-  ranks_agree(system->context); /* that all had the memory, before any waits for a halo */
   return (ErrorEquation){system, v, r};
 }
 

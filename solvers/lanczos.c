@@ -9,7 +9,7 @@ void lanczos_add(Context *context, Lanczos *lanczos, double alpha, double beta) 
   double carried = lanczos->count > 0 ? beta / lanczos->last_alpha : 0;
   struct LanczosRow row = {1 / alpha + carried,
                            lanczos->count > 0 ? carried / lanczos->last_alpha : 0};
-  LIST_APPEND_OR_FAIL_SOON(context, lanczos->rows, lanczos->count, row);
+  LIST_APPEND(context, lanczos->rows, lanczos->count, row);
   lanczos->last_alpha = alpha;
 }
 

@@ -39,7 +39,7 @@ void solve_report(const Solve *solve, int count) {
     return;
   for (int n = now.iterations - count + 1; observer->keeps_history && n <= now.iterations; n++) {
     TealeafResidual entry = {n, solve_error(solve, device_recent_measure(context, n))};
-    LIST_APPEND_OR_FAIL_SOON(context, observer->history, observer->history_length, entry);
+    LIST_APPEND(context, observer->history, observer->history_length, entry);
   }
   if (observer->watcher)
     observer->watcher(observer->user, now.iterations, solve_error(solve, now.measure));

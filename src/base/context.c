@@ -2,9 +2,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "src/base/clock.h"
-#include "src/base/list.h"
 
 #define FORMAT_MESSAGE(message, format)                                                            \
   char message[MESSAGE_BYTES];                                                                     \
@@ -13,25 +14,14 @@
   vsnprintf(message, sizeof message, format, arguments);                                           \
   va_end(arguments)
 
-static void keep_first_failure(Context *context, TealeafStatus status, const char *message) {
-  if (context->status != TEALEAF_OK)
-    return;
-  context->status = status;
-  snprintf(context->message, sizeof context->message, "%s", message);
-}
-
 void fail(Context *context, TealeafStatus status, const char *format, ...) {
   FORMAT_MESSAGE(message, format);
-  keep_first_failure(context, status, message);
+  if (context->status == TEALEAF_OK) {
+    context->status = status;
+    snprintf(context->message, sizeof context->message, "%s", message);
+  }
   context->unwind(context);
   __builtin_unreachable();
-}
-
-void fail_soon(Context *context, const char *format, ...) {
-  FORMAT_MESSAGE(message, format);
-  keep_first_failure(context, TEALEAF_FAILED, message);
-  if (context->ranks.size == 1)
-    context->unwind(context);
 }
 
 static const double SECONDS_BETWEEN_ASKING = 0.1;
@@ -53,7 +43,7 @@ void heed_interruption(Context *context) {
   forbid_interruption(context);
   if (context->ranks.size == 1 && !context->ranks.loops_back)
     fail(context, TEALEAF_INTERRUPTED, "the call was interrupted");
-  fail_soon(context, "rank %d was interrupted", context->ranks.rank);
+  fail(context, TEALEAF_FAILED, "rank %d was interrupted", context->ranks.rank);
 }
 
 static void add_notice(Context *context, bool is_warning, char *message) {
@@ -63,13 +53,15 @@ static void add_notice(Context *context, bool is_warning, char *message) {
     context->on_notice(context, (Notice){is_warning, message});
   if (context->notice_count == MOST_NOTICES)
     return;
-  const void *owner = allocate_for(context, NULL);
-  Notice kept = {is_warning, allocate_or_fail_soon(context, strlen(message) + 1, 1)};
-  if (kept.message) {
-    memcpy(kept.message, message, strlen(message));
-    LIST_APPEND_OR_FAIL_SOON(context, context->notices, context->notice_count, kept);
-  }
-  allocate_for(context, owner);
+  const Notice kept = {is_warning, strdup(message)};
+  if (!kept.message)
+    fail(context, TEALEAF_FAILED, "out of host memory");
+  context->notices[context->notice_count++] = kept;
+}
+
+void forget_notices(Context *context) {
+  for (; context->notice_count > 0; context->notice_count--)
+    free(context->notices[context->notice_count - 1].message);
 }
 
 void note(Context *context, const char *format, ...) {

@@ -29,21 +29,21 @@ typedef struct Context Context;
 
 /* For a transport whose calls wait on the device for other ranks, which may have failed. */
 typedef struct {
-  void (*await)(Context *context);   /* until the device has done them; or else it fails */
-  void (*alarm)(Context *context);   /* this rank has failed: the others must stop awaiting */
-  void (*abandon)(Context *context); /* all have failed */
+  void (*await)(Context *context);   /* waits for the calls, or fails if another rank has */
+  void (*abandon)(Context *context); /* ends them, after a failure */
 } QueuedCalls;
 
 /* The caller's way to end a long call. */
 typedef struct {
   bool (*should_stop)(void *user); /* may be NULL */
   void *user;
-  double next_time; /* at which it is asked; 0 where the call could not be undone */
+  double next_time; /* at which to ask; 0 while interruption is forbidden */
 } Interruption;
 
 struct Context {
   Ranks ranks;
   struct Transport *transport; /* NULL until a simulation starts */
+  struct Messages *messages;   /* likewise */
   const QueuedCalls *queued;   /* may be NULL */
   struct Device *device;       /* NULL until a model is open */
   struct Profile *profile;     /* likewise */
@@ -51,7 +51,7 @@ struct Context {
   const void *owner;           /* of the blocks that are made now; see src/base/memory.h */
   Interruption interruption;
 
-  Notice *notices;
+  Notice notices[MOST_NOTICES];
   int notice_count;
   bool is_muted;
   bool names_flags; /* a remedy is worded for the command line, and not as keywords */
@@ -59,7 +59,8 @@ struct Context {
 
   TealeafStatus status; /* of this rank's first failure */
   char message[MESSAGE_BYTES];
-  bool all_have_failed;             /* and hold the same message */
+  bool all_have_failed; /* and hold the same message */
+  bool is_broken;       /* a rank was left in the middle of its work, so none can carry on */
   void (*unwind)(Context *context); /* does not return */
 };
 
@@ -68,13 +69,10 @@ static inline const char *worded(const Context *context, const char *flag, const
   return context->names_flags ? flag : keyword;
 }
 
-/* Leaves for the entry point, by `unwind`. Some ranks may fail without the rest, which join them at
- * the next call in comms/ranks.h. So no halo exchange may come before that call. */
+/* Records the message, and leaves by `unwind`. Any rank may call it, anywhere, alone or with
+ * others. */
 _Noreturn void fail(Context *context, TealeafStatus status, const char *format, ...)
     PRINTF_LIKE(3, 4);
-
-/* For a failure among exchanges. The rank keeps in step, on no data, until that call. */
-void fail_soon(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Between them, heed_interruption() fails if the caller wants the call to end. */
 void allow_interruption(Context *context);
@@ -84,5 +82,8 @@ void heed_interruption(Context *context);
 /* Every rank makes the same call. */
 void note(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
 void warn(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Frees the notices that have been kept. */
+void forget_notices(Context *context);
 
 #endif

@@ -11,13 +11,11 @@ typedef struct Block {
 
 static Block *header_of(void *block) { return (Block *)((char *)block - offsetof(Block, content)); }
 
-void *allocate_or_fail_soon(Context *context, size_t count, size_t size) {
+void *allocate(Context *context, size_t count, size_t size) {
   double bytes = (double)count * (double)size;
   Block *block = bytes < (double)PTRDIFF_MAX ? calloc(1, sizeof *block + count * size) : NULL;
-  if (!block) {
-    fail_soon(context, "out of host memory: %.3g GB more were needed", 1e-9 * bytes);
-    return NULL;
-  }
+  if (!block)
+    fail(context, TEALEAF_FAILED, "out of host memory: %.3g GB more were needed", 1e-9 * bytes);
   block->owner = context->owner;
   block->older = context->blocks;
   block->link = &context->blocks;
@@ -25,13 +23,6 @@ void *allocate_or_fail_soon(Context *context, size_t count, size_t size) {
     block->older->link = &block->older;
   context->blocks = block;
   return block->content;
-}
-
-void *allocate(Context *context, size_t count, size_t size) {
-  void *block = allocate_or_fail_soon(context, count, size);
-  if (!block)
-    fail(context, TEALEAF_FAILED, "out of host memory");
-  return block;
 }
 
 void on_release(void *block, void (*give_back)(void *block)) {

@@ -6,9 +6,8 @@
 
 #include "src/base/context.h"
 
-/* Cleared. The first fails if there is no room; the second then returns NULL. */
+/* The memory is zeroed. It fails if there is no room. */
 void *allocate(Context *context, size_t count, size_t size) __attribute__((returns_nonnull));
-void *allocate_or_fail_soon(Context *context, size_t count, size_t size);
 
 /* Makes a block stand for anything else that must be given back: a file, a device's buffer. */
 void on_release(void *block, void (*give_back)(void *block));

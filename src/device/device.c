@@ -23,7 +23,7 @@ static const struct {
 static bool is_sound(Context *context) {
   const Backend *backend = &context->device->backend;
   if (*backend->fault && context->status == TEALEAF_OK)
-    fail_soon(context, "the %s model failed: %s", backend->info.model, backend->fault);
+    fail(context, TEALEAF_FAILED, "the %s model failed: %s", backend->info.model, backend->fault);
   return context->status == TEALEAF_OK;
 }
 

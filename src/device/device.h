@@ -1,5 +1,5 @@
 /* The context's open model, as the rest of the library uses it: memory, launches, and the solver's
- * scalars. A fault in the model is a fail_soon(), after which these do nothing. */
+ * scalars. A fault in the model is a fail(). */
 #ifndef TEALEAF_SRC_DEVICE_DEVICE_H
 #define TEALEAF_SRC_DEVICE_DEVICE_H
 

@@ -3,27 +3,15 @@
 A disguised CPU plays the GPUs and NCCL. The last tests need a real GPU.
 """
 
-import os
 import re
-import subprocess
 
 import pytest
 
-import support
 from built_models import each_model
 from heat import assert_close, problem_for, rough_problem
 from test_periodic import METHODS, method
 
 NCCL = "--transport", "nccl"
-
-
-@pytest.fixture(scope="module")
-def other_mpis(tmp_path_factory):
-    """The environment in which MPI has the habits of data/other_mpis.c."""
-    library = tmp_path_factory.mktemp("mpi") / "other_mpis.so"
-    compiler, source = os.environ.get("MPICC", "mpicc"), support.ROOT / "tests/data/other_mpis.c"
-    subprocess.run([compiler, "-shared", "-fPIC", source, "-o", library], check=True)
-    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
 def transport_of(run):

@@ -77,6 +77,7 @@ static void attempt(void (*read)(Text text), const uint8_t *data, size_t size) {
     read(
         (Text){&context, "fuzzed.yaml", memcpy(allocate(&context, size + 1, 1), data, size), size});
   release_since(&context, NULL);
+  forget_notices(&context);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -32,6 +32,7 @@ static Layout bare_layout(Context *context, Box mesh, Triple wraps) {
 
 static void bare_context_close(Context *context) {
   release_since(context, NULL);
+  forget_notices(context);
   ranks_destroy(&context->ranks);
   MPI_Finalize();
 }
