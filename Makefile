@@ -95,7 +95,9 @@ c_string = const char BUILD_$(1)[] = "$(subst ",\",$(subst \,\\,$(2)))";
 build_info = $(call c_string,VERSION,$(VERSION)) $(call c_string,COMMIT,$(or $(COMMIT),unknown)) \
   $(call c_string,COMPILER,$(shell $(MPI_CC) --version | head -n 1)) \
   $(call c_string,FLAGS,$(CFLAGS)) $(call c_string,MODEL_FOLDER,$(1)) \
-  $(call c_string,MODEL_SYMBOL,$(MODEL_SYMBOL))
+  $(call c_string,MODEL_SYMBOL,$(MODEL_SYMBOL)) \
+  const char *const BUILD_MODELS[] = {$(foreach model,$(LISTED_MODELS),"$(model)",)}; \
+  const int BUILD_MODEL_COUNT = $(words $(LISTED_MODELS));
 
 $(BUILD)/bin/build_info.c: FORCE | dependencies
 	@$(call record,$(call build_info,$(MODEL_FOLDER)))

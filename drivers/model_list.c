@@ -59,8 +59,8 @@ static int list_device(const char *model, int number) {
 
 void models_list(void) {
   enum { HOST_MODELS = 2, THE_CPU = -1 };
-  const char *model;
-  for (int n = 0; (model = tealeaf_model_name(n)); n++) {
+  char model[64];
+  for (int n = 0; tealeaf_find_model(n, model, sizeof model); n++) {
     int devices = list_device(model, 0);
     for (int device = 1; device < devices; device++)
       list_device(model, device);

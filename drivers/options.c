@@ -196,10 +196,11 @@ static void choose(Context *context, Options *options, const char *name, const c
 
 /* A name such as cuda-tealeaf chooses the model. */
 static void choose_by_name(Context *context, Options *options, const char *program) {
-  const char *name = basename(program), *ending = strstr(name, "-tealeaf"), *model;
-  for (int n = 0; ending && (model = tealeaf_model_name(n)); n++)
+  const char *name = basename(program), *ending = strstr(name, "-tealeaf");
+  char model[64];
+  for (int n = 0; ending && tealeaf_find_model(n, model, sizeof model); n++)
     if (strlen(model) == (size_t)(ending - name) && strncmp(name, model, ending - name) == 0)
-      choose(context, options, "--model", model);
+      choose(context, options, "--model", text_format(context, "%s", model));
 }
 
 static const char *long_name(int code) {

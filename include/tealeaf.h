@@ -52,6 +52,10 @@ const char *tealeaf_version(void);
 /* TeaLeaf's models, built or not, and the GPU emulator, from number 0. NULL after the last. */
 const char *tealeaf_model_name(int number);
 
+/* The same, followed by any other models that are found where models are sought. It writes a name,
+ * for which 64 bytes are enough, and returns 1; or returns 0 after the last. */
+int tealeaf_find_model(int number, char *name, int size);
+
 /* ---- Life and messages ---- */
 
 /* Collective. With MPI_COMM_NULL it is one process's alone, and MPI need not have been started.

@@ -7,53 +7,84 @@
 #include "comms/ranks.h"
 #include "src/base/text.h"
 #include "src/device/loader.h"
+#include "src/device/model_files.h"
 
-#define ANY_GPU "/dev/{nvidiactl,kfd,dri/renderD*}"
+/* The models that `auto` tries, best first. */
+typedef struct {
+  char name[MODEL_NAME_BYTES];
+  AutoOffer offer;
+} Candidate;
 
-static const struct {
-  const char *name;
-  const char *device_files; /* that show a GPU for which this is the model */
-  bool needs_gpu;
-  bool is_slow_to_start; /* and so tried only where there is a GPU's driver */
-} CANDIDATES[] = {{"cuda", "/dev/nvidia[0-9]*", true, false},
-                  {"hip", "/dev/kfd", true, false},
-                  {"sycl", NULL, true, true},
-                  {"opencl", NULL, true, true},
-                  {"omp", NULL, false, false},
-                  {"serial", NULL, false, false}};
-enum { CANDIDATE_COUNT = sizeof CANDIDATES / sizeof *CANDIDATES };
+typedef struct {
+  int count;
+  Candidate of[MOST_MODELS];
+} Candidates;
+
+/* Among equals, the earlier stays first. */
+static void add_candidate(Candidates *candidates, const char *name, AutoOffer offer) {
+  int n = candidates->count++;
+  for (; n > 0 && candidates->of[n - 1].offer.preference < offer.preference; n--)
+    candidates->of[n] = candidates->of[n - 1];
+  candidates->of[n].offer = offer;
+  snprintf(candidates->of[n].name, MODEL_NAME_BYTES, "%s", name);
+}
+
+/* A model from another build may have no offer that this one can read. It is tried just before the
+ * last resort, so that a warning says why the run has come down to that. */
+static void find_candidates(Candidates *candidates) {
+  const ModelList list = model_list();
+  for (int n = 0; n < list.count; n++) {
+    const ModelFile file = model_file(list.names[n]);
+    if (strcmp(list.names[n], BUILT_IN_MODEL) == 0)
+      add_candidate(candidates, BUILT_IN_MODEL, (AutoOffer){.preference = INT_MIN});
+    else if (file.has_offer || file.is_from_another_build)
+      add_candidate(candidates, list.names[n], file.offer);
+  }
+}
 
 static bool files_exist(const char *pattern) {
   glob_t found = {0};
-  bool exist = pattern && glob(pattern, GLOB_BRACE, NULL, &found) == 0;
+  bool exist = glob(pattern, GLOB_BRACE, NULL, &found) == 0;
   globfree(&found);
   return exist;
+}
+
+/* A GPU's own model is far faster than the others, so a user should hear that it is missing. */
+static bool gpu_lacks_own_model(const Candidates *candidates) {
+  for (int n = 0; n < candidates->count; n++) {
+    const AutoOffer *offer = &candidates->of[n].offer;
+    if (offer->preference >= PREFER_OWN_GPU && files_exist(offer->gpu_files))
+      return false;
+  }
+  return files_exist(NVIDIA_GPU_FILES) || files_exist(AMD_GPU_FILES);
 }
 
 /* What a rank made of a candidate. Of the ranks' answers, the greatest prevails. */
 typedef enum { OPENED, ABSENT, UNUSABLE } Answer;
 
-static Answer try_candidate(Context *context, int n, DeviceRequest request, Opening *opening) {
+static Answer try_candidate(Context *context, const char *name, const AutoOffer *offer,
+                            DeviceRequest request, Opening *opening) {
+  const bool needs_gpu = *offer->gpu_files;
+  const bool has_hardware = !needs_gpu || files_exist(offer->gpu_files);
   *opening = (Opening){.refusal = "it finds no GPU"};
-  if ((CANDIDATES[n].needs_gpu && request.device == DEVICE_CPU) ||
-      (CANDIDATES[n].is_slow_to_start && !files_exist(ANY_GPU)))
+  if ((needs_gpu && request.device == DEVICE_CPU) || (offer->starts_slowly && !has_hardware))
     return ABSENT;
-  *opening = model_try(context, CANDIDATES[n].name, request);
+  *opening = model_try(context, name, request);
   if (opening->device)
     return OPENED;
-  if (opening->is_from_another_build && !CANDIDATES[n].device_files)
-    return UNUSABLE;
-  bool has_gpu = opening->was_loaded ? opening->saw_gpu : files_exist(CANDIDATES[n].device_files);
-  return has_gpu ? UNUSABLE : ABSENT;
+  return (opening->was_loaded ? opening->saw_gpu : has_hardware) ? UNUSABLE : ABSENT;
 }
 
 /* Ranks that were given a model by name take part, and go along with anything. */
-static bool all_can_use(Context *context, int n, bool is_auto, DeviceRequest request,
-                        Opening *opening) {
+static bool all_can_use(Context *context, const Candidate *candidate, bool is_auto,
+                        DeviceRequest request, Opening *opening) {
   struct {
     int answer, rank;
-  } worst = {is_auto ? (int)try_candidate(context, n, request, opening) : OPENED,
-             context->ranks.rank};
+  } worst = {OPENED, context->ranks.rank};
+  if (is_auto) {
+    const char *name = text_format(context, "%s", candidate->name); /* the device keeps it */
+    worst.answer = try_candidate(context, name, &candidate->offer, request, opening);
+  }
   bool any_opened = ranks_any(context, opening->device);
   ranks_reduce(context, &worst, 1, MPI_2INT, MPI_MAXLOC);
   if (worst.answer == OPENED)
@@ -64,8 +95,24 @@ static bool all_can_use(Context *context, int n, bool is_auto, DeviceRequest req
   ranks_broadcast(context, opening->refusal, sizeof opening->refusal, worst.rank);
   if (worst.answer == UNUSABLE || any_opened)
     warn(context, "rank %d cannot use the %s model, so no rank does: %s", worst.rank,
-         CANDIDATES[n].name, opening->refusal);
+         candidate->name, opening->refusal);
   return false;
+}
+
+/* Rank 0 looks for the candidates, so that all try the same ones. */
+static Opening open_best(Context *context, bool is_auto, DeviceRequest request) {
+  Candidates candidates = {0};
+  if (context->ranks.rank == 0)
+    find_candidates(&candidates);
+  ranks_broadcast(context, &candidates, sizeof candidates, 0);
+  if (ranks_any(context,
+                is_auto && request.device != DEVICE_CPU && gpu_lacks_own_model(&candidates)))
+    warn(context, "there is a GPU, but its own model was not built (`make info` says why)");
+  Opening opening = {0};
+  for (int n = 0; n < candidates.count; n++)
+    if (all_can_use(context, &candidates.of[n], is_auto, request, &opening))
+      break;
+  return opening;
 }
 
 /* A device's name may be the CPU's. */
@@ -83,8 +130,8 @@ void model_choose(Context *context, const char *name, DeviceRequest request) {
   request.threads = node_threads(context);
   bool is_auto = strcmp(name, "auto") == 0;
   Opening opening = {0};
-  for (int n = 0; n < CANDIDATE_COUNT && !all_can_use(context, n, is_auto, request, &opening);)
-    n++;
+  if (ranks_any(context, is_auto))
+    opening = open_best(context, is_auto, request);
   if (!is_auto)
     opening = open_by_name(context, name, request);
   if (opening.lacks_name)

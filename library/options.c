@@ -5,17 +5,14 @@
 #include "library/run.h"
 #include "src/base/list.h"
 #include "src/base/text.h"
-#include "src/device/loader.h"
+#include "src/device/model_files.h"
 
 static bool is(const char *word, const char *expected) { return strcasecmp(word, expected) == 0; }
 
 static void set_model(Tealeaf *run, Place place, const char *value) {
-  run->placement.model = strcmp(value, "auto") == 0 ? "auto" : NULL;
-  for (int n = 0; model_name(n); n++)
-    if (strcmp(value, model_name(n)) == 0)
-      run->placement.model = model_name(n);
-  if (!run->placement.model)
+  if (strcmp(value, "auto") != 0 && !model_is_known(value))
     fail_at(place, "there is no model '%s'; `tealeaf --list-models` shows them", value);
+  run->placement.model = text_format(place.context, "%s", value);
 }
 
 static void set_kernels(Tealeaf *run, Place place, const char *value) {

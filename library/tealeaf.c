@@ -6,7 +6,7 @@
 #include "library/run.h"
 #include "src/base/build_info.h"
 #include "src/base/memory.h"
-#include "src/device/loader.h"
+#include "src/device/model_files.h"
 
 static void escape_to_entry(Context *context) {
   Tealeaf *run = (Tealeaf *)context;
@@ -58,6 +58,14 @@ enum { ALONE = false, TOGETHER = true };
 const char *tealeaf_version(void) { return BUILD_VERSION; }
 
 const char *tealeaf_model_name(int number) { return model_name(number); }
+
+int tealeaf_find_model(int number, char *name, int size) {
+  const ModelList list = model_list();
+  if (number < 0 || number >= list.count || !name || size < 1)
+    return 0;
+  snprintf(name, size, "%s", list.names[number]);
+  return 1;
+}
 
 static bool mpi_is_running(void) {
   int has_started, has_ended;

@@ -25,6 +25,9 @@ GPUS_HERE := $(strip $(if $(wildcard /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so*
 
 include $(sort $(wildcard src/models/*/model.mk))
 
+# In the order of --list-models.
+LISTED_MODELS := serial omp $(filter-out omp $(TEST_MODELS),$(MODELS)) $(TEST_MODELS)
+
 buildable = $(foreach model,$(1),$(if $(strip $($(model)_MISSING)),,$(model)))
 # What `--model auto` would run on those GPUs, best first.
 MODELS_FOR_GPUS := $(patsubst nvidia,cuda,$(patsubst amd,hip,$(patsubst intel,sycl,$(GPUS_HERE)))) \

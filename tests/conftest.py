@@ -30,8 +30,9 @@ def pretend(tmp_path_factory):
     compiler = os.environ.get("MPICC", "mpicc")
     flags = "-shared", "-fPIC", f"-I{support.ROOT}", f'-DPRETEND_SYMBOL="{model_symbol()}"'
     subprocess.run([compiler, *flags, *sources, "-o", model], check=True)
-    for other in "hip", "sycl", "opencl":
-        (folder / f"{other}.so").touch()
+    for other in support.MODELS.glob("*.so"):  # an empty file hides a rival from `auto`
+        if other.stem != "omp" and b"tealeaf_auto_offer" in other.read_bytes():
+            (folder / other.name).touch()
     variables = {"TEALEAF_MODEL_PATH": str(folder), "PRETEND_WITH": str(support.MODELS / "omp.so")}
 
     def environment(gpus, nccl=None):

@@ -1,67 +1,36 @@
 #include "src/device/loader.h"
 
 #include <dlfcn.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "src/base/build_info.h"
 #include "src/base/memory.h"
-
-static const char MODEL_NAMES[][16] = {"serial", "omp",        "cuda",        "hip",
-                                       "opencl", "omp-target", "openacc",     "kokkos",
-                                       "raja",   "sycl",       "gpu-emulator"};
-
-const char *model_name(int number) {
-  return (size_t)number < sizeof MODEL_NAMES / sizeof *MODEL_NAMES ? MODEL_NAMES[number] : NULL;
-}
-
-static bool library_is_in(const char *folder, const char *below, const char *name,
-                          char path[PATH_MAX]) {
-  return folder && *folder &&
-         snprintf(path, PATH_MAX, "%s%s/%s.so", folder, below, name) < PATH_MAX &&
-         access(path, F_OK) == 0;
-}
-
-static bool library_is_near(const char *file, const char *below, const char *name,
-                            char path[PATH_MAX]) {
-  char resolved[PATH_MAX];
-  return realpath(file, resolved) && library_is_in(dirname(resolved), below, name, path);
-}
-
-static bool find_library(const char *name, char path[PATH_MAX]) {
-  Dl_info ours;
-  return library_is_in(getenv("TEALEAF_MODEL_PATH"), "", name, path) ||
-         (dladdr(MODEL_NAMES, &ours) && library_is_near(ours.dli_fname, "/tealeaf", name, path)) ||
-         library_is_near("/proc/self/exe", "/../lib/tealeaf", name, path) ||
-         library_is_in(BUILD_MODEL_FOLDER, "", name, path);
-}
+#include "src/device/model_files.h"
 
 #define REFUSE(opening, ...) snprintf((opening)->refusal, sizeof(opening)->refusal, __VA_ARGS__)
 
 /* NULL if it is refused. A library is never unloaded: several runtimes do not survive that. */
 static const Model *load(const char *name, Opening *opening) {
-  if (strcmp(name, "serial") == 0)
+  if (strcmp(name, BUILT_IN_MODEL) == 0)
     return &tealeaf_model;
-  char path[PATH_MAX];
-  if (!find_library(name, path)) {
+  const ModelFile file = model_file(name);
+  if (!*file.path) {
     REFUSE(opening, "it was not built (`make info` says why)");
     return NULL;
   }
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (!library) {
-    REFUSE(opening, "%s", dlerror());
+  if (file.is_from_another_build) {
+    REFUSE(opening,
+           "%.1800s is from another build of TeaLeaf, whose kernels or interface differ; build it "
+           "again for this one, %.20s (%.40s)",
+           file.path, BUILD_VERSION, BUILD_COMMIT);
     return NULL;
   }
-  const Model *model = dlsym(library, BUILD_MODEL_SYMBOL);
-  opening->is_from_another_build = !model;
-  if (!model)
-    REFUSE(
-        opening,
-        "%.1900s is from another build of TeaLeaf; build it and the program from the same source",
-        path);
+  void *library = dlopen(file.path, RTLD_NOW | RTLD_LOCAL);
+  const Model *model = library ? dlsym(library, BUILD_MODEL_SYMBOL) : NULL;
+  if (!library)
+    REFUSE(opening, "%s", dlerror());
+  else if (!model)
+    REFUSE(opening, "%.1900s is not a model: it exports no tealeaf_model", file.path);
   return model;
 }
 

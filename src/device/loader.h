@@ -1,17 +1,16 @@
-/* Finds the programming models that were built, and opens them. */
+/* Loads a programming model, and opens a device with it. */
 #ifndef TEALEAF_SRC_DEVICE_LOADER_H
 #define TEALEAF_SRC_DEVICE_LOADER_H
 
 #include "src/device/device.h"
 
-/* NULL after the last. */
-const char *model_name(int number);
+/* The one that is linked in, and so is always there. */
+#define BUILT_IN_MODEL "serial"
 
 typedef struct {
   Device *device; /* closed when it is released; NULL if the model refused */
   char refusal[2048];
   bool was_loaded, saw_gpu;
-  bool is_from_another_build;
   bool lacks_name; /* it refused because no device has the name that was asked for */
 } Opening;
 

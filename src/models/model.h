@@ -98,10 +98,26 @@ typedef struct Model {
   int (*most_fused_steps)(Backend *backend, KernelId kernel);
 } Model;
 
-#ifndef TEALEAF_BUILT_IN
-__attribute__((visibility("default")))
+/* `--model auto` considers a model only if it exports one of these too, as tealeaf_auto_offer. It
+ * is read from the file before the model is loaded, so it holds no pointer. */
+typedef struct {
+  int preference;     /* the greatest is tried first; see below */
+  bool starts_slowly; /* so try it only where one of the gpu_files exists */
+  char gpu_files[64]; /* a pattern for the device files of its GPUs; empty if it runs on the host */
+} AutoOffer;
+
+enum { PREFER_HOST_THREADS = 100, PREFER_ANY_GPU = 200, PREFER_OWN_GPU = 300 };
+#define NVIDIA_GPU_FILES "/dev/nvidia[0-9]*"
+#define AMD_GPU_FILES "/dev/kfd"
+#define ANY_GPU_FILES "/dev/{nvidiactl,kfd,dri/renderD*}"
+
+#ifdef TEALEAF_BUILT_IN
+#define MODEL_EXPORT
+#else
+#define MODEL_EXPORT __attribute__((visibility("default")))
 #endif
-extern const Model tealeaf_model;
+MODEL_EXPORT extern const Model tealeaf_model;
+MODEL_EXPORT extern const AutoOffer tealeaf_auto_offer;
 
 /* Keeps the first. */
 #define REPORT_FAULT(backend, ...)                                                                 \

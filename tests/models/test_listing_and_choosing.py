@@ -12,13 +12,21 @@ import subprocess
 import pytest
 
 import support
-from built_models import EMULATOR
+from built_models import EMULATOR, model_symbol
 
-HOST_MODELS = ["serial", "omp"]
-GPU_ONLY_MODELS = ["cuda", "hip"]
-GPU_FIRST_MODELS = ["opencl", "omp-target", "openacc", "sycl"]
-LIBRARY_MODELS = ["kokkos", "raja"]
-DEVICE_MODELS = GPU_ONLY_MODELS + GPU_FIRST_MODELS + LIBRARY_MODELS
+
+def documented(default=".*", with_cpu=".*"):
+    """The models whose row of the manual's table "Choosing a device" says so."""
+    manual = (support.ROOT / "docs/models.md").read_text()
+    table = manual.split("## Choosing a device")[1].split("\n## ")[0]
+    rows = re.findall(rf"^\| (`[^|]*) \| {default} \| {with_cpu} \|$", table, re.M)
+    assert rows
+    return re.findall(r"`(\S+)`", " ".join(rows))
+
+
+HOST_MODELS = documented("the host")
+GPU_MODELS = documented("a GPU")
+DEVICE_MODELS = [model for model in documented() if model not in HOST_MODELS]
 REQUIRED = os.environ.get("TEALEAF_REQUIRED_MODELS", "").split()
 
 
@@ -63,7 +71,8 @@ def first_device(model):
 
 def test_the_list_gives_every_model_a_device_or_a_reason():
     is_emulated = EMULATOR in REQUIRED or (support.MODELS / f"{EMULATOR}.so").exists()
-    assert sorted(listing()) == sorted(HOST_MODELS + DEVICE_MODELS + [EMULATOR] * is_emulated)
+    installed = {file.stem for file in support.MODELS.glob("*.so")}
+    assert set(listing()) == {*documented(), *installed, *[EMULATOR] * is_emulated}
     assert not is_emulated or devices(EMULATOR), listing()[EMULATOR]
     for lines in listing().values():
         for line in lines:
@@ -81,11 +90,11 @@ def test_a_run_names_the_device_that_the_list_shows(model, deck, tealeaf):
         assert name in run.log
         if device == "cpu":
             assert not platform["is_gpu"]
-        elif model not in LIBRARY_MODELS:
+        elif model in GPU_MODELS:
             assert platform["is_gpu"]
 
 
-@pytest.mark.parametrize("model", GPU_ONLY_MODELS + GPU_FIRST_MODELS)
+@pytest.mark.parametrize("model", GPU_MODELS)
 def test_a_model_without_a_gpu_stops_rather_than_use_the_host(model, deck, tealeaf):
     require_built(model)
     deck()
@@ -105,7 +114,7 @@ def test_a_device_that_is_not_there_is_refused_once_on_three_ranks(model, deck, 
     assert f"cannot use the {model} model" in run.error
 
 
-@pytest.mark.parametrize("model", GPU_ONLY_MODELS)
+@pytest.mark.parametrize("model", documented("a GPU", "refused"))
 def test_a_model_for_gpus_alone_refuses_the_cpu(model, deck, tealeaf):
     require_built(model)
     deck()
@@ -181,3 +190,81 @@ def test_a_model_from_another_build_is_refused_by_name_and_passed_over_by_auto(t
     report = tealeaf("--device", "cpu", env=env).report
     assert (report["platform"]["model"], report["verdict"]) == ("serial", "PASSED")
     assert reason in report["warnings"][0]
+
+
+def outside_model(folder, name, offer=None, symbol=None):
+    """A model that says when it is loaded, and is otherwise the omp model."""
+    source = f"""
+        #include <dlfcn.h>
+        #include "src/models/model.h"
+        Model copy __asm__("{symbol or model_symbol()}");
+        __attribute__((constructor)) static void start(void) {{
+          fputs("{name} is loaded", stderr);
+          void *omp = dlopen("{support.MODELS}/omp.so", RTLD_NOW);
+          copy = *(Model *)dlsym(omp, "{model_symbol()}");
+        }}
+    """
+    source += f"const AutoOffer tealeaf_auto_offer = {{{offer}}};" if offer else ""
+    flags = "-shared", "-fPIC", f"-I{support.ROOT}", "-xc", "-", "-o", folder / f"{name}.so"
+    subprocess.run(["cc", *flags], input=source, text=True, check=True)
+    return {"TEALEAF_MODEL_PATH": str(folder)}
+
+
+def test_any_model_on_the_path_is_listed_and_runs_by_its_own_name(deck, tealeaf, tmp_path):
+    deck()
+    env = outside_model(tmp_path, "mine")
+    outside_model(tmp_path, "libother", symbol="other")
+    listed = tealeaf("--list-models", env=env).stdout
+    assert "\nmine        device 0: " in listed and "libother" not in listed
+    assert tealeaf("--model", "mine", env=env).report["platform"]["model"] == "mine"
+    (link := tmp_path / "mine-tealeaf").symlink_to(support.EXECUTABLE)
+    assert tealeaf(executable=link, env=env).report["platform"]["model"] == "mine"
+    assert "libother.so is not a model" in tealeaf("--model", "libother", env=env, status=3).error
+    assert "there is no model 'mine'" in tealeaf("--model", "mine", status=2).error
+    assert "there is no model './mine'" in tealeaf("--model", "./mine", env=env, status=2).error
+
+
+@pytest.mark.parametrize(
+    ("offer", "chosen"),
+    [
+        (None, "omp"),
+        ("PREFER_HOST_THREADS - 1", "omp"),
+        ("PREFER_HOST_THREADS + 1", "mine"),
+        ('PREFER_OWN_GPU + 1, true, "/dev/null"', "omp"),  # a GPU's, and the CPU is asked for
+    ],
+)
+def test_auto_goes_by_what_models_offer_and_loads_no_other(deck, tealeaf, tmp_path, offer, chosen):
+    deck()
+    run = tealeaf("--device", "cpu", ranks=2, env=outside_model(tmp_path, "mine", offer))
+    assert run.report["platform"]["model"] == chosen
+    assert ("mine is loaded" in run.stderr) == (chosen == "mine")
+
+
+def test_a_model_that_starts_slowly_is_tried_only_where_its_gpu_is(deck, tealeaf, tmp_path):
+    deck()
+    env = outside_model(tmp_path, "mine", 'PREFER_OWN_GPU + 1, true, "gpu[0-9]"')
+    assert "mine is loaded" not in tealeaf(env=env).stderr
+    (tmp_path / "gpu0").touch()
+    assert tealeaf(env=env).report["platform"]["model"] == "mine"
+
+
+def test_a_model_for_other_headers_is_refused_before_it_is_loaded(deck, tealeaf, tmp_path):
+    deck()
+    env = outside_model(tmp_path, "mine", symbol="tealeaf_model_1")
+    run = tealeaf("--model", "mine", env=env, status=3)
+    assert re.search(r"mine.so is from another build.*build it again for this one, \d", run.error)
+    assert "mine is loaded" not in run.stderr
+
+
+def test_a_model_that_was_cut_short_does_not_stop_auto(deck, tealeaf, tmp_path):
+    deck()
+    env = outside_model(tmp_path, "mine", "PREFER_OWN_GPU + 1")
+    os.truncate(tmp_path / "mine.so", 2000)
+    assert tealeaf("--device", "cpu", env=env).report["platform"]["model"] == "omp"
+
+
+def test_a_documented_model_that_was_not_built_says_where_to_learn_why(deck, tealeaf):
+    deck()
+    for model in documented():
+        if listing()[model] == ["not built"]:
+            assert "`make info` says why" in tealeaf("--model", model, status=3).error

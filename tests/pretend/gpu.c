@@ -16,6 +16,7 @@
 #define PRETEND_SYMBOL "tealeaf_model"
 #endif
 Model disguised __asm__(PRETEND_SYMBOL);
+const AutoOffer tealeaf_auto_offer = {PREFER_OWN_GPU, false, NVIDIA_GPU_FILES};
 static const Model *host;
 static char gpu;
 static Buffer solver_state;

@@ -229,6 +229,12 @@ bool fits_in_registers(Backend *backend, const void *kernel, int threads) {
 size_t resident_bytes(Backend *backend) { return state_of(backend).resident_bytes; }
 
 #ifndef __HIP_DEVICE_COMPILE__
+#ifdef __NVCC__
+const AutoOffer tealeaf_auto_offer = {PREFER_OWN_GPU, false, NVIDIA_GPU_FILES};
+#elif !defined(TEALEAF_EMULATED)
+const AutoOffer tealeaf_auto_offer = {PREFER_OWN_GPU, false, AMD_GPU_FILES};
+#endif
+
 const Model tealeaf_model = {
     sizeof(State), open_device,  close_device,    allocate,      release,    upload,
     download,      launch,       wait_for_device, enter,         pin,        tuned_launcher,

@@ -144,6 +144,10 @@ static void download(MAYBE_UNUSED Backend *backend, void *to, Buffer from, size_
 
 static void wait_for_nothing(MAYBE_UNUSED Backend *backend) {}
 
+#ifdef _OPENMP
+const AutoOffer tealeaf_auto_offer = {.preference = PREFER_HOST_THREADS};
+#endif
+
 const Model tealeaf_model = {.state_bytes = sizeof(State),
                              .open = open_host,
                              .close = close_host,

@@ -282,6 +282,8 @@ static void wait_for_device(Backend *backend) {
   check(backend, clFinish(state_of(backend)->queue), "waiting for the device");
 }
 
+const AutoOffer tealeaf_auto_offer = {PREFER_ANY_GPU, true, ANY_GPU_FILES};
+
 const Model tealeaf_model = {.state_bytes = sizeof(State),
                              .open = open_device,
                              .close = close_device,

@@ -188,6 +188,9 @@ void launch(Backend *backend, const Launch *launch) {
 
 } // namespace
 
+/* Before opencl, since MPI can use its buffers. */
+const AutoOffer tealeaf_auto_offer = {PREFER_ANY_GPU + 1, true, ANY_GPU_FILES};
+
 const Model tealeaf_model = {
     sizeof(void *), open_device, close_device,    allocate, release, upload,
     download,       launch,      wait_for_device, nullptr,  nullptr, nd_range_launcher,
