@@ -153,13 +153,13 @@ static void give_cells(void *user, TealeafBox box, double *const *fields) {
   cells->read(cells->self, box_from(box), fields);
 }
 
-void beginning_start(Beginning *beginning, const Client *client) {
-  tealeaf_give_by(client->run, give_cells, &beginning->cells, beginning->cells.materials);
-  client_check(client, tealeaf_start(client->run));
+void beginning_start(Beginning *beginning, Job *job) {
+  tealeaf_give_by(job->run, give_cells, &beginning->cells, beginning->cells.materials);
+  job_check(job, tealeaf_start(job->run));
   const FieldHeader *header = &beginning->header;
   if (beginning->problem->restart_file && !isnan(header->range.lowest))
-    client_check(client, tealeaf_resume_range(client->run, &header->range));
+    job_check(job, tealeaf_resume_range(job->run, &header->range));
   if (beginning->problem->restart_file)
-    client_check(client, tealeaf_resume(client->run, &header->state));
+    job_check(job, tealeaf_resume(job->run, &header->state));
   cell_sources_release(&beginning->sources);
 }

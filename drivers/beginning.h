@@ -5,7 +5,7 @@
 #define TEALEAF_DRIVERS_BEGINNING_H
 
 #include "drivers/cell_sources.h"
-#include "drivers/client.h"
+#include "drivers/job.h"
 
 typedef struct {
   const Problem *problem;
@@ -21,6 +21,6 @@ Beginning *beginning_open(Context *context, const Problem *problem, Box tile);
 
 /* Starts the library's simulation. From then on, the cells give only their density and materials.
  */
-void beginning_start(Beginning *beginning, const Client *client);
+void beginning_start(Beginning *beginning, Job *job);
 
 #endif

@@ -52,8 +52,8 @@ static void read_problem(Context *context, Inputs *inputs, const Options *option
     inputs->problem = deck_read(deck, options->deck_options);
     return;
   }
-  if (!options->deck && !options->initial && !options->restart &&
-      is_missing(context, DEFAULT_DECK)) {
+  if (!options->deck && !options->deck_options.initial_file &&
+      !options->deck_options.restart_file && is_missing(context, DEFAULT_DECK)) {
     inputs->problem = deck_read(test_problem_1(context), options->deck_options);
     note(context, "no deck was named and there is no %s, so this run is test problem 1",
          DEFAULT_DECK);

@@ -32,6 +32,7 @@ static bool completes_within(MPI_Request *request, double seconds, bool is_idle)
 /* MPI_COMM_WORLD is kept for the exit status, which idle ranks wait for from the start. */
 static _Noreturn void exit_with_rank_0(Job *job, int status, bool is_idle) {
   fflush(NULL);
+  tealeaf_destroy(job->run);
   release_since(&job->context, NULL);
   forget_notices(&job->context);
   MPI_Comm_free(&job->failing);
@@ -118,7 +119,17 @@ void job_start(Job *job, int *argc, char ***argv) {
   work_on(job, MPI_COMM_WORLD);
 }
 
+void job_check(Job *job, TealeafStatus status) {
+  bool is_warning;
+  for (const char *message; (message = tealeaf_next_notice(job->run, &is_warning));)
+    (is_warning ? warn : note)(&job->context, "%s", message);
+  if (status != TEALEAF_OK)
+    fail(&job->context, status, "%s", tealeaf_error(job->run));
+}
+
 void job_keep(Job *job, int ranks) {
+  tealeaf_destroy(job->run);
+  job->run = NULL;
   Ranks *all = &job->context.ranks;
   MPI_Comm kept;
   MPI_Comm_split(all->comm, all->rank < ranks ? 0 : MPI_UNDEFINED, all->rank, &kept);

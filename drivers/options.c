@@ -64,91 +64,103 @@ static const char USAGE[] =
     "\n"
     "Exit status: 0 done, 1 verification failed, 2 bad input or usage, 3 failure at run time.\n";
 
-/* getopt_long() returns OPERAND for a word that is not an option. */
-enum {
-  OPERAND = 1,
-  SET = 256,
-  MEDIUM,
-  MEDIUM_SEED,
-  CG_FORM,
-  FIXED_ITERATIONS,
-  STRICT,
-  MODEL,
-  KERNELS,
-  TRANSPORT,
-  LOOPBACK,
-  REPRODUCIBLE,
-  STAGING_BUFFER,
-  DECOMPOSITION,
-  REPORT,
-  DUMP,
-  CHECKPOINT,
-  RESTART,
-  INITIAL,
-  MATRIX,
-  HISTORY,
-  QUIET,
-  PROFILE,
-  REFERENCE,
-  TOLERANCE,
-  COMPARE,
-  BANDWIDTH,
-  LIST_MODELS,
-  LIST_SOLVERS,
-  VERSION
-};
+typedef enum {
+  QUERY,       /* answered before MPI starts */
+  DECK,        /* names it */
+  PATH,        /* sets a member of Options to its value */
+  FLAG,        /* sets a member of Options to true */
+  KEYWORD,     /* overrides a keyword of the deck */
+  ANY_KEYWORD, /* its value is KEY or KEY=VALUE */
+  FOR_LIBRARY, /* goes to tealeaf_set() */
+  TOLERANCE
+} Use;
 
-/* The "-" keeps argv in order, and the ":" keeps getopt from printing on every rank. */
-static const char SHORT_OPTIONS[] = "-:i:f:o:s:x:y:z:d:p:h";
+typedef struct {
+  const char *name; /* NULL if it has only a letter */
+  int argument;
+  Use use;
+  char letter;
+  size_t member;
+  const char *keyword;
+} Option;
 
-static const struct option LONG_OPTIONS[] = {
-    {"in", required_argument, NULL, 'i'},
-    {"file", required_argument, NULL, 'f'},
-    {"out", required_argument, NULL, 'o'},
-    {"solver", required_argument, NULL, 's'},
-    {"device", required_argument, NULL, 'd'},
-    {"problems", required_argument, NULL, 'p'},
-    {"set", required_argument, NULL, SET},
-    {"medium", required_argument, NULL, MEDIUM},
-    {"medium-seed", required_argument, NULL, MEDIUM_SEED},
-    {"cg-form", required_argument, NULL, CG_FORM},
-    {"fixed-iterations", required_argument, NULL, FIXED_ITERATIONS},
-    {"strict", no_argument, NULL, STRICT},
-    {"model", required_argument, NULL, MODEL},
-    {"kernels", required_argument, NULL, KERNELS},
-    {"transport", required_argument, NULL, TRANSPORT},
-    {"loopback", no_argument, NULL, LOOPBACK},
-    {"reproducible", no_argument, NULL, REPRODUCIBLE},
-    {"staging-buffer", required_argument, NULL, STAGING_BUFFER},
-    {"decomposition", required_argument, NULL, DECOMPOSITION},
-    {"report", required_argument, NULL, REPORT},
-    {"dump", required_argument, NULL, DUMP},
-    {"checkpoint", required_argument, NULL, CHECKPOINT},
-    {"restart", required_argument, NULL, RESTART},
-    {"initial", required_argument, NULL, INITIAL},
-    {"profile", required_argument, NULL, PROFILE},
-    {"matrix", required_argument, NULL, MATRIX},
-    {"history", no_argument, NULL, HISTORY},
-    {"quiet", no_argument, NULL, QUIET},
-    {"reference", required_argument, NULL, REFERENCE},
-    {"tolerance", required_argument, NULL, TOLERANCE},
-    {"compare", required_argument, NULL, COMPARE},
-    {"bandwidth", no_argument, NULL, BANDWIDTH},
-    {"list-models", no_argument, NULL, LIST_MODELS},
-    {"list-solvers", no_argument, NULL, LIST_SOLVERS},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, VERSION},
-    {0}};
+#define MEMBER(name) .member = offsetof(Options, name)
+
+static const Option OPTIONS[] = {
+    {"in", required_argument, DECK, .letter = 'i'},
+    {"file", required_argument, DECK, .letter = 'f'},
+    {"solver", required_argument, KEYWORD, .letter = 's', .keyword = "tl_solver"},
+    {NULL, required_argument, KEYWORD, .letter = 'x', .keyword = "x_cells"},
+    {NULL, required_argument, KEYWORD, .letter = 'y', .keyword = "y_cells"},
+    {NULL, required_argument, KEYWORD, .letter = 'z', .keyword = "z_cells"},
+    {"medium", required_argument, KEYWORD, .keyword = "medium"},
+    {"medium-seed", required_argument, KEYWORD, .keyword = "medium_seed"},
+    {"set", required_argument, .use = ANY_KEYWORD},
+    {"cg-form", required_argument, KEYWORD, .keyword = "tl_cg_form"},
+    {"fixed-iterations", required_argument, KEYWORD, .keyword = "tl_fixed_iterations"},
+    {"reproducible", no_argument, KEYWORD, .keyword = "tl_reproducible"},
+    {"strict", no_argument, FLAG, MEMBER(deck_options.strict)},
+
+    {"model", required_argument, .use = FOR_LIBRARY},
+    {"kernels", required_argument, .use = FOR_LIBRARY},
+    {"device", required_argument, FOR_LIBRARY, .letter = 'd'},
+    {"transport", required_argument, .use = FOR_LIBRARY},
+    {"loopback", no_argument, .use = FOR_LIBRARY},
+    {"staging-buffer", required_argument, .use = FOR_LIBRARY},
+    {"decomposition", required_argument, .use = FOR_LIBRARY},
+
+    {"out", required_argument, PATH, .letter = 'o', MEMBER(out)},
+    {"report", required_argument, PATH, MEMBER(report)},
+    {"history", no_argument, .use = FOR_LIBRARY},
+    {"matrix", required_argument, PATH, MEMBER(matrix)},
+    {"dump", required_argument, PATH, MEMBER(dump)},
+    {"checkpoint", required_argument, PATH, MEMBER(checkpoint)},
+    {"restart", required_argument, PATH, MEMBER(deck_options.restart_file)},
+    {"initial", required_argument, PATH, MEMBER(deck_options.initial_file)},
+    {"profile", required_argument, KEYWORD, .keyword = "profiler_on"},
+    {"quiet", no_argument, FLAG, MEMBER(quiet)},
+
+    {"problems", required_argument, PATH, .letter = 'p', MEMBER(problems)},
+    {"reference", required_argument, PATH, MEMBER(reference)},
+    {"tolerance", required_argument, .use = TOLERANCE},
+
+    {"compare", required_argument, PATH, MEMBER(compared[0])},
+    {"bandwidth", no_argument, FLAG, MEMBER(bandwidth)},
+    {"list-models", no_argument, .use = QUERY},
+    {"list-solvers", no_argument, .use = QUERY},
+    {"help", no_argument, QUERY, .letter = 'h'},
+    {"version", no_argument, .use = QUERY}};
+
+enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
+
+/* What next_option() returns, if not a place in OPTIONS. */
+enum { NO_MORE = -1, UNKNOWN = -2, LACKS_VALUE = -3 };
 
 static int next_option(int argc, char **argv) {
+  enum { OPERAND = 1, FIRST_LONG = 256 };
+  /* The "-" keeps argv in order, and the ":" keeps getopt from printing on every rank. */
+  char letters[2 * OPTION_COUNT] = "-:", *letter = letters + 2;
+  struct option names[OPTION_COUNT + 1] = {{0}}, *name = names;
+  for (int n = 0; n < OPTION_COUNT; n++) {
+    if (OPTIONS[n].name)
+      *name++ = (struct option){OPTIONS[n].name, OPTIONS[n].argument, NULL, FIRST_LONG + n};
+    if (OPTIONS[n].letter)
+      *letter++ = OPTIONS[n].letter;
+    if (OPTIONS[n].letter && OPTIONS[n].argument == required_argument)
+      *letter++ = ':';
+  }
   /* The brackets keep SimGrid's macro away, whose getopt_long() cannot start again. */
-  int code = (getopt_long)(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+  const int code = (getopt_long)(argc, argv, letters, names, NULL);
   /* Bristol's job scripts spell this one with a single dash. */
-  if (code != 's' || strcmp(argv[optind - 1], "-solver") != 0)
-    return code;
-  optarg = argv[optind];
-  optind += optarg != NULL;
-  return optarg ? code : ':';
+  if (code == 's' && strcmp(argv[optind - 1], "-solver") == 0) {
+    if (!(optarg = argv[optind]))
+      return LACKS_VALUE;
+    optind += 1;
+  }
+  for (int n = 0; n < OPTION_COUNT; n++)
+    if (code == FIRST_LONG + n || OPTIONS[n].letter == (code == OPERAND ? 'i' : code))
+      return n;
+  return code == -1 ? NO_MORE : code == ':' ? LACKS_VALUE : UNKNOWN;
 }
 
 static void list_solvers(void) {
@@ -161,18 +173,18 @@ static void list_solvers(void) {
 
 bool options_answer_query(int argc, char **argv) {
   optind = 0;
-  for (int code; (code = next_option(argc, argv)) != -1;) {
-    if (code == 'h')
-      fputs(USAGE, stdout);
-    else if (code == VERSION)
+  for (int n; (n = next_option(argc, argv)) != NO_MORE;) {
+    if (n < 0 || OPTIONS[n].use != QUERY)
+      continue;
+    if (strcmp(OPTIONS[n].name, "list-models") == 0)
+      models_list();
+    else if (strcmp(OPTIONS[n].name, "list-solvers") == 0)
+      list_solvers();
+    else if (strcmp(OPTIONS[n].name, "version") == 0)
       printf("tealeaf %s (commit %s, built with %s)\n", tealeaf_version(), BUILD_COMMIT,
              BUILD_COMPILER);
-    else if (code == LIST_MODELS)
-      models_list();
-    else if (code == LIST_SOLVERS)
-      list_solvers();
     else
-      continue;
+      fputs(USAGE, stdout);
     return true;
   }
   return false;
@@ -180,12 +192,7 @@ bool options_answer_query(int argc, char **argv) {
 
 static Place option(Context *context, const char *name) { return (Place){context, name, 0}; }
 
-/* `setting` is KEY or KEY=VALUE. */
-static void override(Context *context, Options *options, const char *name, char *setting) {
-  char *equals_sign = strchr(setting, '=');
-  if (equals_sign)
-    *equals_sign = '\0';
-  Override added = {name, setting, equals_sign ? equals_sign + 1 : NULL};
+static void override(Context *context, Options *options, Override added) {
   LIST_APPEND(context, options->deck_options.overrides, options->deck_options.override_count,
               added);
 }
@@ -203,29 +210,6 @@ static void choose_by_name(Context *context, Options *options, const char *progr
       choose(context, options, "--model", text_format(context, "%s", model));
 }
 
-static const char *long_name(int code) {
-  const struct option *entry = LONG_OPTIONS;
-  while (entry->val != code)
-    entry++;
-  return entry->name;
-}
-
-/* NULL unless the option names a file. */
-static const char **path_for(Options *options, int code) {
-  const struct {
-    int code;
-    const char **path;
-  } paths[] = {{'o', &options->out},         {'p', &options->problems},
-               {REPORT, &options->report},   {REFERENCE, &options->reference},
-               {DUMP, &options->dump},       {CHECKPOINT, &options->checkpoint},
-               {RESTART, &options->restart}, {INITIAL, &options->initial},
-               {MATRIX, &options->matrix},   {COMPARE, &options->compared[0]}};
-  for (size_t n = 0; n < sizeof paths / sizeof *paths; n++)
-    if (paths[n].code == code)
-      return paths[n].path;
-  return NULL;
-}
-
 static void read_operand(Context *context, Options *options, const char *word) {
   const char **slot = options->compared[0] ? &options->compared[1] : &options->deck;
   if (*slot)
@@ -234,61 +218,42 @@ static void read_operand(Context *context, Options *options, const char *word) {
   *slot = word;
 }
 
-static void read_option(Context *context, Options *options, int code, const char *value) {
-  switch (code) {
-  case OPERAND:
-  case 'i':
-  case 'f':
+/* `value` is NULL if the option takes none. */
+static void read_option(Context *context, Options *options, const Option *given,
+                        const char *value) {
+  const char *flag = given->name ? text_format(context, "--%s", given->name)
+                                 : text_format(context, "-%c", given->letter);
+  void *member = (char *)options + given->member;
+  switch (given->use) {
+  case QUERY:
+    break;
+  case DECK:
     read_operand(context, options, value);
     break;
-  case 's':
-    override(context, options, "--solver", text_format(context, "tl_solver=%s", value));
+  case PATH:
+    *(const char **)member = value;
     break;
-  case 'x':
-  case 'y':
-  case 'z':
-    override(context, options, text_format(context, "-%c", code),
-             text_format(context, "%c_cells=%s", code, value));
+  case FLAG:
+    *(bool *)member = true;
     break;
-  case SET:
-    override(context, options, "--set", text_format(context, "%s", value));
+  case KEYWORD:
+    override(context, options, (Override){flag, given->keyword, value});
+    options->names_medium |= strcmp(given->keyword, "medium") == 0;
     break;
-  case MEDIUM:
-    override(context, options, "--medium", text_format(context, "medium=%s", value));
-    options->names_medium = true;
+  case ANY_KEYWORD: {
+    const int length = (int)strcspn(value, "=");
+    override(context, options,
+             (Override){flag, text_format(context, "%.*s", length, value),
+                        value[length] ? value + length + 1 : NULL});
     break;
-  case MEDIUM_SEED:
-    override(context, options, "--medium-seed", text_format(context, "medium_seed=%s", value));
-    break;
-  case CG_FORM:
-    override(context, options, "--cg-form", text_format(context, "tl_cg_form=%s", value));
-    break;
-  case FIXED_ITERATIONS:
-    override(context, options, "--fixed-iterations",
-             text_format(context, "tl_fixed_iterations=%s", value));
-    break;
-  case REPRODUCIBLE:
-    override(context, options, "--reproducible", text_format(context, "tl_reproducible"));
-    break;
-  case PROFILE:
-    override(context, options, "--profile", text_format(context, "profiler_on=%s", value));
+  }
+  case FOR_LIBRARY:
+    choose(context, options, flag, value ? value : "true");
     break;
   case TOLERANCE:
-    options->tolerance = require_real(option(context, "--tolerance"), "the tolerance", value);
+    options->tolerance = require_real(option(context, flag), "the tolerance", value);
     if (options->tolerance < 0)
-      fail_at(option(context, "--tolerance"), "the tolerance must be 0 or more, not '%s'", value);
-    break;
-  case STRICT:
-    options->deck_options.strict = true;
-    break;
-  case QUIET:
-    options->quiet = true;
-    break;
-  case BANDWIDTH:
-    options->bandwidth = true;
-    break;
-  default:
-    choose(context, options, text_format(context, "--%s", long_name(code)), value ? value : "true");
+      fail_at(option(context, flag), "the tolerance must be 0 or more, not '%s'", value);
   }
 }
 
@@ -306,23 +271,17 @@ Options options_parse(Context *context, int argc, char **argv) {
   Options options = {.command = argv, .out = "tea.out", .tolerance = NAN};
   choose_by_name(context, &options, argv[0]);
   optind = 0;
-  for (int code, at = 1; (code = next_option(argc, argv)) != -1; at = optind) {
-    const char **path = path_for(&options, code);
-    if (code == '?')
+  for (int n, at = 1; (n = next_option(argc, argv)) != NO_MORE; at = optind) {
+    if (n == UNKNOWN)
       fail(context, TEALEAF_BAD_INPUT, "unknown option '%s'; see --help", argv[at]);
-    /* An option is never taken for a file's name: `--dump --quiet` is a slip. */
-    if (code == ':' || (path && (!*optarg || strncmp(optarg, "--", 2) == 0)))
+    /* An option is never taken for a file's name: `--dump --quiet` is a mistake. */
+    if (n == LACKS_VALUE || (OPTIONS[n].use == PATH && (!*optarg || strncmp(optarg, "--", 2) == 0)))
       fail(context, TEALEAF_BAD_INPUT, "%s needs a value; see --help", argv[at]);
-    if (path)
-      *path = optarg;
-    else
-      read_option(context, &options, code, optarg);
+    read_option(context, &options, &OPTIONS[n], optarg);
   }
   for (; optind < argc; optind++) /* after "--" */
     read_operand(context, &options, argv[optind]);
 
   check_combination(context, &options);
-  options.deck_options.initial_file = options.initial;
-  options.deck_options.restart_file = options.restart;
   return options;
 }

@@ -13,7 +13,7 @@ typedef struct {
   char **command;
   const char *deck, *out, *report;
   const char *problems, *reference;
-  const char *dump, *checkpoint, *restart, *initial, *matrix;
+  const char *dump, *checkpoint, *matrix;
   DeckOptions deck_options;
 
   LibraryOption *choices; /* for the library, as they were typed */

@@ -78,7 +78,7 @@ static void refuse_overwriting(Context *context, RunFile output, RunFile other) 
 
 /* The frames up to a restart are not written again. */
 static void protect_from_series(const Snapshots *snapshots, RunFile file) {
-  Context *context = snapshots->client->context;
+  Context *context = &snapshots->job->context;
   const Problem *problem = snapshots->beginning->problem;
   const int kept_step = file.use == RESTARTED_FROM ? snapshots->beginning->header.state.step : -1;
   if (problem->dump_frequency) {
@@ -111,7 +111,7 @@ static void check_for_collisions(const Inputs *inputs, const Snapshots *snapshot
   for (int n = 0; n < COUNT; n++) {
     for (int later = n + 1; files[n].path && later < COUNT; later++)
       if (files[later].path)
-        refuse_overwriting(snapshots->client->context, files[n], files[later]);
+        refuse_overwriting(&snapshots->job->context, files[n], files[later]);
     if (files[n].path)
       protect_from_series(snapshots, files[n]);
   }
@@ -127,7 +127,7 @@ static void check_default_checkpoint(Context *context, const char *path, double 
 }
 
 void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
-  Context *context = snapshots->client->context;
+  Context *context = &snapshots->job->context;
   const Options *options = inputs->options;
   const Problem *problem = &inputs->problem;
   const char *right_hand_side =

@@ -18,26 +18,33 @@ static bool writes_report(const Job *job, const Options *options) {
   return options->report && job->context.ranks.rank == 0;
 }
 
-static Platform open_platform(const Client *client, const Options *options, int idle_ranks) {
+static Platform open_platform(Job *job, const Options *options, int idle_ranks) {
   if (options->report)
-    require_replaceable(client->context, options->report, A_REPORT, 0);
-  client_check(client, tealeaf_open(client->run));
-  double nodes = client->context->ranks.node_rank == 0;
-  ranks_sum(client->context, &nodes, 1);
-  return (Platform){options->command, tealeaf_info(client->run), client->context->ranks.size,
-                    idle_ranks, (int)nodes};
+    require_replaceable(&job->context, options->report, A_REPORT, 0);
+  job_check(job, tealeaf_open(job->run));
+  double nodes = job->context.ranks.node_rank == 0;
+  ranks_sum(&job->context, &nodes, 1);
+  return (Platform){options->command, tealeaf_info(job->run), job->context.ranks.size, idle_ranks,
+                    (int)nodes};
 }
 
-/* Ranks that the mesh cannot use would only slow the rest's sums, so they are sent to sleep. */
-static Client *plan_on_useful_ranks(Job *job, const Options *options, const Problem *problem) {
-  Client *client = client_create(&job->context, options, problem);
-  client_check(client, tealeaf_plan(client->run));
-  const int *along = tealeaf_info(client->run)->ranks, useful = along[X] * along[Y] * along[Z];
-  if (useful == job->context.ranks.size)
-    return client;
-  release(client);
-  job_keep(job, useful);
-  return plan_on_useful_ranks(job, options, problem);
+static void create_tealeaf(Job *job, const Options *options) {
+  job->run = tealeaf_create(job->context.ranks.comm);
+  job_check(job, tealeaf_set(job->run, "flags", "true"));
+  for (int n = 0; n < options->choice_count; n++)
+    job_check(job, tealeaf_set(job->run, options->choices[n].option, options->choices[n].value));
+}
+
+/* Ranks that the mesh cannot use would only slow the others' sums, so they are sent to sleep. */
+static void plan_on_useful_ranks(Job *job, const Options *options, const Problem *problem) {
+  create_tealeaf(job, options);
+  tealeaf_pose(job->run, problem);
+  job_check(job, tealeaf_plan(job->run));
+  const int *along = tealeaf_info(job->run)->ranks, useful = along[X] * along[Y] * along[Z];
+  if (useful < job->context.ranks.size) {
+    job_keep(job, useful);
+    plan_on_useful_ranks(job, options, problem);
+  }
 }
 
 static void open_log(Log *output, const char *path) {
@@ -48,33 +55,33 @@ static void open_log(Log *output, const char *path) {
 }
 
 static void read_rows_of_system(void *self, Box box, int64_t *columns, double *values, double *b) {
-  const Client *client = self;
+  Job *job = self;
   const TealeafBox cells = box_for_caller(box);
-  client_check(client, tealeaf_matrix(client->run, cells, columns, values));
-  client_check(client, tealeaf_read(client->run, TEALEAF_RIGHT_HAND_SIDE, cells, b));
+  job_check(job, tealeaf_matrix(job->run, cells, columns, values));
+  job_check(job, tealeaf_read(job->run, TEALEAF_RIGHT_HAND_SIDE, cells, b));
 }
 
-static void write_matrix(Client *client, const char *path) {
-  const TealeafInfo *info = tealeaf_info(client->run);
+static void write_matrix(Job *job, const char *path) {
+  const TealeafInfo *info = tealeaf_info(job->run);
   const int *cells = info->mesh.hi;
   const Triple shape = {{cells[X], cells[Y], info->axes == 3 ? cells[Z] : 0}};
   matrix_market_write(
-      client->context, path,
-      (LinearSystem){shape, box_from(info->tile), info->row_length, read_rows_of_system, client});
+      &job->context, path,
+      (LinearSystem){shape, box_from(info->tile), info->row_length, read_rows_of_system, job});
 }
 
-static void record_settings(RunRecord *record, const Client *client) {
-  const Problem in_force = client_settings(client, record->problem);
-  record->solver = in_force.solver;
-  record->face_mean = in_force.mesh.face_mean;
+static void record_settings(RunRecord *record, Tealeaf *run) {
+  const Problem *settled = tealeaf_problem(run);
+  record->solver = settled->solver;
+  record->face_mean = settled->mesh.face_mean;
 }
 
-static void gather_costs(RunRecord *record, const Client *client) {
+static void gather_costs(RunRecord *record, Job *job) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   record->resident_bytes = 1024.0 * (double)usage.ru_maxrss;
-  ranks_sum(client->context, &record->resident_bytes, 1);
-  client_check(client, tealeaf_costs(client->run, &record->costs));
+  ranks_sum(&job->context, &record->resident_bytes, 1);
+  job_check(job, tealeaf_costs(job->run, &record->costs));
 }
 
 /* A restarted run tells only of its own steps, so it keeps what the run before it wrote. */
@@ -84,18 +91,17 @@ static void keep_earlier(const RunRecord *record, const char *path) {
 }
 
 /* tea.out is truncated here, once nothing that the user gave can be refused any more. */
-static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *record,
-                     double began) {
+static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double began) {
   const Options *options = inputs->options;
-  const Box tile = box_from(tealeaf_info(client->run)->tile);
-  Beginning *beginning = beginning_open(client->context, &inputs->problem, tile);
-  EnergyMeter *meter = options->report ? energy_open(client->context, record->platform.info) : NULL;
-  Snapshots *snapshots = snapshots_open(client, options, beginning);
+  const Box tile = box_from(tealeaf_info(job->run)->tile);
+  Beginning *beginning = beginning_open(&job->context, &inputs->problem, tile);
+  EnergyMeter *meter = options->report ? energy_open(&job->context, record->platform.info) : NULL;
+  Snapshots *snapshots = snapshots_open(job, options, beginning);
   check_outputs(inputs, snapshots);
   record->problem = &beginning->as_repeated;
   record->materials = beginning->cells.materials;
-  beginning_start(beginning, client);
-  record_settings(record, client);
+  beginning_start(beginning, job);
+  record_settings(record, job->run);
   record->is_restarted = inputs->problem.restart_file;
   record->first_step = beginning->header.state.step;
   keep_earlier(record, options->out);
@@ -104,13 +110,13 @@ static void simulate(Job *job, Client *client, const Inputs *inputs, RunRecord *
   record->startup_seconds = seconds_now() - began;
 
   if (options->matrix)
-    write_matrix(client, options->matrix);
-  Judge judge = {.context = client->context, .inputs = inputs};
-  time_loop_run(&(TimeLoop){client, snapshots, &judge, meter, record, writes_report(job, options),
+    write_matrix(job, options->matrix);
+  Judge judge = {.context = &job->context, .inputs = inputs};
+  time_loop_run(&(TimeLoop){job, snapshots, &judge, meter, record, writes_report(job, options),
                             job->context.ranks.rank == 0 && !options->quiet});
   record->output_seconds = seconds_now() - began - record->startup_seconds - record->solve_seconds;
-  record_settings(record, client);
-  gather_costs(record, client);
+  record_settings(record, job->run);
+  gather_costs(record, job);
   record->joules = energy_total(meter);
   judge_decide(&judge, record, beginning->follows_deck);
   tea_out_verdict(record);
@@ -129,21 +135,21 @@ Verdict run_deck(Job *job, const Options *options, double began) {
   const Inputs inputs = inputs_read(context, options);
   const int all_ranks = context->ranks.size;
   signals_catch();
-  Client *client = plan_on_useful_ranks(job, options, &inputs.problem);
+  plan_on_useful_ranks(job, options, &inputs.problem);
   RunRecord record = {.context = context,
                       .output = &job->log,
-                      .platform = open_platform(client, options, all_ranks - context->ranks.size),
+                      .platform = open_platform(job, options, all_ranks - context->ranks.size),
                       .deck = inputs.deck};
-  simulate(job, client, &inputs, &record, began);
+  simulate(job, &inputs, &record, began);
   return record.verdict;
 }
 
 void report_on_bandwidth(Job *job, const Options *options) {
   Log *output = &job->log;
-  const Client *client = client_create(&job->context, options, NULL);
-  const Platform platform = open_platform(client, options, 0);
+  create_tealeaf(job, options);
+  const Platform platform = open_platform(job, options, 0);
   double bytes_per_second = 0;
-  client_check(client, tealeaf_bandwidth(client->run, &bytes_per_second));
+  job_check(job, tealeaf_bandwidth(job->run, &bytes_per_second));
   log_line(output, TO_SCREEN, " Model: %s, on %s", platform.info->model, platform.info->device);
   log_line(output, TO_SCREEN, " Ranks: %d, threads on each: %d", platform.ranks,
            platform.info->threads);

@@ -8,12 +8,11 @@
 
 static const char DEFAULT_CHECKPOINT[] = "tea.checkpoint.h5", DEFAULT_SERIES[] = "tea";
 
-Snapshots *snapshots_open(const Client *client, const Options *options,
-                          const Beginning *beginning) {
-  Context *context = client->context;
+Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning) {
+  Context *context = &job->context;
   const Problem *problem = beginning->problem;
   Snapshots *snapshots = allocate(context, 1, sizeof *snapshots);
-  *snapshots = (Snapshots){.client = client, .beginning = beginning, .dump = options->dump};
+  *snapshots = (Snapshots){.job = job, .beginning = beginning, .dump = options->dump};
   snapshots->checkpoint = checkpoint_name_create(
       context, options->checkpoint ? options->checkpoint : DEFAULT_CHECKPOINT,
       problem->restart_file, &beginning->header);
@@ -32,17 +31,17 @@ static void read_present_cells(void *self, Box rows, double *const *fields) {
   memcpy(unchanging, fields, sizeof unchanging);
   unchanging[TEALEAF_TEMPERATURE] = NULL;
   first.read(first.self, rows, unchanging);
-  client_check(snapshots->client, tealeaf_read(snapshots->client->run, TEALEAF_TEMPERATURE,
-                                               box_for_caller(rows), fields[TEALEAF_TEMPERATURE]));
+  job_check(snapshots->job, tealeaf_read(snapshots->job->run, TEALEAF_TEMPERATURE,
+                                         box_for_caller(rows), fields[TEALEAF_TEMPERATURE]));
 }
 
 static Snapshot present(Snapshots *snapshots) {
-  const Client *client = snapshots->client;
+  Job *job = snapshots->job;
   Snapshot snapshot = {
-      client->context, snapshots->beginning->header, box_from(tealeaf_info(client->run)->tile),
+      &job->context, snapshots->beginning->header, box_from(tealeaf_info(job->run)->tile),
       (CellSource){read_present_cells, snapshots, snapshots->beginning->cells.materials}};
-  snapshot.header.state = *tealeaf_state(client->run);
-  snapshot.header.range = *tealeaf_range(client->run);
+  snapshot.header.state = *tealeaf_state(job->run);
+  snapshot.header.range = *tealeaf_range(job->run);
   return snapshot;
 }
 
@@ -54,7 +53,7 @@ static void write_frames(Snapshots *snapshots, bool dump, bool visit) {
 }
 
 void snapshots_before_steps(Snapshots *snapshots) {
-  Context *context = snapshots->client->context;
+  Context *context = &snapshots->job->context;
   const Problem *problem = snapshots->beginning->problem;
   struct {
     bool dump, visit;
@@ -74,8 +73,8 @@ static bool is_due(int frequency, int step, bool is_last) {
 
 bool snapshots_are_due(const Snapshots *snapshots) {
   const Problem *problem = snapshots->beginning->problem;
-  const int step = tealeaf_state(snapshots->client->run)->step;
-  const bool is_last = tealeaf_is_over(snapshots->client->run);
+  const int step = tealeaf_state(snapshots->job->run)->step;
+  const bool is_last = tealeaf_is_over(snapshots->job->run);
   return is_due(problem->dump_frequency, step, is_last) ||
          is_due(problem->visit_frequency, step, is_last) ||
          is_due(problem->checkpoint_frequency, step, false);
@@ -95,10 +94,10 @@ static const char *quoted(Context *context, const char *word) {
 }
 
 bool snapshots_after_step(Snapshots *snapshots) {
-  Context *context = snapshots->client->context;
+  Context *context = &snapshots->job->context;
   const Problem *problem = snapshots->beginning->problem;
-  const int step = tealeaf_state(snapshots->client->run)->step;
-  const bool is_last = tealeaf_is_over(snapshots->client->run);
+  const int step = tealeaf_state(snapshots->job->run)->step;
+  const bool is_last = tealeaf_is_over(snapshots->job->run);
   const char *signal = signal_caught(context);
   snapshots->was_stopped = signal && !is_last;
 

@@ -4,11 +4,12 @@
 #define TEALEAF_DRIVERS_SNAPSHOTS_H
 
 #include "drivers/beginning.h"
+#include "drivers/options.h"
 #include "io/fields/checkpoint_name.h"
 #include "io/fields/xdmf_series.h"
 
 typedef struct {
-  const Client *client;
+  Job *job;
   const Beginning *beginning;
   const char *dump; /* or NULL */
   CheckpointName checkpoint;
@@ -18,7 +19,7 @@ typedef struct {
 } Snapshots;
 
 /* Only settles the names. */
-Snapshots *snapshots_open(const Client *client, const Options *options, const Beginning *beginning);
+Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning);
 
 /* Writes the first frame of each series, or takes up an earlier run's. */
 void snapshots_before_steps(Snapshots *snapshots);

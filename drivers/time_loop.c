@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "drivers/balance.h"
 #include "drivers/progress.h"
-#include "io/deck/keywords.h"
 #include "io/log/tea_out.h"
 #include "physics/schedule.h"
 #include "src/base/list.h"
@@ -12,19 +10,19 @@
 
 static void summarise(const TimeLoop *loop) {
   RunRecord *record = loop->record;
-  const TealeafState *state = tealeaf_state(loop->client->run);
+  const TealeafState *state = tealeaf_state(loop->job->run);
   const TealeafSummary *sums = NULL;
-  client_check(loop->client, tealeaf_summarise(loop->client->run, &sums));
+  job_check(loop->job, tealeaf_summarise(loop->job->run, &sums));
   record->last_summary =
-      (SummaryRecord){state->step, state->time, *sums, *tealeaf_range(loop->client->run)};
+      (SummaryRecord){state->step, state->time, *sums, *tealeaf_range(loop->job->run)};
   if (loop->keeps_history)
     LIST_APPEND(record->context, record->summaries, record->summary_count, record->last_summary);
 }
 
 static void enter_step(const TimeLoop *loop) {
   RunRecord *record = loop->record;
-  const TealeafState *state = tealeaf_state(loop->client->run);
-  StepRecord step = {state->step, state->time, *tealeaf_result(loop->client->run)};
+  const TealeafState *state = tealeaf_state(loop->job->run);
+  StepRecord step = {state->step, state->time, *tealeaf_result(loop->job->run)};
   TealeafResult *result = &step.result;
   if (++record->steps_taken == 2)
     record->first_step_overhead = record->last_step.result.seconds - result->seconds;
@@ -60,7 +58,7 @@ static void watch_solve(void *self, int iterations, double error) {
 static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   RunRecord *record = loop->record;
   const Problem *problem = record->problem;
-  Tealeaf *run = loop->client->run;
+  Tealeaf *run = loop->job->run;
   const int number = tealeaf_state(run)->step + 1;
   const double time = tealeaf_state(run)->time;
   tea_out_step_starts(record, number, time,
@@ -70,7 +68,7 @@ static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   const TealeafStatus status = tealeaf_step(run);
   if (status == TEALEAF_INACCURATE)
     record->failure = text_format(record->context, "%s", tealeaf_error(run));
-  client_check(loop->client, record->failure ? TEALEAF_OK : status);
+  job_check(loop->job, record->failure ? TEALEAF_OK : status);
   tealeaf_watch(run, NULL, NULL);
   enter_step(loop);
   progress_step_ends(progress);
@@ -132,19 +130,17 @@ void time_loop_run(const TimeLoop *loop) {
   snapshots_before_steps(loop->snapshots);
   summarise(loop);
   record->first_summary = record->last_summary;
-  Balance balance = balance_open(loop->client, record);
   judge_watch(loop->judge, record);
   tea_out_summary(record);
   tea_out_calculation_starts(record);
 
   ProgressLine progress = progress_open(record, loop->shows_progress);
   energy_resume(loop->meter);
-  while (!tealeaf_is_over(loop->client->run) && !record->was_stopped) {
+  while (!tealeaf_is_over(loop->job->run) && !record->was_stopped) {
     log_flush(record->output);
     take_step(loop, &progress);
     if (record->failure)
       break;
-    balance_watch(&balance, record);
     /* Only files pause the meter, since every reading of a GPU's counter adds to the error. */
     EnergyMeter *paused = snapshots_are_due(loop->snapshots) ? loop->meter : NULL;
     energy_pause(paused);
@@ -153,10 +149,8 @@ void time_loop_run(const TimeLoop *loop) {
   }
   energy_pause(loop->meter);
   progress_close(&progress);
-  record->energy_drift = NAN;
   if (record->failure)
     return;
   conclude(loop);
-  record->energy_drift = balance_drift(&balance, loop->client, record);
   snapshots_after_steps(loop->snapshots);
 }

@@ -7,7 +7,7 @@
 #include "drivers/verdict.h"
 
 typedef struct {
-  const Client *client;
+  Job *job;
   Snapshots *snapshots;
   Judge *judge;
   EnergyMeter *meter; /* or NULL */

@@ -182,6 +182,9 @@ typedef struct {
   double volume, mass, energy, u; /* the sums of tea.out */
   double capacity;                /* of the whole body */
   double spread;                  /* the temperature's standard deviation, weighted by capacity */
+  /* The change in energy since the first summary that no side or source explains, or in a steady
+   * run the net heat that enters, as a share of the heat in play. It should be near zero. */
+  double drift;
 } TealeafSummary;
 
 TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary); /* collective */
@@ -241,6 +244,17 @@ TealeafStatus tealeaf_costs(Tealeaf *run, const TealeafCosts **costs); /* collec
 
 /* Collective, and needs no deck. The devices' memory bandwidth, with all ranks at work at once. */
 TealeafStatus tealeaf_bandwidth(Tealeaf *run, double *bytes_per_second);
+
+/* ---- For TeaLeaf's own executable, whose logs and files need the whole deck ---- */
+
+/* A deck that has been parsed. Its layout, in physics/problem.h, changes between versions. */
+struct TealeafProblem;
+
+/* In place of a deck and its keywords. What it points to must last as long as the Tealeaf. */
+TealeafStatus tealeaf_pose(Tealeaf *run, const struct TealeafProblem *problem);
+
+/* After the plan: the problem, with each `auto` replaced once it is decided. */
+const struct TealeafProblem *tealeaf_problem(Tealeaf *run);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -30,7 +30,11 @@ static Box box_in_tile(Tealeaf *run, TealeafBox given, bool has_arrays) {
   return box;
 }
 
-void run_step(Tealeaf *run) { time_step_take(started(run)); }
+void run_step(Tealeaf *run) {
+  Simulation *simulation = started(run);
+  time_step_take(simulation);
+  balance_add_step(&run->balance, &simulation->heat, &simulation->result);
+}
 
 void run_solve(Tealeaf *run, const double *b, double *x) {
   box_in_tile(run, run->info.tile, b && x);
@@ -51,6 +55,7 @@ void run_resume(Tealeaf *run, const TealeafState *state) {
           "a state needs a step and a time of 0 or more");
   ranks_agree(&run->context);
   time_step_resume(started(run), *state);
+  run->balance = (Balance){0};
 }
 
 void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
@@ -60,6 +65,11 @@ void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
   REQUIRE(run,
           isfinite(run->summary.mass) && isfinite(run->summary.energy) && isfinite(run->summary.u),
           "the sums of the mass and the energy overflow double precision; use larger units");
+  const Conduction *heat = &simulation->heat;
+  const double energy = run->summary.energy, added = simulation->state.heat_added;
+  if (!run->balance.is_open)
+    balance_open(&run->balance, heat, energy, added, simulation->range.lowest);
+  run->summary.drift = balance_drift(&run->balance, heat, energy, added);
   *summary = &run->summary;
 }
 

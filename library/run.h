@@ -7,6 +7,7 @@
 
 #include "comms/transport.h"
 #include "io/deck/deck.h"
+#include "physics/balance.h"
 #include "physics/simulation.h"
 
 /* What the caller may choose, beside the deck. */
@@ -32,12 +33,14 @@ struct Tealeaf {
   void *source_user;
   unsigned source_materials;
 
-  bool is_planned, is_started;
+  bool has_problem, is_planned, is_started;
   Problem problem;
   Layout layout;
   Simulation simulation;
+  Balance balance;
 
   /* What the caller has been handed. */
+  Problem settled;
   TealeafInfo info;
   TealeafSummary summary;
   TealeafCosts costs;
@@ -51,6 +54,7 @@ void run_set(Tealeaf *run, const char *key, const char *value);
 /* set_up.c */
 void run_deck_file(Tealeaf *run, const char *path);
 void run_deck_text(Tealeaf *run, const char *text);
+void run_pose(Tealeaf *run, const Problem *problem);
 void run_plan(Tealeaf *run);
 void run_open(Tealeaf *run);
 void run_give(Tealeaf *run, TealeafField field, const double *values);

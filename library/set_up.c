@@ -9,9 +9,9 @@
 #include "solvers/system.h"
 #include "src/base/text.h"
 
-static void require_first_deck(Tealeaf *run, const char *given) {
+static void require_first_deck(Tealeaf *run, const void *given) {
   REQUIRE(run, given, "the deck is NULL");
-  REQUIRE(run, !run->deck.bytes && !run->is_planned,
+  REQUIRE(run, !run->deck.bytes && !run->has_problem,
           "there is one deck, and it comes before the plan");
 }
 
@@ -25,6 +25,22 @@ void run_deck_text(Tealeaf *run, const char *text) {
   require_first_deck(run, text);
   run->deck =
       (Text){&run->context, "the deck", text_format(&run->context, "%s", text), strlen(text)};
+}
+
+void run_pose(Tealeaf *run, const Problem *problem) {
+  require_first_deck(run, problem);
+  run->problem = *problem;
+  run->problem.solver.solver = solver_named(problem->solver.solver->name); /* in our own list */
+  run->has_problem = true;
+}
+
+static void parse_deck(Tealeaf *run) {
+  if (!run->deck.bytes)
+    run_deck_text(run, "*tea *endtea");
+  run->deck_options.may_lack_states = true;
+  run->deck_options.is_stepped_by_caller = !run->has_deck_file;
+  run->problem = deck_read(run->deck, run->deck_options);
+  run->has_problem = true;
 }
 
 static Triple choose_split(Context *context, Triple wish, Box mesh, int axes, int row_group) {
@@ -66,11 +82,10 @@ void run_plan(Tealeaf *run) {
   Context *context = &run->context;
   if (run->is_planned)
     return;
-  if (!run->deck.bytes)
-    run_deck_text(run, "*tea *endtea");
-  run->deck_options.may_lack_states = true;
-  run->deck_options.is_stepped_by_caller = !run->has_deck_file;
-  run->problem = deck_read(run->deck, run->deck_options);
+  REQUIRE(run, !run->has_problem || !run->deck_options.overrides,
+          "a problem that is posed takes no keywords");
+  if (!run->has_problem)
+    parse_deck(run);
   require_same_settings(run);
 
   const Box mesh = mesh_cells(&run->problem.mesh);

@@ -142,14 +142,21 @@ const char *tealeaf_next_notice(Tealeaf *run, bool *is_warning) {
   return notice.message;
 }
 
+const Problem *tealeaf_problem(Tealeaf *run) {
+  if (!run || !run->is_planned)
+    return NULL;
+  run->settled = run->problem;
+  if (run->is_started)
+    run->settled.solver = run->simulation.system.settings;
+  return &run->settled;
+}
+
 const char *tealeaf_get(Tealeaf *run, const char *keyword) {
   const Keyword *setting = keyword ? keyword_find(DECK_KEYWORDS, keyword) : NULL;
-  if (!run || !run->is_planned || !setting || !keyword_is_setting(setting))
+  const Problem *problem = tealeaf_problem(run);
+  if (!problem || !setting || !keyword_is_setting(setting))
     return NULL;
-  Problem in_force = run->problem;
-  if (run->is_started)
-    in_force.solver = run->simulation.system.settings;
-  const DeckValues values = deck_values_of(&in_force);
+  const DeckValues values = deck_values_of(problem);
   const locale_t callers = uselocale(run->plain_locale);
   run->value = keyword_value(setting, &values);
   uselocale(callers);
@@ -192,6 +199,10 @@ TealeafStatus tealeaf_deck_file(Tealeaf *run, const char *path) {
 
 TealeafStatus tealeaf_deck_text(Tealeaf *run, const char *text) {
   GUARDED(ALONE, run_deck_text(run, text));
+}
+
+TealeafStatus tealeaf_pose(Tealeaf *run, const Problem *problem) {
+  GUARDED(ALONE, run_pose(run, problem));
 }
 
 TealeafStatus tealeaf_set(Tealeaf *run, const char *key, const char *value) {

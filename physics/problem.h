@@ -56,7 +56,7 @@ enum { NO_END_STEP = INT_MAX };
 /* Where the time step does not divide end_time. By default it is whole only in a family deck. */
 typedef enum { LAST_STEP_AUTO, LAST_STEP_WHOLE, LAST_STEP_SHORT } LastStep;
 
-typedef struct {
+typedef struct TealeafProblem {
   Dialect dialect;
   bool is_family; /* other TeaLeaf codes could pose it: no material, temperature or open side */
   Mesh mesh;

@@ -11,7 +11,7 @@ enum { MOST_DECK_MEBIBYTES = 8, MOST_ECHOED_DECK_MEBIBYTES = 64 };
 /* A setting from the command line. */
 typedef struct {
   const char *option; /* that gave it, for messages */
-  char *keyword;
+  const char *keyword;
   const char *value; /* NULL if it has none */
 } Override;
 

@@ -72,7 +72,6 @@ typedef struct {
 
   bool was_stopped;    /* by a signal */
   const char *failure; /* why the last step could not be made right, or NULL */
-  double energy_drift; /* of a steady run, the imbalance of heat */
   Check known_answer, reference;
   const char *why_unchecked;
   Verdict verdict;

@@ -250,7 +250,7 @@ static void put_outcome(YamlWriter *out, const RunRecord *record) {
   begin_mapping(out, "checks");
   put_real(out, "true_residual", record->last_step.result.true_residual);
   put_real(out, "error_bound", record->last_step.result.error_bound);
-  put_real(out, "energy_drift", record->energy_drift);
+  put_real(out, "energy_drift", record->failure ? NAN : record->last_summary.sums.drift);
   put_check(out, "known_answer", &record->known_answer);
   put_check(out, "reference", &record->reference);
   end_mapping(out);

@@ -213,7 +213,7 @@ static void list_checks(const RunRecord *record) {
            fortran(record->last_step.result.error_bound, 7).text);
   log_line(output, TO_BOTH, " %-30s %14s",
            record->problem->mesh.is_steady ? "Imbalance of heat" : "Drift in total energy",
-           fortran(record->energy_drift, 7).text);
+           fortran(record->last_summary.sums.drift, 7).text);
 }
 
 void tea_out_verdict(const RunRecord *record) {

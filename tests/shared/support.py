@@ -194,7 +194,7 @@ def run_on_own_disk(folder, mount_options, *arguments, status):
 
 def run_python(script, ranks=1):
     """What a script prints. It may import the tests, and a failure on one rank ends them all."""
-    env = {}
+    env = {"PYTHONPATH": os.pathsep.join([ENVIRONMENT["PYTHONPATH"], *sys.path])}
     if "sycl" in script:  # it may need a newer libstdc++ than the one that NumPy would load
         needs = subprocess.run(["ldd", MODELS / "sycl.so"], capture_output=True, text=True).stdout
         env["LD_PRELOAD"] = re.search(r"libstdc\+\+\S* => (\S+)", needs)[1]
