@@ -141,7 +141,7 @@ static void sum(Transport *transport, bool has_sums, int flags) {
                                  stream_for_a_call(context, LAUNCH_STREAM)));
   timing_ends(context);
   const Grid cell = {.parameters = {.box = rectangle(0, 0, 1, 1), .finish = flags}};
-  device_launch(context, LAUNCH(&cell, KERNEL_take_sums, TAKE_SUMS_TAKES, .totals = nccl->totals));
+  device_launch(context, LAUNCH(&cell, take_sums, 0, .totals = nccl->totals));
 }
 
 const char *nccl_open(Transport *transport, bool *is_installed) {

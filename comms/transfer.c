@@ -39,10 +39,8 @@ static CellList listed(const Grid *grid, const Piece *pieces, int count, int kep
     Frame frame = frame_of(piece->box);
     frame.origin += first;
     first += box_cells(piece->box);
-    launch_over(
-        grid->context,
-        LAUNCH(grid, KERNEL_list_cells, LIST_CELLS_TAKES, .cells = list.cells, .list = frame),
-        piece->box);
+    launch_over(grid->context, LAUNCH(grid, list_cells, 0, .cells = list.cells, .list = frame),
+                piece->box);
   }
   return list;
 }
@@ -111,7 +109,7 @@ static CellList items_listed(Context *context, CellList cells, Items items,
       list.count = accumulate_list(context, offsets, (int)cells.count + 1);
       list.cells = device_allocate(context, list.count * sizeof(Index));
     }
-    LAUNCH_ON_LIST(context, cells.count, KERNEL_list_items, ITEMS_TAKES, .cells = cells.cells,
+    LAUNCH_ON_LIST(context, cells.count, list_items, 0, .cells = cells.cells,
                    .counts = items.counts, .ends = items.ends, .rows = items.rows,
                    .offsets = offsets, .items = list.cells, .cell_count = cells.count,
                    .has_rows = items.rows != NULL, .lists = lists);
@@ -159,8 +157,8 @@ static int field_count(Cargo cargo) { return cargo.second ? 2 : 1; }
 
 static size_t cell_bytes(Cargo cargo) { return element_bytes(cargo.element) * field_count(cargo); }
 
-#define MOVE(transfer, list, cargo, kernel, TAKES, ...)                                            \
-  LAUNCH_ON_LIST((transfer)->context, (list).count, TYPED_KERNEL(kernel, (cargo).element), TAKES,  \
+#define MOVE(transfer, list, cargo, kernel, ...)                                                   \
+  LAUNCH_ON_LIST((transfer)->context, (list).count, kernel, (cargo).element,                       \
                  .field = (cargo).first, .other = (cargo).second,                                  \
                  .packing = {(list).count, field_count(cargo)}, __VA_ARGS__)
 
@@ -172,14 +170,13 @@ static void start(Transfer *transfer, Cargo cargo, bool is_overlapped) {
   profile->work.messages += out->message_list.count;
   profile->work.message_bytes += out->message_list.cells * (int64_t)cell_bytes(cargo);
   if (out->wrapped.count > 0)
-    MOVE(transfer, out->wrapped, cargo, wrap, WRAP_TAKES, .from = out->wrapped.cells,
+    MOVE(transfer, out->wrapped, cargo, wrap, .from = out->wrapped.cells,
          .to = transfer->in.wrapped.cells);
   if (!transfer_has_messages(transfer)) {
     profile_add(profile, ACTIVITY_HALO, 1, 0, 0);
     return;
   }
-  MOVE(transfer, out->posted, cargo, pack, PACK_TAKES, .cells = out->posted.cells,
-       .messages = transport->out);
+  MOVE(transfer, out->posted, cargo, pack, .cells = out->posted.cells, .messages = transport->out);
   transport->carrier->start(transport, exchange_of(transfer, cell_bytes(cargo), is_overlapped));
 }
 
@@ -189,8 +186,7 @@ static void finish_as(Transfer *transfer, Cargo cargo, bool is_overlapped) {
   if (!transfer_has_messages(transfer))
     return;
   transport->carrier->finish(transport, exchange_of(transfer, cell_bytes(cargo), is_overlapped));
-  MOVE(transfer, arrived, cargo, unpack, UNPACK_TAKES, .cells = arrived.cells,
-       .messages = transport->in);
+  MOVE(transfer, arrived, cargo, unpack, .cells = arrived.cells, .messages = transport->in);
 }
 
 void transfer_start(Transfer *transfer, Cargo cargo) { start(transfer, cargo, true); }

@@ -16,8 +16,7 @@ static void run_round(Transport *transport, Exchange exchange) {
   const Grid cell = {.parameters = {.box = rectangle(0, 0, 1, 1)}};
   transport->carrier->start(transport, exchange);
   transport->carrier->finish(transport, exchange);
-  launch_summed(context, LAUNCH(&cell, KERNEL_take_sums, TAKE_SUMS_TAKES, .totals = transport->in),
-                0);
+  launch_summed(context, LAUNCH(&cell, take_sums, 0, .totals = transport->in), 0);
 }
 
 /* Each rank sends zeros to the next, as many as a tile's halo has cells. */
@@ -30,7 +29,7 @@ double trial_seconds(Transport *transport, const Layout *layout) {
   transport_prepare(transport, exchange);
   const Box row = rectangle(0, 0, (int)cells, 1);
   const Grid zeros = {.parameters = {.frame = frame_of(row), .box = row}};
-  device_launch(context, LAUNCH(&zeros, KERNEL_clear_double, CLEAR_TAKES, .v = transport->out));
+  device_launch(context, LAUNCH(&zeros, clear, DOUBLES, .v = transport->out));
 
   double seconds[BATCHES], least = INFINITY;
   for (int batch = 0; batch < BATCHES; batch++) {

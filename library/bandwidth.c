@@ -47,9 +47,8 @@ double measure_bandwidth(Context *context) {
   fill_with_data(&grid, from);
 
   /* A CPU reads a line before it overwrites it, which slows the copy but not the update. */
-  Launch copy = LAUNCH(&grid, KERNEL_copy_double, COPY_TAKES, .from = from, .to = to, .factor = 1);
-  Launch update =
-      LAUNCH(&grid, KERNEL_add_step_double, ADD_STEP_TAKES, .d = from, .x = to, .alpha = 1);
+  Launch copy = LAUNCH(&grid, copy, DOUBLES, .from = from, .to = to, .factor = 1);
+  Launch update = LAUNCH(&grid, add_step, DOUBLES, .d = from, .x = to, .alpha = 1);
   double copied = best_rate(context, copy, 2 * sizeof(double));
   double rate = fmax(copied, best_rate(context, update, 3 * sizeof(double)));
   release_since(context, mark);

@@ -167,8 +167,7 @@ static bool is_done(const Refinement *refinement) {
 
 static void add_correction(Refinement *refinement, Accuracy corrected) {
   const Grid *grid = &refinement->examiner->system->a.grid;
-  device_launch(grid->context, LAUNCH(grid, KERNEL_add_step_double, ADD_STEP_TAKES,
-                                      .d = refinement->corrector->own.v,
+  device_launch(grid->context, LAUNCH(grid, add_step, DOUBLES, .d = refinement->corrector->own.v,
                                       .x = refinement->demand->solve->x, .alpha = 1));
   refinement->by_residual = examine_answer(refinement->demand, refinement->examiner);
   corrected.range = refinement->by_residual.range;

@@ -9,7 +9,7 @@ static void close_side(const Operator *a, int side, int depth) {
   outside.lo[axis] = inwards > 0 ? -1 : grid->mesh.hi[axis];
   outside.hi[axis] = outside.lo[axis] + 1;
   launch_over(grid->context,
-              LAUNCH(grid, KERNEL_close_boundary, CLOSE_BOUNDARY_TAKES, .c = a->c,
+              LAUNCH(grid, close_boundary, 0, .c = a->c,
                      .inwards = inwards * stride_along(grid->parameters.frame, axis)),
               box_overlap(outside, box_grown(grid->tile, depth)));
 }
@@ -18,8 +18,8 @@ static void store_faces_along(const Operator *a, int axis, Box cells) {
   const Grid *grid = &a->grid;
   cells.hi[axis] -= 1;
   launch_over(grid->context,
-              LAUNCH(grid, KERNEL_store_faces, STORE_FACES_TAKES, .c = a->c,
-                     .faces = a->faces[axis], .stride = stride_along(grid->parameters.frame, axis),
+              LAUNCH(grid, store_faces, 0, .c = a->c, .faces = a->faces[axis],
+                     .stride = stride_along(grid->parameters.frame, axis),
                      .weight = a->weights.along[axis], .is_harmonic = a->has_harmonic_faces),
               cells);
 }

@@ -21,7 +21,7 @@ static void weigh_faces(Operator *a, const Mesh *mesh, double span) {
 Operator conduction_operator(const Mesh *mesh, unsigned materials) {
   const bool is_harmonic = mesh->face_mean == FACE_MEAN_HARMONIC;
   const bool is_stored = materials || mesh_has_open_side(mesh) || mesh->is_steady || is_harmonic;
-  Operator a = {.kernels = operator_kernels(mesh_axes(mesh), is_stored),
+  Operator a = {.variant = (mesh_axes(mesh) == AXES ? THREE_D : 0) | (is_stored ? STORED : 0),
                 .axes = mesh_axes(mesh),
                 .has_harmonic_faces = is_harmonic,
                 .least_capacity = 1,
@@ -123,9 +123,9 @@ static double expected_temperature(const Conduction *heat, const Range *ranges) 
   return larger(size, fmin(heating * conduction_span(heat) / operator_floor(heat->a), DBL_MAX));
 }
 
-static Sums totals(const Conduction *heat, KernelId kernel, const double *first) {
+static Sums totals(const Conduction *heat, int variant, const double *first) {
   const Grid *grid = &heat->a->grid;
-  return global_sums(grid->context, LAUNCH(grid, kernel, SUMMARY_TAKES, .c = first,
+  return global_sums(grid->context, LAUNCH(grid, summary, variant, .c = first,
                                            .capacity = heat->capacity, .u = heat->u));
 }
 
@@ -133,9 +133,8 @@ static Sums totals(const Conduction *heat, KernelId kernel, const double *first)
 static Sums moments_about(const Conduction *heat, double centre) {
   const Grid *grid = &heat->a->grid;
   return global_sums(grid->context,
-                     LAUNCH(grid, heat->capacity ? KERNEL_spread_stored : KERNEL_spread,
-                            SPREAD_TAKES, .capacity = heat->capacity, .u = heat->u,
-                            .centre = centre));
+                     LAUNCH(grid, spread, heat->a->variant & STORED, .capacity = heat->capacity,
+                            .u = heat->u, .centre = centre));
 }
 
 double conduction_load(Conduction *heat, const Mesh *mesh, System *system, CellSource source) {
@@ -167,8 +166,7 @@ double conduction_load(Conduction *heat, const Mesh *mesh, System *system, CellS
     a->least_capacity = a->capacity ? -ranges[TEALEAF_CAPACITY].minus_least : 0;
     a->most_capacity = a->capacity ? ranges[TEALEAF_CAPACITY].most : 0;
     ranks_sum(system->context, &heat->heat_moved, 1);
-    heat->heat_made =
-        mesh_cell_volume(mesh) * totals(heat, KERNEL_summary_stored, heat->source).of[0];
+    heat->heat_made = mesh_cell_volume(mesh) * totals(heat, STORED, heat->source).of[0];
   }
   heat->heat_capacity = mesh_cell_volume(mesh) * (heat->capacity ? moments_about(heat, 0).of[0]
                                                                  : (double)box_cells(a->grid.mesh));
@@ -197,9 +195,9 @@ static void add_flux(const Conduction *heat, int side, Box box, double *field) {
 void conduction_right_hand_side(const Conduction *heat, Box box, double *b) {
   const Operator *a = heat->a;
   launch_over(a->grid.context,
-              LAUNCH(&a->grid, heat->source ? KERNEL_start_step_stored : KERNEL_start_step,
-                     START_STEP_TAKES, .u = heat->u, .capacity = heat->capacity,
-                     .source = heat->source, .b = b, .share_of_u = !heat->mesh->is_steady,
+              LAUNCH(&a->grid, start_step, a->variant & STORED, .u = heat->u,
+                     .capacity = heat->capacity, .source = heat->source, .b = b,
+                     .share_of_u = !heat->mesh->is_steady,
                      .share_of_source = conduction_span(heat) / heat->unit),
               box);
   for (int side = 0; side < SIDES; side++) {
@@ -214,15 +212,14 @@ void conduction_residual(const Conduction *heat, double *r) {
   const Grid *grid = &a->grid;
   transfer_now(heat->system->halo, (Cargo){DOUBLES, heat->u, NULL});
   device_launch(grid->context,
-                LAUNCH(grid, a->axes == 3 ? KERNEL_unbalanced_heat_3d : KERNEL_unbalanced_heat,
-                       UNBALANCED_HEAT_TAKES, OPERATOR_OF(a), .u = heat->u,
+                LAUNCH(grid, unbalanced_heat, a->variant, OPERATOR_OF(a), .u = heat->u,
                        .previous = heat->previous, .capacity = heat->capacity,
                        .source = heat->source, .r = r, .share_of_u = !heat->mesh->is_steady,
                        .share_of_source = conduction_span(heat) / heat->unit));
   for (int side = 0; side < SIDES; side++) {
     if (a->leaks[side])
       launch_over(grid->context,
-                  LAUNCH(grid, KERNEL_add_inflow, ADD_INFLOW_TAKES, .c = a->c, .u = heat->u, .r = r,
+                  LAUNCH(grid, add_inflow, 0, .c = a->c, .u = heat->u, .r = r,
                          .leak = operator_leak(a, side),
                          .outside = heat->mesh->boundaries[side].temperature / heat->unit),
                   operator_side(a, side, grid->tile));
@@ -232,10 +229,8 @@ void conduction_residual(const Conduction *heat, double *r) {
 
 TealeafSummary conduction_summary(const Conduction *heat) {
   const bool c_is_density = heat->mesh->conductivity == CONDUCTIVITY_DENSITY;
-  const Sums sums =
-      heat->density
-          ? totals(heat, KERNEL_summary_stored, heat->density)
-          : totals(heat, c_is_density ? KERNEL_summary_inverse : KERNEL_summary, heat->a->c);
+  const Sums sums = heat->density ? totals(heat, STORED, heat->density)
+                                  : totals(heat, c_is_density ? 0 : RECIPROCAL, heat->a->c);
   const double volume = mesh_cell_volume(heat->mesh);
   const Sums moments = moments_about(heat, volume * sums.of[1] / heat->heat_capacity);
   return (TealeafSummary){.volume = volume * (double)box_cells(heat->a->grid.mesh),

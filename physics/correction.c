@@ -78,8 +78,7 @@ Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double
   field_clear(grid, DOUBLES, own->v);
   field_clear(grid, DOUBLES, own->r);
   field_copy(grid, DOUBLES, own->r, 1 / unit, residual);
-  const Sums norms =
-      global_sums(grid->context, LAUNCH(grid, KERNEL_norms, NORMS_TAKES, .v = own->r));
+  const Sums norms = global_sums(grid->context, LAUNCH(grid, norms, 0, .v = own->r));
 
   if (method == BY_MULTIGRID) {
     if (!corrector->multigrid.system)

@@ -37,7 +37,7 @@ TealeafRange examiner_range(const Examiner *examiner, const double *field) {
   const Grid *grid = &examiner->system->a.grid;
   double largest[2];
   find_maxima(examiner,
-              LAUNCH(grid, KERNEL_column_extremes, EXTREMES_TAKES, .v = field, .cells = grid->tile,
+              LAUNCH(grid, column_extremes, 0, .v = field, .cells = grid->tile,
                      .maxima = examiner->maxima, .maxima_frame = frame_of(examiner->columns),
                      .columns = box_cells(examiner->columns)),
               2, largest);
@@ -50,7 +50,7 @@ static double bound_by_capacity(const Examiner *examiner, double ignored) {
   double bound = HUGE_VAL;
   if (a->least_capacity > 0)
     find_maxima(examiner,
-                LAUNCH(&a->grid, a->kernels->largest_residual, MAXIMUM_TAKES, OPERATOR_OF(a),
+                LAUNCH(&a->grid, largest_residual, a->variant, OPERATOR_OF(a),
                        .v = examiner->system->work[0], .capacity = a->capacity,
                        .cells = a->grid.tile, .ignored = ignored, .maxima = examiner->maxima,
                        .maxima_frame = frame_of(examiner->columns)),
@@ -66,8 +66,7 @@ static bool is_held_by_sides(const Operator *a) {
 ResidualSize examine_residual(const Examiner *examiner) {
   const Operator *a = &examiner->system->a;
   const double *r = examiner->system->work[0];
-  const Sums norms =
-      global_sums(a->grid.context, LAUNCH(&a->grid, KERNEL_norms, NORMS_TAKES, .v = r));
+  const Sums norms = global_sums(a->grid.context, LAUNCH(&a->grid, norms, 0, .v = r));
   if (!isfinite(norms.of[1]))
     return (ResidualSize){HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
   const double bound = bound_by_capacity(examiner, 0);

@@ -13,9 +13,8 @@ static double inflow(const Conduction *heat, int side, double outside, double sh
   const Operator *a = heat->a;
   if (!a->leaks[side])
     return 0;
-  Launch launch =
-      LAUNCH(&a->grid, KERNEL_heat_flow, HEAT_FLOW_TAKES, .c = a->c, .u = u,
-             .leak = operator_leak(a, side), .outside = outside, .share_of_u = share_of_u);
+  Launch launch = LAUNCH(&a->grid, heat_flow, 0, .c = a->c, .u = u, .leak = operator_leak(a, side),
+                         .outside = outside, .share_of_u = share_of_u);
   launch.parameters.box = operator_side(a, side, a->grid.tile);
   return as_flow(heat, global_sums(a->grid.context, launch).of[0]);
 }

@@ -14,8 +14,8 @@ static void sweep(void *self, int index) {
   const System *system = solve->system;
   const Operator *a = &system->a;
   double *x[] = {solve->x, system->work[0]};
-  Launch launch = LAUNCH(&a->grid, a->kernels->jacobi, JACOBI_TAKES, OPERATOR_OF(a),
-                         .x = x[index & 1], .b = solve->b, .next_x = x[~index & 1]);
+  Launch launch = LAUNCH(&a->grid, jacobi, a->variant, OPERATOR_OF(a), .x = x[index & 1],
+                         .b = solve->b, .next_x = x[~index & 1]);
   launch_overlapped(&a->grid, system->halo, (Cargo){DOUBLES, x[index & 1], NULL}, 1, launch,
                     FINISH_TEST);
   system->context->profile->work.operator_applications += 1;

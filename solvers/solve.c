@@ -10,8 +10,8 @@ enum { FIRST_BATCH = 4, LONGEST_BATCH = RECENT_ITERATIONS / 2 };
 double solve_residual(const Solve *solve) {
   const System *system = solve->system;
   const Operator *a = &system->a;
-  Launch launch = LAUNCH(&a->grid, a->kernels->residual, RESIDUAL_TAKES, OPERATOR_OF(a),
-                         .x = solve->x, .b = solve->b, .r = system->work[0]);
+  Launch launch = LAUNCH(&a->grid, true_residual, a->variant, OPERATOR_OF(a), .x = solve->x,
+                         .b = solve->b, .r = system->work[0]);
   launch_overlapped(&a->grid, system->halo, (Cargo){DOUBLES, solve->x, NULL}, 1, launch, 0);
   system->context->profile->work.operator_applications += 1;
   return device_scalars(system->context).sums.of[0];

@@ -5,19 +5,18 @@
 
 #include "src/base/box.h"
 #include "src/device/device.h"
+#include "src/device/kernel_facts.h"
 
 void smpi_execute_flops(double flops);
 void __real_device_launch(Context *context, Launch launch);
-
-#define BYTES_A_CELL(name, sums, bytes, function, variant, ...)                                    \
-  (double)(bytes) / ((variant)&IN_BLOCKS ? BLOCK_ROWS : 1),
-static const double BYTES[] = {KERNELS(BYTES_A_CELL) FUSED_KERNELS(BYTES_A_CELL)};
 
 /* The simulated cores do a flop in a nanosecond. */
 void __wrap_device_launch(Context *context, Launch launch) {
   __real_device_launch(context, launch);
   const char *bandwidth = getenv("TEALEAF_CORE_BANDWIDTH");
-  const double bytes = BYTES[launch.kernel] * (double)box_cells(launch.parameters.box);
+  const double bytes = kernel_bytes(launch.kernel, launch.parameters.variant) *
+                       (double)box_cells(launch.parameters.box) /
+                       (kernel_visits_blocks(launch.kernel) ? BLOCK_ROWS : 1);
   if (bandwidth && bytes > 0)
     smpi_execute_flops(bytes / strtod(bandwidth, NULL));
 }

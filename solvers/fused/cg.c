@@ -12,7 +12,7 @@ typedef struct Form {
   Launch (*advance)(const Cg *cg, int index, bool updates_x);
   int steps;       /* in a round */
   int rotation;    /* the rounds whose directions it keeps; x is updated once in so many */
-  int reach;       /* of the halo that it needs for itself; 0 if the curvature's serves */
+  int reach;       /* of the halo that it needs for itself; 0 if the dAd's serves */
   int work_fields; /* with the settings' own preconditioner */
   int flags;       /* for the parts that it does itself, beside the advance */
 } Form;
@@ -28,56 +28,60 @@ static PreconditionerKind kind_of(const Cg *cg) { return cg->system->settings.pr
 
 static bool is_diagonal(const Cg *cg) { return kind_of(cg) == PRECONDITIONER_DIAGONAL; }
 
+static int scaled_variant(const System *system) {
+  return system->a.variant |
+         (system->settings.preconditioner == PRECONDITIONER_DIAGONAL ? SCALED : 0);
+}
+
+static int variant_of(const Cg *cg, bool updates_x) {
+  return scaled_variant(cg->system) | (updates_x ? UPDATES_X : 0);
+}
+
 static Launch advance_alone(const Cg *cg, int index, bool updates_x) {
   const Operator *a = &cg->system->a;
   const Preconditioner *m = &cg->preconditioner;
-  KernelId kernel = m->scaled_r ? a->kernels->mg_advance[updates_x][m->element]
-                                : a->kernels->pcg_advance[updates_x];
-  return LAUNCH(&a->grid, kernel, ADVANCE_TAKES, OPERATOR_OF(a), .z = m->z,
-                .d = direction(cg, index), .r = cg->system->work[0],
-                .next_d = direction(cg, index + 1), .x = cg->x, .scaled_r = m->scaled_r);
+  const int variant = a->variant | m->element | (updates_x ? UPDATES_X : 0);
+#define VECTORS                                                                                    \
+  OPERATOR_OF(a), .z = m->z, .d = direction(cg, index), .r = cg->system->work[0],                  \
+                  .next_d = direction(cg, index + 1), .x = cg->x
+  return m->scaled_r ? LAUNCH(&a->grid, mg_advance, variant, VECTORS, .scaled_r = m->scaled_r)
+                     : LAUNCH(&a->grid, pcg_advance, variant, VECTORS);
 }
 
-static Launch update(const Cg *cg, KernelId kernel, int from, bool lags) {
-  const Operator *a = &cg->system->a;
-  return LAUNCH(&a->grid, kernel, CG_UPDATE_TAKES, OPERATOR_OF(a), .z = cg->z[from],
-                .d = cg->d[from], .next_z = cg->z[!from], .next_d = cg->d[!from], .x = cg->x,
-                .counted = a->grid.tile, .lags = lags);
-}
+#define UPDATE(kernel, cg, updates_x, from, is_lagging)                                            \
+  LAUNCH(&(cg)->system->a.grid, kernel, variant_of(cg, updates_x), OPERATOR_OF(&(cg)->system->a),  \
+         .z = (cg)->z[from], .d = (cg)->d[from], .next_z = (cg)->z[!(from)],                       \
+         .next_d = (cg)->d[!(from)], .x = (cg)->x, .counted = (cg)->system->a.grid.tile,           \
+         .lags = (is_lagging))
 
 static Launch advance_and_precondition(const Cg *cg, int index, bool updates_x) {
-  const OperatorKernels *kernels = cg->system->a.kernels;
-  return update(cg,
-                (cg->has_one_sum ? kernels->cg_pass : kernels->cg_update)[kind_of(cg)][updates_x],
-                index % 2, false);
+  return !cg->has_one_sum ? UPDATE(cg_update, cg, updates_x, index % 2, false)
+         : kind_of(cg) == PRECONDITIONER_BLOCK
+             ? UPDATE(cg_block_pass, cg, updates_x, index % 2, false)
+             : UPDATE(cg_pass, cg, updates_x, index % 2, false);
 }
 
 static Launch advance_without_z(const Cg *cg, int index, bool updates_x) {
   const Operator *a = &cg->system->a;
-  return LAUNCH(&a->grid, a->kernels->cg_lean[is_diagonal(cg)][updates_x], CG_LEAN_TAKES,
-                OPERATOR_OF(a), .older_d = direction(cg, index + 2), .d = direction(cg, index),
+  return LAUNCH(&a->grid, cg_lean, variant_of(cg, updates_x), OPERATOR_OF(a),
+                .older_d = direction(cg, index + 2), .d = direction(cg, index),
                 .next_d = direction(cg, index + 1), .x = cg->x, .counted = a->grid.tile);
 }
 
 static Launch advance_twice_without_z(const Cg *cg, int index, bool updates_x) {
   const Operator *a = &cg->system->a;
   const Buffer *d = directions(cg, index), *next = directions(cg, index + 1);
-  return LAUNCH(&a->grid, a->kernels->cg_two_steps[is_diagonal(cg)][updates_x], CG_TWO_STEPS_TAKES,
-                OPERATOR_OF(a), .d = d[0], .older_d = d[1], .next_d = next[0],
-                .next_older_d = next[1], .x = cg->x, .counted = a->grid.tile);
-}
-
-static KernelId resident_kernel(const System *system) {
-  return system->settings.preconditioner == PRECONDITIONER_DIAGONAL ? KERNEL_cg_resident_diag
-                                                                    : KERNEL_cg_resident;
+  return LAUNCH(&a->grid, cg_two_steps, variant_of(cg, updates_x), OPERATOR_OF(a), .d = d[0],
+                .older_d = d[1], .next_d = next[0], .next_older_d = next[1], .x = cg->x,
+                .counted = a->grid.tile);
 }
 
 /* The first launch of a batch takes all its rounds. */
 static Launch advance_on_chip(const Cg *cg, int index, MAYBE_UNUSED bool updates_x) {
   const Operator *a = &cg->system->a;
-  Launch launch = LAUNCH(&a->grid, resident_kernel(cg->system), CG_RESIDENT_TAKES, OPERATOR_OF(a),
-                         .z = cg->z[0], .spare_z = cg->z[1], .d = cg->d[0], .x = cg->x,
-                         .iterations = cg->batch->rounds);
+  Launch launch =
+      LAUNCH(&a->grid, cg_resident, variant_of(cg, false), OPERATOR_OF(a), .z = cg->z[0],
+             .spare_z = cg->z[1], .d = cg->d[0], .x = cg->x, .iterations = cg->batch->rounds);
   if (index != cg->batch->first)
     launch.parameters.box = (Box){0};
   return launch;
@@ -88,10 +92,10 @@ static Launch advance_twice(const Cg *cg, MAYBE_UNUSED int index, MAYBE_UNUSED b
   const Operator *a = &cg->system->a;
   transfer_now(cg->halo, (Cargo){DOUBLES, cg->d[0], cg->z[0]});
   for (int n = 0; n < 2; n++)
-    launch_over(a->grid.context, update(cg, a->kernels->cg_update[is_diagonal(cg)][n], n, n == 0),
+    launch_over(a->grid.context, UPDATE(cg_update, cg, n, n, n == 0),
                 grid_around(&a->grid, cg->form->reach - 1 - n));
-  return LAUNCH(&a->grid, a->kernels->cg_products[is_diagonal(cg)], CG_PRODUCTS_TAKES,
-                OPERATOR_OF(a), .z = cg->z[0], .older_z = cg->z[1]);
+  return LAUNCH(&a->grid, cg_products, variant_of(cg, false), OPERATOR_OF(a), .z = cg->z[0],
+                .older_z = cg->z[1]);
 }
 
 enum { PRECONDITIONS = FINISH_TEST | FINISH_BETA, DOES_ALL = PRECONDITIONS | FINISH_RECURRENCE };
@@ -113,11 +117,11 @@ static const Form LEAN_TWO_STEPS = {advance_twice_without_z,  2, 2, 5, CG_WORK_F
 /* ---- The algorithm ---- */
 
 /* Sums v.Av for v = z + share_of_d * beta * d, having exchanged the halos of both. */
-static void sum_curvature(const Cg *cg, int index, double share_of_d, int flags) {
+static void sum_dAd(const Cg *cg, int index, double share_of_d, int flags) {
   const Operator *a = &cg->system->a;
   Buffer z = cg->z[index % 2], d = direction(cg, index);
-  Launch launch = LAUNCH(&a->grid, a->kernels->curvature, CURVATURE_TAKES, OPERATOR_OF(a), .z = z,
-                         .d = d, .share_of_d = share_of_d);
+  Launch launch = LAUNCH(&a->grid, cg_dAd, a->variant, OPERATOR_OF(a), .z = z, .d = d,
+                         .share_of_d = share_of_d);
   launch_overlapped(&a->grid, cg->system->halo, (Cargo){DOUBLES, z, d}, 1, launch, flags);
 }
 
@@ -133,7 +137,7 @@ static void precondition(const Cg *cg, int index) {
     m->apply(m->self, flags | FINISH_RECURRENCE | FINISH_RESCALE);
   } else {
     m->apply(m->self, NO_GLOBAL_SUM);
-    sum_curvature(cg, index, 0, flags | FINISH_ADD | FINISH_RECURRENCE);
+    sum_dAd(cg, index, 0, flags | FINISH_ADD | FINISH_RECURRENCE);
   }
 }
 
@@ -169,7 +173,7 @@ void cg_iteration(void *self, int index) {
   if (cg->tests_rr)
     precondition(cg, index);
   if (!cg->has_one_sum)
-    sum_curvature(cg, index, 1, FINISH_ALPHA);
+    sum_dAd(cg, index, 1, FINISH_ALPHA);
   advance(cg, index, (index + 1) % cg->form->rotation == 0, index % cg->period, cg->period);
   if (!cg->tests_rr)
     precondition(cg, index + 1);
@@ -196,7 +200,7 @@ void cg_start(Cg *cg, double *x, Scalars scalars) {
   const Preconditioner *m = &cg->preconditioner;
   cg->x = x;
   scalars.iterations -= 1; /* the first test ends no iteration */
-  scalars.image_scale = ldexp(1, -ilogb(operator_spectrum(&system->a, kind_of(cg)).highest));
+  scalars.w_scale = ldexp(1, -ilogb(operator_spectrum(&system->a, kind_of(cg)).highest));
   if (m->scaled_r) {
     scalars.scale = 1 / sqrt(scalars.measure);
     field_copy(&system->a.grid, m->element, m->scaled_r, scalars.scale, system->work[0]);
@@ -224,10 +228,9 @@ void cg_end(const Cg *cg, int rounds) {
     return;
   set_progress(context, RUNNING);
   for (int n = 0; n < left && n < 2; n++)
-    device_launch(context,
-                  LAUNCH(&cg->system->a.grid, TYPED_KERNEL(add_step, cg->preconditioner.element),
-                         ADD_STEP_TAKES, .d = directions(cg, rounds - n / steps)[n % steps],
-                         .x = cg->x, .alpha = alphas[n]));
+    device_launch(context, LAUNCH(&cg->system->a.grid, add_step, cg->preconditioner.element,
+                                  .d = directions(cg, rounds - n / steps)[n % steps], .x = cg->x,
+                                  .alpha = alphas[n]));
   set_progress(context, (Progress)last.progress);
 }
 
@@ -242,10 +245,9 @@ void cg_solve(Cg *cg, Solve *solve) {
 
 Launch precondition_launch(const System *system, const double *r, double *z) {
   const Operator *a = &system->a;
-  KernelId kernel = a->kernels->precondition[system->settings.preconditioner];
   return system->settings.preconditioner == PRECONDITIONER_BLOCK
-             ? LAUNCH(&a->grid, kernel, JAC_BLOCK_TAKES, OPERATOR_OF(a), .r = r, .z = z)
-             : LAUNCH(&a->grid, kernel, JAC_DIAG_TAKES, OPERATOR_OF(a), .z = z);
+             ? LAUNCH(&a->grid, jac_block, a->variant, OPERATOR_OF(a), .r = r, .z = z)
+             : LAUNCH(&a->grid, jac_diag, a->variant, OPERATOR_OF(a), .z = z);
 }
 
 static void solve_blocks_of(void *self, int flags) {
@@ -256,34 +258,32 @@ static void solve_blocks_of(void *self, int flags) {
 
 /* Collective, since ranks on different devices must still agree. */
 static bool all_have_tuned(const System *system, KernelId kernel) {
-  return !ranks_any(system->context, !device_has_tuned(system->context, kernel));
+  return !ranks_any(system->context, !device_has_tuned(system->context, kernel, system->a.variant));
 }
 
 /* It looks ahead into the halo, whose blocks must therefore be their owners'. */
 static bool has_block_pass(const System *system) {
   const Layout *layout = system->layout;
-  return all_have_tuned(system, system->a.kernels->cg_pass[PRECONDITIONER_BLOCK][0]) &&
+  return all_have_tuned(system, KERNEL_cg_block_pass) &&
          !(layout->wraps.along[Y] && layout_mesh(layout).hi[Y] % BLOCK_ROWS != 0);
 }
 
 static bool fits_on_chip(const System *system) {
-  return !(system->settings.solver->traits & HAS_PRESTEPS) && system->a.kernels->variant == 0 &&
+  return !(system->settings.solver->traits & HAS_PRESTEPS) && system->a.variant == 0 &&
          system->context->ranks.size == 1 && layout_least_side(system->layout) == INT_MAX &&
-         device_holds_on_chip(system->context, resident_kernel(system),
-                              layout_mesh(system->layout));
+         device_holds_on_chip(system->context, scaled_variant(system), layout_mesh(system->layout));
 }
 
 static const Form *form_for(const System *system) {
-  const OperatorKernels *kernels = system->a.kernels;
   const CgForm wanted = system->settings.cg_form;
   if (system->settings.preconditioner == PRECONDITIONER_BLOCK)
     return wanted == CG_FORM_ONE_PASS && has_block_pass(system) ? &BLOCK_PASS : &APART;
   if (wanted == CG_FORM_TWO_STEP)
-    return all_have_tuned(system, kernels->cg_two_steps[0][0]) ? &LEAN_TWO_STEPS : &TWO_STEPS;
+    return all_have_tuned(system, KERNEL_cg_two_steps) ? &LEAN_TWO_STEPS : &TWO_STEPS;
   if (wanted == CG_FORM_ONE_PASS && fits_on_chip(system))
     return &ON_CHIP;
   if (wanted == CG_FORM_ONE_PASS)
-    return all_have_tuned(system, kernels->cg_lean[0][0]) ? &LEAN : &ONE_PASS;
+    return all_have_tuned(system, KERNEL_cg_lean) ? &LEAN : &ONE_PASS;
   return &TWO_PASSES;
 }
 
@@ -298,8 +298,7 @@ static CgForm settled_form(const System *system) {
   }
   if (settings->cg_form != CG_FORM_AUTO)
     return settings->cg_form;
-  if (may_pair && !fits_on_chip(system) &&
-      all_have_tuned(system, system->a.kernels->cg_two_steps[0][0]))
+  if (may_pair && !fits_on_chip(system) && all_have_tuned(system, KERNEL_cg_two_steps))
     return CG_FORM_TWO_STEP;
   const bool prefers_classic =
       has_blocks ? !has_block_pass(system)

@@ -2,7 +2,7 @@
  * parts:
  *
  *   precondition   z = M^-1 r, and beta from r.z
- *   curvature      alpha from d.Ad, or from z.Az by Chronopoulos and Gear's recurrence
+ *   dAd      alpha from d.Ad, or from z.Az by Chronopoulos and Gear's recurrence
  *   advance        d = z + beta d;  x += alpha d;  r -= alpha A d
  *
  * Its forms differ only in which parts share a kernel, and which share a global sum. In two-step

@@ -14,19 +14,19 @@ static int reach_of_step(const System *system) {
   return system->settings.preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
 }
 
-static KernelId fused_kernel(const System *system) {
-  return system->a.kernels->cheby_steps[system->settings.preconditioner == PRECONDITIONER_DIAGONAL];
+static int variant_of(const System *system) {
+  return system->a.variant |
+         (system->settings.preconditioner == PRECONDITIONER_DIAGONAL ? SCALED : 0);
 }
 
 static bool fuses_steps(const System *system) {
   return system->settings.preconditioner != PRECONDITIONER_BLOCK &&
-         device_has_tuned(system->context, fused_kernel(system));
+         device_has_tuned(system->context, KERNEL_cheby_steps, variant_of(system));
 }
 
 static int most_fused_steps(const System *system) {
   const int most = system->a.axes == AXES ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
-  return fuses_steps(system) ? device_fused_steps(system->context, fused_kernel(system), most)
-                             : most;
+  return fuses_steps(system) ? device_fused_steps(system->context, variant_of(system), most) : most;
 }
 
 /* Collective, since ranks on different devices must still agree on the halo. */
@@ -122,15 +122,18 @@ static void advance_on_one_halo(Polynomial *polynomial, int count, double *x) {
   const System *system = polynomial->system;
   const Operator *a = &system->a;
   const PreconditionerKind preconditioner = system->settings.preconditioner;
-  const KernelId kernel =
-      fuses_steps(system) ? fused_kernel(system) : a->kernels->cheby_step[preconditioner];
   for (int left = count; left > 0;) {
     Steps steps = {.count = divide_up(left, divide_up(left, polynomial->steps_per_pass))};
     for (int n = 0; n < steps.count; n++)
       steps.of[n] = next_coefficients(polynomial);
-    Launch pass = LAUNCH(&a->grid, kernel, POLYNOMIAL_TAKES, OPERATOR_OF(a), .z = polynomial->z,
-                         .d = polynomial->d, .next_z = polynomial->next_z,
-                         .next_d = polynomial->next_d, .x = x, .steps = steps);
+
+#define STEP(kernel)                                                                               \
+  LAUNCH(&a->grid, kernel, variant_of(system), OPERATOR_OF(a), .z = polynomial->z,                 \
+         .d = polynomial->d, .next_z = polynomial->next_z, .next_d = polynomial->next_d, .x = x,   \
+         .steps = steps)
+    Launch pass = fuses_steps(system)                      ? STEP(cheby_steps)
+                  : preconditioner == PRECONDITIONER_BLOCK ? STEP(cheby_block_step)
+                                                           : STEP(cheby_step);
     bool is_first = left == count;
     left -= steps.count;
     pass.parameters.box = grid_around(&a->grid, left * reach_of_step(system));
@@ -154,15 +157,16 @@ void polynomial_advance(Polynomial *polynomial, int steps, double *x) {
 
 Launch polynomial_last_step(Polynomial *polynomial, double *x) {
   const System *system = polynomial->system;
-  return LAUNCH(&system->a.grid, KERNEL_ppcg_end, POLYNOMIAL_END_TAKES, .r = system->work[0],
-                .z = polynomial->z, .d = polynomial->d, .x = x,
-                .step = next_coefficients(polynomial));
+  return LAUNCH(&system->a.grid, ppcg_end, 0, .r = system->work[0], .z = polynomial->z,
+                .d = polynomial->d, .x = x, .step = next_coefficients(polynomial));
 }
 
 Sums polynomial_norms(const Polynomial *polynomial) {
   const System *system = polynomial->system;
   const Operator *a = &system->a;
-  return global_sums(system->context,
-                     LAUNCH(&a->grid, a->kernels->residual_norms[system->settings.preconditioner],
-                            RESIDUAL_NORMS_TAKES, OPERATOR_OF(a), .z = polynomial->z));
+  return global_sums(system->context, system->settings.preconditioner == PRECONDITIONER_BLOCK
+                                          ? LAUNCH(&a->grid, block_residual_norms, a->variant,
+                                                   OPERATOR_OF(a), .z = polynomial->z)
+                                          : LAUNCH(&a->grid, residual_norms, variant_of(system),
+                                                   OPERATOR_OF(a), .z = polynomial->z));
 }

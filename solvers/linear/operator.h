@@ -7,27 +7,8 @@
 #include "solvers/linear/settings.h"
 #include "src/device/grid.h"
 
-/* Every kernel that applies A. Indices are named beside each table. */
 typedef struct {
-  int variant; /* DEEP and STORED */
-  KernelId residual, jacobi, curvature, largest_residual;
-  KernelId precondition[PRECONDITIONER_COUNT];
-  KernelId cg_update[2][2], cg_products[2];                  /* [is diagonal][updates x] */
-  KernelId cg_lean[2][2], cg_two_steps[2][2];                /* likewise, and fused */
-  KernelId cg_pass[PRECONDITIONER_COUNT][2];                 /* [updates x]; fused for jac_block */
-  KernelId pcg_advance[2], mg_advance[2][ELEMENT_COUNT];     /* [updates x] */
-  KernelId cheby_step[PRECONDITIONER_COUNT], cheby_steps[2]; /* fused: [is diagonal] */
-  KernelId residual_norms[PRECONDITIONER_COUNT];
-  KernelId finest_faces[ELEMENT_COUNT], finest_sums[ELEMENT_COUNT];
-  KernelId smooth[2][ELEMENT_COUNT]; /* [is from zero] */
-  KernelId restriction[ELEMENT_COUNT], cycle_sums[ELEMENT_COUNT];
-  KernelId cycle_down[ELEMENT_COUNT], cycle_up[ELEMENT_COUNT], cycle_top[ELEMENT_COUNT]; /* fused */
-} OperatorKernels;
-
-const OperatorKernels *operator_kernels(int axes, bool is_stored);
-
-typedef struct {
-  const OperatorKernels *kernels;
+  int variant; /* of the kernels that apply it: THREE_D and STORED */
   int axes;
   Grid grid;
   double *c;
@@ -48,7 +29,7 @@ typedef struct {
   .c = (a)->c, .kx = (a)->faces[X], .ky = (a)->faces[Y], .kz = (a)->faces[Z], .mass = (a)->mass,   \
   .weights = (a)->weights
 
-static inline bool operator_is_stored(const Operator *a) { return a->kernels->variant & STORED; }
+static inline bool operator_is_stored(const Operator *a) { return a->variant & STORED; }
 
 static inline Leak operator_leak(const Operator *a, int side) {
   return (Leak){a->weights.along[side / 2], a->films[side]};

@@ -63,8 +63,8 @@ void operator_rows(const Operator *a, Box box, int64_t *columns, double *values)
     for (int j = band.lo[Y]; j < band.hi[Y]; j++)
       for (int i = band.lo[X]; i < band.hi[X]; i++, columns += length, values += length)
         write_row(a,
-                  faces_at(&p, a->kernels->variant, c, k[X], k[Y], k[Z], mass, a->weights,
-                           index_in(p.frame, i, j, band.lo[Z])),
+                  faces_of(cell_of(&p, NULL, a->variant, i, j, band.lo[Z]), c, k[X], k[Y], k[Z],
+                           mass, a->weights),
                   (Triple){{i, j, band.lo[Z]}}, columns, values);
     release_since(context, mark);
   }

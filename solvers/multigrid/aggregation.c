@@ -38,9 +38,8 @@ static void relax_probes(Sketch *sketch) {
       float *relaxed = spare;
       const int rings = RINGS - 1 - n % RINGS;
       launch_over(grid->context,
-                  LAUNCH(grid, KERNEL_relax_probe, RELAX_TAKES, GRAPH_OF(sketch),
-                         .probe = sketch->probes[which], .relaxed = relaxed, .which = which,
-                         .step = jacobi_step(n, PROBE_STEPS)),
+                  LAUNCH(grid, relax_probe, 0, GRAPH_OF(sketch), .probe = sketch->probes[which],
+                         .relaxed = relaxed, .which = which, .step = jacobi_step(n, PROBE_STEPS)),
                   grid_around(grid, rings * REACH));
       spare = sketch->probes[which];
       sketch->probes[which] = relaxed;
@@ -64,22 +63,21 @@ static void label_nodes(const Merging *m) {
   int *choices = sketch_list(fine);
   fine->labels = sketch_list(fine);
   launch_over(m->context,
-              LAUNCH(grid, KERNEL_find_strongest, STRONGEST_TAKES, GRAPH_OF(fine),
-                     .leak = fine->leak, .has_leaks = fine->leak != NULL, .strongest = strongest),
+              LAUNCH(grid, find_strongest, 0, GRAPH_OF(fine), .leak = fine->leak,
+                     .has_leaks = fine->leak != NULL, .strongest = strongest),
               grid_around(grid, GRAPH_HALO));
   launch_over(m->context,
-              LAUNCH(grid, KERNEL_choose_neighbour, CHOOSE_TAKES, GRAPH_OF(fine),
-                     .blocks = m->blocks, .strongest = strongest, .choices = choices),
+              LAUNCH(grid, choose_neighbour, 0, GRAPH_OF(fine), .blocks = m->blocks,
+                     .strongest = strongest, .choices = choices),
               grid_around(grid, GRAPH_HALO - 1));
   launch_over(m->context,
-              LAUNCH(grid, KERNEL_number_parts, NUMBER_TAKES, GRAPH_OF(fine), .blocks = m->blocks,
+              LAUNCH(grid, number_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
                      .strongest = strongest, .choices = choices, .labels = fine->labels,
                      .coarse_counts = m->coarse->counts, .coarse_ends = m->coarse->ends),
               blocks_over(grid->tile, m->blocks.shift));
   sketch_share(fine, fine->level->halo, fine->labels, NULL);
-  device_launch(m->context,
-                LAUNCH(grid, KERNEL_join_parts, JOIN_TAKES, GRAPH_OF(fine), .blocks = m->blocks,
-                       .choices = choices, .labels = fine->labels));
+  device_launch(m->context, LAUNCH(grid, join_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
+                                   .choices = choices, .labels = fine->labels));
   sketch_share(fine, fine->level->halo, fine->labels, NULL);
   Buffer used[] = {strongest, choices};
   DEVICE_RELEASE_ALL(m->context, used);
@@ -103,8 +101,8 @@ static int *tally(const Merging *m, float *heft) {
   for (int n = 0; n < AXES; n++)
     coarse->probes[n] = m->fine->probes[n] ? sketch_list(coarse) : NULL;
   launch_over(m->context,
-              LAUNCH(&m->fine->grid, KERNEL_tally_aggregates, TALLY_TAKES, MERGING_OF(m),
-                     .draft_rows = draft_rows, .heft = heft, .capacity = m->fine->capacity,
+              LAUNCH(&m->fine->grid, tally_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
+                     .heft = heft, .capacity = m->fine->capacity,
                      .coarse_capacity = coarse->capacity),
               m->owned);
   for (int n = 0; n < AXES; n++)
@@ -129,23 +127,23 @@ static void make_rows(const Merging *m, const Transfer *places) {
   level->rows = sketch_list(coarse);
   coarse->leak = sketch_list(coarse);
   launch_over(context,
-              LAUNCH(&m->fine->grid, KERNEL_draft_aggregates, DRAFT_TAKES, MERGING_OF(m),
-                     .draft_rows = draft_rows, .heft = heft, .leak = m->fine->leak,
-                     .has_leaks = m->fine->leak != NULL, .coarse_leak = coarse->leak,
-                     .listed = listed, .members = level->members, .degrees = degrees,
-                     .draft_links = draft_links, .draft_weights = draft_weights),
+              LAUNCH(&m->fine->grid, draft_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
+                     .heft = heft, .leak = m->fine->leak, .has_leaks = m->fine->leak != NULL,
+                     .coarse_leak = coarse->leak, .listed = listed, .members = level->members,
+                     .degrees = degrees, .draft_links = draft_links,
+                     .draft_weights = draft_weights),
               m->owned);
   sketch_share(coarse, level->arrival, coarse->capacity, coarse->leak);
   sketch_share(coarse, level->arrival, degrees, NULL);
-  LAUNCH_ON_LIST(context, nodes, KERNEL_start_rows, START_ROWS_TAKES, .lengths = degrees,
-                 .rows = level->rows, .count = nodes);
+  LAUNCH_ON_LIST(context, nodes, start_rows, 0, .lengths = degrees, .rows = level->rows,
+                 .count = nodes);
 
   const int edges = accumulate_list(context, level->rows, nodes + 1);
   level->links = device_allocate(context, edges * sizeof(int));
   level->weights = device_allocate(context, edges * sizeof(float));
-  LAUNCH_ON_LIST(context, nodes, KERNEL_copy_rows, COPY_ROWS_TAKES, .draft_rows = draft_rows,
-                 .draft_links = draft_links, .draft_weights = draft_weights, .rows = level->rows,
-                 .links = level->links, .weights = level->weights, .nodes = nodes);
+  LAUNCH_ON_LIST(context, nodes, copy_rows, 0, .draft_rows = draft_rows, .draft_links = draft_links,
+                 .draft_weights = draft_weights, .rows = level->rows, .links = level->links,
+                 .weights = level->weights, .nodes = nodes);
   Buffer used[] = {heft, draft_rows, listed, degrees, draft_links, draft_weights};
   DEVICE_RELEASE_ALL(context, used);
   Transfer *of_edges =
@@ -162,10 +160,9 @@ static bool weigh(const Sketch *sketch) {
   int *is_stiff = sketch_list(sketch);
   level->mass = sketch_list(sketch);
   level->diagonal = sketch_list(sketch);
-  LAUNCH_ON_LIST(context, nodes, KERNEL_weigh_nodes, WEIGH_TAKES, .rows = level->rows,
-                 .weights = level->weights, .capacity = sketch->capacity, .leak = sketch->leak,
-                 .mass = level->mass, .diagonal = level->diagonal, .is_stiff = is_stiff,
-                 .nodes = nodes);
+  LAUNCH_ON_LIST(context, nodes, weigh_nodes, 0, .rows = level->rows, .weights = level->weights,
+                 .capacity = sketch->capacity, .leak = sketch->leak, .mass = level->mass,
+                 .diagonal = level->diagonal, .is_stiff = is_stiff, .nodes = nodes);
   const int stiff = accumulate_list(context, is_stiff, nodes);
   device_release(context, is_stiff);
   return ranks_any(context, stiff > 0);
@@ -187,10 +184,10 @@ static Sketch coarsened(const System *system, Sketch *fine, Metric metric) {
   label_nodes(&m);
   Transfer *places = sketch_number_nodes(&coarse, &arrival);
   make_rows(&m, places);
-  launch_over(context,
-              LAUNCH(&fine->grid, KERNEL_find_parents, PARENTS_TAKES, LABELS_OF(&m),
-                     .no_parent = sketch_nodes(&coarse)),
-              grid_around(&fine->grid, GRAPH_HALO));
+  launch_over(
+      context,
+      LAUNCH(&fine->grid, find_parents, 0, LABELS_OF(&m), .no_parent = sketch_nodes(&coarse)),
+      grid_around(&fine->grid, GRAPH_HALO));
   fine->level->parents = fine->labels;
   transfer_destroy(places);
   layout_destroy(&arrival);

@@ -30,9 +30,9 @@ static bool suits_blocks(const Operator *a) {
   if (contrast <= HARMLESS_CONTRAST || contrast > MOST_CONTRAST_OF_A_SIMPLE_BODY)
     return contrast <= HARMLESS_CONTRAST;
   const Sums texture = global_sums(
-      a->grid.context, LAUNCH(&a->grid, KERNEL_measure_texture, TEXTURE_TAKES, .c = a->c,
-                              .lower = a->least_c * third, .upper = a->most_c / third,
-                              .deep = depth_stride(&a->grid.parameters, a->kernels->variant)));
+      a->grid.context, LAUNCH(&a->grid, measure_texture, 0, .c = a->c, .lower = a->least_c * third,
+                              .upper = a->most_c / third,
+                              .plane = a->axes == AXES ? a->grid.parameters.frame.plane : 0));
   return fmax(fabs(texture.of[0]), fabs(texture.of[1])) <= 1 && texture.of[2] <= surface_of(a);
 }
 

@@ -17,8 +17,8 @@ static void fill_finest(const Hierarchy *hierarchy, Box cells) {
   const Element element = hierarchy->element;
   const double factor = 1 / hierarchy->unit;
   launch_over(a->grid.context,
-              LAUNCH(&a->grid, a->kernels->finest_faces[element], FINEST_FACES_TAKES,
-                     OPERATOR_OF(a), .level_kx = level->faces[X], .level_ky = level->faces[Y],
+              LAUNCH(&a->grid, copy_faces, a->variant | element, OPERATOR_OF(a),
+                     .level_kx = level->faces[X], .level_ky = level->faces[Y],
                      .level_kz = level->faces[Z], .factor = factor),
               cells);
   if (a->capacity)
@@ -27,27 +27,33 @@ static void fill_finest(const Hierarchy *hierarchy, Box cells) {
     operator_add_leak(a, side, cells, factor, element, leaks_along(level, side / 2));
 }
 
-static void merge(const Level *fine, KernelId kernel, int axis, Buffer from, Buffer to, Box cells) {
-  const bool merges = axis < AXES && fine->coarse.shift.along[axis];
-  launch_over(fine->grid.context,
-              LAUNCH(&fine->grid, kernel, COARSEN_TAKES, .fine = from,
-                     .faces = merges ? fine->faces[axis] : NULL, .merged = to,
-                     .coarse = fine->coarse, .axis = axis,
-                     .stride = merges ? stride_along(fine->grid.parameters.frame, axis) : 0),
-              cells);
+/* How far the second parts of a coarse cell lie from the first, or 0 if cells do not merge that
+ * way. */
+static Index second_part(const Level *fine, int axis) {
+  return fine->coarse.shift.along[axis] ? stride_along(fine->grid.parameters.frame, axis) : 0;
 }
 
 static void fill_coarse(const Hierarchy *hierarchy, const Level *level, Box cells) {
   const Level *fine = level - 1;
-  const KernelId adding = TYPED_KERNEL(coarsen_faces, hierarchy->element);
+  const Grid *grid = &fine->grid;
   if (level->mass)
-    merge(fine, adding, AXES, fine->mass, level->mass, cells);
+    launch_over(grid->context,
+                LAUNCH(grid, coarsen_faces, hierarchy->element, .fine = fine->mass,
+                       .merged = level->mass, .coarse = fine->coarse, .axis = AXES),
+                cells);
   for (int axis = 0; axis < AXES; axis++) {
     if (level->faces[axis])
-      merge(fine, adding, axis, fine->faces[axis], level->faces[axis], cells);
+      launch_over(grid->context,
+                  LAUNCH(grid, coarsen_faces, hierarchy->element, .fine = fine->faces[axis],
+                         .merged = level->faces[axis], .coarse = fine->coarse, .axis = axis,
+                         .stride = second_part(fine, axis)),
+                  cells);
     if (leaks_along_axis(&hierarchy->system->a, axis))
-      merge(fine, TYPED_KERNEL(coarsen_leaks, hierarchy->element), axis, leaks_along(fine, axis),
-            leaks_along(level, axis), cells);
+      launch_over(grid->context,
+                  LAUNCH(grid, coarsen_leaks, hierarchy->element, .fine = leaks_along(fine, axis),
+                         .faces = fine->faces[axis], .merged = leaks_along(level, axis),
+                         .coarse = fine->coarse, .axis = axis, .stride = second_part(fine, axis)),
+                  cells);
   }
 }
 
@@ -107,8 +113,7 @@ void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape)
     else if (grid->wraps.along[axis] && (number == 0 || level[-1].coarse.shift.along[axis]))
       launch_over(
           grid->context,
-          LAUNCH(grid, TYPED_KERNEL(mend_seam, hierarchy->element), SEAM_TAKES,
-                 .faces = level->faces[axis],
+          LAUNCH(grid, mend_seam, hierarchy->element, .faces = level->faces[axis],
                  .seam = seam_of(grid, shape, axis, hierarchy->system->a.grid.mesh.hi[axis])),
           grid_around(grid, shape->rhs_margin));
 }
@@ -117,8 +122,8 @@ void coarsening_end(const Hierarchy *hierarchy) {
   for (const Level *level = hierarchy->levels;
        level < hierarchy->levels + hierarchy->level_count && level->mass; level++)
     launch_over(level->grid.context,
-                LAUNCH(&level->grid, TYPED_KERNEL(gather_mass, hierarchy->element),
-                       GATHER_MASS_TAKES, .mass = level->mass, .x_leak = leaks_along(level, X),
-                       .y_leak = leaks_along(level, Y), .z_leak = leaks_along(level, Z)),
+                LAUNCH(&level->grid, gather_mass, hierarchy->element, .mass = level->mass,
+                       .x_leak = leaks_along(level, X), .y_leak = leaks_along(level, Y),
+                       .z_leak = leaks_along(level, Z)),
                 level->grid.parameters.extent);
 }

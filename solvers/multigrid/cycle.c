@@ -7,35 +7,33 @@
   .mass = (level)->mass, .rhs = (level)->rhs, .spans = (level)->spans, .unit = hierarchy->unit
 
 /* Each half sweep is right on a box one cell smaller, and the last is right to `margin`. */
-static void smooth(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
-                   int margin) {
+static void smooth_level(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
+                         int margin) {
   const Grid *grid = &level->grid;
   for (int n = 0; n < HALF_SWEEPS; n++) {
-    bool is_from_zero = n == 0 && z == level->smoothed;
-    KernelId kernel = hierarchy->system->a.kernels->smooth[is_from_zero][hierarchy->element];
-    launch_over(grid->context,
-                LAUNCH(grid, kernel, SMOOTH_TAKES, LEVEL_OF(level), .z = z,
-                       .colour = (first_colour + n) & 1),
-                grid_around(grid, margin + HALF_SWEEPS - 1 - n));
+    const int variant =
+        hierarchy_variant(hierarchy) | (n == 0 && z == level->smoothed ? FROM_ZERO : 0);
+    launch_over(
+        grid->context,
+        LAUNCH(grid, smooth, variant, LEVEL_OF(level), .z = z, .colour = (first_colour + n) & 1),
+        grid_around(grid, margin + HALF_SWEEPS - 1 - n));
   }
 }
 
 static void go_down(const Hierarchy *hierarchy, const Level *level) {
-  const OperatorKernels *kernels = hierarchy->system->a.kernels;
+  const int variant = hierarchy_variant(hierarchy);
   const Grid *grid = &level->grid;
-  const KernelId fused = kernels->cycle_down[hierarchy->element];
-  if (device_has_tuned(grid->context, fused)) {
+  if (device_has_tuned(grid->context, KERNEL_cycle_down, variant)) {
     launch_over(grid->context,
-                LAUNCH(grid, fused, CYCLE_DOWN_TAKES, LEVEL_OF(level), .smoothed = level->smoothed,
+                LAUNCH(grid, cycle_down, variant, LEVEL_OF(level), .smoothed = level->smoothed,
                        .coarse_rhs = level->coarse_rhs, .coarse = level->coarse),
                 grid_around(grid, level->smoothed_margin));
     return;
   }
-  smooth(hierarchy, level, level->smoothed, RED, level->smoothed_margin);
+  smooth_level(hierarchy, level, level->smoothed, RED, level->smoothed_margin);
   launch_over(grid->context,
-              LAUNCH(grid, kernels->restriction[hierarchy->element], RESTRICT_TAKES,
-                     LEVEL_OF(level), .z = level->smoothed, .coarse_rhs = level->coarse_rhs,
-                     .coarse = level->coarse),
+              LAUNCH(grid, restrict_residual, variant, LEVEL_OF(level), .z = level->smoothed,
+                     .coarse_rhs = level->coarse_rhs, .coarse = level->coarse),
               level->coarse.box);
 }
 
@@ -44,32 +42,30 @@ static void go_down(const Hierarchy *hierarchy, const Level *level) {
   .coarse = (level)->coarse
 
 static void go_up(const Hierarchy *hierarchy, const Level *level, int flags) {
-  const OperatorKernels *kernels = hierarchy->system->a.kernels;
+  const int variant = hierarchy_variant(hierarchy);
   const Element element = hierarchy->element;
   const Grid *grid = &level->grid;
-  KernelId fused = (flags == NO_GLOBAL_SUM ? kernels->cycle_up : kernels->cycle_top)[element];
-  if (device_has_tuned(grid->context, fused)) {
-    Launch launch = LAUNCH(grid, fused, CYCLE_UP_TAKES, LEVEL_OF(level), CORRECTION_OF(level));
+  if (device_has_tuned(grid->context, KERNEL_cycle_up, variant)) {
+    Launch launch = flags == NO_GLOBAL_SUM
+                        ? LAUNCH(grid, cycle_up, variant, LEVEL_OF(level), CORRECTION_OF(level))
+                        : LAUNCH(grid, cycle_top, variant, LEVEL_OF(level), CORRECTION_OF(level));
     launch.parameters.box = grid_around(grid, level->z_margin);
     launch_summed(grid->context, launch, flags);
     return;
   }
-  launch_over(grid->context,
-              LAUNCH(grid, TYPED_KERNEL(prolong, element), PROLONG_TAKES, CORRECTION_OF(level)),
+  launch_over(grid->context, LAUNCH(grid, prolong, element, CORRECTION_OF(level)),
               grid_around(grid, level->z_margin + HALF_SWEEPS));
-  smooth(hierarchy, level, level->z, BLACK, level->z_margin);
+  smooth_level(hierarchy, level, level->z, BLACK, level->z_margin);
   if (flags != NO_GLOBAL_SUM)
-    launch_summed(grid->context,
-                  LAUNCH(grid, kernels->cycle_sums[element], CYCLE_SUMS_TAKES, LEVEL_OF(level),
-                         .z = level->z),
+    launch_summed(grid->context, LAUNCH(grid, cycle_sums, variant, LEVEL_OF(level), .z = level->z),
                   flags);
 }
 
 static void rewrap(const Level *level, Element element, Rewrapping how, Buffer to) {
-  launch_over(level->grid.context,
-              LAUNCH(&level->grid, TYPED_KERNEL(rewrap, element), REWRAP_TAKES, .from = level->z,
-                     .to = to, .periods = how.periods),
-              how.box);
+  launch_over(
+      level->grid.context,
+      LAUNCH(&level->grid, rewrap, element, .from = level->z, .to = to, .periods = how.periods),
+      how.box);
 }
 
 static void sum_with_operator(const Hierarchy *hierarchy, int flags) {
@@ -77,8 +73,8 @@ static void sum_with_operator(const Hierarchy *hierarchy, int flags) {
   const Level *finest = hierarchy->levels;
   launch_overlapped(&a->grid, hierarchy->system->halo, (Cargo){hierarchy->element, finest->z, NULL},
                     1,
-                    LAUNCH(&a->grid, a->kernels->finest_sums[hierarchy->element], FINEST_SUMS_TAKES,
-                           OPERATOR_OF(a), .rhs = finest->rhs, .z = finest->z),
+                    LAUNCH(&a->grid, finest_sums, hierarchy_variant(hierarchy), OPERATOR_OF(a),
+                           .rhs = finest->rhs, .z = finest->z),
                     flags);
 }
 

@@ -12,9 +12,9 @@ enum { VISITS = 3 };
 static int repeated_level(const Hierarchy *hierarchy) {
   enum { LARGE = 5000, VERY_LARGE = 20000, FEW_LEVELS = 10 };
   const GraphLevels *graphs = hierarchy->graphs;
-  const bool is_deep = hierarchy->system->a.axes == AXES;
-  const int number = is_deep ? 3 : 4;
-  const int least = !is_deep && graphs->count <= FEW_LEVELS ? LARGE : VERY_LARGE;
+  const bool is_3d = hierarchy->system->a.axes == AXES;
+  const int number = is_3d ? 3 : 4;
+  const int least = !is_3d && graphs->count <= FEW_LEVELS ? LARGE : VERY_LARGE;
   return graphs->of[number].places >= least ? number : 0;
 }
 
@@ -39,21 +39,20 @@ static void require_rings(Iterate *iterate, int rings) {
   iterate->rings = RINGS;
 }
 
-static void sweep_into_spare(const Iterate *iterate, KernelId kernel, float step, int rings) {
+static void sweep_into_spare(const Iterate *iterate, int variant, float step, int rings) {
   const GraphLevel *level = iterate->level;
   const int nodes = level->nodes_within[rings];
-  LAUNCH_ON_LIST(iterate->hierarchy->system->context, nodes, kernel, NODE_SWEEP_TAKES,
-                 .rows = level->rows, .links = level->links, .weights = level->weights,
-                 .mass = level->mass, .rhs = level->rhs, .z = iterate->z, .result = iterate->spare,
-                 .step = step, .nodes = nodes);
+  LAUNCH_ON_LIST(iterate->hierarchy->system->context, nodes, node_sweep,
+                 variant | iterate->hierarchy->element, .rows = level->rows, .links = level->links,
+                 .weights = level->weights, .mass = level->mass, .rhs = level->rhs, .z = iterate->z,
+                 .result = iterate->spare, .step = step, .nodes = nodes);
 }
 
 static void smooth(Iterate *iterate, int first_step, int number) {
   const int steps = steps_on(iterate->hierarchy, number);
   for (int n = first_step; n < steps; n++) {
     require_rings(iterate, 1);
-    sweep_into_spare(iterate, TYPED_KERNEL(node_sweep, iterate->hierarchy->element),
-                     jacobi_step(n, steps), iterate->rings - 1);
+    sweep_into_spare(iterate, 0, jacobi_step(n, steps), iterate->rings - 1);
     *iterate = (Iterate){iterate->hierarchy, iterate->level, iterate->spare, iterate->z,
                          iterate->rings - 1};
   }
@@ -67,9 +66,9 @@ static void correct(Iterate *iterate, int number) {
   Context *context = hierarchy->system->context;
   const int nodes = iterate->level->nodes_within[RINGS];
   require_rings(iterate, 2);
-  sweep_into_spare(iterate, TYPED_KERNEL(node_residual, hierarchy->element), 0, 1);
+  sweep_into_spare(iterate, RESIDUAL, 0, 1);
   Buffer coarse_z = solve_level(hierarchy, number + 1, iterate->spare).z;
-  LAUNCH_ON_LIST(context, nodes, TYPED_KERNEL(node_prolong, hierarchy->element), NODE_PROLONG_TAKES,
+  LAUNCH_ON_LIST(context, nodes, node_prolong, hierarchy->element,
                  .parents = iterate->level->parents, .coarse_z = coarse_z, .z = iterate->z,
                  .nodes = nodes);
 }
@@ -82,11 +81,10 @@ static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residu
   const int nodes = level->nodes_within[0];
   Iterate iterate = {hierarchy, level, level->z[0], level->z[1], RINGS};
   context->profile->level = number;
-  LAUNCH_ON_LIST(context, nodes, TYPED_KERNEL(node_restrict, element), NODE_RESTRICT_TAKES,
-                 .member_rows = level->member_rows, .members = level->members,
-                 .residual = residual_above, .diagonal = level->diagonal, .rhs = level->rhs,
-                 .z = iterate.z, .step = jacobi_step(0, steps_on(hierarchy, number)),
-                 .nodes = nodes);
+  LAUNCH_ON_LIST(context, nodes, node_restrict, element, .member_rows = level->member_rows,
+                 .members = level->members, .residual = residual_above, .diagonal = level->diagonal,
+                 .rhs = level->rhs, .z = iterate.z,
+                 .step = jacobi_step(0, steps_on(hierarchy, number)), .nodes = nodes);
   transfer_now(level->arrival, (Cargo){element, level->rhs, iterate.z});
   for (int visit = 0; visit < (number == repeated_level(hierarchy) ? VISITS : 1); visit++) {
     smooth(&iterate, visit == 0, number);
@@ -104,8 +102,8 @@ void graph_cycle_apply(const Hierarchy *hierarchy) {
   const Level *finest = hierarchy->levels;
   Buffer coarse_z = solve_level(hierarchy, 1, finest->coarse_rhs).z;
   launch_over(finest->grid.context,
-              LAUNCH(&finest->grid, TYPED_KERNEL(cell_prolong, hierarchy->element),
-                     NODE_PROLONG_TAKES, .parents = cells->parents, .coarse_z = coarse_z,
-                     .z = finest->coarse_z, .nodes = cells->nodes_within[RINGS]),
+              LAUNCH(&finest->grid, node_prolong, FROM_ZERO | hierarchy->element,
+                     .parents = cells->parents, .coarse_z = coarse_z, .z = finest->coarse_z,
+                     .nodes = cells->nodes_within[RINGS]),
               grid_around(&finest->grid, HALF_SWEEPS));
 }

@@ -33,6 +33,11 @@ typedef struct {
   GraphLevels *graphs; /* if the levels below the finest are aggregates, and otherwise NULL */
 } Hierarchy;
 
+/* Of the kernels that apply a level's operator. */
+static inline int hierarchy_variant(const Hierarchy *hierarchy) {
+  return hierarchy->system->a.variant | hierarchy->element;
+}
+
 /* What the system's grid needs, for the finest level to share it. */
 int hierarchy_halo(const System *system);
 

@@ -60,9 +60,8 @@ static void restore_mean(const Solve *solve) {
   const Grid *grid = &a->grid;
   Scalars verdict = device_scalars(grid->context);
   set_progress(grid->context, RUNNING);
-  Sums lost = global_sums(grid->context,
-                          LAUNCH(grid, a->mass ? KERNEL_imbalance_stored : KERNEL_imbalance,
-                                 IMBALANCE_TAKES, .mass = a->mass, .x = solve->x, .b = solve->b));
+  Sums lost = global_sums(grid->context, LAUNCH(grid, imbalance, a->variant, .mass = a->mass,
+                                                .x = solve->x, .b = solve->b));
   field_rescale(grid, solve->x, 1, lost.of[0] / lost.of[1]);
   device_set_scalars(grid->context, verdict);
 }

@@ -27,9 +27,9 @@ static Places places_of(const Grid *grid, Triple finest, Triple merges) {
 static float *narrowed(const Sketch *sketch, Box box, double factor, const double *from) {
   float *field = sketch_list(sketch);
   launch_over(sketch->grid.context,
-              from ? LAUNCH(&sketch->grid, KERNEL_copy_float, COPY_TAKES, .from = from, .to = field,
-                            .factor = factor)
-                   : LAUNCH(&sketch->grid, KERNEL_clear_float, CLEAR_TAKES, .v = field, .value = 1),
+              from
+                  ? LAUNCH(&sketch->grid, copy, FLOATS, .from = from, .to = field, .factor = factor)
+                  : LAUNCH(&sketch->grid, clear, FLOATS, .v = field, .value = 1),
               box);
   return field;
 }
@@ -120,7 +120,7 @@ void sketch_finish(const Hierarchy *hierarchy, Sketch *sketch) {
     transfer_destroy(level->halo);
   else
     launch_over(context,
-                LAUNCH(&sketch->grid, KERNEL_resolve_links, RESOLVE_TAKES, .counts = sketch->counts,
+                LAUNCH(&sketch->grid, resolve_links, 0, .counts = sketch->counts,
                        .ends = sketch->ends, .rows = level->rows, .places = sketch->places,
                        .resolved = level->links),
                 grid_around(&sketch->grid, GRAPH_HALO - REACH));

@@ -6,19 +6,12 @@
 #include "src/base/box.h"
 #include "src/base/memory.h"
 #include "src/device/exact_sums.h"
+#include "src/device/kernel_facts.h"
 #include "src/device/profile.h"
 #include "src/device/timing.h"
 
 /* Fewer than a stream holds, since a launch into a full one blocks. */
 enum { MOST_UNAWAITED_LAUNCHES = 200 };
-
-#define KERNEL_FACTS(name, sums, bytes, function, variant, ...)                                    \
-  {sums, bytes, ((variant)&IN_BLOCKS) != 0},
-static const struct {
-  int sums;
-  double bytes;
-  bool visits_blocks;
-} FACTS[] = {KERNELS(KERNEL_FACTS) FUSED_KERNELS(KERNEL_FACTS)};
 
 static bool is_sound(Context *context) {
   const Backend *backend = &context->device->backend;
@@ -176,21 +169,26 @@ bool device_is_idle(Context *context) {
   return !is_sound(context) || is_idle;
 }
 
-bool device_has_tuned(const Context *context, KernelId kernel) {
-  const Backend *backend = &context->device->backend;
-  return backend->info.tuned && backend->model->tuned(kernel);
+static Launcher tuned_launcher(const Backend *backend, CopyId copy) {
+  return backend->info.tuned && copy != NO_COPY ? backend->model->tuned(copy) : NULL;
 }
 
-bool device_holds_on_chip(Context *context, KernelId kernel, Box box) {
+bool device_has_tuned(const Context *context, KernelId kernel, int variant) {
+  return tuned_launcher(&context->device->backend, kernel_copy(kernel, variant));
+}
+
+bool device_holds_on_chip(Context *context, int variant, Box box) {
   Backend *backend = &context->device->backend;
-  return device_has_tuned(context, kernel) && backend->model->holds_on_chip(backend, box);
+  return device_has_tuned(context, KERNEL_cg_resident, variant) &&
+         backend->model->holds_on_chip(backend, box);
 }
 
-int device_fused_steps(Context *context, KernelId kernel, int most) {
+int device_fused_steps(Context *context, int variant, int most) {
   Backend *backend = &context->device->backend;
   if (!backend->model->most_fused_steps || !is_sound(context))
     return most;
-  return min_int(most, backend->model->most_fused_steps(backend, kernel));
+  return min_int(
+      most, backend->model->most_fused_steps(backend, kernel_copy(KERNEL_cheby_steps, variant)));
 }
 
 static const SolverState *current_state(Context *context) {
@@ -220,14 +218,13 @@ void device_set_scalars(Context *context, Scalars scalars) {
 
 static void submit(Context *context, Launch *launch) {
   Device *device = context->device;
-  const Model *model = device->backend.model;
   if (++device->launches_unawaited > MOST_UNAWAITED_LAUNCHES)
     await_other_ranks(context);
   launch->solver_state = device->solver_state;
-  Launcher launcher =
-      device_has_tuned(context, launch->kernel) ? model->tuned(launch->kernel) : model->launch;
+  launch->sum_count = copy_sum_count(launch->copy);
+  const Launcher tuned = tuned_launcher(&device->backend, launch->copy);
   if (is_sound(context))
-    launcher(&device->backend, launch);
+    (tuned ? tuned : device->backend.model->launch)(&device->backend, launch);
 }
 
 void device_launch(Context *context, Launch launch) {
@@ -238,17 +235,18 @@ void device_launch(Context *context, Launch launch) {
   if (box_is_empty(p->box) || !is_sound(context))
     return;
   p->end_row = p->box.hi[Y];
-  if (FACTS[kernel].visits_blocks)
+  if (kernel_visits_blocks(kernel))
     p->box = box_coarsened(p->box, (Triple){{0, BLOCK_SHIFT, 0}});
   launch.cells = box_cells(p->box);
+  const int sum_count = copy_sum_count(launch.copy);
 
-  timing_starts(context, (int)kernel, FACTS[kernel].bytes * (double)launch.cells);
-  if (device->exact && FACTS[kernel].sums > 0)
-    exact_sums_launch(context, launch, FACTS[kernel].sums, submit);
+  timing_starts(context, (int)launch.copy, kernel_bytes(kernel, p->variant) * (double)launch.cells);
+  if (device->exact && sum_count > 0)
+    exact_sums_launch(context, launch, sum_count, submit);
   else
     submit(context, &launch);
   timing_ends(context);
-  if (FACTS[kernel].sums > 0)
+  if (sum_count > 0)
     device->copy_is_current = false;
   is_sound(context);
 }

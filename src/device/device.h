@@ -52,13 +52,13 @@ bool device_is_idle(Context *context);
 void device_read_clock(Context *context, Buffer readings, int number);
 
 /* Whether a tuned kernel is in use for it, which for a fused kernel means that it exists. */
-bool device_has_tuned(const Context *context, KernelId kernel);
+bool device_has_tuned(const Context *context, KernelId kernel, int variant);
 
-/* Whether a resident kernel is in use, and has room for the box. */
-bool device_holds_on_chip(Context *context, KernelId kernel, Box box);
+/* Whether cg_resident is in use, and has room for the box. */
+bool device_holds_on_chip(Context *context, int variant, Box box);
 
 /* The steps that a tuned cheby_steps kernel should take at once: `most`, or fewer. */
-int device_fused_steps(Context *context, KernelId kernel, int most);
+int device_fused_steps(Context *context, int variant, int most);
 
 /* Does nothing for an empty box. The box is in cells, even for a kernel that visits blocks. */
 void device_launch(Context *context, Launch launch);

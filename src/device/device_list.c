@@ -12,14 +12,14 @@ static Box rows_for(Index count) {
                    (int)((count + LIST_WIDTH - 1) / LIST_WIDTH));
 }
 
-Launch launch_on_list(Index count, KernelId kernel, const void *arguments, size_t bytes) {
+Grid grid_of_list(Index count) {
   const Box rows = rows_for(count);
-  return launch_with((Parameters){.frame = frame_of(rows), .box = rows}, kernel, arguments, bytes);
+  return (Grid){.parameters = {.frame = frame_of(rows), .box = rows}};
 }
 
 Buffer list_create(Context *context, Index count, Element element) {
   Buffer list = device_allocate(context, box_cells(rows_for(count)) * element_bytes(element));
-  LAUNCH_ON_LIST(context, count, TYPED_KERNEL(clear, element), CLEAR_TAKES, .v = list);
+  LAUNCH_ON_LIST(context, count, clear, element, .v = list);
   return list;
 }
 
@@ -30,8 +30,8 @@ int accumulate_box(Context *context, int *counts, Frame frame, Box box, int befo
     return before;
   const size_t bytes = count * sizeof(Index);
   Index *totals = device_allocate(context, bytes), *copy = allocate(context, count, sizeof *copy);
-  LAUNCH_ON_LIST(context, count, KERNEL_total_chunk, CHUNK_TAKES, .counts = counts,
-                 .totals = totals, .chunks = chunks);
+  LAUNCH_ON_LIST(context, count, total_chunk, 0, .counts = counts, .totals = totals,
+                 .chunks = chunks);
   device_download(context, copy, totals, 0, bytes);
   Index total = before;
   for (Index n = 0; n < count; n++) {
@@ -43,8 +43,8 @@ int accumulate_box(Context *context, int *counts, Frame frame, Box box, int befo
     fail(context, TEALEAF_FAILED, "a list of %.0f items is too long for one rank; use more ranks",
          (double)total);
   device_upload(context, totals, 0, copy, bytes);
-  LAUNCH_ON_LIST(context, count, KERNEL_total_chunk, CHUNK_TAKES, .counts = counts,
-                 .totals = totals, .chunks = chunks, .accumulates = true);
+  LAUNCH_ON_LIST(context, count, total_chunk, 0, .counts = counts, .totals = totals,
+                 .chunks = chunks, .accumulates = true);
   release(copy);
   device_release(context, totals);
   return (int)total;

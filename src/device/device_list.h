@@ -4,12 +4,15 @@
 
 #include "src/device/grid.h"
 
-/* HERE runs from 0 to `count` and somewhat beyond, so the kernel must test it. */
-Launch launch_on_list(Index count, KernelId kernel, const void *arguments, size_t bytes);
+/* A grid on which a cell's `at` runs from 0 to `count` and somewhat beyond, so a kernel must test
+ * it. */
+Grid grid_of_list(Index count);
 
-#define LAUNCH_ON_LIST(context, count, kernel, TAKES, ...)                                         \
-  device_launch(context, launch_on_list(count, kernel, &(ARGUMENTS_OF(TAKES, void)){__VA_ARGS__},  \
-                                        sizeof(ARGUMENTS_OF(TAKES, void))))
+#define LAUNCH_ON_LIST(context, count, ...)                                                        \
+  do {                                                                                             \
+    const Grid list_grid = grid_of_list(count);                                                    \
+    device_launch(context, LAUNCH(&list_grid, __VA_ARGS__));                                       \
+  } while (0)
 
 /* Cleared. An int takes the room of one of FLOATS. */
 Buffer list_create(Context *context, Index count, Element element);

@@ -36,9 +36,6 @@ void exact_sums_begin(Context *context, Box largest) {
   context->device->exact = exact;
 }
 
-#define EXACT_ENTRY(K, name, ...) [KERNEL_##name] = KERNEL_##name##_exact,
-static const KernelId EXACT_FORM[KERNEL_COUNT] = {PORTABLE_KERNELS(EXACT_ENTRY, LEFT_OUT)};
-
 /* An exact form's arguments are these, and then the plain kernel's. */
 #define NO_ARGUMENTS(A, REAL)
 typedef ARGUMENTS_OF(EXACT_TAKES, (NO_ARGUMENTS, void)) FirstArguments;
@@ -54,7 +51,7 @@ void exact_sums_launch(Context *context, Launch launch, int sum_count,
   memmove(launch.arguments + sizeof first, launch.arguments,
           sizeof launch.arguments - sizeof first);
   memcpy(launch.arguments, &first, sizeof first);
-  launch.kernel = EXACT_FORM[launch.kernel];
+  launch.copy = kernel_copy(launch.kernel, launch.parameters.variant | EXACT);
   launch.parameters.box = patches;
   submit(context, &launch);
 
@@ -66,8 +63,8 @@ void exact_sums_launch(Context *context, Launch launch, int sum_count,
     const Grid sums = {.parameters = {.box = is_last ? rectangle(0, 0, MOST_SUMS, 1)
                                                      : rectangle(0, 0, (int)fold.stride, sum_count),
                                       .finish = flags & ~FINISH_ADD}};
-    launch = LAUNCH(&sums, is_last ? KERNEL_round_exact : KERNEL_fold_exact, FOLD_TAKES,
-                    .parts = exact->partial, .total = exact->total, .fold = fold);
+    launch = is_last ? LAUNCH(&sums, round_exact, 0, exact->partial, exact->total, fold)
+                     : LAUNCH(&sums, fold_exact, 0, exact->partial, exact->total, fold);
     submit(context, &launch);
   } while (fold.stride > 1);
 }

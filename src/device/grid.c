@@ -76,22 +76,20 @@ Buffer field_create(const Grid *grid, Element element) {
 }
 
 void field_clear(const Grid *grid, Element element, Buffer field) {
-  launch_over(grid->context, LAUNCH(grid, TYPED_KERNEL(clear, element), CLEAR_TAKES, .v = field),
-              grid->parameters.extent);
+  launch_over(grid->context, LAUNCH(grid, clear, element, .v = field), grid->parameters.extent);
 }
 
 void field_copy(const Grid *grid, Element element, Buffer to, double factor, const double *from) {
-  device_launch(grid->context, LAUNCH(grid, TYPED_KERNEL(copy, element), COPY_TAKES, .from = from,
-                                      .to = to, .factor = factor));
+  device_launch(grid->context,
+                LAUNCH(grid, copy, element, .from = from, .to = to, .factor = factor));
 }
 
 void field_rescale(const Grid *grid, double *v, double factor, double shift) {
-  device_launch(grid->context, LAUNCH(grid, KERNEL_rescale, RESCALE_TAKES, .v = v, .factor = factor,
-                                      .shift = shift));
+  device_launch(grid->context, LAUNCH(grid, rescale, 0, .v = v, .factor = factor, .shift = shift));
 }
 
 void field_copy_between(const Grid *grid, double *to, const Grid *from_grid, const double *from) {
-  device_launch(grid->context, LAUNCH(grid, KERNEL_reframe, REFRAME_TAKES, .from = from,
+  device_launch(grid->context, LAUNCH(grid, reframe, 0, .from = from,
                                       .from_frame = from_grid->parameters.frame, .to = to));
 }
 

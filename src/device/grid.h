@@ -6,17 +6,14 @@
 
 #include "src/base/box.h"
 #include "src/device/device.h"
+#include "src/device/kernel_facts.h"
 
-typedef enum { FLOATS, DOUBLES, ELEMENT_COUNT } Element;
+/* A field's type, which is also the variant of a TYPED_KERNEL that works on it. */
+typedef enum { DOUBLES = 0, FLOATS = IN_FLOATS } Element;
 
 static inline size_t element_bytes(Element element) {
   return element == FLOATS ? sizeof(float) : sizeof(double);
 }
-
-/* TYPED_KERNEL(clear, DOUBLES) is KERNEL_clear_double. */
-#define BY_ELEMENT(name)                                                                           \
-  { [FLOATS] = KERNEL_##name##_float, [DOUBLES] = KERNEL_##name##_double }
-#define TYPED_KERNEL(name, element) ((const KernelId[])BY_ELEMENT(name)[element])
 
 typedef struct {
   Context *context;
@@ -40,18 +37,21 @@ Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, i
 /* The tile and the cells of the mesh, or of its images, within `margin` of it. */
 Box grid_around(const Grid *grid, int margin);
 
-static inline Launch launch_with(Parameters parameters, KernelId kernel, const void *arguments,
-                                 size_t bytes) {
-  Launch launch = {.kernel = kernel, .parameters = parameters};
+/* LAUNCH(grid, jacobi, variant, .x = ..., .b = ...) is a launch of that kernel on the tile. The
+ * compiler checks the names and types against jacobi_TAKES. A field of REALs may be any Buffer. */
+#define LAUNCH(grid, kernel, variant, ...)                                                         \
+  launch_with((grid)->parameters, KERNEL_##kernel, variant,                                        \
+              &(ARGUMENTS_OF(kernel##_TAKES, void)){__VA_ARGS__},                                  \
+              sizeof(ARGUMENTS_OF(kernel##_TAKES, void)))
+
+static inline Launch launch_with(Parameters parameters, KernelId kernel, int variant,
+                                 const void *arguments, size_t bytes) {
+  parameters.variant = variant;
+  Launch launch = {
+      .kernel = kernel, .parameters = parameters, .copy = kernel_copy(kernel, variant)};
   memcpy(launch.arguments, arguments, bytes);
   return launch;
 }
-
-/* LAUNCH(grid, KERNEL_jacobi, JACOBI_TAKES, .x = ..., .b = ...) is a launch on the tile. A field in
- * the kernel's own precision may be any Buffer; the compiler checks the type of all else. */
-#define LAUNCH(grid, kernel, TAKES, ...)                                                           \
-  launch_with((grid)->parameters, kernel, &(ARGUMENTS_OF(TAKES, void)){__VA_ARGS__},               \
-              sizeof(ARGUMENTS_OF(TAKES, void)))
 
 void launch_over(Context *context, Launch launch, Box box);
 

@@ -1,5 +1,7 @@
 #include "src/device/profile.h"
 
+#include "src/device/kernel_facts.h"
+
 void profile_start(Profile *profile, bool is_timing) {
   profile->work = profile->kept;
   profile->is_timing = is_timing;
@@ -32,8 +34,7 @@ void profile_add(Profile *profile, int activity, int calls, double bytes, double
 }
 
 const char *activity_name(int activity) {
-#define KERNEL_NAME(name, ...) #name,
-  static const char *const NAMES[] = {
-      KERNELS(KERNEL_NAME) FUSED_KERNELS(KERNEL_NAME) "halo_exchange", "global_sum"};
-  return NAMES[activity];
+  return activity == ACTIVITY_HALO         ? "halo_exchange"
+         : activity == ACTIVITY_GLOBAL_SUM ? "global_sum"
+                                           : copy_name(activity);
 }

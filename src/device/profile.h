@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "src/base/clock.h"
-#include "src/kernels/list.h"
+#include "src/kernels/copies.h"
 
 typedef struct {
   int64_t operator_applications; /* on the finest mesh; a red-black sweep counts as one */
@@ -15,8 +15,8 @@ typedef struct {
   int64_t messages, message_bytes;
 } WorkCounts;
 
-/* An activity is a kernel's number or one of these. */
-enum { ACTIVITY_HALO = KERNEL_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
+/* An activity is a kernel's CopyId or one of these. */
+enum { ACTIVITY_HALO = COPY_COUNT, ACTIVITY_GLOBAL_SUM, ACTIVITY_COUNT };
 enum { NO_LEVEL = -1, MOST_LEVELS = 63 };
 const char *activity_name(int activity);
 

@@ -30,17 +30,6 @@ typedef struct {
   Frame frame;    /* of the coarse places */
 } Blocks;
 
-/* A node's label is a link from its block to its aggregate. */
-/* clang-format off */
-#define STRONGEST_TAKES(A, REAL) GRAPH_TAKES(A) A(in, float, leak) A(value, int, has_leaks) \
-  A(out, float, strongest)
-#define CHOOSE_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) \
-  A(out, int, choices)
-#define NUMBER_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) \
-  A(in, int, choices) A(out, int, labels) A(out, int, coarse_counts) A(out, int, coarse_ends)
-#define JOIN_TAKES(A, REAL) GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, int, choices) A(out, int, labels)
-/* clang-format on */
-
 /* Blocks have periodic images too. The last of an odd number of places is a block by itself. */
 CELL_FUNCTION Triple block_of(const Places *places, Triple shift, Triple place) {
   for (int axis = 0; axis < AXES; axis++) {
@@ -88,9 +77,11 @@ CELL_FUNCTION bool is_strong(float weight, float share, float one_end, float oth
   return weight >= share * one_end && weight >= share * other_end;
 }
 
-KERNEL(find_strongest, STRONGEST_TAKES) {
+#define find_strongest_TAKES(A, REAL)                                                              \
+  GRAPH_TAKES(A) A(in, float, leak) A(value, int, has_leaks) A(out, float, strongest)
+KERNEL(find_strongest, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
     float most = 0, all = 0;
     FOR_EACH_EDGE(g, node, edge) {
       const float weight = weight_of(g, node.number, edge);
@@ -104,12 +95,15 @@ KERNEL(find_strongest, STRONGEST_TAKES) {
 
 /* A node with no strong edge in its block chooses its strongest neighbour. That must lie in the
  * next place at most, along axes that merge, which keeps the coarse edges within REACH. */
-KERNEL(choose_neighbour, CHOOSE_TAKES) {
+#define choose_neighbour_TAKES(A, REAL)                                                            \
+  GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) A(out, int, choices)
+KERNEL(choose_neighbour, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  const Triple here = triple_of(i, j, k), shift = blocks.shift;
+  const Triple here = triple_of(cell.i, cell.j, cell.k), shift = blocks.shift;
   const Box block = places_in(&g->places, shift, block_of(&g->places, shift, here), 0);
-  const Box near = {{i - shift.along[X], j - shift.along[Y], k - shift.along[Z]},
-                    {i + shift.along[X] + 1, j + shift.along[Y] + 1, k + shift.along[Z] + 1}};
+  const Box near = {
+      {cell.i - shift.along[X], cell.j - shift.along[Y], cell.k - shift.along[Z]},
+      {cell.i + shift.along[X] + 1, cell.j + shift.along[Y] + 1, cell.k + shift.along[Z] + 1}};
   const float share = strong_share_in(g, block);
   FOR_EACH_NODE(g, here, node) {
     float best = 0;
@@ -179,11 +173,17 @@ CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) stronge
   }
 }
 
-/* Visits blocks. Labels the nodes that join no other, in order of appearance. Until the end, a
- * label is the number of the part's root, or the complement of the link. */
-KERNEL(number_parts, NUMBER_TAKES) {
+/* Visits blocks. Labels the nodes that join no other, in order of appearance, with a link from
+ * their block to their aggregate. Until the end, a label is the number of the part's root, or the
+ * complement of the link. */
+#define number_parts_TAKES(A, REAL)                                                                \
+  GRAPH_TAKES(A)                                                                                   \
+  A(value, Blocks, blocks)                                                                         \
+  A(in, float, strongest) A(in, int, choices) A(out, int, labels) A(out, int, coarse_counts)       \
+      A(out, int, coarse_ends)
+KERNEL(number_parts, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  const Box block = places_in(&g->places, blocks.shift, triple_of(i, j, k), 0);
+  const Box block = places_in(&g->places, blocks.shift, triple_of(cell.i, cell.j, cell.k), 0);
   int count = 0;
   connect_parts(g, block, strongest, labels);
   FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) {
@@ -196,15 +196,17 @@ KERNEL(number_parts, NUMBER_TAKES) {
   }
   FOR_EACH_PLACE(block, place)
   FOR_EACH_NODE(g, place, node) labels[node.number] = ~labels[node.number];
-  coarse_counts[index_in(blocks.frame, i, j, k)] = count;
-  coarse_ends[index_in(blocks.frame, i, j, k)] = count;
+  coarse_counts[index_in(blocks.frame, cell.i, cell.j, cell.k)] = count;
+  coarse_ends[index_in(blocks.frame, cell.i, cell.j, cell.k)] = count;
   return no_sums();
 }
 
 /* Labels the rest. It reads no label that it writes. */
-KERNEL(join_parts, JOIN_TAKES) {
+#define join_parts_TAKES(A, REAL)                                                                  \
+  GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, int, choices) A(out, int, labels)
+KERNEL(join_parts, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
     if (!joins(g, choices, node))
       continue;
     const Node chosen = node_linked(g, node.place, choices[node.number]);

@@ -24,6 +24,7 @@ typedef struct {
   Box box;     /* the cells to visit; never empty */
   Box extent;  /* the cells that the fields hold */
   int finish;  /* FINISH_ flags, for a kernel that has sums */
+  int variant; /* the bits below */
   int end_row; /* for a kernel that visits blocks: it and those above are no part of one */
 } Parameters;
 
@@ -37,10 +38,10 @@ typedef enum { RUNNING, CONVERGED, AT_LIMIT, BROKEN_DOWN } Progress;
 typedef struct {
   Sums sums; /* of the last kernel that had any */
   double alpha, previous_alpha, older_alpha, oldest_alpha, beta, previous_beta, older_beta;
-  double rz, curvature;
+  double rz, dAd;                           /* CG's r.z, and d.Ad for its direction d */
   double measure, previous_measure, target; /* the solve has converged once measure < target */
   double scale;                             /* of the residual that multigrid is given */
-  double image_scale; /* of M^-1 A z in two-step CG's sums, which keeps them in range */
+  double w_scale; /* of M^-1 A z in two-step CG's sums, which keeps them in range */
   int iterations, limit;
   int tests;     /* of the stopping rule */
   int takes_two; /* whether the second step of two-step CG's next pass counts */
@@ -55,9 +56,62 @@ typedef struct {
   double recent_measures[RECENT_ITERATIONS];
 } SolverState;
 
-/* A kernel lists its arguments once, as A(in, TYPE, name) for a field that it only reads, A(out,
- * TYPE, name) for one that it writes, and A(value, TYPE, name). REAL is its precision, if it has
- * two. Its parameters, the structure that a launch fills, and each model's call come from that. */
+/* A kernel is compiled for the variants that list.h names, so that it pays nothing for a bit that
+ * is not set. A copy for ANY_VARIANT reads the bits at run time instead. */
+enum {
+  THREE_D = 1,
+  STORED = 2,      /* the operator or level has fields for its masses and faces */
+  SCALED = 4,      /* jac_diag: the field holds z = r / diagonal, and r itself is never stored */
+  UPDATES_X = 8,   /* it adds this iteration's step to x, and those since x was last updated */
+  IN_FLOATS = 16,  /* REAL is float, and not double */
+  FROM_ZERO = 32,  /* it takes z to be 0 without reading it */
+  RECIPROCAL = 64, /* the field holds 1 / density */
+  RESIDUAL = 128,  /* it finds the residual, and takes no step */
+  EXACT = 256,     /* the form of a kernel that exact.h describes */
+  ANY_VARIANT = 512
+};
+
+/* The cell that a kernel visits, and what its launch has in common. */
+typedef struct {
+  int i, j, k;
+  Index at; /* its index in every field of the launch's grid */
+  Frame frame;
+  int variant, end_row;
+  const Scalars *scalars;
+} Cell;
+
+CELL_FUNCTION Cell cell_of(const Parameters *launch, const Scalars *scalars, int variant, int i,
+                           int j, int k) {
+  const Cell cell = {i,
+                     j,
+                     k,
+                     index_in(launch->frame, i, j, k),
+                     launch->frame,
+                     variant & ANY_VARIANT ? launch->variant : variant,
+                     launch->end_row,
+                     scalars};
+  return cell;
+}
+
+/* Another cell of the same launch. */
+CELL_FUNCTION Cell cell_at(Cell cell, int i, int j, int k) {
+  const Cell other = {
+      i, j, k, index_in(cell.frame, i, j, k), cell.frame, cell.variant, cell.end_row, cell.scalars};
+  return other;
+}
+
+/* The cell that lies so many further along an axis. */
+CELL_FUNCTION Cell moved(Cell cell, int axis, int cells) {
+  cell.i += axis == X ? cells : 0;
+  cell.j += axis == Y ? cells : 0;
+  cell.k += axis == Z ? cells : 0;
+  cell.at += cells * stride_along(cell.frame, axis);
+  return cell;
+}
+
+/* Just above a kernel, NAME_TAKES lists its arguments: A(in, TYPE, name) for a field that it only
+ * reads, A(out, TYPE, name) for one that it writes, and A(value, TYPE, name). Its parameters, the
+ * structure that LAUNCH fills, and each model's call all come from that one list. */
 #define PARAMETER_in(type) READS(type)
 #define PARAMETER_out(type) WRITES(type)
 #define PARAMETER_value(type) const type
@@ -73,28 +127,11 @@ typedef struct {
     TAKES(AS_MEMBER, REAL)                                                                         \
   }
 
-/* Both structures are the caller's private copies. `variant` is a constant from the kernel list. */
-#define KERNEL(name, TAKES)                                                                        \
-  CELL_FUNCTION Sums name(const Parameters *p MAYBE_UNUSED, const Scalars *s MAYBE_UNUSED,         \
-                          int i MAYBE_UNUSED, int j MAYBE_UNUSED, int k MAYBE_UNUSED,              \
-                          int variant MAYBE_UNUSED TAKES(AS_PARAMETER, REAL))
+#define KERNEL(name, cell) CELL_FUNCTION Sums name(cell name##_TAKES(AS_PARAMETER, double))
 
-/* What a variant may do beyond the plain kernel. */
-enum {
-  SCALED = 1,      /* jac_diag: the field holds z = r / diagonal, and r itself is never stored */
-  IN_BLOCKS = 2,   /* jac_block: j counts groups of BLOCK_ROWS rows */
-  UPDATES_X = 4,   /* it adds this iteration's step to x, and those since x was last updated */
-  LOOKS_AHEAD = 8, /* it also sums z.Az for the new z, which makes the iteration a single pass */
-  FEEDS_CYCLE = 16,
-  FROM_ZERO = 32,
-  RECIPROCAL = 64,
-  DEEP = 128,   /* the mesh has three dimensions */
-  STORED = 256, /* the operator or level has fields for its masses and faces */
-  RESIDUAL = 512
-};
-
-/* In a kernel: its cell's index in its fields. */
-#define HERE index_in(p->frame, i, j, k)
+/* One that is compiled twice, as name_float and name_double, with that type as REAL. */
+#define TYPED_KERNEL(name, cell)                                                                   \
+  CELL_FUNCTION Sums TYPED(name)(cell name##_TAKES(AS_PARAMETER, REAL))
 
 CELL_FUNCTION Sums sums_of(double first, double second, double third) {
   Sums sums = {{first, second, third}};
@@ -117,14 +154,14 @@ CELL_FUNCTION Sums sums_added(Sums a, Sums b) {
     EACH_SUM(sum_count, ROW_SUM_STARTS)                                                            \
     IN_VECTORS(EACH_SUM(sum_count, ROW_SUM_IS_SPLIT))                                              \
     for (int i = start; i < end; i++) {                                                            \
-      const Sums cell MAYBE_UNUSED = call;                                                         \
+      const Sums terms MAYBE_UNUSED = call;                                                        \
       EACH_SUM(sum_count, ROW_SUM_GROWS)                                                           \
     }                                                                                              \
     EACH_SUM(sum_count, ROW_SUM_ENDS)                                                              \
   }
 #define ROW_SUM_STARTS(n) double row_sum_##n = 0;
 #define ROW_SUM_IS_SPLIT(n) reduction(+ : row_sum_##n)
-#define ROW_SUM_GROWS(n) row_sum_##n += cell.of[n];
+#define ROW_SUM_GROWS(n) row_sum_##n += terms.of[n];
 #define ROW_SUM_ENDS(n) sums.of[n] += row_sum_##n;
 
 #endif

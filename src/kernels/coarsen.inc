@@ -1,70 +1,84 @@
 /* Finds the coefficients of multigrid's levels, in precision REAL. kernels.h includes this once for
  * each precision. */
 
-KERNEL(TYPED(finest_faces), FINEST_FACES_TAKES) {
-  Faces f = FACES(HERE);
-  level_kx[HERE] = (REAL)(factor * f.east);
-  level_ky[HERE] = (REAL)(factor * f.north);
-  if (variant & DEEP)
-    level_kz[HERE] = (REAL)(factor * f.above);
+#define copy_faces_TAKES(A, REAL)                                                                  \
+  OPERATOR_TAKES(A)                                                                                \
+  A(out, REAL, level_kx) A(out, REAL, level_ky) A(out, REAL, level_kz) A(value, double, factor)
+TYPED_KERNEL(copy_faces, Cell cell) {
+  Faces f = faces_of(cell, OPERATOR);
+  level_kx[cell.at] = (REAL)(factor * f.east);
+  level_ky[cell.at] = (REAL)(factor * f.north);
+  if (cell.variant & THREE_D)
+    level_kz[cell.at] = (REAL)(factor * f.above);
   return no_sums();
 }
 
 /* Visits the cells along a side. */
-KERNEL(TYPED(add_leak), ADD_LEAK_TAKES) {
-  v[HERE] += (REAL)(factor * conductance(leak, c[HERE]));
+#define add_leak_TAKES(A, REAL)                                                                    \
+  A(in, double, c) A(out, REAL, v) A(value, Leak, leak) A(value, double, factor)
+TYPED_KERNEL(add_leak, Cell cell) {
+  v[cell.at] += (REAL)(factor * conductance(leak, c[cell.at]));
   return no_sums();
 }
 
-/* The first parts of a coarse cell along `axis`, or all its parts if that is AXES. */
-#define FOR_EACH_PART(axis)                                                                        \
-  for (int layer = 0; layer <= ((axis) == Z ? 0 : coarse.shift.along[Z]); layer++)                 \
-    for (int row = 0; row <= ((axis) == Y ? 0 : coarse.shift.along[Y]); row++)                     \
-      for (int column = 0; column <= ((axis) == X ? 0 : coarse.shift.along[X]); column++)
-#define PART                                                                                       \
-  index_in(p->frame, i *(1 + coarse.shift.along[X]) + column,                                      \
-           j * (1 + coarse.shift.along[Y]) + row, k * (1 + coarse.shift.along[Z]) + layer)
+/* The fine cells that make up a coarse one: the first along `axis`, or all if that is AXES. */
+#define FOR_EACH_PART(cell, coarse, axis, part)                                                    \
+  for (int layer = 0; layer <= ((axis) == Z ? 0 : (coarse).shift.along[Z]); layer++)               \
+    for (int row = 0; row <= ((axis) == Y ? 0 : (coarse).shift.along[Y]); row++)                   \
+      for (Index first = first_part(cell, coarse, row, layer), part = first;                       \
+           part <= first + ((axis) == X ? 0 : (coarse).shift.along[X]); part++)
 
 /* These two visit coarse cells. `stride` is how far the second parts along `axis` lie from the
  * first, and 0 if cells do not merge that way. Where they do, a face is twice as far from its
  * neighbour, and so is halved. With AXES it adds up masses. */
-KERNEL(TYPED(coarsen_faces), COARSEN_TAKES) {
+#define coarsen_faces_TAKES(A, REAL)                                                               \
+  A(in, REAL, fine)                                                                                \
+  A(in, REAL, faces)                                                                               \
+  A(out, REAL, merged) A(value, Coarsening, coarse) A(value, int, axis) A(value, Index, stride)
+TYPED_KERNEL(coarsen_faces, Cell cell) {
   REAL total = 0;
-  FOR_EACH_PART(axis) total += fine[PART + stride];
-  merged[index_in(coarse.frame, i, j, k)] = stride ? total / 2 : total;
+  FOR_EACH_PART(cell, coarse, axis, part) total += fine[part + stride];
+  merged[index_in(coarse.frame, cell.i, cell.j, cell.k)] = stride ? total / 2 : total;
   return no_sums();
 }
 
 /* The new centre lies on the face between the parts, so half of that face joins the leak in series.
  * A film is then not halved, as a held side is. */
-KERNEL(TYPED(coarsen_leaks), COARSEN_TAKES) {
+#define coarsen_leaks_TAKES coarsen_faces_TAKES
+TYPED_KERNEL(coarsen_leaks, Cell cell) {
   REAL total = 0;
-  FOR_EACH_PART(axis) for (int n = 0; n <= (stride != 0); n++) {
-    const REAL leak = fine[PART + n * stride], face = stride ? 2 * faces[PART] : 0;
+  FOR_EACH_PART(cell, coarse, axis, part) for (int n = 0; n <= (stride != 0); n++) {
+    const REAL leak = fine[part + n * stride], face = stride ? 2 * faces[part] : 0;
     total += face == 0 ? leak : face > leak ? leak / (1 + leak / face) : leak / 2;
   }
-  merged[index_in(coarse.frame, i, j, k)] = total;
+  merged[index_in(coarse.frame, cell.i, cell.j, cell.k)] = total;
   return no_sums();
 }
 
 #undef FOR_EACH_PART
-#undef PART
 
 /* Leaves the leaks' fields clear. A phantom, or a cell outside, may have no face either, and must
  * not divide 0 by 0. */
-KERNEL(TYPED(gather_mass), GATHER_MASS_TAKES) {
-  const REAL total = mass[HERE] + x_leak[HERE] + y_leak[HERE] + z_leak[HERE];
-  mass[HERE] = total > 0 ? total : (REAL)1e-30;
-  x_leak[HERE] = y_leak[HERE] = z_leak[HERE] = 0;
+#define gather_mass_TAKES(A, REAL)                                                                 \
+  A(out, REAL, mass) A(out, REAL, x_leak) A(out, REAL, y_leak) A(out, REAL, z_leak)
+TYPED_KERNEL(gather_mass, Cell cell) {
+  const REAL total = mass[cell.at] + x_leak[cell.at] + y_leak[cell.at] + z_leak[cell.at];
+  mass[cell.at] = total > 0 ? total : (REAL)1e-30;
+  x_leak[cell.at] = y_leak[cell.at] = z_leak[cell.at] = 0;
   return no_sums();
 }
 
 /* A phantom lies in the middle of the face after the last cell. Each half is twice as strong. */
-KERNEL(TYPED(mend_seam), SEAM_TAKES) {
-  if (ends_period((seam.axis == X ? i : seam.axis == Y ? j : k) + seam.phantoms, seam.period)) {
-    const REAL after = (REAL)(seam.after * (1 + seam.phantoms)) * faces[HERE];
-    faces[HERE - seam.stride] *= (REAL)seam.before;
-    faces[HERE] = faces[HERE + seam.phantoms * seam.stride] = after;
+#define mend_seam_TAKES(A, REAL) A(out, REAL, faces) A(value, Seam, seam)
+TYPED_KERNEL(mend_seam, Cell cell) {
+  if (ends_period((seam.axis == X   ? cell.i
+                   : seam.axis == Y ? cell.j
+                                    : cell.k) +
+                      seam.phantoms,
+                  seam.period)) {
+    const REAL after = (REAL)(seam.after * (1 + seam.phantoms)) * faces[cell.at];
+    faces[cell.at - seam.stride] *= (REAL)seam.before;
+    faces[cell.at] = faces[cell.at + seam.phantoms * seam.stride] = after;
   }
   return no_sums();
 }

@@ -4,33 +4,39 @@
  * beyond the boundary. Unless it is STORED, a cell's mass is the number of finest cells in it. */
 
 /* Adds or drops the phantom cells among a field's periodic images. */
-KERNEL(TYPED(rewrap), REWRAP_TAKES) {
-  const Index at = index_in(p->frame, rewrapped(periods, X, i), rewrapped(periods, Y, j),
-                            rewrapped(periods, Z, k));
-  to[HERE] = is_phantom(periods, X, i) || is_phantom(periods, Y, j) || is_phantom(periods, Z, k)
-                 ? 0
-                 : from[at];
+#define rewrap_TAKES(A, REAL) A(in, REAL, from) A(out, REAL, to) A(value, Periods, periods)
+TYPED_KERNEL(rewrap, Cell cell) {
+  const Index at = index_in(cell.frame, rewrapped(periods, X, cell.i),
+                            rewrapped(periods, Y, cell.j), rewrapped(periods, Z, cell.k));
+  to[cell.at] = is_phantom(periods, X, cell.i) || is_phantom(periods, Y, cell.j) ||
+                        is_phantom(periods, Z, cell.k)
+                    ? 0
+                    : from[at];
   return no_sums();
 }
 
 CELL_FUNCTION REAL TYPED(cells_in)(Spans spans, int variant, int i, int j, int k) {
   const REAL area = (REAL)span_at(spans.along[X], i) * (REAL)span_at(spans.along[Y], j);
-  return variant & DEEP ? area * (REAL)span_at(spans.along[Z], k) : area;
+  return variant & THREE_D ? area * (REAL)span_at(spans.along[Z], k) : area;
 }
 
-#define MASS(i, j, k)                                                                              \
-  (variant & STORED ? mass[index_in(p->frame, i, j, k)] : TYPED(cells_in)(spans, variant, i, j, k))
+CELL_FUNCTION REAL TYPED(mass_of)(Cell cell, READS(REAL) mass, Spans spans) {
+  return cell.variant & STORED ? mass[cell.at]
+                               : TYPED(cells_in)(spans, cell.variant, cell.i, cell.j, cell.k);
+}
 
 /* Half a sweep, in place. FROM_ZERO takes the other colour as 0 without reading it. */
-KERNEL(TYPED(smooth), SMOOTH_TAKES) {
-  Index at = HERE, up = p->frame.pitch, deep = p->frame.plane;
-  if (colour_of(i, j + k) == colour) {
-    REAL total = rhs[at], weight = MASS(i, j, k) + kx[at - 1] + kx[at] + ky[at - up] + ky[at];
-    if (variant & DEEP)
-      weight += kz[at - deep] + kz[at];
-    if (!(variant & FROM_ZERO)) {
-      if (variant & DEEP)
-        total = REAL_FMA(kz[at - deep], z[at - deep], REAL_FMA(kz[at], z[at + deep], total));
+#define smooth_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(out, REAL, z) A(value, int, colour)
+TYPED_KERNEL(smooth, Cell cell) {
+  Index at = cell.at, up = cell.frame.pitch, plane = cell.frame.plane;
+  if (colour_of(cell.i, cell.j + cell.k) == colour) {
+    REAL total = rhs[at],
+         weight = TYPED(mass_of)(cell, mass, spans) + kx[at - 1] + kx[at] + ky[at - up] + ky[at];
+    if (cell.variant & THREE_D)
+      weight += kz[at - plane] + kz[at];
+    if (!(cell.variant & FROM_ZERO)) {
+      if (cell.variant & THREE_D)
+        total = REAL_FMA(kz[at - plane], z[at - plane], REAL_FMA(kz[at], z[at + plane], total));
       total = REAL_FMA(ky[at - up], z[at - up], REAL_FMA(ky[at], z[at + up], total));
       total = REAL_FMA(kx[at - 1], z[at - 1], REAL_FMA(kx[at], z[at + 1], total));
     }
@@ -40,59 +46,64 @@ KERNEL(TYPED(smooth), SMOOTH_TAKES) {
 }
 
 /* Visits coarse cells. Black was smoothed last, so only red cells have a residual. */
-KERNEL(TYPED(restrict_residual), RESTRICT_TAKES) {
+#define restrict_residual_TAKES(A, REAL)                                                           \
+  LEVEL_TAKES(A, REAL) A(in, REAL, z) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
+TYPED_KERNEL(restrict_residual, Cell cell) {
   const int width = 1 + coarse.shift.along[X], height = 1 + coarse.shift.along[Y];
-  const int depth = variant & DEEP ? 1 + coarse.shift.along[Z] : 1;
+  const int depth = cell.variant & THREE_D ? 1 + coarse.shift.along[Z] : 1;
   REAL total = 0;
-  for (int layer = k * depth; layer < (k + 1) * depth; layer++)
-    for (int row = j * height; row < (j + 1) * height; row++)
-      for (int column = i * width; column < (i + 1) * width; column++) {
-        Index at = index_in(p->frame, column, row, layer), up = p->frame.pitch;
-        Index deep = p->frame.plane;
+  for (int layer = cell.k * depth; layer < (cell.k + 1) * depth; layer++)
+    for (int row = cell.j * height; row < (cell.j + 1) * height; row++)
+      for (int column = cell.i * width; column < (cell.i + 1) * width; column++) {
+        const Cell part = cell_at(cell, column, row, layer);
+        const Index at = part.at, up = cell.frame.pitch, plane = cell.frame.plane;
         if (colour_of(column, row + layer) != RED)
           continue;
-        total += rhs[at] - MASS(column, row, layer) * z[at] - kx[at - 1] * (z[at] - z[at - 1]) -
-                 kx[at] * (z[at] - z[at + 1]) - ky[at - up] * (z[at] - z[at - up]) -
-                 ky[at] * (z[at] - z[at + up]);
-        if (variant & DEEP)
-          total -= kz[at - deep] * (z[at] - z[at - deep]) + kz[at] * (z[at] - z[at + deep]);
+        total += rhs[at] - TYPED(mass_of)(part, mass, spans) * z[at] -
+                 kx[at - 1] * (z[at] - z[at - 1]) - kx[at] * (z[at] - z[at + 1]) -
+                 ky[at - up] * (z[at] - z[at - up]) - ky[at] * (z[at] - z[at + up]);
+        if (cell.variant & THREE_D)
+          total -= kz[at - plane] * (z[at] - z[at - plane]) + kz[at] * (z[at] - z[at + plane]);
       }
-  coarse_rhs[index_in(coarse.frame, i, j, k)] = total;
+  coarse_rhs[index_in(coarse.frame, cell.i, cell.j, cell.k)] = total;
   return no_sums();
 }
 
-#undef MASS
-
-KERNEL(TYPED(prolong), PROLONG_TAKES) {
-  Index parent = index_in(coarse.frame, i >> coarse.shift.along[X], j >> coarse.shift.along[Y],
-                          k >> coarse.shift.along[Z]);
-  z[HERE] = smoothed[HERE] + coarse_z[parent];
+#define prolong_TAKES(A, REAL)                                                                     \
+  A(in, REAL, smoothed) A(in, REAL, coarse_z) A(out, REAL, z) A(value, Coarsening, coarse)
+TYPED_KERNEL(prolong, Cell cell) {
+  Index parent = index_in(coarse.frame, cell.i >> coarse.shift.along[X],
+                          cell.j >> coarse.shift.along[Y], cell.k >> coarse.shift.along[Z]);
+  z[cell.at] = smoothed[cell.at] + coarse_z[parent];
   return no_sums();
 }
 
 /* On the finest level. Sums: rhs.z and z.Az. Each face is counted by its red cell, because the
  * sweeps leave black, and only black, correct one cell beyond the box. */
-KERNEL(TYPED(cycle_sums), CYCLE_SUMS_TAKES) {
-  Index at = HERE, up = p->frame.pitch, deep = p->frame.plane;
+#define cycle_sums_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(in, REAL, z)
+TYPED_KERNEL(cycle_sums, Cell cell) {
+  Index at = cell.at, up = cell.frame.pitch, plane = cell.frame.plane;
   REAL here = z[at], west = here - z[at - 1], east = here - z[at + 1];
   REAL south = here - z[at - up], north = here - z[at + up];
   REAL faces = kx[at - 1] * west * west + kx[at] * east * east + ky[at - up] * south * south +
                ky[at] * north * north;
-  if (variant & DEEP) {
-    REAL below = here - z[at - deep], above = here - z[at + deep];
-    faces += kz[at - deep] * below * below + kz[at] * above * above;
+  if (cell.variant & THREE_D) {
+    REAL below = here - z[at - plane], above = here - z[at + plane];
+    faces += kz[at - plane] * below * below + kz[at] * above * above;
   }
-  REAL own = (variant & STORED ? mass[at] : 1) * here * here;
+  REAL own = (cell.variant & STORED ? mass[at] : 1) * here * here;
   return sums_of(rhs[at] * here,
-                 (variant & STORED ? unit : 1) * (own + (colour_of(i, j + k) == RED ? faces : 0)),
+                 (cell.variant & STORED ? unit : 1) *
+                     (own + (colour_of(cell.i, cell.j + cell.k) == RED ? faces : 0)),
                  0);
 }
 
 /* The same from A itself, for a finest level that has a phantom and so is not A. */
-KERNEL(TYPED(finest_sums), FINEST_SUMS_TAKES) {
-  Index at = HERE;
-  return sums_of(
-      (double)rhs[at] * z[at],
-      energy(FACES(at), z[at], z[at + 1], z[at + p->frame.pitch], z[at + depth_stride(p, variant)]),
-      0);
+#define finest_sums_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, REAL, rhs) A(in, REAL, z)
+TYPED_KERNEL(finest_sums, Cell cell) {
+  Index at = cell.at;
+  return sums_of((double)rhs[at] * z[at],
+                 energy(faces_of(cell, OPERATOR), z[at], z[at + 1], z[at + cell.frame.pitch],
+                        z[at + z_stride(cell)]),
+                 0);
 }

@@ -122,7 +122,7 @@ typedef struct {
   Index count; /* of the patches, which is how far apart a patch's sums lie */
 } Patches;
 
-/* The list gives `inner` as the plain kernel's (TAKES, REAL). */
+/* `inner` is the plain kernel's (TAKES, REAL). */
 #define EXACT_TAKES(A, inner)                                                                      \
   A(out, ExactSum, parts) A(value, Patches, patches) INNER_TAKES(A, UNWRAPPED inner)
 #define UNWRAPPED(...) __VA_ARGS__
@@ -170,19 +170,17 @@ static __attribute__((noinline, unused)) Tally tally_added_all(Tally tally, cons
 
 #define TALLY_STARTS(n) Tally tally_##n = empty_tally();
 #define TALLY_ENDS(n) parts[at + n * patches.count] = exact_from(tally_##n);
-#define EXACT_FUNCTION(K, name, sum_count, bytes, function, variant, TAKES, REAL)                  \
-  CELL_FUNCTION Sums exactly_##name(                                                               \
-      const Parameters *p, const Scalars *s, int i, int j, int k,                                  \
-      int unused MAYBE_UNUSED EXACT_TAKES(AS_PARAMETER, (TAKES, REAL))) {                          \
-    const int x0 = patches.cells.lo[X] + i * patches.width;                                        \
-    const int y0 = patches.cells.lo[Y] + j * patches.height;                                       \
+#define EXACT_FUNCTION(function, sum_count, TAKES, REAL)                                           \
+  CELL_FUNCTION Sums function##_exact(Cell patch EXACT_TAKES(AS_PARAMETER, (TAKES, REAL))) {       \
+    const int x0 = patches.cells.lo[X] + patch.i * patches.width;                                  \
+    const int y0 = patches.cells.lo[Y] + patch.j * patches.height;                                 \
     const int x1 =                                                                                 \
         x0 + patches.width < patches.cells.hi[X] ? x0 + patches.width : patches.cells.hi[X];       \
     EACH_SUM(sum_count, TALLY_STARTS)                                                              \
     for (int row = y0; row < y0 + patches.height && row < patches.cells.hi[Y]; row++) {            \
-      TALLY_ROW(sum_count, function(p, s, column, row, k, variant TAKES(BY_NAME, REAL)))           \
+      TALLY_ROW(sum_count, function(cell_at(patch, column, row, patch.k) TAKES(BY_NAME, REAL)))    \
     }                                                                                              \
-    const Index at = index_in(patches.frame, i, j, k);                                             \
+    const Index at = index_in(patches.frame, patch.i, patch.j, patch.k);                           \
     EACH_SUM(sum_count, TALLY_ENDS)                                                                \
     return no_sums();                                                                              \
   }
@@ -193,8 +191,6 @@ typedef struct {
   int rows;
   int adds; /* to the total, which it otherwise replaces */
 } Folding;
-
-#define FOLD_TAKES(A, REAL) A(out, ExactSum, parts) A(out, ExactSum, total) A(value, Folding, fold)
 
 enum { FAN_IN = 20 };
 
@@ -217,19 +213,22 @@ CELL_FUNCTION ExactSum folded(GLOBAL const ExactSum *row, Folding fold, Index fi
 }
 
 /* In place: each cell reads only what no other writes. */
-KERNEL(fold_exact, FOLD_TAKES) {
-  parts[j * fold.pitch + i] = folded(parts + j * fold.pitch, fold, i);
+#define fold_exact_TAKES(A, REAL)                                                                  \
+  A(out, ExactSum, parts) A(out, ExactSum, total) A(value, Folding, fold)
+KERNEL(fold_exact, Cell cell) {
+  parts[cell.j * fold.pitch + cell.i] = folded(parts + cell.j * fold.pitch, fold, cell.i);
   return no_sums();
 }
 
 /* Visits a cell for each sum. Sums: the totals, rounded. */
-KERNEL(round_exact, FOLD_TAKES) {
+#define round_exact_TAKES fold_exact_TAKES
+KERNEL(round_exact, Cell cell) {
   ExactSum sum = {0, 0, 0, 0};
-  if (i < fold.rows)
-    sum = folded(parts + i * fold.pitch, fold, 0);
-  total[i] = fold.adds ? exact_added(sum, total[i]) : sum;
-  const double value = exact_rounded(total[i]);
-#define IF_OWN(n) i == n ? value : 0,
+  if (cell.i < fold.rows)
+    sum = folded(parts + cell.i * fold.pitch, fold, 0);
+  total[cell.i] = fold.adds ? exact_added(sum, total[cell.i]) : sum;
+  const double value = exact_rounded(total[cell.i]);
+#define IF_OWN(n) cell.i == n ? value : 0,
   const Sums sums = {{EACH_SUM(9, IF_OWN)}};
 #undef IF_OWN
   return sums;

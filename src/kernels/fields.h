@@ -1,4 +1,4 @@
-/* Kernels that know nothing of A. Those with two precisions are in fields.inc and packing.inc. */
+/* Kernels that know nothing of A. Those with two precisions are in fields.inc. */
 #ifndef TEALEAF_SRC_KERNELS_FIELDS_H
 #define TEALEAF_SRC_KERNELS_FIELDS_H
 
@@ -10,40 +10,38 @@ typedef struct {
   int fields;
 } Packing;
 
-/* clang-format off */
-#define CLEAR_TAKES(A, REAL) A(out, REAL, v) A(value, float, value)
-#define COPY_TAKES(A, REAL) A(in, double, from) A(out, REAL, to) A(value, double, factor)
-#define ADD_STEP_TAKES(A, REAL) A(in, REAL, d) A(out, double, x) A(value, double, alpha)
-#define PACK_TAKES(A, REAL) A(in, Index, cells) A(in, REAL, field) A(in, REAL, other) \
-  A(out, REAL, messages) A(value, Packing, packing)
-#define UNPACK_TAKES(A, REAL) A(in, Index, cells) A(out, REAL, field) A(out, REAL, other) \
-  A(in, REAL, messages) A(value, Packing, packing)
-#define WRAP_TAKES(A, REAL) A(in, Index, from) A(in, Index, to) A(out, REAL, field) \
-  A(out, REAL, other) A(value, Packing, packing)
-#define LIST_CELLS_TAKES(A, REAL) A(out, Index, cells) A(value, Frame, list)
-#define REFRAME_TAKES(A, REAL) A(in, double, from) A(value, Frame, from_frame) A(out, double, to)
-#define TAKE_SUMS_TAKES(A, REAL) A(in, double, totals)
-#define RESCALE_TAKES(A, REAL) A(out, double, v) A(value, double, factor) A(value, double, shift)
-/* clang-format on */
+/* An integer as large as a REAL, in which any bits travel unchanged. */
+#define BITS_OF(REAL) BITS_OF_##REAL
+#define BITS_OF_float int
+#define BITS_OF_double Index
+#define BITS_OF_void void
 
-KERNEL(rescale, RESCALE_TAKES) {
-  v[HERE] = factor * v[HERE] + shift;
+/* Sum: x.y. */
+#define dot_product_TAKES(A, REAL) A(in, double, x) A(in, double, y)
+KERNEL(dot_product, Cell cell) { return sums_of(x[cell.at] * y[cell.at], 0, 0); }
+
+#define rescale_TAKES(A, REAL) A(out, double, v) A(value, double, factor) A(value, double, shift)
+KERNEL(rescale, Cell cell) {
+  v[cell.at] = factor * v[cell.at] + shift;
   return no_sums();
 }
 
 /* Copies a field whose halo has another depth. */
-KERNEL(reframe, REFRAME_TAKES) {
-  to[HERE] = from[index_in(from_frame, i, j, k)];
+#define reframe_TAKES(A, REAL) A(in, double, from) A(value, Frame, from_frame) A(out, double, to)
+KERNEL(reframe, Cell cell) {
+  to[cell.at] = from[index_in(from_frame, cell.i, cell.j, cell.k)];
   return no_sums();
 }
 
-KERNEL(list_cells, LIST_CELLS_TAKES) {
-  cells[index_in(list, i, j, k)] = HERE;
+#define list_cells_TAKES(A, REAL) A(out, Index, cells) A(value, Frame, list)
+KERNEL(list_cells, Cell cell) {
+  cells[index_in(list, cell.i, cell.j, cell.k)] = cell.at;
   return no_sums();
 }
 
 /* Visits one cell, to finish sums that a transport has left on the device. */
-KERNEL(take_sums, TAKE_SUMS_TAKES) {
+#define take_sums_TAKES(A, REAL) A(in, double, totals)
+KERNEL(take_sums, Cell cell MAYBE_UNUSED) {
 #define TOTAL(n) totals[n],
   const Sums sums = {{EACH_SUM(9, TOTAL)}};
 #undef TOTAL

@@ -15,7 +15,7 @@ enum {
   FINISH_TWO_STEPS = 64 /* the sums are those below, from which the next two iterations follow */
 };
 
-/* Products of z, its last fall s = alpha M^-1 A d, and w = image_scale M^-1 A z. The first six are
+/* Products of z, its last fall s = alpha M^-1 A d, and w = w_scale M^-1 A z. The first six are
  * weighted by M, and the rest by A. */
 enum { ZZ, ZS, SS, ZW, WS, WW, SAS, WAS, WAW };
 
@@ -52,12 +52,12 @@ CELL_FUNCTION void finish_beta(GLOBAL Scalars *s, double rz) {
   s->rz = rz;
 }
 
-CELL_FUNCTION void finish_alpha(GLOBAL Scalars *s, double curvature) {
-  s->curvature = curvature;
+CELL_FUNCTION void finish_alpha(GLOBAL Scalars *s, double dAd) {
+  s->dAd = dAd;
   s->oldest_alpha = s->older_alpha;
   s->older_alpha = s->previous_alpha;
   s->previous_alpha = s->alpha;
-  s->alpha = curvature == 0 ? 0 : s->rz / curvature;
+  s->alpha = dAd == 0 ? 0 : s->rz / dAd;
 }
 
 /* Of a w + b s. Here and below, the host and the device must round alike. */
@@ -68,7 +68,7 @@ CELL_FUNCTION double squared_norm(double a, double b, double ww, double ws, doub
 /* Fewer sums would do if the residuals were truly orthogonal, but on a hard medium that assumption
  * takes three times the iterations. */
 CELL_FUNCTION void finish_two_steps(GLOBAL Scalars *s, Sums sums) {
-  const double *m = sums.of, zaz = m[ZW] / s->image_scale;
+  const double *m = sums.of, zaz = m[ZW] / s->w_scale;
   if (s->takes_two) {
     s->iterations += 1;
     s->measure = s->rz;
@@ -76,28 +76,28 @@ CELL_FUNCTION void finish_two_steps(GLOBAL Scalars *s, Sums sums) {
   finish_test(s, above_noise(m[ZZ]));
   finish_beta(s, s->measure);
   double share = s->alpha == 0 ? 0 : s->beta / s->alpha; /* of s in the new M^-1 A d */
-  double curvature = fma(s->beta * s->beta, s->curvature, fma(2 * share, m[ZS], zaz));
-  if (!(curvature > 0)) {
+  double dAd = fma(s->beta * s->beta, s->dAd, fma(2 * share, m[ZS], zaz));
+  if (!(dAd > 0)) {
     s->beta = share = 0;
-    curvature = zaz;
+    dAd = zaz;
   }
-  finish_alpha(s, curvature);
+  finish_alpha(s, dAd);
 
   /* The first step takes t = a w + b s from z. */
-  const double a = s->alpha / s->image_scale, b = s->alpha * share;
+  const double a = s->alpha / s->w_scale, b = s->alpha * share;
   const double zt = fma(a, m[ZW], b * m[ZS]), tt = squared_norm(a, b, m[WW], m[WS], m[SS]);
-  const double zat = fma(a, m[WW], b * m[WS]) / s->image_scale;
+  const double zat = fma(a, m[WW], b * m[WS]) / s->w_scale;
   const double rz = fma(-2.0, zt, m[ZZ] + tt), beta = rz / m[ZZ];
   const double next_zaz = fma(-2.0, zat, zaz + squared_norm(a, b, m[WAW], m[WAS], m[SAS]));
-  curvature = fma(beta, fma(beta, curvature, 2 * (zt - tt) / s->alpha), next_zaz);
+  dAd = fma(beta, fma(beta, dAd, 2 * (zt - tt) / s->alpha), next_zaz);
 
   /* Without the second step, the next pass sums the residual that was only foreseen here. */
   const double noise = 1e-11;
   const bool is_sound =
-      s->alpha > 0 && rz > noise * (a * a * m[WW]) && curvature > noise * (a * a * m[WAW]);
+      s->alpha > 0 && rz > noise * (a * a * m[WW]) && dAd > noise * (a * a * m[WAW]);
   s->takes_two = s->iterations + 1 < s->limit && (is_sound ? rz >= s->target : s->target < 0);
   finish_beta(s, s->takes_two && is_sound ? rz : 0);
-  finish_alpha(s, s->takes_two && is_sound ? curvature : 0);
+  finish_alpha(s, s->takes_two && is_sound ? dAd : 0);
 }
 
 CELL_FUNCTION void record_measure(GLOBAL SolverState *state, GLOBAL const Scalars *s) {
@@ -119,12 +119,12 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
   if (flags & FINISH_ALPHA)
     finish_alpha(s, sums.of[1]);
   if (flags & FINISH_RECURRENCE) {
-    double curvature = fma(-s->beta * s->beta, s->curvature, sums.of[1]);
-    if (!(curvature > 0)) { /* rounding has eaten it: start again along z */
+    double dAd = fma(-s->beta * s->beta, s->dAd, sums.of[1]);
+    if (!(dAd > 0)) { /* rounding has eaten it: start again along z */
       s->beta = 0;
-      curvature = sums.of[1];
+      dAd = sums.of[1];
     }
-    finish_alpha(s, curvature);
+    finish_alpha(s, dAd);
   }
 }
 

@@ -28,20 +28,13 @@ typedef struct {
   Places places;
 } Graph;
 
-/* clang-format off */
-#define GRAPH_TAKES(A) A(in, int, counts) A(in, int, ends) A(in, int, rows) A(in, int, links) \
-  A(in, float, weights) A(in, float, kx) A(in, float, ky) A(in, float, kz) A(value, Places, places)
-#define GRAPH {counts, ends, rows, links, weights, kx, ky, kz, places}
-
-/* The kernels in graph_cycle.inc visit the first `nodes` of a list. Links are then nodes' numbers. */
-#define NODE_SWEEP_TAKES(A, REAL) A(in, int, rows) A(in, int, links) A(in, float, weights) \
-  A(in, float, mass) A(in, REAL, rhs) A(in, REAL, z) A(out, REAL, result) A(value, float, step) \
-  A(value, int, nodes)
-#define NODE_RESTRICT_TAKES(A, REAL) A(in, int, member_rows) A(in, int, members) A(in, REAL, residual) \
-  A(in, float, diagonal) A(out, REAL, rhs) A(out, REAL, z) A(value, float, step) A(value, int, nodes)
-#define NODE_PROLONG_TAKES(A, REAL) A(in, int, parents) A(in, REAL, coarse_z) A(out, REAL, z) \
-  A(value, int, nodes)
-/* clang-format on */
+#define GRAPH_TAKES(A)                                                                             \
+  A(in, int, counts)                                                                               \
+  A(in, int, ends)                                                                                 \
+  A(in, int, rows) A(in, int, links) A(in, float, weights) A(in, float, kx) A(in, float, ky)       \
+      A(in, float, kz) A(value, Places, places)
+#define GRAPH                                                                                      \
+  { counts, ends, rows, links, weights, kx, ky, kz, places }
 
 typedef struct {
   Triple place;

@@ -1,9 +1,15 @@
 /* The V-cycle on a level of nodes, in precision REAL. kernels.h includes this once for each
- * precision. Weights act on differences, so that no rounding of theirs can swamp a mass. */
+ * precision. The kernels visit the first `nodes` of a list, and links are by now nodes' numbers.
+ * Weights act on differences, so that no rounding of theirs can swamp a mass. */
 
 /* A weighted Jacobi step or, as the RESIDUAL variant, only the residual. */
-KERNEL(TYPED(node_sweep), NODE_SWEEP_TAKES) {
-  const Index n = HERE;
+#define node_sweep_TAKES(A, REAL)                                                                  \
+  A(in, int, rows)                                                                                 \
+  A(in, int, links)                                                                                \
+  A(in, float, weights) A(in, float, mass) A(in, REAL, rhs) A(in, REAL, z) A(out, REAL, result)    \
+      A(value, float, step) A(value, int, nodes)
+TYPED_KERNEL(node_sweep, Cell cell) {
+  const Index n = cell.at;
   if (n >= nodes)
     return no_sums();
   const REAL here = z[n];
@@ -12,13 +18,18 @@ KERNEL(TYPED(node_sweep), NODE_SWEEP_TAKES) {
     residual = REAL_FMA((REAL)weights[edge], z[links[edge]] - here, residual);
     diagonal += weights[edge];
   }
-  result[n] = variant & RESIDUAL ? residual : here + step * residual / diagonal;
+  result[n] = cell.variant & RESIDUAL ? residual : here + step * residual / diagonal;
   return no_sums();
 }
 
 /* It also takes the first step, from zero. */
-KERNEL(TYPED(node_restrict), NODE_RESTRICT_TAKES) {
-  const Index n = HERE;
+#define node_restrict_TAKES(A, REAL)                                                               \
+  A(in, int, member_rows)                                                                          \
+  A(in, int, members)                                                                              \
+  A(in, REAL, residual) A(in, float, diagonal) A(out, REAL, rhs) A(out, REAL, z)                   \
+      A(value, float, step) A(value, int, nodes)
+TYPED_KERNEL(node_restrict, Cell cell) {
+  const Index n = cell.at;
   if (n >= nodes)
     return no_sums();
   REAL total = 0;
@@ -29,9 +40,11 @@ KERNEL(TYPED(node_restrict), NODE_RESTRICT_TAKES) {
   return no_sums();
 }
 
-KERNEL(TYPED(node_prolong), NODE_PROLONG_TAKES) {
-  const Index n = HERE;
+#define node_prolong_TAKES(A, REAL)                                                                \
+  A(in, int, parents) A(in, REAL, coarse_z) A(out, REAL, z) A(value, int, nodes)
+TYPED_KERNEL(node_prolong, Cell cell) {
+  const Index n = cell.at;
   if (n < nodes)
-    z[n] = (variant & FROM_ZERO ? 0 : z[n]) + coarse_z[parents[n]];
+    z[n] = (cell.variant & FROM_ZERO ? 0 : z[n]) + coarse_z[parents[n]];
   return no_sums();
 }

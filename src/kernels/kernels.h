@@ -7,6 +7,7 @@
 #include "src/kernels/exact.h"
 #include "src/kernels/fields.h"
 #include "src/kernels/finish.h"
+#include "src/kernels/fused_cg.h"
 #include "src/kernels/level.h"
 #include "src/kernels/lists.h"
 #include "src/kernels/polynomial.h"
@@ -23,13 +24,11 @@
 #include "src/kernels/fields.inc"
 #include "src/kernels/graph_cycle.inc"
 #undef REAL
-#define REAL int
-#include "src/kernels/packing.inc"
-#undef REAL
 #undef REAL_FMA
 #undef TYPED
 
 #define REAL double
+#define REAL_IS_DOUBLE
 #define REAL_FMA FMA
 #define TYPED(name) name##_double
 #include "src/kernels/advance.inc"
@@ -38,10 +37,8 @@
 #include "src/kernels/fields.inc"
 #include "src/kernels/graph_cycle.inc"
 #undef REAL
-#define REAL Index
-#include "src/kernels/packing.inc"
-#undef REAL
 #undef REAL_FMA
+#undef REAL_IS_DOUBLE
 #undef TYPED
 
 #endif

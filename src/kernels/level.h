@@ -1,4 +1,4 @@
-/* The cells of a multigrid level, and the arguments of the kernels in coarsen.inc and cycle.inc. */
+/* The cells of a multigrid level, for the kernels in coarsen.inc and cycle.inc. */
 #ifndef TEALEAF_SRC_KERNELS_LEVEL_H
 #define TEALEAF_SRC_KERNELS_LEVEL_H
 
@@ -36,33 +36,29 @@ typedef struct {
   int axis, period, phantoms;
 } Seam;
 
-/* clang-format off */
-/* A level's coefficients are A's divided by `unit`, which keeps them in single precision's range. */
-#define LEVEL_TAKES(A, REAL) A(in, REAL, kx) A(in, REAL, ky) A(in, REAL, kz) A(in, REAL, mass) \
-  A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)
+/* A level's coefficients are A's divided by `unit`, which keeps them in single precision's range.
+ */
+#define LEVEL_TAKES(A, REAL)                                                                       \
+  A(in, REAL, kx)                                                                                  \
+  A(in, REAL, ky)                                                                                  \
+  A(in, REAL, kz) A(in, REAL, mass) A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)
 
-#define FINEST_FACES_TAKES(A, REAL) OPERATOR_TAKES(A) \
-  A(out, REAL, level_kx) A(out, REAL, level_ky) A(out, REAL, level_kz) A(value, double, factor)
-#define COARSEN_TAKES(A, REAL) A(in, REAL, fine) A(in, REAL, faces) A(out, REAL, merged) \
-  A(value, Coarsening, coarse) A(value, int, axis) A(value, Index, stride)
-#define GATHER_MASS_TAKES(A, REAL) \
-  A(out, REAL, mass) A(out, REAL, x_leak) A(out, REAL, y_leak) A(out, REAL, z_leak)
-#define SEAM_TAKES(A, REAL) A(out, REAL, faces) A(value, Seam, seam)
-#define REWRAP_TAKES(A, REAL) A(in, REAL, from) A(out, REAL, to) A(value, Periods, periods)
-#define SMOOTH_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(out, REAL, z) A(value, int, colour)
-#define RESTRICT_TAKES(A, REAL) LEVEL_TAKES(A, REAL) \
-  A(in, REAL, z) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
-#define PROLONG_TAKES(A, REAL) \
-  A(in, REAL, smoothed) A(in, REAL, coarse_z) A(out, REAL, z) A(value, Coarsening, coarse)
-#define CYCLE_SUMS_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(in, REAL, z)
-#define FINEST_SUMS_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, REAL, rhs) A(in, REAL, z)
-
-/* Fused: four half sweeps from zero, then restriction. Only the red cells need be stored. */
-#define CYCLE_DOWN_TAKES(A, REAL) LEVEL_TAKES(A, REAL) \
+/* These exist only as tuned kernels. The first: four half sweeps from zero, then restriction. Only
+ * the red cells need be stored. */
+#define cycle_down_TAKES(A, REAL)                                                                  \
+  LEVEL_TAKES(A, REAL)                                                                             \
   A(out, REAL, smoothed) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
-/* Fused: prolongation, then four half sweeps, and on the finest level cycle_sums. */
-#define CYCLE_UP_TAKES(A, REAL) LEVEL_TAKES(A, REAL) PROLONG_TAKES(A, REAL)
-/* clang-format on */
+/* Prolongation, then four half sweeps. cycle_top is for the finest level, and does cycle_sums too.
+ */
+#define cycle_up_TAKES(A, REAL) LEVEL_TAKES(A, REAL) prolong_TAKES(A, REAL)
+#define cycle_top_TAKES cycle_up_TAKES
+
+/* The index of the first fine cell of a coarse one, in one of its rows and layers. */
+CELL_FUNCTION Index first_part(Cell cell, Coarsening coarse, int row, int layer) {
+  return index_in(cell.frame, cell.i * (1 + coarse.shift.along[X]),
+                  cell.j * (1 + coarse.shift.along[Y]) + row,
+                  cell.k * (1 + coarse.shift.along[Z]) + layer);
+}
 
 CELL_FUNCTION int colour_of(int i, int j) { return (i + j) & 1; }
 

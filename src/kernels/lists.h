@@ -14,21 +14,12 @@ typedef struct {
   Index cells;
 } Chunks;
 
-/* clang-format off */
-#define CHUNK_TAKES(A, REAL) A(out, int, counts) A(out, Index, totals) A(value, Chunks, chunks) \
-  A(value, int, accumulates)
-/* A cell has `counts` things, whose numbers end before `ends`. With `rows`, each of those stands
- * for the items of its row. */
-#define ITEMS_TAKES(A, REAL) A(in, Index, cells) A(in, int, counts) A(in, int, ends) A(in, int, rows) \
-  A(out, int, offsets) A(out, Index, items) A(value, Index, cell_count) A(value, int, has_rows) \
-  A(value, int, lists)
-#define START_ROWS_TAKES(A, REAL) A(in, int, lengths) A(out, int, rows) A(value, int, count)
-/* clang-format on */
-
 /* Visits a list of chunks. It finds each one's total or, if it accumulates, takes that for the
  * total before it and turns its counts into running totals. */
-KERNEL(total_chunk, CHUNK_TAKES) {
-  const Index chunk = HERE, first = chunk * CHUNK_CELLS;
+#define total_chunk_TAKES(A, REAL)                                                                 \
+  A(out, int, counts) A(out, Index, totals) A(value, Chunks, chunks) A(value, int, accumulates)
+KERNEL(total_chunk, Cell cell) {
+  const Index chunk = cell.at, first = chunk * CHUNK_CELLS;
   if (first >= chunks.cells)
     return no_sums();
   const Box box = chunks.box;
@@ -51,16 +42,23 @@ KERNEL(total_chunk, CHUNK_TAKES) {
 }
 
 /* Visits a list. Once they have been totalled, `rows` say where each item starts. */
-KERNEL(start_rows, START_ROWS_TAKES) {
-  if (HERE < count)
-    rows[HERE + 1] = lengths[HERE];
+#define start_rows_TAKES(A, REAL) A(in, int, lengths) A(out, int, rows) A(value, int, count)
+KERNEL(start_rows, Cell cell) {
+  if (cell.at < count)
+    rows[cell.at + 1] = lengths[cell.at];
   return no_sums();
 }
 
 /* Visits a list of cells. It counts each one's items or, once the offsets have been totalled, lists
- * them. */
-KERNEL(list_items, ITEMS_TAKES) {
-  const Index n = HERE;
+ * them. A cell has `counts` things, whose numbers end before `ends`. With `rows`, each of those
+ * stands for the items of its row. */
+#define list_items_TAKES(A, REAL)                                                                  \
+  A(in, Index, cells)                                                                              \
+  A(in, int, counts)                                                                               \
+  A(in, int, ends) A(in, int, rows) A(out, int, offsets) A(out, Index, items)                      \
+      A(value, Index, cell_count) A(value, int, has_rows) A(value, int, lists)
+KERNEL(list_items, Cell cell) {
+  const Index n = cell.at;
   if (n >= cell_count)
     return no_sums();
   const int end = ends[cells[n]], first = end - counts[cells[n]];

@@ -5,7 +5,7 @@
 #ifndef TEALEAF_SRC_KERNELS_POLYNOMIAL_H
 #define TEALEAF_SRC_KERNELS_POLYNOMIAL_H
 
-#include "src/kernels/operator.h"
+#include "src/kernels/preconditioners.h"
 
 /* A halo costs far more in 3D, where a tuned kernel fuses fewer. */
 enum { MOST_FUSED_STEPS = 8, MOST_FUSED_STEPS_3D = 3 };
@@ -20,45 +20,45 @@ typedef struct {
   int count;
 } Steps;
 
-/* clang-format off */
-#define POLYNOMIAL_TAKES(A, REAL) OPERATOR_TAKES(A) \
-  A(in, double, z) A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x) \
-  A(value, Steps, steps)
-#define POLYNOMIAL_END_TAKES(A, REAL) \
-  A(in, double, r) A(in, double, z) A(in, double, d) A(out, double, x) A(value, Recurrence, step)
-#define RESIDUAL_NORMS_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, z)
-/* clang-format on */
-
-CELL_FUNCTION Star polynomial_direction(const Parameters *p, int variant, Recurrence step,
-                                        READS(double) z, READS(double) d, Index at) {
-  return star_combined(step.a, STAR(d, at), step.b, STAR(z, at));
+CELL_FUNCTION Star chebyshev_direction(Cell cell, Recurrence step, READS(double) z,
+                                       READS(double) d) {
+  return star_combined(step.a, star_of(cell, d), step.b, star_of(cell, z));
 }
 
-KERNEL(polynomial_step, POLYNOMIAL_TAKES) {
-  Index at = HERE;
-  Faces f = FACES(at);
-  Star direction = polynomial_direction(p, variant, steps.of[0], z, d, at);
-  double image = applied(f, direction);
-  x[at] += direction.centre;
-  next_z[at] = z[at] - (variant & SCALED ? image / diagonal(f) : image);
-  next_d[at] = direction.centre;
+#define cheby_step_TAKES(A, REAL)                                                                  \
+  OPERATOR_TAKES(A)                                                                                \
+  A(in, double, z)                                                                                 \
+  A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x)                 \
+      A(value, Steps, steps)
+KERNEL(cheby_step, Cell cell) {
+  const Faces f = faces_of(cell, OPERATOR);
+  const Star direction = chebyshev_direction(cell, steps.of[0], z, d);
+  const double product = applied(f, direction);
+  x[cell.at] += direction.centre;
+  next_z[cell.at] = z[cell.at] - (cell.variant & SCALED ? product / diagonal(f) : product);
+  next_d[cell.at] = direction.centre;
   return no_sums();
 }
 
-KERNEL(polynomial_block_step, POLYNOMIAL_TAKES) {
-  Block block = block_at(OPERATOR, j, BLOCK_HERE);
-  Column direction, image;
+/* Exists only as a tuned kernel: all `count` steps in one pass. */
+#define cheby_steps_TAKES cheby_step_TAKES
+
+/* A step with jac_block. */
+#define cheby_block_step_TAKES cheby_step_TAKES
+KERNEL(cheby_block_step, Cell block) {
+  const Cell first = first_of_block(block);
+  const Block faces = block_from(first, OPERATOR);
+  Column direction, product;
   UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
-    Star star =
-        polynomial_direction(p, variant, steps.of[0], z, d, BLOCK_HERE + n * p->frame.pitch);
+    const Star star = chebyshev_direction(moved(first, Y, n), steps.of[0], z, d);
     direction.row[n] = star.centre;
-    image.row[n] = applied(block.row[n], star);
+    product.row[n] = applied(faces.row[n], star);
   }
-  Column change = block_solved(block, rows_within(p, j, image));
+  const Column change = block_solved(faces, rows_within(first, product));
   UNROLLED
   for (int n = 0; n < BLOCK_ROWS; n++) {
-    Index at = BLOCK_HERE + n * p->frame.pitch;
+    const Index at = moved(first, Y, n).at;
     x[at] += direction.row[n];
     next_z[at] = z[at] - change.row[n];
     next_d[at] = direction.row[n];
@@ -67,21 +67,25 @@ KERNEL(polynomial_block_step, POLYNOMIAL_TAKES) {
 }
 
 /* The last step needs no operator. Sum: r.x. */
-KERNEL(polynomial_end, POLYNOMIAL_END_TAKES) {
-  Index at = HERE;
+#define ppcg_end_TAKES(A, REAL)                                                                    \
+  A(in, double, r) A(in, double, z) A(in, double, d) A(out, double, x) A(value, Recurrence, step)
+KERNEL(ppcg_end, Cell cell) {
+  Index at = cell.at;
   x[at] += step.a * d[at] + step.b * z[at];
   return sums_of(r[at] * x[at], 0, 0);
 }
 
 /* Sums: r.r and r.z, where r = M z. */
-KERNEL(residual_norms, RESIDUAL_NORMS_TAKES) {
-  double r = variant & SCALED ? diagonal(FACES(HERE)) * z[HERE] : z[HERE];
-  return sums_of(r * r, r * z[HERE], 0);
+#define residual_norms_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, double, z)
+KERNEL(residual_norms, Cell cell) {
+  double r = cell.variant & SCALED ? diagonal(faces_of(cell, OPERATOR)) * z[cell.at] : z[cell.at];
+  return sums_of(r * r, r * z[cell.at], 0);
 }
 
-KERNEL(block_residual_norms, RESIDUAL_NORMS_TAKES) {
-  Column given = column_at(p, z, j, BLOCK_HERE);
-  Column r = block_applied(block_at(OPERATOR, j, BLOCK_HERE), given);
+#define block_residual_norms_TAKES residual_norms_TAKES
+KERNEL(block_residual_norms, Cell block) {
+  const Cell first = first_of_block(block);
+  const Column given = column_from(first, z), r = block_applied(block_from(first, OPERATOR), given);
   return sums_of(column_dot(r, r), column_dot(r, given), 0);
 }
 

@@ -4,9 +4,6 @@
 
 #include "src/kernels/arguments.h"
 
-#define TEXTURE_TAKES(A, REAL)                                                                     \
-  A(in, double, c) A(value, double, lower) A(value, double, upper) A(value, Index, deep)
-
 /* A cell's share of Euler's characteristic of the cells above a threshold, within its plane. */
 CELL_FUNCTION int pieces_less_holes(READS(double) c, Index at, Index up, double threshold) {
   const int east = c[at + 1] > threshold, north = c[at + up] > threshold;
@@ -14,26 +11,28 @@ CELL_FUNCTION int pieces_less_holes(READS(double) c, Index at, Index up, double 
 }
 
 /* In 3D, less that of the cells which are above it in the next plane too. */
-CELL_FUNCTION int euler_share(READS(double) c, Index at, Index up, Index deep, double threshold) {
-#define BOTH(at) ((c[at] > threshold) & (c[(at) + deep] > threshold))
+CELL_FUNCTION int euler_share(READS(double) c, Index at, Index up, Index plane, double threshold) {
+#define BOTH(at) ((c[at] > threshold) & (c[(at) + plane] > threshold))
   const int east = BOTH(at + 1), north = BOTH(at + up);
   const int shared = BOTH(at) * (1 - east - north + (east & north & BOTH(at + up + 1)));
 #undef BOTH
-  return pieces_less_holes(c, at, up, threshold) - (deep != 0) * shared;
+  return pieces_less_holes(c, at, up, threshold) - (plane != 0) * shared;
 }
 
 CELL_FUNCTION int crosses(double here, double next, double lower, double upper) {
   return (next > 0) & (((here > lower) != (next > lower)) | ((here > upper) != (next > upper)));
 }
 
-/* `deep` is 0 in 2D. Sums: the characteristic at each threshold, and the faces that cross either.
+/* `plane` is 0 in 2D. Sums: the characteristic at each threshold, and the faces that cross either.
  */
-KERNEL(measure_texture, TEXTURE_TAKES) {
-  const Index at = HERE, up = p->frame.pitch;
-  return sums_of(euler_share(c, at, up, deep, lower), euler_share(c, at, up, deep, upper),
+#define measure_texture_TAKES(A, REAL)                                                             \
+  A(in, double, c) A(value, double, lower) A(value, double, upper) A(value, Index, plane)
+KERNEL(measure_texture, Cell cell) {
+  const Index at = cell.at, up = cell.frame.pitch;
+  return sums_of(euler_share(c, at, up, plane, lower), euler_share(c, at, up, plane, upper),
                  crosses(c[at], c[at + 1], lower, upper) +
                      crosses(c[at], c[at + up], lower, upper) +
-                     crosses(c[at], c[at + deep], lower, upper));
+                     crosses(c[at], c[at + plane], lower, upper));
 }
 
 #endif

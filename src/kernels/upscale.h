@@ -25,38 +25,26 @@ typedef struct {
   float side[AXES]; /* of a finest cell; 0 along an axis that has no probe */
 } Metric;
 
-/* clang-format off */
-#define PROBES_TAKES(A, kind, name) A(kind, float, name##_x) A(kind, float, name##_y) \
-  A(kind, float, name##_z)
-#define PROBES_OF(name, n) \
-  probes_at(metric, name##_x, name##_y, name##_z, n)
+#define PROBES_TAKES(A, kind, name)                                                                \
+  A(kind, float, name##_x) A(kind, float, name##_y) A(kind, float, name##_z)
+#define PROBES_OF(name, n) probes_at(metric, name##_x, name##_y, name##_z, n)
 
-#define RELAX_TAKES(A, REAL) GRAPH_TAKES(A) A(in, float, probe) \
-  A(out, float, relaxed) A(value, int, which) A(value, float, step)
-#define COARSE_PLACES_TAKES(A) A(value, Blocks, blocks) A(in, int, coarse_counts) A(in, int, coarse_ends)
-#define MERGING_TAKES(A) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(in, int, labels) \
-  A(value, Metric, metric) PROBES_TAKES(A, in, probe) A(out, int, member_rows) A(out, int, draft_rows)
-#define TALLY_TAKES(A, REAL) MERGING_TAKES(A) PROBES_TAKES(A, out, mean) A(out, float, heft) \
-  A(in, float, capacity) A(out, float, coarse_capacity)
-/* A draft has room for every edge that leaves an aggregate. Its sums are long enough to be the same
- * in any order, as they must be at an edge's two ends. */
-#define DRAFT_TAKES(A, REAL) MERGING_TAKES(A) PROBES_TAKES(A, in, mean) A(in, float, heft) \
-  A(in, float, leak) A(value, int, has_leaks) A(out, float, coarse_leak) A(out, int, listed) A(out, int, members) A(out, int, degrees) \
-  A(out, int, draft_links) A(out, double, draft_weights)
-#define COPY_ROWS_TAKES(A, REAL) A(in, int, draft_rows) A(in, int, draft_links) A(in, double, draft_weights) \
-  A(in, int, rows) A(out, int, links) A(out, float, weights) A(value, int, nodes)
-#define WEIGH_TAKES(A, REAL) A(in, int, rows) A(in, float, weights) A(in, float, capacity) A(in, float, leak) \
-  A(out, float, mass) A(out, float, diagonal) A(out, int, is_stiff) A(value, int, nodes)
-#define PARENTS_TAKES(A, REAL) GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(out, int, labels) \
-  A(value, int, no_parent)
-#define RESOLVE_TAKES(A, REAL) GRAPH_TAKES(A) A(out, int, resolved)
-/* clang-format on */
+#define COARSE_PLACES_TAKES(A)                                                                     \
+  A(value, Blocks, blocks) A(in, int, coarse_counts) A(in, int, coarse_ends)
+#define MERGING_TAKES(A)                                                                           \
+  GRAPH_TAKES(A)                                                                                   \
+  COARSE_PLACES_TAKES(A)                                                                           \
+  A(in, int, labels) A(value, Metric, metric) PROBES_TAKES(A, in, probe) A(out, int, member_rows)  \
+      A(out, int, draft_rows)
 
 /* A weighted Jacobi step for one probe. */
-KERNEL(relax_probe, RELAX_TAKES) {
+#define relax_probe_TAKES(A, REAL)                                                                 \
+  GRAPH_TAKES(A)                                                                                   \
+  A(in, float, probe) A(out, float, relaxed) A(value, int, which) A(value, float, step)
+KERNEL(relax_probe, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  const int position = which == X ? i : which == Y ? j : k;
-  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+  const int position = which == X ? cell.i : which == Y ? cell.j : cell.k;
+  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
     const float here = probe[node.number];
     float diagonal = 0, inflow = 0;
     FOR_EACH_EDGE(g, node, edge) {
@@ -123,9 +111,13 @@ CELL_FUNCTION void add_to_mean(WRITES(float) mean, int n, float share, float val
 
 /* Visits blocks. Counts each aggregate's members and their edges, and finds its capacity and its
  * probes, in which a member weighs as much as its edges do. */
-KERNEL(tally_aggregates, TALLY_TAKES) {
+#define tally_aggregates_TAKES(A, REAL)                                                            \
+  MERGING_TAKES(A)                                                                                 \
+  PROBES_TAKES(A, out, mean)                                                                       \
+  A(out, float, heft) A(in, float, capacity) A(out, float, coarse_capacity)
+KERNEL(tally_aggregates, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  const Triple block = triple_of(i, j, k), start = start_of(g, blocks.shift, block);
+  const Triple block = triple_of(cell.i, cell.j, cell.k), start = start_of(g, blocks.shift, block);
   const Box around = places_in(&g->places, blocks.shift, block, 1);
   FOR_EACH_PLACE(around, place) FOR_EACH_NODE(g, place, node) {
     const Node own = aggregate_of(g, blocks.shift, labels, node);
@@ -181,10 +173,18 @@ CELL_FUNCTION float leak_from_centre(double leak, double inside, double rest) {
   return (float)(inside > 0 ? leak / (1 + 1.7 * rest * rest * leak / inside) : leak);
 }
 
-/* Visits blocks. Lists each aggregate's members, and drafts its row. */
-KERNEL(draft_aggregates, DRAFT_TAKES) {
+/* Visits blocks. Lists each aggregate's members, and drafts its row. A draft has room for every
+ * edge that leaves the aggregate. Its weights are doubles, so that an edge's two ends find the same
+ * sum in any order. */
+#define draft_aggregates_TAKES(A, REAL)                                                            \
+  MERGING_TAKES(A)                                                                                 \
+  PROBES_TAKES(A, in, mean)                                                                        \
+  A(in, float, heft) A(in, float, leak) A(value, int, has_leaks) A(out, float, coarse_leak)        \
+      A(out, int, listed) A(out, int, members) A(out, int, degrees) A(out, int, draft_links)       \
+          A(out, double, draft_weights)
+KERNEL(draft_aggregates, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  const Triple block = triple_of(i, j, k), start = start_of(g, blocks.shift, block);
+  const Triple block = triple_of(cell.i, cell.j, cell.k), start = start_of(g, blocks.shift, block);
   const Box around = places_in(&g->places, blocks.shift, block, 1);
   FOR_EACH_PLACE(around, place) FOR_EACH_NODE(g, place, node) {
     const Node own = aggregate_of(g, blocks.shift, labels, node);
@@ -225,8 +225,13 @@ KERNEL(draft_aggregates, DRAFT_TAKES) {
 }
 
 /* These two visit a list of nodes. One that another rank has drafted has no draft here. */
-KERNEL(copy_rows, COPY_ROWS_TAKES) {
-  const Index n = HERE;
+#define copy_rows_TAKES(A, REAL)                                                                   \
+  A(in, int, draft_rows)                                                                           \
+  A(in, int, draft_links)                                                                          \
+  A(in, double, draft_weights) A(in, int, rows) A(out, int, links) A(out, float, weights)          \
+      A(value, int, nodes)
+KERNEL(copy_rows, Cell cell) {
+  const Index n = cell.at;
   if (n >= nodes || draft_rows[n] == draft_rows[n + 1])
     return no_sums();
   for (int edge = rows[n], entry = draft_rows[n]; edge < rows[n + 1]; edge++, entry++) {
@@ -237,8 +242,13 @@ KERNEL(copy_rows, COPY_ROWS_TAKES) {
 }
 
 /* Sweeps alone solve a level on which no node is stiff. */
-KERNEL(weigh_nodes, WEIGH_TAKES) {
-  const Index n = HERE;
+#define weigh_nodes_TAKES(A, REAL)                                                                 \
+  A(in, int, rows)                                                                                 \
+  A(in, float, weights)                                                                            \
+  A(in, float, capacity) A(in, float, leak) A(out, float, mass) A(out, float, diagonal)            \
+      A(out, int, is_stiff) A(value, int, nodes)
+KERNEL(weigh_nodes, Cell cell) {
+  const Index n = cell.at;
   if (n >= nodes)
     return no_sums();
   float edges = 0;
@@ -251,18 +261,21 @@ KERNEL(weigh_nodes, WEIGH_TAKES) {
 }
 
 /* Once a level has been coarsened, these two turn its labels and links into this rank's numbers. */
-KERNEL(find_parents, PARENTS_TAKES) {
+#define find_parents_TAKES(A, REAL)                                                                \
+  GRAPH_TAKES(A) COARSE_PLACES_TAKES(A) A(out, int, labels) A(value, int, no_parent)
+KERNEL(find_parents, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  FOR_EACH_NODE(g, triple_of(i, j, k), node) {
+  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
     const Node aggregate = aggregate_of(g, blocks.shift, labels, node);
     labels[node.number] = aggregate.number == NO_SLOT ? no_parent : COARSE_NODE(aggregate);
   }
   return no_sums();
 }
 
-KERNEL(resolve_links, RESOLVE_TAKES) {
+#define resolve_links_TAKES(A, REAL) GRAPH_TAKES(A) A(out, int, resolved)
+KERNEL(resolve_links, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  FOR_EACH_NODE(g, triple_of(i, j, k), node)
+  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node)
   for (int edge = rows[node.number]; edge < rows[node.number + 1]; edge++)
     resolved[edge] = node_linked(g, node.place, resolved[edge]).number;
   return no_sums();

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "src/kernels/list.h"
+#include "src/kernels/copies.h"
 #include "src/models/request.h"
 
 #ifdef __cplusplus
@@ -19,6 +19,8 @@ typedef void *Buffer;
 typedef struct {
   KernelId kernel;
   Parameters parameters;
+  CopyId copy;                          /* of the kernel, for the variant in the parameters */
+  int sum_count;                        /* that the copy returns */
   Index cells;                          /* that it works on: the box's, or more */
   Buffer solver_state;                  /* holds one SolverState */
   char arguments[sizeof(AnyArguments)]; /* the kernel's own structure, such as jacobi_arguments */
@@ -65,7 +67,7 @@ typedef struct Model {
   void (*upload)(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes);
   void (*download)(Backend *backend, void *to, Buffer from, size_t offset, size_t bytes);
 
-  /* If the scalars say RUNNING: calls the kernel for each cell of the box, adds its sums up in a
+  /* If the scalars say RUNNING: calls the copy for each cell of the box, adds its sums up in a
    * fixed order, and, if it has any, passes them to finish_if_running(). It may return before that
    * is done. */
   Launcher launch;
@@ -79,8 +81,8 @@ typedef struct Model {
   /* Makes host memory quick to copy to and from, or ordinary again if `bytes` is 0. */
   void (*pin)(Backend *backend, void *memory, size_t bytes);
 
-  /* A hand-tuned launch to use instead of launch(), or NULL if the kernel has none. */
-  Launcher (*tuned)(KernelId kernel);
+  /* A hand-tuned launch to use instead of launch(), or NULL if that copy has none. */
+  Launcher (*tuned)(CopyId copy);
 
   /* An upload or a download that does not wait for the launches, and runs beside them. With
    * streams, it is on the side one. */
@@ -95,7 +97,7 @@ typedef struct Model {
   bool (*holds_on_chip)(Backend *backend, Box box);
 
   /* How many steps a launch of a cheby_steps kernel should take at most. By default, all it can. */
-  int (*most_fused_steps)(Backend *backend, KernelId kernel);
+  int (*most_fused_steps)(Backend *backend, CopyId copy);
 } Model;
 
 /* `--model auto` considers a model only if it exports one of these too, as tealeaf_auto_offer. It
@@ -123,7 +125,7 @@ MODEL_EXPORT extern const AutoOffer tealeaf_auto_offer;
 #define REPORT_FAULT(backend, ...)                                                                 \
   (void)(*(backend)->fault || snprintf((backend)->fault, sizeof(backend)->fault, __VA_ARGS__))
 
-/* Declares `arguments` for a launch of kernel `name`. */
+/* Declares `arguments` for a launch of the copy `name`. */
 #define ARGUMENTS_FROM(launch, name)                                                               \
   name##_arguments arguments;                                                                      \
   __builtin_memcpy(&arguments, (launch)->arguments, sizeof arguments)

@@ -118,7 +118,7 @@ def test_no_tuned_kernel_escapes_comparison(tmp_path, model):
             ppcg = {"tl_use_ppcg": True, "tl_ch_cg_presteps": 10, "tl_ch_cg_epslim": 1e9}
             compare(problem, "cheby_steps", 1e-11, 11, **ppcg, **chosen)
         if "3d" not in operator and model[1] != "omp":
-            compare(problem, "cg_pass_block", 1e-12, 5, tl_preconditioner_type="jac_block")
+            compare(problem, "cg_block_pass", 1e-12, 5, tl_preconditioner_type="jac_block")
         for precision, tolerance in ("single", 1e-5), ("double", 1e-11):
             settings = {"tl_use_multigrid": True, "tl_multigrid_precision": precision}
             compare(problem, "cycle_top", tolerance, 3, tl_multigrid_levels="blocks", **settings)
@@ -154,7 +154,7 @@ def test_so_is_its_pass_with_blocks(tmp_path, model, operator, cells, ranks):
     arguments = "--fixed-iterations", 5
     settings = {"tl_preconditioner_type": "jac_block"}
     assert_tuned_is_portable(
-        tmp_path, model, problem, arguments, 1e-12, "cg_pass_block", ranks, **settings
+        tmp_path, model, problem, arguments, 1e-12, "cg_block_pass", ranks, **settings
     )
 
 

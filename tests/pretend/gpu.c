@@ -96,15 +96,15 @@ static void launch_portable(Backend *backend, const Launch *launch) {
   launch_by(host->launch, backend, launch);
 }
 
-static int most_fused_steps(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED KernelId kernel) {
+static int most_fused_steps(MAYBE_UNUSED Backend *backend, MAYBE_UNUSED CopyId copy) {
   return fused_steps;
 }
 
 static void launch_tuned(Backend *backend, const Launch *launch) {
-  launch_by(host->tuned(launch->kernel), backend, launch);
+  launch_by(host->tuned(launch->copy), backend, launch);
 }
 
-static Launcher tuned(KernelId kernel) { return host->tuned(kernel) ? launch_tuned : NULL; }
+static Launcher tuned(CopyId copy) { return host->tuned(copy) ? launch_tuned : NULL; }
 
 static bool is_idle(MAYBE_UNUSED Backend *backend) { return queue_advance(); }
 

@@ -53,9 +53,8 @@ static Sums apply(const Grid *grid, double *field, const Hierarchy *hierarchy, d
   const double unit = hierarchy->unit;
   const Sums sums = device_scalars(grid->context).sums;
   field_clear(grid, DOUBLES, field);
-  device_launch(grid->context,
-                LAUNCH(grid, TYPED_KERNEL(add_step, hierarchy->element), ADD_STEP_TAKES,
-                       .d = hierarchy->levels[0].z, .x = field, .alpha = 1 / unit));
+  device_launch(grid->context, LAUNCH(grid, add_step, hierarchy->element,
+                                      .d = hierarchy->levels[0].z, .x = field, .alpha = 1 / unit));
   field_read(grid, field, tile, values);
   memset(vector, 0, box_cells(mesh) * sizeof *values);
   copy_box(vector, mesh, values, tile, tile);
@@ -105,8 +104,10 @@ int main(int argc, char **argv) {
   }
   timing_close(&context);
   context.profile->level = 0;
-  const KernelId fused = system.a.kernels->cycle_down[hierarchy->element];
-  if (strcmp(argv[2], "tuned") == 0 && profile_entry(context.profile, (int)fused)->calls == 0)
+  if (strcmp(argv[2], "tuned") == 0 &&
+      profile_entry(context.profile,
+                    (int)kernel_copy(KERNEL_cycle_down, hierarchy_variant(hierarchy)))
+              ->calls == 0)
     fail(&context, TEALEAF_FAILED, "no tuned kernel ran");
   fclose(input);
   fclose(output);

@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
 
   launch_overlapped(&grid, halo_create(&grid, &layout, DEPTH, WITH_CORNERS),
                     (Cargo){DOUBLES, field, NULL}, DEPTH,
-                    LAUNCH(&grid, KERNEL_imbalance, IMBALANCE_TAKES, .b = field, .x = zeros), 0);
+                    LAUNCH(&grid, imbalance, 0, .b = field, .x = zeros), 0);
   const double total = device_scalars(&context).sums.of[0];
   check(&grid, field, counts);
   transfer_now(transfer_create(&gathered, (Route){&layout, &fewer, DEPTH, WITH_CORNERS}),

@@ -13,9 +13,10 @@ int main(int argc, char **argv) {
   context.device = model_try(&context, argv[1], request).device;
   if (!context.device)
     return TEALEAF_FAILED;
-  for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
-    if (device_has_tuned(&context, kernel))
-      puts(activity_name(kernel));
+  const Model *model = context.device->backend.model;
+  for (int copy = 0; model->tuned && copy < COPY_COUNT; copy++)
+    if (model->tuned(copy))
+      puts(activity_name(copy));
   release_since(&context, NULL);
   return 0;
 }

@@ -52,12 +52,12 @@ static void finish_groups(MAYBE_UNUSED const Backend *backend, double *partial, 
     if (sum_count > 0)                                                                             \
       finish_groups(backend, partial, groups, sum_count, launch->parameters.finish, state);        \
   }
-KERNELS(DIRECTIVE_LAUNCHER)
+COPIES(DIRECTIVE_LAUNCHER)
 
 #define DIRECTIVE_ENTRY(name, ...) directive_##name,
 static void directive_launch(Backend *backend, const Launch *launch) {
-  static const Launcher launchers[] = {KERNELS(DIRECTIVE_ENTRY)};
-  launchers[launch->kernel](backend, launch);
+  static const Launcher launchers[] = {COPIES(DIRECTIVE_ENTRY)};
+  launchers[launch->copy](backend, launch);
 }
 
 /* A region has ended when its directive returns. */

@@ -41,12 +41,12 @@ static void fold_sums(MAYBE_UNUSED Backend *backend, double *partial, Index pitc
     if (sum_count > 0)                                                                             \
       fold_sums(backend, partial, count, sum_count, launch->parameters.finish, state);             \
   }
-KERNELS(FLAT_LAUNCHER)
+COPIES(FLAT_LAUNCHER)
 
 #define FLAT_ENTRY(name, ...) flat_##name,
 static void flat_launch(Backend *backend, const Launch *launch) {
-  static const Launcher launchers[] = {KERNELS(FLAT_ENTRY)};
-  launchers[launch->kernel](backend, launch);
+  static const Launcher launchers[] = {COPIES(FLAT_ENTRY)};
+  launchers[launch->copy](backend, launch);
 }
 
 #endif

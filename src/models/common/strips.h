@@ -4,7 +4,7 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_STRIPS_H
 #define TEALEAF_SRC_MODELS_COMMON_STRIPS_H
 
-#include "src/kernels/list.h"
+#include "src/kernels/copies.h"
 
 /* Work items in a group, on a GPU. */
 enum { GROUP_SIZE = 128 };
@@ -32,7 +32,7 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
 }
 
 /* Defines visit_NAME(), which runs kernel NAME on strip n and returns its sums. */
-#define VISIT_FUNCTION(name, sum_count, bytes, function, variant, TAKES, REAL)                     \
+#define VISIT_FUNCTION(name, sum_count, TAKES, REAL, ...)                                          \
   CELL_FUNCTION Sums visit_##name(const Parameters *p, Strips strips,                              \
                                   GLOBAL const SolverState *state, bool on_gpu,                    \
                                   Index n TAKES(AS_PARAMETER, REAL)) {                             \
@@ -44,14 +44,14 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
       return sums;                                                                                 \
     if (on_gpu) {                                                                                  \
       for (int i = strip.lo[X], j = strip.lo[Y]; j < strip.hi[Y]; j++)                             \
-        sums = sums_added(sums, function(p, s, i, j, k, variant TAKES(BY_NAME, REAL)));            \
+        sums = sums_added(sums, name##_on_cell(p, s, i, j, k TAKES(BY_NAME, REAL)));               \
       return sums;                                                                                 \
     }                                                                                              \
     const int j = strip.lo[Y], start = strip.lo[X], end = strip.hi[X];                             \
-    SUM_ALONG_ROW(sum_count, start, end, function(p, s, i, j, k, variant TAKES(BY_NAME, REAL)))    \
+    SUM_ALONG_ROW(sum_count, start, end, name##_on_cell(p, s, i, j, k TAKES(BY_NAME, REAL)))       \
     return sums;                                                                                   \
   }
-KERNELS(VISIT_FUNCTION)
+COPIES(VISIT_FUNCTION)
 
 /* Partial sums lie in `sum_count` rows of `pitch` numbers. */
 CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_count, Index n,

@@ -6,7 +6,7 @@
 
 /* Defines NAME_work, work_for_NAME() and strip_NAME(). No store can change a private copy, so it
  * stays in registers. */
-#define WORK_FUNCTIONS(name, sum_count, bytes, function, variant, TAKES, REAL)                     \
+#define WORK_FUNCTIONS(name, sum_count, TAKES, REAL, ...)                                          \
   typedef struct {                                                                                 \
     Parameters parameters;                                                                         \
     Strips strips;                                                                                 \
@@ -25,6 +25,6 @@
     const name##_arguments arguments = work->arguments;                                            \
     return visit_##name(&parameters, work->strips, state, on_gpu, n TAKES(FROM_ARGUMENTS, REAL));  \
   }
-KERNELS(WORK_FUNCTIONS)
+COPIES(WORK_FUNCTIONS)
 
 #endif

@@ -6,6 +6,7 @@
 #include "src/models/cuda/choose_gpu.cuh"
 #include "src/models/cuda/reduce.cuh"
 #include "src/models/cuda/streams.cuh"
+#include "src/models/cuda/tuned.cuh"
 
 namespace {
 
@@ -40,7 +41,7 @@ struct Bands {
   }
 };
 
-#define PORTABLE_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                    \
+#define PORTABLE_KERNEL(name, sum_count, TAKES, REAL, ...)                                         \
   __global__ void __launch_bounds__(THREADS)                                                       \
       portable_##name(Common common, name##_arguments arguments) {                                 \
     await_earlier_kernels();                                                                       \
@@ -59,20 +60,29 @@ struct Bands {
     Sums sums = no_sums();                                                                         \
     if (i >= p->box.lo[X] && i < p->box.hi[X])                                                     \
       for (int j = first; j < min(first + rows, p->box.hi[Y]); j++)                                \
-        sums = sums_added(sums, function(p, s, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL)));     \
+        sums = sums_added(sums, name##_on_cell(p, s, i, j, k TAKES(FROM_ARGUMENTS, REAL)));        \
     finish_grid<sum_count, THREADS>(common, sums);                                                 \
   }
-KERNELS(PORTABLE_KERNEL)
+COPIES(PORTABLE_KERNEL)
 
 #define PORTABLE_ENTRY(name, ...) (const void *)portable_##name,
-const void *const PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
+const void *const PORTABLE[] = {COPIES(PORTABLE_ENTRY)};
 
 void launch(Backend *backend, const Launch *launch) {
   const Box box = launch->parameters.box;
   const int rows = (int)std::clamp<int64_t>(box_cells(box) / CELLS_PER_ROW, 1, MOST_ROWS);
   const Bands bands(box, rows);
-  enqueue(backend, PORTABLE[launch->kernel], *launch,
+  enqueue(backend, PORTABLE[launch->copy], *launch,
           {(int64_t)bands.across * bands.up * box_side(box, Z), THREADS, rows});
+}
+
+Launcher tuned_launcher(CopyId copy) {
+  for (auto launcher_in_file :
+       {cg_launcher, cg_blocks_launcher, cg_two_steps_launcher, cg_resident_launcher,
+        polynomial_launcher, cycle_launcher, cycle_3d_launcher})
+    if (const Launcher launcher = launcher_in_file(copy))
+      return launcher;
+  return nullptr;
 }
 
 bool make_room_for_sums(Backend *backend, int64_t blocks) {

@@ -15,12 +15,14 @@ NVCC_ARCH_FLAGS = $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code
 nvcc_flags = -std=c++$(1) -O3 -I. --threads 0 $(NVCC_ARCH_FLAGS) -Xcompiler -fPIC,-fvisibility=hidden,-Wall \
   $(if $(WERROR),-Werror all-warnings)
 
+GPU_TUNED_SOURCES := $(patsubst %,src/models/cuda/%.cu,polynomial cg_two_steps cycle_3d cycle cg cg_blocks)
 # The hip model has the same objects: $(call add_gpu_objects,MODEL,WHAT STOPS CONTRACTION,WHAT ALLOWS IT)
 add_gpu_objects = \
   $(call add_object,$(1),src/models/cuda/model.cu,$(2)) \
-  $(call add_object,$(1),src/models/cuda/tuned.cu,$(3))
+  $(foreach source,$(GPU_TUNED_SOURCES),$(call add_object,$(1),$(source),$(3)))
 
 MODELS += cuda
 cuda_MISSING := $(NVCC_MISSING)
 cuda_COMMAND = $(NVCC) $(call nvcc_flags,17)
 $(call add_gpu_objects,cuda,--fmad=false)
+$(call add_object,cuda,src/models/cuda/cg_resident.cu)

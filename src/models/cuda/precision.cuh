@@ -10,8 +10,8 @@ template <> struct Precision<float> {
   using Two = float2;
   using Four = float4;
   using Advance = mg_advance_float_arguments;
-  using Down = cycle_down_arguments;
-  using Up = cycle_up_arguments;
+  using Down = cycle_down_float_arguments;
+  using Up = cycle_up_float_arguments;
   static __device__ __forceinline__ float quotient(float a, float b) { return __fdividef(a, b); }
   static __device__ __forceinline__ float cells_in(Spans spans, int variant, int i, int j, int k) {
     return cells_in_float(spans, variant, i, j, k);

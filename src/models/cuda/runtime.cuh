@@ -78,8 +78,4 @@ bool fits_in_registers(Backend *backend, const void *kernel, int threads);
 
 size_t resident_bytes(Backend *backend); /* the most; 0 if the GPU cannot run such blocks */
 
-Launcher tuned_launcher(KernelId kernel);
-bool holds_on_chip(Backend *backend, Box box);
-int most_fused_steps(Backend *backend, KernelId kernel);
-
 #endif

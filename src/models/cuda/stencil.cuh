@@ -16,8 +16,8 @@ __device__ __forceinline__ Coefficients load_coefficients(const Strip<REACH, VAR
     return {strip.load(a.c, layer), {}, {}, {}, {}};
   return {{},
           strip.load(a.kx, layer),
-          VARIANT & DEEP ? strip.load(a.ky, layer) : Pair{},
-          strip.load(VARIANT & DEEP ? a.kz : a.ky, layer - 1),
+          VARIANT & THREE_D ? strip.load(a.ky, layer) : Pair{},
+          strip.load(VARIANT & THREE_D ? a.kz : a.ky, layer - 1),
           strip.load(a.mass, layer)};
 }
 
@@ -33,7 +33,8 @@ template <int VARIANT> struct LayerOperator {
   template <typename Strip> __device__ __forceinline__ Pair outflow(Strip &strip, Pair v) const {
     const Pair flow = east * (v - Strip::east_of(v)), along_x = flow - Strip::west_of(flow);
     const Beside near = strip.beside(v);
-    return VARIANT & DEEP ? along_x + south * (v - near.south) + north * (v - near.north) : along_x;
+    return VARIANT & THREE_D ? along_x + south * (v - near.south) + north * (v - near.north)
+                             : along_x;
   }
 
   /* Adds the layer's share of v.Av, but for its back faces. */
@@ -41,13 +42,13 @@ template <int VARIANT> struct LayerOperator {
   __device__ __forceinline__ Pair plus_energy(Pair total, Strip &strip, Pair v) const {
     const Pair across = v - Strip::east_of(v), up = v - strip.beside(v).north;
     const Pair flat = total + times_mass(v) * v + east * across * across;
-    return VARIANT & DEEP ? flat + north * up * up : flat;
+    return VARIANT & THREE_D ? flat + north * up * up : flat;
   }
 
   template <typename Strip>
   __device__ __forceinline__ Pair diagonal(const Strip &, const LayerOperator &next) const {
     Pair faces = east + Strip::west_of(east) + back + next.back;
-    faces = VARIANT & DEEP ? faces + south + north : faces;
+    faces = VARIANT & THREE_D ? faces + south + north : faces;
     return VARIANT & STORED ? mass + faces : Pair{1 + fabs(faces.left), 1 + fabs(faces.right)};
   }
 };

@@ -40,15 +40,15 @@ struct Beside {
 };
 
 /* In 3D, more threads would waste less on the margin, but have too few registers each. */
-template <int VARIANT> constexpr int STRIP_THREADS = (VARIANT & DEEP) != 0 ? 384 : 128;
+template <int VARIANT> constexpr int STRIP_THREADS = (VARIANT & THREE_D) != 0 ? 384 : 128;
 
 /* A kernel's results depend on cells up to REACH away. */
 template <int REACH, int VARIANT> struct Strip {
-  static constexpr bool IS_DEEP = VARIANT & DEEP;
-  static constexpr int AXIS = IS_DEEP ? Z : Y, THREADS = STRIP_THREADS<VARIANT>;
-  static constexpr int WIDTH = IS_DEEP ? 16 : LANES, GROUPS = THREADS / WIDTH;
+  static constexpr bool IS_3D = VARIANT & THREE_D;
+  static constexpr int AXIS = IS_3D ? Z : Y, THREADS = STRIP_THREADS<VARIANT>;
+  static constexpr int WIDTH = IS_3D ? 16 : LANES, GROUPS = THREADS / WIDTH;
   static constexpr int MARGIN = (REACH + 1) / 2 * 2, COLUMNS = 2 * (WIDTH - MARGIN);
-  static constexpr int BLOCK_COLUMNS = IS_DEEP ? COLUMNS : COLUMNS * GROUPS;
+  static constexpr int BLOCK_COLUMNS = IS_3D ? COLUMNS : COLUMNS * GROUPS;
   static constexpr int BLOCK_ROWS = GROUPS - 2 * REACH; /* in 3D */
 
   /* Stores then fill whole sectors of 32 bytes. */
@@ -57,7 +57,7 @@ template <int REACH, int VARIANT> struct Strip {
     return (box.hi[X] - first_column(box) + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS;
   }
   static __host__ __device__ int blocks_up(Box box) {
-    return IS_DEEP ? (box.hi[Y] - box.lo[Y] + BLOCK_ROWS - 1) / BLOCK_ROWS : 1;
+    return IS_3D ? (box.hi[Y] - box.lo[Y] + BLOCK_ROWS - 1) / BLOCK_ROWS : 1;
   }
 
   int first, end;      /* the layers that it stores, which are the same throughout a block */
@@ -72,16 +72,16 @@ template <int REACH, int VARIANT> struct Strip {
     const unsigned across = blocks_across(p.box), up = blocks_up(p.box), block = blockIdx.x;
     const int offset = 2 * (int)(threadIdx.x % WIDTH) - MARGIN, group = (int)(threadIdx.x / WIDTH);
     x = first_column(p.box) + (int)(block % across) * BLOCK_COLUMNS + offset +
-        (IS_DEEP ? 0 : group * COLUMNS);
+        (IS_3D ? 0 : group * COLUMNS);
     y = p.box.lo[Y] + (int)(block / across % up) * BLOCK_ROWS + group - REACH;
     const bool is_inner =
         offset >= 0 && offset < COLUMNS &&
         // NOLINTNEXTLINE(misc-redundant-expression): it is only in 2D, which ignores it
-        (!IS_DEEP || (group >= REACH && group < GROUPS - REACH && y < p.box.hi[Y]));
+        (!IS_3D || (group >= REACH && group < GROUPS - REACH && y < p.box.hi[Y]));
     stores_left = is_inner && x >= p.box.lo[X] && x < p.box.hi[X];
     stores_right = is_inner && x + 1 >= p.box.lo[X] && x + 1 < p.box.hi[X];
     column = index_in(p.frame, min(max(x, p.extent.lo[X]), p.extent.hi[X] - 2),
-                      IS_DEEP ? min(max(y, p.extent.lo[Y]), p.extent.hi[Y] - 1) : 0, 0);
+                      IS_3D ? min(max(y, p.extent.lo[Y]), p.extent.hi[Y] - 1) : 0, 0);
     stride = stride_along(p.frame, AXIS);
     lowest = p.extent.lo[AXIS];
     highest = p.extent.hi[AXIS] - 1;
@@ -99,7 +99,7 @@ template <int REACH, int VARIANT> struct Strip {
 
   /* In 3D, for the whole block at once. The buffers take turns, so one barrier serves. */
   __device__ __forceinline__ Beside beside(Pair v) {
-    if constexpr (IS_DEEP) {
+    if constexpr (IS_3D) {
       __shared__ Pair buffers[2][THREADS];
       Pair *values = buffers[exchanges++ & 1];
       values[threadIdx.x] = v;
@@ -118,7 +118,7 @@ template <int REACH, int VARIANT> struct Strip {
 
   template <typename Two>
   __device__ __forceinline__ Two load_as(const void *field, int layer) const {
-    return at<Two>(field, IS_DEEP ? min(max(layer, lowest), highest) : layer);
+    return at<Two>(field, IS_3D ? min(max(layer, lowest), highest) : layer);
   }
 
   __device__ __forceinline__ Pair load(const double *field, int layer) const {
@@ -128,7 +128,7 @@ template <int REACH, int VARIANT> struct Strip {
 
   /* Given the layer that is being loaded. Stored faces keep memory busy enough without it. */
   __device__ __forceinline__ void prefetch(const double *field, int layer) const {
-    constexpr int AHEAD = IS_DEEP ? 2 : 1;
+    constexpr int AHEAD = IS_3D ? 2 : 1;
     if (!(VARIANT & STORED) && owns(layer + AHEAD))
       prefetch_to_cache(&at<double2>(field, layer + AHEAD));
   }
@@ -157,7 +157,7 @@ template <int REACH, int VARIANT> struct Strip {
   __device__ __forceinline__ Cells own_cells(Box counted) const {
     return Cells{stores_left && x >= counted.lo[X] && x < counted.hi[X],
                  stores_right && x + 1 >= counted.lo[X] && x + 1 < counted.hi[X]} &&
-           (!IS_DEEP || (y >= counted.lo[Y] && y < counted.hi[Y]));
+           (!IS_3D || (y >= counted.lo[Y] && y < counted.hi[Y]));
   }
 
   __device__ __forceinline__ double own_total(Pair sums, Box counted) const {
@@ -193,7 +193,7 @@ void march(Backend *backend, const Launch *launch, int most_rows, int row_group 
   const int64_t across = (int64_t)Shape::blocks_across(box) * Shape::blocks_up(box);
   const int height = box_side(box, Shape::AXIS);
   int layers;
-  if (Shape::IS_DEEP) {
+  if (Shape::IS_3D) {
     layers = layers_for_planes(across, height, wave, 2 * REACH + 2, 1);
   } else {
     const int64_t waves = (across * divide_up(height, most_rows) + wave - 1) / wave;

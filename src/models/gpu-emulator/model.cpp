@@ -19,7 +19,7 @@ template <typename Arguments> void call_kernel() {
 
 hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t,
                            hipStream_t) {
-  static const std::map<const void *, void (*)()> PORTABLE_CALLERS = {KERNELS(CALLER_OF)};
+  static const std::map<const void *, void (*)()> PORTABLE_CALLERS = {COPIES(CALLER_OF)};
   launched_kernel = kernel;
   launched_arguments = arguments;
   /* A tuned kernel's type is not known here. Its arguments are too large for registers, so it finds

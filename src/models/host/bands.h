@@ -19,9 +19,9 @@ static inline const Scalars *scalars_of(const Launch *launch) {
 }
 
 /* Bands meet at even rows and planes, so that no coarse cell is split between threads. */
-void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, bool has_sums);
+void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel);
 
 void host_launch_portable(Backend *backend, const Launch *launch);
-Launcher host_tuned_launcher(KernelId kernel);
+Launcher host_tuned_launcher(CopyId copy);
 
 #endif

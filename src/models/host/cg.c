@@ -66,7 +66,7 @@ INLINE Doubles newest_z(const Turn *t, Row row, Index behind, Index at, Index ah
   const VectorStar d = vector_star(f->a.variant, f->d + at, f->a.pitch, DOUBLES_AT(f->d + behind),
                                    DOUBLES_AT(f->d + ahead));
   return (d.centre - t->previous_beta * DOUBLES_AT(f->older_d + at)) -
-         t->previous_alpha * preconditioned_image(vector_faces(&f->a, behind, at, ahead), d);
+         t->previous_alpha * preconditioned_product(vector_faces(&f->a, behind, at, ahead), d);
 }
 
 INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, bool owns_all) {
@@ -86,7 +86,7 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, b
   const VectorStar directions = vector_star(variant, last_direction, scratch_pitch(piece),
                                             DOUBLES_AT(older_direction), direction);
   const Doubles new_z = DOUBLES_AT(KEEPS_Z(variant) ? f->z + behind : held_z) -
-                        t->alpha * preconditioned_image(faces, directions);
+                        t->alpha * preconditioned_product(faces, directions);
 
   if (owns_all || (row.is_owned && t->owns[OLDEST])) {
     /* The energy takes nothing from behind, so any cells may stand for those. */
@@ -154,30 +154,21 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
 }
 
 SPECIALISED Sums pass_over(const Launch *launch, Band band, int variant) {
-  const Cut cut = {.is_deep = variant & DEEP,
-                   .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
+  const Cut cut = {.is_3d = variant & THREE_D,
+                   .most_columns = variant & THREE_D ? MOST_COLUMNS_3D : MOST_COLUMNS,
                    .most_rows = MOST_ROWS,
                    .lanes = DOUBLE_LANES,
                    .before = 1,
                    .after = 2,
                    .slots = SLOTS};
-  Sums sums = no_sums();
-  for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut);)
-    sums = sums_added(sums, march(launch, band, &piece, variant));
+  Sums sums;
+  for (int n = 0; n <= SLABS; n++) {
+    const Band part = part_of(band, fields_of(launch, variant).counted, n);
+    sums = no_sums();
+    for (Piece piece = {0}; next_piece(&piece, launch, part.box, cut);)
+      sums = sums_added(sums, march(launch, part, &piece, variant));
+  }
   return sums;
 }
 
-FOR_EACH_OPERATOR(PASSES, pass_over, 0);
-FOR_EACH_OPERATOR(SCALED_PASSES, pass_over, SCALED);
-FOR_EACH_OPERATOR(UPDATING_PASSES, pass_over, UPDATES_X);
-FOR_EACH_OPERATOR(SCALED_UPDATING_PASSES, pass_over, SCALED | UPDATES_X);
-
-Sums host_cg_pass(const Launch *launch, Band band) {
-  static const BandKernel *const TABLES[] = {[0] = PASSES,
-                                             [SCALED] = SCALED_PASSES,
-                                             [UPDATES_X] = UPDATING_PASSES,
-                                             [SCALED | UPDATES_X] = SCALED_UPDATING_PASSES};
-  const int variant = host_variant_of(launch);
-  const BandKernel pass = TABLES[variant & (SCALED | UPDATES_X)][OPERATOR_NUMBER(variant)];
-  return sum_only_over(fields_of(launch, variant).counted, pass, launch, band);
-}
+ONE_PASS_COPIES(DEFINE_COPY, pass_over)

@@ -58,14 +58,14 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, b
   const VectorStar last = vector_star(variant, f->d + AT(0), t->a.pitch, DOUBLES_AT(f->d + AT(1)),
                                       DOUBLES_AT(f->d + ahead));
   const Doubles old_z = (last.centre - s->older_beta * DOUBLES_AT(f->older_d + AT(0))) -
-                        s->older_alpha * preconditioned_image(FACES_ON(0), last);
+                        s->older_alpha * preconditioned_product(FACES_ON(0), last);
 
   const VectorStar first = take(t, piece, row, i, FIRST, old_z + s->previous_beta * last.centre);
   const Doubles middle_z = (first.centre - s->previous_beta * last.behind) -
-                           s->previous_alpha * preconditioned_image(FACES_ON(1), first);
+                           s->previous_alpha * preconditioned_product(FACES_ON(1), first);
 
   const VectorStar second = take(t, piece, row, i, SECOND, middle_z + s->beta * first.centre);
-  const Doubles newest_fall = s->alpha * preconditioned_image(FACES_ON(2), second);
+  const Doubles newest_fall = s->alpha * preconditioned_product(FACES_ON(2), second);
   if (OWNS(1)) {
     store_doubles(piece, row, i, is_edge, t->streams, f->next_older_d + AT(1), first.centre);
     store_doubles(piece, row, i, is_edge, t->streams, f->next_d + AT(1), second.ahead);
@@ -81,7 +81,7 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, b
   const VectorFaces faces = FACES_ON(3);
   const VectorStar z =
       take(t, piece, row, i, NEW_Z, (second.centre - s->beta * first.behind) - newest_fall);
-  const Doubles w = s->image_scale * preconditioned_image(faces, z);
+  const Doubles w = s->w_scale * preconditioned_product(faces, z);
   const Doubles fall = DOUBLES_AT(held(piece, row, FALL + t->parity, i));
   if (OWNS(3)) {
     const Doubles weight = variant & SCALED ? vector_diagonal(faces) : (Doubles){0} + 1;
@@ -142,25 +142,15 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
 SPECIALISED Sums pass_over(const Launch *launch, Band band, int variant) {
   const Cut cut = {
       .most_columns = MOST_COLUMNS, .lanes = DOUBLE_LANES, .before = 3, .after = 4, .slots = SLOTS};
-  Sums sums = no_sums();
-  for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut);)
-    sums = sums_added(sums, march(launch, band, &piece, variant));
+  ARGUMENTS_FROM(launch, cg_two_steps);
+  Sums sums;
+  for (int n = 0; n <= SLABS; n++) {
+    const Band part = part_of(band, arguments.counted, n);
+    sums = no_sums();
+    for (Piece piece = {0}; next_piece(&piece, launch, part.box, cut);)
+      sums = sums_added(sums, march(launch, part, &piece, variant));
+  }
   return sums;
 }
 
-FOR_EACH_FLAT_OPERATOR(PASSES, pass_over, 0);
-FOR_EACH_FLAT_OPERATOR(SCALED_PASSES, pass_over, SCALED);
-FOR_EACH_FLAT_OPERATOR(UPDATING_PASSES, pass_over, UPDATES_X);
-FOR_EACH_FLAT_OPERATOR(SCALED_UPDATING_PASSES, pass_over, SCALED | UPDATES_X);
-
-Sums host_cg_two_steps(const Launch *launch, Band band) {
-  static const BandKernel *const TABLES[] = {[0] = PASSES,
-                                             [SCALED] = SCALED_PASSES,
-                                             [UPDATES_X] = UPDATING_PASSES,
-                                             [SCALED | UPDATES_X] = SCALED_UPDATING_PASSES};
-  const int variant = host_variant_of(launch);
-  ARGUMENTS_FROM(launch, cg_two_steps);
-  return sum_only_over(arguments.counted,
-                       TABLES[variant & (SCALED | UPDATES_X)][OPERATOR_NUMBER(variant)], launch,
-                       band);
-}
+CG_VARIANTS_IN_2D(DEFINE_COPY, cg_two_steps, 0, pass_over)

@@ -10,8 +10,8 @@
 enum { LANES = VECTOR_BYTES / sizeof(Real), STAGES = HALF_SWEEPS };
 enum { MOST_COLUMNS = 8192 / sizeof(Real), MOST_COLUMNS_3D = 1024 / sizeof(Real), MOST_ROWS = 64 };
 
-typedef ARGUMENTS_OF(CYCLE_DOWN_TAKES, Real) down_arguments;
-typedef ARGUMENTS_OF(CYCLE_UP_TAKES, Real) up_arguments;
+typedef ARGUMENTS_OF(cycle_down_TAKES, Real) down_arguments;
+typedef ARGUMENTS_OF(cycle_up_TAKES, Real) up_arguments;
 
 /* Each stage keeps the last two layers that it was given. Only the first row's X_SPANS is used. */
 enum { X_SPANS, EXCHANGED, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
@@ -28,7 +28,7 @@ typedef struct {
 
 #define LEVEL_WITH(result)                                                                         \
   {                                                                                                \
-    variant, arguments.kx, arguments.ky, variant &DEEP ? arguments.kz : arguments.ky,              \
+    variant, arguments.kx, arguments.ky, variant &THREE_D ? arguments.kz : arguments.ky,           \
         arguments.mass, arguments.rhs, arguments.smoothed, arguments.spans, result                 \
   }
 
@@ -55,7 +55,7 @@ typedef struct {
 } Around;
 
 typedef struct {
-  bool is_deep;
+  bool is_3d;
   Around faces;
   Reals mass, rhs;
 } Equation;
@@ -66,18 +66,18 @@ typedef struct {
   Reals centre;
 } Given;
 
-INLINE Index cell_at(const Turn *t, int lag, Index i) { return t->start[lag] + t->row.offset + i; }
+INLINE Index index_at(const Turn *t, int lag, Index i) { return t->start[lag] + t->row.offset + i; }
 
 INLINE Real *held(const Turn *t, int slot) { return slot_of(t->piece, t->row, slot); }
 
 INLINE Equation equation_at(const Turn *t, int lag, Index i) {
   const Level *level = &t->level;
-  const bool is_deep = level->variant & DEEP;
-  const Index at = cell_at(t, lag, i), up = is_deep ? t->piece->pitch : 0;
-  const Index behind = lag == 0 ? t->behind_newest + t->row.offset + i : cell_at(t, lag + 1, i);
-  const Real span = is_deep ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
+  const bool is_3d = level->variant & THREE_D;
+  const Index at = index_at(t, lag, i), up = is_3d ? t->piece->pitch : 0;
+  const Index behind = lag == 0 ? t->behind_newest + t->row.offset + i : index_at(t, lag + 1, i);
+  const Real span = is_3d ? t->layer_span[lag] * t->row_span : t->layer_span[lag];
   return (Equation){
-      is_deep,
+      is_3d,
       {REALS_AT(level->east + at - 1), REALS_AT(level->east + at), REALS_AT(level->north + at - up),
        REALS_AT(level->north + at), REALS_AT(level->ahead + behind), REALS_AT(level->ahead + at)},
       level->variant & STORED ? REALS_AT(level->mass + at) : span * REALS_AT(t->x_spans + i),
@@ -87,7 +87,7 @@ INLINE Equation equation_at(const Turn *t, int lag, Index i) {
 /* Of the faces and v. The cell ahead comes last, since it alone waits for the stage before. */
 INLINE Reals plus_products(Reals sum, Equation e, Around v) {
   sum = sum + e.faces.west * v.west + e.faces.east * v.east;
-  if (e.is_deep)
+  if (e.is_3d)
     sum = sum + e.faces.south * v.south + e.faces.north * v.north;
   return sum + e.faces.behind * v.behind + e.faces.ahead * v.ahead;
 }
@@ -104,7 +104,7 @@ INLINE Around squares(Around v) {
 
 INLINE Reals diagonal_of(Equation e) {
   const Reals sum = (e.mass + e.faces.west + e.faces.east) + (e.faces.behind + e.faces.ahead);
-  return e.is_deep ? sum + (e.faces.south + e.faces.north) : sum;
+  return e.is_3d ? sum + (e.faces.south + e.faces.north) : sum;
 }
 
 /* With a reciprocal, the division need not wait for the stage before. */
@@ -114,7 +114,7 @@ INLINE Reals relaxed(Equation e, Around z) {
 
 /* Gives a stage its newest layer, and returns what lies around the layer behind that. */
 INLINE Given give(const Turn *t, int stage, Index i, Reals ahead) {
-  const Index up = t->level.variant & DEEP ? scratch_pitch(t->piece) : 0;
+  const Index up = t->level.variant & THREE_D ? scratch_pitch(t->piece) : 0;
   Real *middle = held(t, STAGE_SLOTS + 2 * stage + t->parity) + i;
   Real *oldest = held(t, STAGE_SLOTS + 2 * stage + !t->parity) + i;
   Given given = {{REALS_AT(middle - 1), REALS_AT(middle + 1), REALS_AT(middle - up),
@@ -146,7 +146,7 @@ INLINE void prefetch_equation(const Turn *t, Index at) {
   PREFETCH_NEXT_ROW(t->row, t->level.east + at);
   PREFETCH_NEXT_ROW(t->row, t->level.ahead + at);
   PREFETCH_NEXT_ROW(t->row, t->level.rhs + at);
-  if (t->level.variant & DEEP)
+  if (t->level.variant & THREE_D)
     PREFETCH_NEXT_ROW(t->row, t->level.north + at);
   if (t->level.variant & STORED)
     PREFETCH_NEXT_ROW(t->row, t->level.mass + at);
@@ -154,7 +154,7 @@ INLINE void prefetch_equation(const Turn *t, Index at) {
 
 /* The first half sweep needs no neighbours, which leaves the last stage for the residual. */
 INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
-  prefetch_equation(t, cell_at(t, 0, i));
+  prefetch_equation(t, index_at(t, 0, i));
   Equation first = equation_at(t, 0, i);
   Given reds, blacks = run_stages(t, i, first.rhs / diagonal_of(first), &reds);
   if (!t->owns_result)
@@ -162,13 +162,13 @@ INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
   Equation e = equation_at(t, STAGES, i);
   Reals z = reds.around.behind;
   Reals residual = e.rhs - plus_products(e.mass * z, e, differences(z, blacks.around));
-  store_reals(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
+  store_reals(t->piece, i, is_edge, t->level.result + index_at(t, STAGES, i), z);
   REALS_AT(held(t, EXCHANGED) + i) = MASKED(t->is_red, residual);
 }
 
 INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
-  const Real *smoothed = t->level.smoothed + cell_at(t, 0, i);
-  prefetch_equation(t, cell_at(t, 0, i));
+  const Real *smoothed = t->level.smoothed + index_at(t, 0, i);
+  prefetch_equation(t, index_at(t, 0, i));
   PREFETCH_NEXT_ROW(t->row, smoothed);
   Reals corrected = REALS_AT(smoothed) + REALS_AT(held(t, EXCHANGED) + i);
   Given reds, blacks = run_stages(t, i, corrected, &reds);
@@ -182,14 +182,14 @@ INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
     t->rz += OWN(t->piece, i, is_edge, e.rhs * z);
     t->z_energy += OWN(t->piece, i, is_edge, own + MASKED(t->is_red, faces));
   }
-  store_reals(t->piece, i, is_edge, t->level.result + cell_at(t, STAGES, i), z);
+  store_reals(t->piece, i, is_edge, t->level.result + index_at(t, STAGES, i), z);
 }
 
 /* ---- Moving on ---- */
 
 INLINE Cut cut_for(int variant) {
-  return (Cut){.is_deep = variant & DEEP,
-               .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
+  return (Cut){.is_3d = variant & THREE_D,
+               .most_columns = variant & THREE_D ? MOST_COLUMNS_3D : MOST_COLUMNS,
                .most_rows = MOST_ROWS,
                .lanes = LANES,
                .before = STAGES,
@@ -210,7 +210,7 @@ INLINE int first_visited_layer(const Piece *piece) {
 
 INLINE void enter_layer(Turn *t, int layer) {
   const int lowest = first_visited_layer(t->piece);
-  const Span span = t->level.spans.along[t->level.variant & DEEP ? Z : Y];
+  const Span span = t->level.spans.along[t->level.variant & THREE_D ? Z : Y];
   for (int lag = 0; lag <= STAGES + 1; lag++)
     t->start[lag] = layer_start(t->piece, max_int(layer - lag, lowest));
   t->behind_newest = layer_start(t->piece, layer - 1);
@@ -240,8 +240,7 @@ typedef struct {
 INLINE Stretch stretch_of(const Turn *t, int layer, int margin) {
   const Piece *piece = t->piece;
   return (Stretch){piece->box.lo[X] - margin, piece->box.hi[X] + margin,
-                   piece->cut.is_deep ? t->row.j : layer, piece->cut.is_deep ? layer : 0,
-                   piece->first};
+                   piece->cut.is_3d ? t->row.j : layer, piece->cut.is_3d ? layer : 0, piece->first};
 }
 
 /* Adds it to those of the coarse `cells` that it lies in. Their first row starts them afresh. */
@@ -304,8 +303,8 @@ SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
 SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, up);
   const Level level = LEVEL_WITH(arguments.z);
-  const bool has_sums = host_has_sums(launch);
-  const int layer_shift = arguments.coarse.shift.along[variant & DEEP ? Z : Y];
+  const bool has_sums = launch->sum_count > 0;
+  const int layer_shift = arguments.coarse.shift.along[variant & THREE_D ? Z : Y];
   double rz = 0, z_energy = 0;
   for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut_for(variant));) {
     const int lowest = first_visited_layer(&piece);
@@ -329,15 +328,4 @@ SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
     }
   }
   return sums_of(rz, variant & STORED ? arguments.unit * z_energy : z_energy, 0);
-}
-
-FOR_EACH_OPERATOR(WAYS_DOWN, go_down, 0);
-FOR_EACH_OPERATOR(WAYS_UP, go_up, 0);
-
-Sums NAMED(host_cycle_down)(const Launch *launch, Band band) {
-  return WAYS_DOWN[OPERATOR_NUMBER(host_variant_of(launch))](launch, band);
-}
-
-Sums NAMED(host_cycle_up)(const Launch *launch, Band band) {
-  return WAYS_UP[OPERATOR_NUMBER(host_variant_of(launch))](launch, band);
 }

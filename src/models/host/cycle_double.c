@@ -2,6 +2,8 @@
 
 typedef double Real;
 typedef Doubles Reals;
-#define NAMED(name) name##_double
 
 #include "src/models/host/cycle.inc"
+
+OPERATORS(DEFINE_COPY, cycle_down_double, 0, go_down)
+OPERATORS(DEFINE_COPY, cycle_up_double, 0, go_up)

@@ -2,6 +2,8 @@
 
 typedef float Real;
 typedef Floats Reals;
-#define NAMED(name) name##_float
 
 #include "src/models/host/cycle.inc"
+
+OPERATORS(DEFINE_COPY, cycle_down_float, 0, go_down)
+OPERATORS(DEFINE_COPY, cycle_up_float, 0, go_up)

@@ -71,7 +71,7 @@ static void run_band(const Launch *launch, BandKernel kernel, Worker *worker, in
   worker->sums = box_is_empty(band.box) ? no_sums() : run_without_subnormals(launch, kernel, band);
 }
 
-void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, bool has_sums) {
+void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel) {
   SolverState *state = launch->solver_state;
   if (state->scalars.progress != RUNNING)
     return;
@@ -84,7 +84,7 @@ void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel, boo
 #endif
   for (int n = 0; n < bands; n++)
     run_band(launch, kernel, &workers[n], n, bands);
-  if (!has_sums)
+  if (launch->sum_count == 0)
     return;
   Sums sums = no_sums();
   for (int n = 0; n < bands; n++)

@@ -11,7 +11,7 @@
 /* What a kernel asks of its pieces. The limits keep its recent layers in the cache. In 3D that
  * may be the last-level one, which costs less than the margins of smaller pieces would. */
 typedef struct {
-  bool is_deep;
+  bool is_3d;
   int most_columns, most_rows; /* the second only in 3D */
   int lanes;
   int before, after; /* the margins that it visits around the box */
@@ -47,7 +47,7 @@ INLINE Box box_after(Box last, Box band, Cut cut) {
   if (box_is_empty(box))
     return box;
   box.hi[X] = end_of_part(box.lo[X], box.hi[X], cut.most_columns, ALIGNED_COLUMNS);
-  if (cut.is_deep)
+  if (cut.is_3d)
     box.hi[Y] = end_of_part(box.lo[Y], box.hi[Y], cut.most_rows, 2);
   return box;
 }
@@ -56,12 +56,12 @@ INLINE Box box_after(Box last, Box band, Cut cut) {
 INLINE bool next_piece(Piece *piece, const Launch *launch, Box band, Cut cut) {
   const Box box = box_after(piece->box, band, cut), extent = launch->parameters.extent;
   const Frame frame = launch->parameters.frame;
-  const int axis = cut.is_deep ? Z : Y, first = round_down(box.lo[X] - cut.before, cut.lanes);
+  const int axis = cut.is_3d ? Z : Y, first = round_down(box.lo[X] - cut.before, cut.lanes);
   /* A line that is only partly streamed costs far more than one that is not streamed at all. */
   const int whole = max_int(cut.lanes, LINE_DOUBLES);
   /* A visit reads the rows on either side. Those that this leaves out lie outside the mesh. */
-  const int first_row = cut.is_deep ? max_int(box.lo[Y] - cut.before, extent.lo[Y] + 1) : 0;
-  const int end_row = cut.is_deep ? min_int(box.hi[Y] + cut.after, extent.hi[Y] - 1) : 1;
+  const int first_row = cut.is_3d ? max_int(box.lo[Y] - cut.before, extent.lo[Y] + 1) : 0;
+  const int end_row = cut.is_3d ? min_int(box.hi[Y] + cut.after, extent.hi[Y] - 1) : 1;
   *piece = (Piece){.cut = cut,
                    .box = box,
                    .first = first,
@@ -114,7 +114,7 @@ INLINE Index scratch_pitch(const Piece *piece) {
 
 /* Returns the first row's. There is room to read one cell beyond the piece on any side. */
 INLINE char *cleared_scratch(const Piece *piece, Band band) {
-  const int border = piece->cut.is_deep ? piece->cut.slots : 0;
+  const int border = piece->cut.is_3d ? piece->cut.slots : 0;
   const int used = LINE + (piece->end - piece->first) * (VECTOR_BYTES / piece->cut.lanes) + LINE;
   char *memory = band.scratch;
   for (int n = 0; n < piece->rows * piece->cut.slots + 2 * border; n++)
@@ -135,7 +135,7 @@ typedef struct {
 INLINE Row row_of(const Piece *piece, char *scratch, int number) {
   const int j = piece->first_row + number;
   const Index offset = number * piece->pitch;
-  return (Row){j, !piece->cut.is_deep || (j >= piece->box.lo[Y] && j < piece->box.hi[Y]), offset,
+  return (Row){j, !piece->cut.is_3d || (j >= piece->box.lo[Y] && j < piece->box.hi[Y]), offset,
                number + 1 < piece->rows ? piece->pitch : piece->stride - offset,
                scratch + slot_bytes(piece) * piece->cut.slots * number};
 }

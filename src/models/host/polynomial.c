@@ -23,13 +23,13 @@ typedef struct {
 } Turn;
 
 INLINE int most_steps(int variant) {
-  return variant & DEEP ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+  return variant & THREE_D ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
 }
 
 /* z - M^-1 A d, in the order that waits least for the stage before. */
 INLINE Doubles reduced(Doubles z, VectorFaces f, VectorStar d) {
   if (f.variant & SCALED)
-    return z - preconditioned_image(f, d);
+    return z - preconditioned_product(f, d);
   return (z - applied_so_far(f, d)) - f.ahead * (d.centre - d.ahead);
 }
 
@@ -101,8 +101,8 @@ INLINE void march(const Launch *launch, Band band, const Piece *piece, int varia
 }
 
 SPECIALISED Sums take_steps(const Launch *launch, Band band, int variant, int steps) {
-  const Cut cut = {.is_deep = variant & DEEP,
-                   .most_columns = variant & DEEP ? MOST_COLUMNS_3D : MOST_COLUMNS,
+  const Cut cut = {.is_3d = variant & THREE_D,
+                   .most_columns = variant & THREE_D ? MOST_COLUMNS_3D : MOST_COLUMNS,
                    .most_rows = MOST_ROWS,
                    .lanes = DOUBLE_LANES,
                    .before = steps,
@@ -122,7 +122,7 @@ SPECIALISED Sums take_steps(const Launch *launch, Band band, int variant, int st
 INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
   _Static_assert(MOST_FUSED_STEPS == 8, "each number of steps needs its case");
   ARGUMENTS_FROM(launch, cheby_steps);
-  if (variant & (DEEP | STORED))
+  if (variant & (THREE_D | STORED))
     return take_steps(launch, band, variant, arguments.steps.count);
   switch (arguments.steps.count) {
     CASE_OF(1) CASE_OF(2) CASE_OF(3) CASE_OF(4) CASE_OF(5) CASE_OF(6) CASE_OF(7) CASE_OF(8)
@@ -130,10 +130,4 @@ INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
   return no_sums();
 }
 
-FOR_EACH_OPERATOR(PASSES, pass_over, 0);
-FOR_EACH_OPERATOR(SCALED_PASSES, pass_over, SCALED);
-
-Sums host_cheby_steps(const Launch *launch, Band band) {
-  const int variant = host_variant_of(launch);
-  return (variant & SCALED ? SCALED_PASSES : PASSES)[OPERATOR_NUMBER(variant)](launch, band);
-}
+PRECONDITIONERS(DEFINE_COPY, cheby_steps, 0, pass_over)

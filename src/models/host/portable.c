@@ -2,7 +2,7 @@
 #include "src/models/host/bands.h"
 
 /* Summing each row apart keeps the rounding error of large meshes small. */
-#define PORTABLE_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                    \
+#define PORTABLE_KERNEL(name, sum_count, TAKES, REAL, ...)                                         \
   static Sums portable_##name(const Launch *launch, Band band) {                                   \
     ARGUMENTS_FROM(launch, name);                                                                  \
     const Parameters parameters = launch->parameters;                                              \
@@ -11,24 +11,21 @@
     Sums sums = no_sums();                                                                         \
     for (int j = band.box.lo[Y]; j < band.box.hi[Y]; j++)                                          \
       SUM_ALONG_ROW(sum_count, start, end,                                                         \
-                    function(&parameters, &scalars, i, j, k, variant TAKES(FROM_ARGUMENTS, REAL))) \
+                    name##_on_cell(&parameters, &scalars, i, j, k TAKES(FROM_ARGUMENTS, REAL)))    \
     return sums;                                                                                   \
   }
-KERNELS(PORTABLE_KERNEL)
+COPIES(PORTABLE_KERNEL)
 
-#define PORTABLE_ENTRY(name, sums, ...) {portable_##name, sums > 0},
-static const struct {
-  BandKernel on_first_plane;
-  bool has_sums;
-} PORTABLE[] = {KERNELS(PORTABLE_ENTRY)};
+#define PORTABLE_ENTRY(name, ...) portable_##name,
+static const BandKernel ON_FIRST_PLANE[] = {COPIES(PORTABLE_ENTRY)};
 
 static Sums run_each_plane(const Launch *launch, Band band) {
   Sums sums = no_sums();
   for (Band plane = band; plane.box.lo[Z] < band.box.hi[Z]; plane.box.lo[Z]++)
-    sums = sums_added(sums, PORTABLE[launch->kernel].on_first_plane(launch, plane));
+    sums = sums_added(sums, ON_FIRST_PLANE[launch->copy](launch, plane));
   return sums;
 }
 
 void host_launch_portable(Backend *backend, const Launch *launch) {
-  run_in_bands(backend, launch, run_each_plane, PORTABLE[launch->kernel].has_sums);
+  run_in_bands(backend, launch, run_each_plane);
 }

@@ -6,40 +6,35 @@
 
 /* Whether one-pass CG is cg_pass, and not cg_lean. The lean one saves a field by applying A twice,
  * which in 3D takes a core longer than the field takes to move. */
-#define KEEPS_Z(variant) (((variant)&DEEP) != 0)
+#define KEEPS_Z(variant) (((variant)&THREE_D) != 0)
 
-Sums host_cg_pass(const Launch *launch, Band band);
-Sums host_cg_two_steps(const Launch *launch, Band band);
-Sums host_cheby_steps(const Launch *launch, Band band);
-Sums host_cycle_down_float(const Launch *launch, Band band);
-Sums host_cycle_up_float(const Launch *launch, Band band);
-Sums host_cycle_down_double(const Launch *launch, Band band);
-Sums host_cycle_up_double(const Launch *launch, Band band);
+/* clang-format off */
+#define ONE_PASS_COPIES(V, ...) \
+  CG_VARIANTS_IN_2D(V, cg_lean, 0, __VA_ARGS__) CG_VARIANTS_IN_2D(V, cg_pass_3d, THREE_D, __VA_ARGS__)
 
-/* Runs a kernel on all of a band, but drops the sums of the cells that are not `counted`. */
-Sums sum_only_over(Box counted, BandKernel kernel, const Launch *launch, Band band);
+#define TUNED_COPIES(V, ...) \
+  ONE_PASS_COPIES(V, __VA_ARGS__) \
+  CG_VARIANTS_IN_2D(V, cg_two_steps, 0, __VA_ARGS__) \
+  PRECONDITIONERS(V, cheby_steps, 0, __VA_ARGS__) \
+  OPERATORS(V, cycle_down_float, 0, __VA_ARGS__) OPERATORS(V, cycle_down_double, 0, __VA_ARGS__) \
+  OPERATORS(V, cycle_up_float, 0, __VA_ARGS__) OPERATORS(V, cycle_up_double, 0, __VA_ARGS__)
+/* clang-format on */
 
-/* What the list says of a kernel. */
-int host_variant_of(const Launch *launch);
-bool host_has_sums(const Launch *launch);
+#define DECLARE_COPY(name, ...) Sums tuned_##name(const Launch *launch, Band band);
+TUNED_COPIES(DECLARE_COPY, )
 
-/* A function that is compiled anew for each caller's constants. */
+/* A copy is a SPECIALISED function with a constant variant, from which the compiler drops what that
+ * variant does not need. */
 #define SPECIALISED static inline ALWAYS_INLINE
+#define DEFINE_COPY(name, variant, function)                                                       \
+  Sums tuned_##name(const Launch *launch, Band band) { return function(launch, band, variant); }
 
-#define OPERATOR_NUMBER(variant) (((variant)&DEEP ? 1 : 0) + ((variant)&STORED ? 2 : 0))
-#define INSTANCE_OF(table, function, flags, OP, V, ...)                                            \
-  static Sums table##_for##OP(const Launch *launch, Band band) {                                   \
-    return function(launch, band, (V) | (flags));                                                  \
-  }
-#define INSTANCE_ENTRY(table, OP, V, ...) [OPERATOR_NUMBER(V)] = table##_for##OP,
-
-/* Compiles `function` for each operator, with a constant variant that lets the compiler drop what
- * it does not need. OPERATOR_NUMBER indexes the table. */
-#define FOR_EACH_OPERATOR(table, function, flags) FOR_EACH_OF(OPERATORS, table, function, flags)
-#define FOR_EACH_FLAT_OPERATOR(table, function, flags)                                             \
-  FOR_EACH_OF(FLAT_OPERATORS, table, function, flags)
-#define FOR_EACH_OF(LIST, table, function, flags)                                                  \
-  LIST(INSTANCE_OF, table, function, flags)                                                        \
-  static const BandKernel table[] = {LIST(INSTANCE_ENTRY, table)}
+/* For a kernel that sums only the `counted` cells of a band: it visits parts 0 to SLABS, and keeps
+ * the sums of the last. */
+static inline Band part_of(Band band, Box counted, int part) {
+  return (Band){part < SLABS ? slab_around(band.box, counted, part)
+                             : box_overlap(band.box, counted),
+                band.scratch};
+}
 
 #endif

@@ -14,9 +14,9 @@ typedef struct {
 
 #define VECTOR_OPERATOR(arguments, variant, pitch)                                                 \
   ((VectorOperator){variant, (arguments).c, (arguments).mass, (arguments).kx, (arguments).ky,      \
-                    (variant)&DEEP ? (arguments).kz : (arguments).ky,                              \
+                    (variant)&THREE_D ? (arguments).kz : (arguments).ky,                           \
                     (arguments).weights.along[X], (arguments).weights.along[Y],                    \
-                    (arguments).weights.along[(variant)&DEEP ? Z : Y], pitch})
+                    (arguments).weights.along[(variant)&THREE_D ? Z : Y], pitch})
 
 typedef struct {
   int variant;
@@ -30,7 +30,7 @@ typedef struct {
 /* The compiler drops the loads of whatever is not used. */
 INLINE VectorStar vector_star(int variant, const double *v, Index pitch, Doubles behind,
                               Doubles ahead) {
-  const Index up = variant & DEEP ? pitch : 0;
+  const Index up = variant & THREE_D ? pitch : 0;
   return (VectorStar){DOUBLES_AT(v),
                       DOUBLES_AT(v - 1),
                       DOUBLES_AT(v + 1),
@@ -42,7 +42,7 @@ INLINE VectorStar vector_star(int variant, const double *v, Index pitch, Doubles
 
 /* `behind` and `ahead` are the same cells in the layers on either side. */
 INLINE VectorFaces vector_faces(const VectorOperator *a, Index behind, Index at, Index ahead) {
-  const Index up = a->variant & DEEP ? a->pitch : 0;
+  const Index up = a->variant & THREE_D ? a->pitch : 0;
   if (a->variant & STORED)
     return (VectorFaces){a->variant,
                          DOUBLES_AT(a->mass + at),
@@ -73,13 +73,13 @@ INLINE void prefetch_faces(const VectorOperator *a, Row row, Index at, Index ahe
   PREFETCH_NEXT_ROW(row, a->mass + at);
   PREFETCH_NEXT_ROW(row, a->east + at);
   PREFETCH_NEXT_ROW(row, a->ahead + at);
-  if (a->variant & DEEP)
+  if (a->variant & THREE_D)
     PREFETCH_NEXT_ROW(row, a->north + at);
 }
 
 INLINE Doubles vector_diagonal(VectorFaces f) {
   Doubles faces = f.west + f.east;
-  if (f.variant & DEEP)
+  if (f.variant & THREE_D)
     faces += f.south + f.north;
   return f.mass + (Doubles)((DoubleBits)(faces + f.behind + f.ahead) & INT64_MAX);
 }
@@ -88,13 +88,13 @@ INLINE Doubles vector_diagonal(VectorFaces f) {
 INLINE Doubles applied_so_far(VectorFaces f, VectorStar v) {
   Doubles image = f.variant & STORED ? f.mass * v.centre : v.centre;
   image = image + f.west * (v.centre - v.west) + f.east * (v.centre - v.east);
-  if (f.variant & DEEP)
+  if (f.variant & THREE_D)
     image = image + f.south * (v.centre - v.south) + f.north * (v.centre - v.north);
   return image + f.behind * (v.centre - v.behind);
 }
 
 /* M^-1 A v. The cell ahead comes last, since it alone waits for the stage before. */
-INLINE Doubles preconditioned_image(VectorFaces f, VectorStar v) {
+INLINE Doubles preconditioned_product(VectorFaces f, VectorStar v) {
   const Doubles image = applied_so_far(f, v) + f.ahead * (v.centre - v.ahead);
   return f.variant & SCALED ? image / vector_diagonal(f) : image;
 }
@@ -103,7 +103,7 @@ INLINE Doubles vector_energy(VectorFaces f, VectorStar v) {
   const Doubles across = v.centre - v.east, up = v.centre - v.north, along = v.centre - v.ahead;
   Doubles energy = (f.variant & STORED ? f.mass * v.centre : v.centre) * v.centre;
   energy += f.east * across * across;
-  if (f.variant & DEEP)
+  if (f.variant & THREE_D)
     energy += f.north * up * up;
   return energy + f.ahead * along * along;
 }

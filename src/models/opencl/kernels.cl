@@ -29,7 +29,7 @@ CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums)
 #define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 
 /* The parameters are used where they lie: NVIDIA's compiler would keep a copy of them in memory. */
-#define OPENCL_KERNEL(name, sum_count, bytes, function, variant, TAKES, REAL)                      \
+#define OPENCL_KERNEL(name, sum_count, TAKES, REAL, ...)                                           \
   GROUP_KERNEL run_##name(Parameters parameters, Strips strips, GLOBAL const SolverState *state,   \
                           GLOBAL double *partial TAKES(AS_PARAMETER, REAL)) {                      \
     __local double shared[sum_count * ITEMS + 1];                                                  \
@@ -40,7 +40,7 @@ CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums)
     if (get_local_id(0) == 0)                                                                      \
       store_partial(partial, (Index)get_num_groups(0), sum_count, (Index)get_group_id(0), sums);   \
   }
-KERNELS(OPENCL_KERNEL)
+COPIES(OPENCL_KERNEL)
 
 /* One group adds up the sums of all. */
 GROUP_KERNEL finish_groups(GLOBAL const double *partial, Index groups, int sum_count, int flags,

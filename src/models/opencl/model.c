@@ -13,7 +13,7 @@ extern const char OPENCL_SOURCE[];
 static const struct {
   const char *name;
   int sum_count;
-} PORTABLE[] = {KERNELS(OPENCL_ENTRY)};
+} PORTABLE[] = {COPIES(OPENCL_ENTRY)};
 enum {
   PORTABLE_COUNT = sizeof PORTABLE / sizeof *PORTABLE,
   MOST_PLATFORMS = 16,
@@ -233,8 +233,8 @@ static void copy_aside(Backend *backend, Buffer buffer, void *memory, size_t byt
 #define PASS_MEMBER(kind, type, name)                                                              \
   check(backend, clSetKernelArg(kernel, number++, sizeof(MEMBER_##kind(type)), &arguments.name),   \
         "setting a kernel's argument");
-#define PASS_OWN_ARGUMENTS(name, sums, bytes, function, variant, TAKES, REAL)                      \
-  case KERNEL_##name: {                                                                            \
+#define PASS_OWN_ARGUMENTS(name, sums, TAKES, REAL, ...)                                           \
+  case COPY_##name: {                                                                              \
     ARGUMENTS_FROM(launch, name);                                                                  \
     TAKES(PASS_MEMBER, REAL)                                                                       \
   } break;
@@ -250,18 +250,18 @@ static void enqueue(Backend *backend, cl_kernel kernel, Index groups) {
 
 static void launch(Backend *backend, const Launch *launch) {
   const State *state = state_of(backend);
-  const int sum_count = PORTABLE[launch->kernel].sum_count;
+  const int sum_count = PORTABLE[launch->copy].sum_count;
   const Strips strips = strips_of(launch->parameters.box, backend->info.is_gpu);
   const Index groups = groups_of(strips, state->group_size);
   Buffer partial = reserve_partial_sums(backend, sum_count * groups);
-  cl_kernel kernel = state->kernels[launch->kernel];
+  cl_kernel kernel = state->kernels[launch->copy];
   cl_uint number = 0;
   PASS(launch->parameters);
   PASS(strips);
   PASS(launch->solver_state);
   PASS(partial);
-  switch (launch->kernel) {
-    KERNELS(PASS_OWN_ARGUMENTS)
+  switch (launch->copy) {
+    COPIES(PASS_OWN_ARGUMENTS)
   default:
     break;
   }

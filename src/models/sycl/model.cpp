@@ -69,12 +69,12 @@ void launch_in_groups(Backend *backend, const Launch *launch, const Work work, S
                                   [](auto... given) { return strip_##name(given...); });           \
     });                                                                                            \
   }
-KERNELS(GROUP_LAUNCHER)
+COPIES(GROUP_LAUNCHER)
 
 #define GROUP_ENTRY(name, ...) grouped_##name,
-Launcher nd_range_launcher(KernelId kernel) {
-  static const Launcher launchers[KERNEL_COUNT] = {KERNELS(GROUP_ENTRY)};
-  return launchers[kernel];
+Launcher nd_range_launcher(CopyId copy) {
+  static const Launcher launchers[COPY_COUNT] = {COPIES(GROUP_ENTRY)};
+  return launchers[copy];
 }
 
 /* A GPU may be offered by several back ends. Keeping to the first counts each only once. */

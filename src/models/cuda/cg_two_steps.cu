@@ -1,9 +1,9 @@
 /* Two iterations of CG, and the sums for two more, in one march. src/kernels/cg.h says what it
  * computes. */
-#ifndef TEALEAF_SRC_MODELS_CUDA_CG_TWO_STEPS_CUH
-#define TEALEAF_SRC_MODELS_CUDA_CG_TWO_STEPS_CUH
-
 #include "src/models/cuda/stencil.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 constexpr int TWO_STEPS_REACH = 5;
 
@@ -112,7 +112,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>, 2)
     }
 
     const Pair fall = s.alpha * image(of_second, 2, second);
-    const Pair w = s.image_scale * image(of_z, 3, z_behind[1] - fall);
+    const Pair w = s.w_scale * image(of_z, 3, z_behind[1] - fall);
     products.add_layer(strip, operators.of[4], operators.of[4].diagonal(strip, operators.of[3]),
                        counts(j - 4), counts(j - 5), new_z_behind, fall_behind, w);
     z_behind[0] = old_z;
@@ -122,4 +122,19 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>, 2)
   finish_grid<MOST_SUMS, STRIP_THREADS<VARIANT>>(common, products.total());
 }
 
-#endif
+/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+constexpr int TWO_STEPS_ROWS = 512;
+
+template <int VARIANT> void launch_cg_two_steps(Backend *backend, const Launch *launch) {
+  march<TWO_STEPS_REACH, VARIANT, cg_two_steps<VARIANT>>(backend, launch, TWO_STEPS_ROWS);
+}
+
+} // namespace
+
+Launcher cg_two_steps_launcher(CopyId copy) {
+  switch (copy) {
+    CG_VARIANTS_IN_2D(CASE, cg_two_steps, 0, launch_cg_two_steps)
+  default:
+    return nullptr;
+  }
+}

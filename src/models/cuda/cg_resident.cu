@@ -1,14 +1,14 @@
 /* Many iterations of one-pass CG in one kernel, for a 2D mesh that fits on the chip. Each
  * multiprocessor keeps a plot of it in registers and shared memory. Only the plots' edges and sums
  * pass through memory, with one barrier in each iteration. src/kernels/cg.h has the arithmetic. */
-#ifndef TEALEAF_SRC_MODELS_CUDA_CG_RESIDENT_CUH
-#define TEALEAF_SRC_MODELS_CUDA_CG_RESIDENT_CUH
-
 #include <cooperative_groups.h>
 
 #include "src/base/box.h"
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 /* A thread holds some rows of one column. A plot overlaps its neighbours by its margins. */
 constexpr int PLOT_WIDTH = 96, PLOT_BANDS = 5, PLOT_THREADS = PLOT_WIDTH * PLOT_BANDS;
@@ -174,4 +174,24 @@ __global__ void __launch_bounds__(PLOT_THREADS, 1)
     common.state->scalars = s;
 }
 
-#endif
+template <int VARIANT, int ROWS = MOST_BAND_ROWS>
+void launch_cg_resident(Backend *backend, const Launch *launch) {
+  const GridShape shape = plots_for(backend, launch->parameters.box);
+  if (shape.block_rows == ROWS)
+    enqueue(backend, (const void *)cg_resident<VARIANT, ROWS>, *launch, shape);
+  else if constexpr (ROWS > BAND_ROWS_STEP)
+    launch_cg_resident<VARIANT, ROWS - BAND_ROWS_STEP>(backend, launch);
+}
+
+} // namespace
+
+Launcher cg_resident_launcher(CopyId copy) {
+  switch (copy) {
+    CASE(cg_resident, 0, launch_cg_resident)
+    CASE(cg_resident_diag, SCALED, launch_cg_resident)
+  default:
+    return nullptr;
+  }
+}
+
+bool holds_on_chip(Backend *backend, Box box) { return plots_for(backend, box).blocks > 0; }

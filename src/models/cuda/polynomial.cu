@@ -1,9 +1,9 @@
 /* Several Chebyshev steps in one march. Each step is a stage that runs one layer behind the last.
  */
-#ifndef TEALEAF_SRC_MODELS_CUDA_POLYNOMIAL_CUH
-#define TEALEAF_SRC_MODELS_CUDA_POLYNOMIAL_CUH
-
 #include "src/models/cuda/stencil.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 struct PolynomialLayer {
   Pair z, d, x;
@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
       coming = load_layer(j + 1);
       coming_coefficients = load_coefficients(strip, arguments, j + 1);
     }
-    const int loading = VARIANT & DEEP ? j : j + 1;
+    const int loading = VARIANT & THREE_D ? j : j + 1;
     strip.prefetch(arguments.c, loading);
     strip.prefetch(arguments.z, loading);
     strip.prefetch(arguments.d, loading);
@@ -65,4 +65,48 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   }
 }
 
-#endif
+/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+constexpr int POLYNOMIAL_ROWS = 512;
+
+template <int VARIANT>
+constexpr int COMPILED_STEPS = (VARIANT & THREE_D) != 0 ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+
+/* Each step needs more registers, and how many there are depends on the GPU and its compiler. */
+template <int VARIANT, int STEPS = COMPILED_STEPS<VARIANT>> int steps_that_fit(Backend *backend) {
+  if constexpr (STEPS > 1)
+    if (!fits_in_registers(backend, (const void *)cheby_steps<STEPS, VARIANT>,
+                           STRIP_THREADS<VARIANT>))
+      return steps_that_fit<VARIANT, STEPS - 1>(backend);
+  return STEPS;
+}
+
+template <int VARIANT, int STEPS = COMPILED_STEPS<VARIANT>>
+void launch_cheby_steps(Backend *backend, const Launch *launch) {
+  ARGUMENTS_FROM(launch, cheby_steps);
+  if (arguments.steps.count == STEPS)
+    march<STEPS, VARIANT, cheby_steps<STEPS, VARIANT>>(backend, launch, POLYNOMIAL_ROWS);
+  else if constexpr (STEPS > 1)
+    launch_cheby_steps<VARIANT, STEPS - 1>(backend, launch);
+}
+
+} // namespace
+
+Launcher polynomial_launcher(CopyId copy) {
+  switch (copy) {
+    PRECONDITIONERS(CASE, cheby_steps, 0, launch_cheby_steps)
+  default:
+    return nullptr;
+  }
+}
+
+#define STEPS_CASE(name, variant, ...)                                                             \
+  case COPY_##name:                                                                                \
+    return steps_that_fit<(variant)>(backend);
+
+int most_fused_steps(Backend *backend, CopyId copy) {
+  switch (copy) {
+    PRECONDITIONERS(STEPS_CASE, cheby_steps, 0, )
+  default:
+    return 1;
+  }
+}

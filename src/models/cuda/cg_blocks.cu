@@ -1,10 +1,10 @@
 /* One-pass CG with jac_block, in 2D: cg_update of src/kernels/cg.h, as a march that takes a block
  * of rows in each turn. */
-#ifndef TEALEAF_SRC_MODELS_CUDA_CG_BLOCKS_CUH
-#define TEALEAF_SRC_MODELS_CUDA_CG_BLOCKS_CUH
-
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/stencil.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 constexpr int BLOCK_PASS_REACH = 2; /* along x */
 
@@ -33,7 +33,7 @@ template <int VARIANT> __device__ __forceinline__ void solve_block(BlockRow<VARI
 
 template <int VARIANT>
 __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
-    cg_block_pass(Common common, cg_pass_block_arguments arguments) {
+    cg_block_pass(Common common, cg_block_pass_arguments arguments) {
   Strip<BLOCK_PASS_REACH, VARIANT> strip(common);
   struct Layer {
     Coefficients coefficients;
@@ -93,4 +93,19 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
       common, sums_of(strip.own_total(rz, box), strip.own_total(z_energy, box), 0));
 }
 
-#endif
+/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+constexpr int CG_ROWS = 256;
+
+template <int VARIANT> void launch_cg_block_pass(Backend *backend, const Launch *launch) {
+  march<BLOCK_PASS_REACH, VARIANT, cg_block_pass<VARIANT>>(backend, launch, CG_ROWS, BLOCK_ROWS);
+}
+
+} // namespace
+
+Launcher cg_blocks_launcher(CopyId copy) {
+  switch (copy) {
+    X_UPDATES_IN_2D(CASE, cg_block_pass, 0, launch_cg_block_pass)
+  default:
+    return nullptr;
+  }
+}

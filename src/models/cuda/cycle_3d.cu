@@ -2,11 +2,11 @@
  * columns, two to a thread, and each half sweep runs one plane behind the last. So in any turn, all
  * the cells that a thread updates lie in one of its columns, and all that its neighbours need lie
  * in the other. src/kernels/cycle.inc has the arithmetic. */
-#ifndef TEALEAF_SRC_MODELS_CUDA_CYCLE_3D_CUH
-#define TEALEAF_SRC_MODELS_CUDA_CYCLE_3D_CUH
-
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/strip.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 /* Doubles leave registers for fewer rows. Columns and rows are counted without the margin. */
 constexpr int PRISM_LANES = 16, PRISM_COLUMNS = 2 * PRISM_LANES - 2 * HALF_SWEEPS;
@@ -97,7 +97,7 @@ template <int VARIANT, typename Real, typename Arguments> struct Prism {
     auto own = [right](Two pair) { return right ? pair.y : pair.x; };
     const Real mass = VARIANT & STORED
                           ? own(plane.mass)
-                          : Precision<Real>::cells_in(arguments.spans, DEEP, i + right, j, k);
+                          : Precision<Real>::cells_in(arguments.spans, THREE_D, i + right, j, k);
     Cell cell = {plane.kx.x,
                  right ? plane.kx.y : plane.west,
                  own(plane.south),
@@ -266,4 +266,40 @@ __global__ void __launch_bounds__(PRISM_THREADS<Real>)
   finish_grid<SUMS, PRISM_THREADS<Real>>(common, sums_of(rz, arguments.unit * z_energy, 0));
 }
 
-#endif
+template <auto FUNCTION, typename Real> void launch_prisms(Backend *backend, const Launch *launch) {
+  static const int resident = resident_blocks((const void *)FUNCTION, PRISM_THREADS<Real>);
+  const Box box = launch->parameters.box;
+  const int64_t prisms = (int64_t)prisms_along<Real>(box, X) * prisms_along<Real>(box, Y);
+  const int planes = box.hi[Z] - round_down(box.lo[Z], 2);
+  const int layers = layers_for_planes(prisms, planes, resident * multiprocessors(backend),
+                                       2 * HALF_SWEEPS + 3, 2);
+  enqueue(backend, (const void *)FUNCTION, *launch,
+          {prisms * divide_up(planes, layers), PRISM_THREADS<Real>, layers});
+}
+
+template <int VARIANT, typename Real> void launch_down(Backend *backend, const Launch *launch) {
+  launch_prisms<cycle_down_3d<VARIANT, Real>, Real>(backend, launch);
+}
+
+template <int VARIANT, typename Real> void launch_up(Backend *backend, const Launch *launch) {
+  launch_prisms<cycle_up_3d<0, VARIANT, Real>, Real>(backend, launch);
+}
+
+template <int VARIANT, typename Real> void launch_top(Backend *backend, const Launch *launch) {
+  launch_prisms<cycle_up_3d<2, VARIANT, Real>, Real>(backend, launch);
+}
+
+} // namespace
+
+Launcher cycle_3d_launcher(CopyId copy) {
+  switch (copy) {
+    OPERATORS_IN_2D(TYPED_CASE, cycle_down_float_3d, THREE_D, launch_down, float)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_up_float_3d, THREE_D, launch_up, float)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_top_float_3d, THREE_D, launch_top, float)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_down_double_3d, THREE_D, launch_down, double)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_up_double_3d, THREE_D, launch_up, double)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_top_double_3d, THREE_D, launch_top, double)
+  default:
+    return nullptr;
+  }
+}

@@ -1,12 +1,12 @@
 /* A 2D level's way down, and its way up, each as one kernel. A block holds a square of cells in its
  * threads' registers, a patch to each. Every half sweep spoils one more cell from the square's
  * edge, so the outer ring of patches is margin. src/kernels/cycle.inc has the arithmetic. */
-#ifndef TEALEAF_SRC_MODELS_CUDA_CYCLE_CUH
-#define TEALEAF_SRC_MODELS_CUDA_CYCLE_CUH
-
 #include "src/base/box.h"
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 constexpr int PATCH = HALF_SWEEPS, PATCHES_ACROSS = 16;
 constexpr int SQUARE_THREADS = PATCHES_ACROSS * PATCHES_ACROSS;
@@ -231,4 +231,36 @@ __global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
   finish_grid<SUMS, SQUARE_THREADS>(common, SUMS ? patch.sums(arguments.unit) : no_sums());
 }
 
-#endif
+template <auto FUNCTION> void launch_squares(Backend *backend, const Launch *launch) {
+  Box box = launch->parameters.box;
+  int64_t squares =
+      (int64_t)squares_along(box.lo[X], box.hi[X]) * squares_along(box.lo[Y], box.hi[Y]);
+  enqueue(backend, (const void *)FUNCTION, *launch, {squares, SQUARE_THREADS, 0});
+}
+
+template <int VARIANT, typename Real> void launch_down(Backend *backend, const Launch *launch) {
+  launch_squares<cycle_down<VARIANT, Real>>(backend, launch);
+}
+
+template <int VARIANT, typename Real> void launch_up(Backend *backend, const Launch *launch) {
+  launch_squares<cycle_up<0, VARIANT, Real>>(backend, launch);
+}
+
+template <int VARIANT, typename Real> void launch_top(Backend *backend, const Launch *launch) {
+  launch_squares<cycle_up<2, VARIANT, Real>>(backend, launch);
+}
+
+} // namespace
+
+Launcher cycle_launcher(CopyId copy) {
+  switch (copy) {
+    OPERATORS_IN_2D(TYPED_CASE, cycle_down_float, 0, launch_down, float)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_up_float, 0, launch_up, float)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_top_float, 0, launch_top, float)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_down_double, 0, launch_down, double)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_up_double, 0, launch_up, double)
+    OPERATORS_IN_2D(TYPED_CASE, cycle_top_double, 0, launch_top, double)
+  default:
+    return nullptr;
+  }
+}

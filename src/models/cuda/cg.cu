@@ -1,16 +1,16 @@
 /* CG's updates as marching kernels. src/kernels/cg.h and advance.inc say what they compute. */
-#ifndef TEALEAF_SRC_MODELS_CUDA_CG_CUH
-#define TEALEAF_SRC_MODELS_CUDA_CG_CUH
-
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/stencil.cuh"
+#include "src/models/cuda/tuned.cuh"
+
+namespace {
 
 constexpr int CG_REACH = 3, ADVANCE_REACH = 1;
 
 /* Measured. With stored faces in 3D there are no registers to spare. */
 constexpr int cg_turns_unrolled(int variant) {
-  const int operator_bits = variant & (DEEP | STORED);
-  return operator_bits == 0 ? 2 : operator_bits == (DEEP | STORED) ? 1 : 3;
+  const int operator_bits = variant & (THREE_D | STORED);
+  return operator_bits == 0 ? 2 : operator_bits == (THREE_D | STORED) ? 1 : 3;
 }
 template <int VARIANT> constexpr int CG_UNROLLING = cg_turns_unrolled(VARIANT);
 
@@ -142,4 +142,26 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
                                          sums_of(strip.own_total(rr, common.parameters.box), 0, 0));
 }
 
-#endif
+/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+constexpr int CG_ROWS = 256, ADVANCE_ROWS = 32;
+
+template <int VARIANT> void launch_cg_lean(Backend *backend, const Launch *launch) {
+  march<CG_REACH, VARIANT, cg_lean<VARIANT>>(backend, launch, CG_ROWS);
+}
+
+template <int VARIANT, typename Real>
+void launch_mg_advance(Backend *backend, const Launch *launch) {
+  march<ADVANCE_REACH, VARIANT, mg_advance<VARIANT, Real>>(backend, launch, ADVANCE_ROWS);
+}
+
+} // namespace
+
+Launcher cg_launcher(CopyId copy) {
+  switch (copy) {
+    CG_VARIANTS(CASE, cg_lean, 0, launch_cg_lean)
+    X_UPDATES(TYPED_CASE, mg_advance_float, 0, launch_mg_advance, float)
+    X_UPDATES(TYPED_CASE, mg_advance_double, 0, launch_mg_advance, double)
+  default:
+    return nullptr;
+  }
+}

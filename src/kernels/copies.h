@@ -1,0 +1,74 @@
+/* What a model compiles: a copy of each kernel for each of its variants.
+ *
+ * COPIES(C) calls C(name, sums, TAKES, REAL, ...) for every copy. A model runs one by calling
+ * name_on_cell() for each cell, with the arguments that TAKES(..., REAL) lists. */
+#ifndef TEALEAF_SRC_KERNELS_COPIES_H
+#define TEALEAF_SRC_KERNELS_COPIES_H
+
+#include "src/kernels/list.h"
+
+/* clang-format off */
+#ifdef FEW_COPIES /* for the linter, which learns nothing from more */
+#define COPIES(C) VECTOR_KERNELS(COPIES_OF, TYPED_COPIES_OF, C)
+#else
+#define COPIES(C) \
+  CELL_KERNELS(COPIES_OF, TYPED_COPIES_OF, C) TOTALLING_KERNELS(COPIES_OF, , C) \
+  CELL_KERNELS(EXACT_COPY_OF, TYPED_EXACT_COPIES_OF, C)
+#endif
+
+#define FUSED_COPIES(C) FUSED_KERNELS(COPIES_OF, TYPED_COPIES_OF, C)
+
+/* The rest of a line: the kernel that it is a copy of, the function that it calls, and its variant. */
+#define COPY(name, variant, C, kernel, function, sums, REAL) \
+  C(name, sums, kernel##_TAKES, REAL, kernel, function, variant)
+#define COPIES_OF(C, kernel, sums, bytes, VARIANTS) \
+  VARIANTS(COPY, kernel, 0, C, kernel, kernel, sums, double)
+#define TYPED_COPIES_OF(C, kernel, sums, bytes, VARIANTS) \
+  VARIANTS(COPY, kernel##_float, IN_FLOATS, C, kernel, kernel##_float, sums, float) \
+  VARIANTS(COPY, kernel##_double, 0, C, kernel, kernel##_double, sums, double)
+
+/* A kernel that has sums also has one EXACT copy, for all its variants. */
+#define IF_SUMS_0(...)
+#define IF_SUMS_1(...) __VA_ARGS__
+#define IF_SUMS_2(...) __VA_ARGS__
+#define IF_SUMS_3(...) __VA_ARGS__
+#define IF_SUMS_9(...) __VA_ARGS__
+#define EXACT_COPY(C, kernel, function, bits, REAL) C(function##_exact, 0, EXACT_TAKES, \
+  (kernel##_TAKES, REAL), kernel, function##_exact, (bits) | EXACT | ANY_VARIANT)
+#define EXACT_COPY_OF(C, kernel, sums, ...) IF_SUMS_##sums(EXACT_COPY(C, kernel, kernel, 0, double))
+#define TYPED_EXACT_COPIES_OF(C, kernel, sums, ...) IF_SUMS_##sums( \
+  EXACT_COPY(C, kernel, kernel##_float, IN_FLOATS, float) \
+  EXACT_COPY(C, kernel, kernel##_double, 0, double))
+
+#define EXACT_FUNCTION_OF(F, kernel, sums, ...) \
+  IF_SUMS_##sums(EXACT_FUNCTION(kernel, sums, kernel##_TAKES, double))
+#define TYPED_EXACT_FUNCTIONS_OF(F, kernel, sums, ...) IF_SUMS_##sums( \
+  EXACT_FUNCTION(kernel##_float, sums, kernel##_TAKES, float) \
+  EXACT_FUNCTION(kernel##_double, sums, kernel##_TAKES, double))
+CELL_KERNELS(EXACT_FUNCTION_OF, TYPED_EXACT_FUNCTIONS_OF, )
+/* clang-format on */
+
+#define ON_CELL(name, sums, TAKES, REAL, kernel, function, variant)                                \
+  CELL_FUNCTION Sums name##_on_cell(const Parameters *parameters, const Scalars *scalars, int i,   \
+                                    int j, int k TAKES(AS_PARAMETER, REAL)) {                      \
+    return function(cell_of(parameters, scalars, variant, i, j, k) TAKES(BY_NAME, REAL));          \
+  }
+COPIES(ON_CELL)
+
+#ifndef __OPENCL_VERSION__
+#define COPY_ID(name, ...) COPY_##name,
+typedef enum { COPIES(COPY_ID) FUSED_COPIES(COPY_ID) COPY_COUNT, NO_COPY = COPY_COUNT } CopyId;
+
+/* jacobi_arguments is the structure that a launch of the copy named jacobi holds, and so on. */
+#define ARGUMENTS_TYPE(name, sums, TAKES, REAL, ...)                                               \
+  typedef ARGUMENTS_OF(TAKES, REAL) name##_arguments;
+COPIES(ARGUMENTS_TYPE)
+FUSED_COPIES(ARGUMENTS_TYPE)
+
+#define ARGUMENTS_MEMBER(name, ...) name##_arguments name;
+typedef union {
+  COPIES(ARGUMENTS_MEMBER) FUSED_COPIES(ARGUMENTS_MEMBER)
+} AnyArguments;
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+/* Each file of hand-tuned kernels is compiled apart. It gives the launcher for a copy that it has
+ * tuned, and NULL for any other. */
+#ifndef TEALEAF_SRC_MODELS_CUDA_TUNED_CUH
+#define TEALEAF_SRC_MODELS_CUDA_TUNED_CUH
+
+#include "src/models/cuda/runtime.cuh"
+
+Launcher cg_launcher(CopyId copy), cg_blocks_launcher(CopyId copy),
+    cg_two_steps_launcher(CopyId copy), polynomial_launcher(CopyId copy),
+    cycle_launcher(CopyId copy), cycle_3d_launcher(CopyId copy);
+int most_fused_steps(Backend *backend, CopyId copy);
+
+/* cg_resident.cu needs CUDA's cooperative groups. */
+#ifdef TEALEAF_HIP
+inline Launcher cg_resident_launcher(CopyId) { return nullptr; }
+inline bool holds_on_chip(Backend *, Box) { return false; }
+#else
+Launcher cg_resident_launcher(CopyId copy);
+bool holds_on_chip(Backend *backend, Box box);
+#endif
+
+/* For their switches, with a set from variants.h. */
+#define CASE(name, variant, launcher)                                                              \
+  case COPY_##name:                                                                                \
+    return launcher<(variant)>;
+#define TYPED_CASE(name, variant, launcher, Real)                                                  \
+  case COPY_##name:                                                                                \
+    return launcher<(variant), Real>;
+
+#endif
