@@ -1,16 +1,10 @@
 #include "comms/collective.h"
 
-#include "comms/transport.h"
+#include "comms/mpi.h"
 #include "src/device/profile.h"
 
 /* Side strips are at least this wide, because narrow ones waste cache lines and vector lanes. */
 enum { LEAST_STRIP_COLUMNS = 8 };
-
-void finish_on_host(Context *context, int flags, Sums sums) {
-  Scalars scalars = device_scalars(context);
-  finish(flags, &scalars, sums);
-  device_set_scalars(context, scalars);
-}
 
 /* Launches one of the parts of a box. `has_sums` says whether an earlier one has left any. */
 static void launch_part(Context *context, Launch launch, Box part, bool *has_sums) {
@@ -65,11 +59,11 @@ static Box interior_of(const Grid *grid, int reach) {
  * turn after a quarter of the rows. */
 static void launch_interior(Context *context, Launch launch, Box inside, bool *has_sums) {
   Transport *transport = context->transport;
-  if (transport->carrier->nudge && !device_info(context)->is_asynchronous) {
+  if (transport->carrier->progress && !device_info(context)->is_asynchronous) {
     Box first = inside;
     inside.lo[Y] = first.hi[Y] = first.lo[Y] + round_down(box_height(first) / 4, BLOCK_ROWS);
     launch_part(context, launch, first, has_sums);
-    transport->carrier->nudge(transport);
+    transport->carrier->progress(transport);
   }
   launch_part(context, launch, inside, has_sums);
 }

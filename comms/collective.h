@@ -19,7 +19,4 @@ Sums global_sums(Context *context, Launch launch);
 void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
                        int flags);
 
-/* Runs finish() on sums that the host already has. */
-void finish_on_host(Context *context, int flags, Sums sums);
-
 #endif

@@ -1,11 +1,10 @@
-/* The MPI transport: through host buffers, or straight from the device's. */
+#include "comms/mpi.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "comms/collective.h"
 #include "comms/messages.h"
 #include "comms/ranks.h"
-#include "comms/transport.h"
 #include "src/base/memory.h"
 #include "src/device/exact_sums.h"
 #include "src/device/profile.h"
@@ -77,7 +76,7 @@ static void start(Transport *transport, Exchange exchange) {
   profile_add(context->profile, ACTIVITY_HALO, 1, (double)bytes, seconds_now() - began);
 }
 
-static void nudge(Transport *transport) { messages_progress(transport->context); }
+static void progress(Transport *transport) { messages_progress(transport->context); }
 
 static void finish_exchange(Transport *transport, Exchange exchange) {
   Context *context = transport->context;
@@ -173,11 +172,11 @@ static Answer mpi_reads_device_memory(const Context *context) {
   return UNKNOWN;
 }
 
-static bool needs_staging(Context *context, Staging wish) {
+static bool needs_staging(Context *context, Staging wanted) {
   const DeviceInfo *info = device_info(context);
-  if (wish == STAGING_ALWAYS || info->shares_host_memory)
-    return wish == STAGING_ALWAYS;
-  if (wish == STAGING_AUTO) /* Open MPI can crash on device memory that a rank sends to itself */
+  if (wanted == STAGING_ALWAYS || info->shares_host_memory)
+    return wanted == STAGING_ALWAYS;
+  if (wanted == STAGING_AUTO) /* Open MPI can crash on device memory that a rank sends to itself */
     return context->ranks.loops_back || mpi_reads_device_memory(context) != YES;
   const char *option = worded(context, "--staging-buffer false", "staging_buffer=false");
   if (info->buffers_are_handles)
@@ -189,7 +188,7 @@ static bool needs_staging(Context *context, Staging wish) {
 }
 
 void mpi_open(Transport *transport, Staging staging) {
-  static const Carrier MPI = {"mpi", prepare, start, finish_exchange, nudge, mpi_sum, false};
+  static const Carrier MPI = {"mpi", prepare, start, finish_exchange, progress, mpi_sum, false};
   transport->carrier = &MPI;
   transport->self = allocate(transport->context, 1, sizeof(Mpi));
   transport->is_staged = needs_staging(transport->context, staging);

@@ -1,9 +1,8 @@
-/* The NCCL transport. Its calls are queued among the launches, so halos, sums and the stopping test
- * stay on the device. */
+#include "comms/nccl.h"
+
 #include "comms/messages.h"
 #include "comms/nccl_start.h"
 #include "comms/ranks.h"
-#include "comms/transport.h"
 #include "src/base/memory.h"
 #include "src/device/grid.h"
 #include "src/device/profile.h"
@@ -19,7 +18,8 @@ typedef struct {
 
 static Nccl *nccl_of(const Context *context) { return context->transport->self; }
 
-/* Unlike destroying, this waits for no other rank, and ends any kernel that does. */
+/* Unlike ncclCommDestroy, aborting waits for no other rank, and stops any kernel that is waiting.
+ */
 static void close_link(void *nccl) {
   NcclLink *link = &((Nccl *)nccl)->link;
   if (link->comm)
@@ -33,7 +33,7 @@ static void abandon(Context *context) {
 }
 
 /* A dead rank would never learn of the failure, so this one does not try to share it. */
-static _Noreturn void give_up(Context *context, const char *reason) {
+static _Noreturn void fail_alone(Context *context, const char *reason) {
   abandon(context);
   context->all_have_failed = true;
   fail(context, TEALEAF_FAILED, "rank %d has lost the others: %s", context->ranks.rank, reason);
@@ -41,7 +41,7 @@ static _Noreturn void give_up(Context *context, const char *reason) {
 
 static void check(Context *context, int error) {
   if (error != NCCL_SUCCESS)
-    give_up(context, nccl_of(context)->link.api.GetErrorString(error));
+    fail_alone(context, nccl_of(context)->link.api.GetErrorString(error));
 }
 
 /* Polls, since a blocking wait could not be left if another rank failed. An alarm may overtake a
@@ -63,8 +63,8 @@ static void await(Context *context) {
     int error = NCCL_SUCCESS;
     check(context, nccl->link.api.CommGetAsyncError(nccl->link.comm, &error));
     check(context, error);
-    if (looked - began > nccl_patience())
-      give_up(context, "NCCL has had no answer in time; TEALEAF_NCCL_TIMEOUT sets the seconds");
+    if (looked - began > nccl_timeout())
+      fail_alone(context, "NCCL has had no answer in time; TEALEAF_NCCL_TIMEOUT sets the seconds");
   }
   nccl->has_queued = false;
 }
@@ -95,7 +95,8 @@ static void post(Transport *transport, Exchange exchange, Stream which) {
   check(context, link->api.GroupEnd()); /* which reports any error in the group */
 }
 
-/* A first message blocks until its ranks connect, so it is sent when all are known to be well. */
+/* The first message between two ranks blocks until they connect, so it is sent here, just after a
+ * check that no rank has failed. */
 static void prepare(Transport *transport, Exchange exchange) {
   ranks_agree(transport->context);
   exchange.cell_bytes = 1;

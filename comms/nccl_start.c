@@ -11,7 +11,7 @@
 #include "src/base/text.h"
 #include "src/device/device.h"
 
-double nccl_patience(void) {
+double nccl_timeout(void) {
   const char *text = getenv("TEALEAF_NCCL_TIMEOUT");
   const double seconds = text ? strtod(text, NULL) : 0;
   return seconds > 0 ? fmin(seconds, 1e8) : 300;
@@ -58,7 +58,7 @@ typedef struct {
   double *numbers;
   void *stream;
   int error;
-  atomic_bool is_forsaken;
+  atomic_bool is_abandoned;
 } Attempt;
 
 static void *join_and_exchange(void *given) {
@@ -68,7 +68,7 @@ static void *join_and_exchange(void *given) {
   if (attempt->backend.model->enter)
     attempt->backend.model->enter(&attempt->backend);
   attempt->error = api->CommInitRank(&attempt->link.comm, size, attempt->id, rank);
-  if (attempt->error || attempt->is_forsaken)
+  if (attempt->error || attempt->is_abandoned)
     return NULL;
   void *comm = attempt->link.comm, *stream = attempt->stream;
   double *numbers = attempt->numbers;
@@ -97,10 +97,10 @@ static const char *attempt_in_time(Context *context, NcclLink *link, NcclId id, 
     free(attempt);
     return "there is no room for a thread";
   }
-  const double deadline = seconds_now() + nccl_patience();
-  const struct timespec latest = {.tv_sec = time(NULL) + 1 + (time_t)nccl_patience()};
+  const double deadline = seconds_now() + nccl_timeout();
+  const struct timespec latest = {.tv_sec = time(NULL) + 1 + (time_t)nccl_timeout()};
   if (pthread_timedjoin_np(thread, NULL, &latest) != 0) {
-    attempt->is_forsaken = true;
+    attempt->is_abandoned = true;
     pthread_detach(thread);
     return TOO_SLOW;
   }

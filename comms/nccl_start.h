@@ -6,7 +6,7 @@
 #include "src/base/context.h"
 
 /* The seconds after which other ranks are given up for dead. */
-double nccl_patience(void);
+double nccl_timeout(void);
 
 /* Collective. Returns NULL, or on every rank why it does not work. */
 const char *nccl_start(Context *context, NcclLink *link, bool *is_installed);

@@ -35,7 +35,7 @@ typedef struct {
   void (*start)(Transport *transport, Exchange exchange);
   void (*finish)(Transport *transport, Exchange exchange);
   /* Lets messages move on between launches. NULL if they need no help. */
-  void (*nudge)(Transport *transport);
+  void (*progress)(Transport *transport);
   /* Adds the scalars' sums, or zeros, over the ranks, and finishes them as `flags` say. */
   void (*sum)(Transport *transport, bool has_sums, int flags);
   bool is_queued; /* the host waits for none of these */
@@ -51,19 +51,6 @@ struct Transport {
   Buffer out, in;
   size_t room; /* of each */
 };
-
-typedef enum { CARRIER_AUTO, CARRIER_MPI, CARRIER_NCCL } CarrierChoice;
-typedef enum { STAGING_AUTO, STAGING_ALWAYS, STAGING_NEVER } Staging;
-
-typedef struct {
-  CarrierChoice carrier;
-  Staging staging;
-  Overlap overlap;
-  bool loops_back;
-} TransportWish;
-
-/* Collective. Gives the context its transport, or fails if what was asked for cannot work. */
-void transport_open(Context *context, TransportWish wish, const Layout *layout);
 
 /* Collective. Makes room for an exchange, and connects its ranks. */
 void transport_prepare(Transport *transport, Exchange exchange);
@@ -82,11 +69,7 @@ double transport_cells_per_exchange(const Transport *transport);
 /* Whether a global sum leaves the host free to queue more. */
 bool sums_stay_on_device(const Context *context);
 
-/* One for each carrier. The second returns NULL, or on every rank why it cannot be used. */
-void mpi_open(Transport *transport, Staging staging);
-const char *nccl_open(Transport *transport, bool *is_installed);
-
-/* A carrier's sum(), by way of the host. Exact sums always take it. */
-void mpi_sum(Transport *transport, bool has_sums, int flags);
+/* Runs finish() on sums that the host already has. */
+void finish_on_host(Context *context, int flags, Sums sums);
 
 #endif

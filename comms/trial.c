@@ -10,7 +10,7 @@ enum { BATCHES = 4, ROUNDS_PER_BATCH = 8 };
 /* Beyond this a message's time is in proportion to its size, so more would only take memory. */
 static const double MOST_CELLS = 1 << 17;
 
-/* The launch stands for a solver's. One carrier has to wait for it, and another does not. */
+/* The launch stands in for a solver's kernel, which MPI must wait for and NCCL need not. */
 static void run_round(Transport *transport, Exchange exchange) {
   Context *context = transport->context;
   const Grid cell = {.parameters = {.box = rectangle(0, 0, 1, 1)}};

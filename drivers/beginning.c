@@ -65,7 +65,7 @@ static uint64_t spectrum_id(const Problem *problem, PreconditionerKind precondit
   return with_faces(text_hash(TEXT_HASH_START, text), &problem->mesh, fields);
 }
 
-/* The oldest that holds the run, so that the most programs can read it and none misreads it. */
+/* The oldest format that can describe the run, so that the most programs can read the file. */
 static int format_version(const FieldHeader *header) {
   const Mesh *mesh = &header->mesh;
   const bool is_plain = mesh_axes(mesh) == 2 && header->fields == BASIC_FIELDS &&
@@ -110,7 +110,8 @@ static void go_on_from(Context *context, const Problem *problem, const FieldHead
   now->problem_id = 0;
 }
 
-/* A checkpoint of the deck's own states need not be named: the run from its start ends the same. */
+/* The problem as tea.out repeats it, with absolute paths. It leaves out a checkpoint of the deck's
+ * own states, since a run from step 0 gives the same answer. */
 static Problem as_repeated(Context *context, Problem problem, bool follows_deck) {
   bool needs_restart = problem.restart_file && (!follows_deck || problem.initial_file);
   problem.restart_file = needs_restart ? path_resolved(context, problem.restart_file) : NULL;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "comms/ranks.h"
+#include "physics/painting.h"
 
 enum { DENSITY = 1 << TEALEAF_DENSITY, TEMPERATURE = 1 << TEALEAF_TEMPERATURE };
 
@@ -21,7 +22,7 @@ static void fill_in_from_deck(Context *context, CellSources *sources, unsigned i
   note_each(context, materials & in_file, "is used, and not the deck's", path);
 }
 
-/* A dump's materials only record an earlier deck, so they give way to a deck that has any. */
+/* An unedited dump's materials came from an earlier deck, so this deck's replace them. */
 static void start_from_initial(Context *context, CellSources *sources, Box tile) {
   const Problem *problem = sources->problem;
   const char *path = problem->initial_file;
@@ -40,7 +41,7 @@ static bool can_be_read(Context *context, const char *path) {
   return !ranks_any(context, !path || access(path, R_OK) != 0);
 }
 
-/* The body comes from where it first did, so that a change there takes effect. */
+/* The density and materials are read again from their first source, so that edits to it apply. */
 static void start_from_checkpoint(Context *context, CellSources *sources, Box tile,
                                   bool follows_deck) {
   const Problem *problem = sources->problem;

@@ -25,7 +25,7 @@ CellSources cell_sources_open(Context *context, const Problem *problem, Box tile
 /* `sources` must outlive the result. */
 CellSource cell_sources_joined(CellSources *sources);
 
-/* Lets go of the files. From then on, the cells give only their density and materials. */
+/* Closes the files. From then on, the cells give only their density and materials. */
 void cell_sources_release(const CellSources *sources);
 
 #endif

@@ -138,7 +138,7 @@ static void print_side(Side side) {
   const FieldHeader *header = side.header;
   printf("%s: %s cells", side.path, shape_in_words(side.shape).text);
   for (int axis = 0; header && axis < mesh_axes(&header->mesh); axis++) {
-    const Extent extent = extent_along(&header->mesh, axis);
+    const Limits extent = mesh_limits(&header->mesh, axis);
     printf(" %s [%g, %g]", axis == X ? "on" : "x", extent.least, extent.most);
   }
   if (header)

@@ -67,9 +67,9 @@ static void read_problem(Context *context, Inputs *inputs, const Options *option
   release(text.bytes);
 }
 
-/* Whether TeaLeaf_ref ends after just so many. It adds up the time steps, with their rounding, and
- * ends at time 10 unless it is told otherwise. */
-static bool is_reference_code_s_end(const Problem *problem, int steps) {
+/* Whether TeaLeaf_ref would take exactly this many steps. It adds up the time steps, with their
+ * rounding, and ends at time 10 unless it is told otherwise. */
+static bool reference_code_ends_after(const Problem *problem, int steps) {
   const double end_time =
       isinf(problem->end_time) && problem->dialect == DIALECT_REFERENCE ? 10 : problem->end_time;
   double time = 0;
@@ -84,7 +84,7 @@ static void follow_reference_steps(Context *context, Inputs *inputs) {
   Problem *problem = &inputs->problem;
   const int theirs = inputs->reference.steps[inputs->reference.count - 1].step;
   const int own = schedule_last_step(problem, (Moment){0, 0});
-  if (theirs == own || problem->mesh.is_steady || !is_reference_code_s_end(problem, theirs))
+  if (theirs == own || problem->mesh.is_steady || !reference_code_ends_after(problem, theirs))
     return;
   note(
       context,

@@ -8,13 +8,12 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 
-/* How long a rank that has failed waits to learn whether others have too. */
+/* How long a rank that has failed waits for all to fail, and then for word from a lower one. */
 static const double SECONDS_TO_AGREE = 2, SECONDS_TO_HEAR = 0.5;
 
 static const double LONGEST_PAUSE = 0.25;
 
-/* Waits without spinning, since the cores may be needed by others. It looks ever less often, and a
- * signal wakes it. */
+/* Sleeps between tests, for longer each time, since other ranks may need the cores. */
 static bool completes_within(MPI_Request *request, double seconds, bool is_idle) {
   const double began = seconds_now();
   for (int is_complete = 0;;) {
@@ -81,8 +80,8 @@ void job_print_error(const Job *job, const char *message) {
     print_error(message);
 }
 
-/* If every rank fails, rank 0 speaks and the job ends in good order. If only some do, the lowest
- * speaks, and aborts the job. */
+/* If every rank fails, as they do when the library returns a failure, rank 0 prints the error and
+ * all finalize MPI. If only some do, the lowest prints it and aborts the job. */
 static void end_job(Context *context) {
   Job *job = (Job *)context;
   fflush(NULL);

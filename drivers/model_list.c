@@ -33,8 +33,8 @@ static int try_device(const char *model, const char *device, bool mentions_failu
   return REPORTED;
 }
 
-/* Prints a line about one device, from a process of its own: runtimes must not meet, and some
- * crash. Returns how many devices the model has; 0 if this one is unusable, or -1 if it is not
+/* Prints a line about one device, from a process of its own: two runtimes may clash in one, and
+ * some crash. Returns how many devices the model has; 0 if this one is unusable, or -1 if it is not
  * built. */
 static int list_device(const char *model, int number) {
   char device[16] = "cpu";

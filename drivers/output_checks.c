@@ -13,7 +13,7 @@ static Objection objection_to(Context *context, const char *path, double bytes) 
   return context->ranks.rank == 0 ? replacement_objection(context, path, bytes) : (Objection){0};
 }
 
-/* A text file of each kind has one of these near its start. A log may be either family's. */
+/* A text file of each kind has one of its marks near its start. A log may be either family's. */
 static const struct {
   const char *name, *marks[2];
 } KINDS[] = {[A_DUMP] = {"a TeaLeaf dump", {NULL}},

@@ -84,13 +84,13 @@ static void gather_costs(RunRecord *record, Job *job) {
   job_check(job, tealeaf_costs(job->run, &record->costs));
 }
 
-/* A restarted run tells only of its own steps, so it keeps what the run before it wrote. */
+/* A restarted run logs only its own steps, so the earlier run's file is renamed and kept. */
 static void keep_earlier(const RunRecord *record, const char *path) {
   if (record->is_restarted && record->context->ranks.rank == 0)
     set_aside(record->context, path, record->first_step);
 }
 
-/* tea.out is truncated here, once nothing that the user gave can be refused any more. */
+/* tea.out is overwritten only after all of the input has been accepted. */
 static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double began) {
   const Options *options = inputs->options;
   const Box tile = box_from(tealeaf_info(job->run)->tile);

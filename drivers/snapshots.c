@@ -22,8 +22,8 @@ Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beg
   return snapshots;
 }
 
-/* The library may recover the density and materials only to rounding, so they come from where they
- * first did. */
+/* The library gives the density back only to rounding, so it and the materials are read from their
+ * first source. */
 static void read_present_cells(void *self, Box rows, double *const *fields) {
   const Snapshots *snapshots = self;
   const CellSource first = snapshots->beginning->cells;

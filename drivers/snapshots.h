@@ -18,7 +18,7 @@ typedef struct {
   bool was_stopped;
 } Snapshots;
 
-/* Only settles the names. */
+/* Chooses the files' names, and writes nothing. */
 Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning);
 
 /* Writes the first frame of each series, or takes up an earlier run's. */

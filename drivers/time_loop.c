@@ -85,7 +85,7 @@ static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   judge_watch(loop->judge, record);
 }
 
-/* An iteration of PPCG is worth many of CG, so both shares are told. */
+/* A PPCG iteration costs many of CG's, so the note gives the share of both iterations and work. */
 static void note_share_of_cg(const RunRecord *record) {
   if (record->cg_iterations == 0)
     return;

@@ -8,14 +8,14 @@
 /* 0.001%, as in both families. */
 static const double STANDARD_TOLERANCE = 1e-5;
 
-/* Never NaN, so that no comparison can let one through. */
+/* A NaN becomes infinity, which fails every tolerance. */
 static double relative_difference(double value, double expected) {
   double difference = value == expected ? 0 : fabs(value - expected) / fabs(expected);
   return isnan(difference) ? INFINITY : difference;
 }
 
-/* The spread may die away, so it is held against the range, as errors in temperature are. Of a
- * range below this share of the magnitude, too much is rounding. */
+/* The spread may decay to zero, so its difference is relative to the range of temperature. That has
+ * a floor, below which rounding would dominate. */
 static double difference_in_spread(double value, double expected, TealeafRange range) {
   const double least_range = 1e-8 * fmax(fabs(range.lowest), fabs(range.highest));
   return value == expected
@@ -119,7 +119,7 @@ static Check check_reference(Log *output, const Judge *judge, int last_step) {
   return check;
 }
 
-/* The user's own answers come first. Those named by an option are for whatever the user runs. */
+/* The user's answers come before the published ones. Those from --problems apply to any problem. */
 static Check check_known_answer(const Judge *judge, const SummaryRecord *last, bool follows_deck) {
   Context *context = judge->context;
   const Problem *problem = &judge->inputs->problem;
@@ -143,8 +143,8 @@ static Check check_known_answer(const Judge *judge, const SummaryRecord *last, b
   return (Check){VERDICT_FAILED, source, answer->u, difference};
 }
 
-/* For a check of the families' sums alone. */
-static void discard_if_blind(RunRecord *record, Check *check) {
+/* A pass that rests on sums which conduction does not change shows nothing, and is withdrawn. */
+static void discard_if_uninformative(RunRecord *record, Check *check) {
   if (check->verdict != VERDICT_PASSED || u_shows_conduction(record))
     return;
   *check = (Check){VERDICT_UNCHECKED, NULL, NAN, NAN};
@@ -167,13 +167,13 @@ void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
   } else {
     record->why_unchecked = "there is no known answer for this problem";
     record->known_answer = check_known_answer(judge, &record->last_summary, follows_deck);
-    discard_if_blind(record, &record->known_answer);
+    discard_if_uninformative(record, &record->known_answer);
   }
   if (judge->inputs->options->reference && !record->was_stopped) {
     const ReferenceStep *last = reference_find(judge->inputs->reference, record->last_summary.step);
     record->reference = check_reference(record->output, judge, record->last_summary.step);
     if (last && isnan(last->sums[SUM_SPREAD]))
-      discard_if_blind(record, &record->reference);
+      discard_if_uninformative(record, &record->reference);
   }
 
   /* One failure outweighs a pass, and a pass outweighs no check. */

@@ -1,4 +1,4 @@
-/* Holding a run against a known answer, and against another run's tea.out. */
+/* Compares a run with a known answer, and with another run's tea.out. */
 #ifndef TEALEAF_DRIVERS_VERDICT_H
 #define TEALEAF_DRIVERS_VERDICT_H
 

@@ -1,4 +1,4 @@
-/* What a simulation that has started can be asked. */
+/* The calls on a simulation that has started. */
 #include "comms/ranks.h"
 #include "comms/statistics.h"
 #include "library/bandwidth.h"

@@ -1,11 +1,12 @@
-/* What lies behind a Tealeaf, and the work of the header's calls. tealeaf.c guards each of them. */
+/* The inside of a Tealeaf, and the bodies of the header's calls. tealeaf.c catches their failures.
+ */
 #ifndef TEALEAF_LIBRARY_RUN_H
 #define TEALEAF_LIBRARY_RUN_H
 
 #include <locale.h>
 #include <setjmp.h>
 
-#include "comms/transport.h"
+#include "comms/transport_choice.h"
 #include "io/deck/deck.h"
 #include "physics/balance.h"
 #include "physics/simulation.h"
@@ -14,7 +15,7 @@
 typedef struct {
   const char *model;
   DeviceRequest request;
-  TransportWish transport;
+  TransportOptions transport;
   Triple split; /* zeros leave it to the library */
 } Placement;
 
@@ -76,7 +77,7 @@ void run_bandwidth(Tealeaf *run, double *bytes_per_second);
 /* Bindings pass NULL for an array of the wrong shape, so that every rank hears of it. */
 #define NO_ARRAY "an array is NULL, or does not have the tile's shape"
 
-/* The caller's slips are bad input, and no crash. */
+/* A caller's mistake is reported as bad input, and must not crash. */
 #define REQUIRE(run, condition, ...)                                                               \
   ((condition) ? (void)0 : fail(&(run)->context, TEALEAF_BAD_INPUT, __VA_ARGS__))
 

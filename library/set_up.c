@@ -4,6 +4,7 @@
 #include "io/deck/text_file.h"
 #include "library/model_choice.h"
 #include "library/run.h"
+#include "physics/painting.h"
 #include "physics/time_step.h"
 #include "solvers/linear/operator_rows.h"
 #include "solvers/system.h"
@@ -43,32 +44,32 @@ static void parse_deck(Tealeaf *run) {
   run->has_problem = true;
 }
 
-static Triple choose_split(Context *context, Triple wish, Box mesh, int axes, int row_group) {
+static Triple choose_split(Context *context, Triple wanted, Box mesh, int axes, int row_group) {
   const int ranks = context->ranks.size;
   const Digits cells = format_counts(mesh.hi, axes, " x ");
-  if (wish.along[X] == 0) {
+  if (wanted.along[X] == 0) {
     Triple split = split_choose(mesh, row_group, ranks);
     if (split_ranks(split) < ranks)
       note(context, "a mesh of %s cells cannot use %d ranks; it runs on %d", cells.text, ranks,
            (int)split_ranks(split));
     return split;
   }
-  const Digits wished = format_counts(wish.along, wish.along[Z] > 1 ? 3 : axes, "x");
+  const Digits counts = format_counts(wanted.along, wanted.along[Z] > 1 ? 3 : axes, "x");
   const char *option = worded(context, "--decomposition", "decomposition");
-  const double needed = (double)wish.along[X] * wish.along[Y] * wish.along[Z];
-  if (wish.along[Z] > 1 && axes < 3)
-    fail(context, TEALEAF_BAD_INPUT, "%s %s divides z, and the mesh is 2D", option, wished.text);
+  const double needed = (double)wanted.along[X] * wanted.along[Y] * wanted.along[Z];
+  if (wanted.along[Z] > 1 && axes < 3)
+    fail(context, TEALEAF_BAD_INPUT, "%s %s divides z, and the mesh is 2D", option, counts.text);
   if (needed != ranks)
     fail(context, TEALEAF_BAD_INPUT, "%s %s needs %.0f ranks, and the job has %d", option,
-         wished.text, needed, ranks);
-  if (!split_fits(wish, mesh, row_group))
+         counts.text, needed, ranks);
+  if (!split_fits(wanted, mesh, row_group))
     fail(context, TEALEAF_BAD_INPUT, "%s %s leaves a rank with none of the %s cells%s", option,
-         wished.text, cells.text,
+         counts.text, cells.text,
          row_group > 1 ? ", since the rows of a preconditioner's block stay together" : "");
-  return wish;
+  return wanted;
 }
 
-/* Ranks that differed would wait for one another for ever. */
+/* Ranks with different settings would make different collective calls, and hang. */
 static void require_same_settings(Tealeaf *run) {
   const DeckValues values = deck_values_of(&run->problem);
   uint64_t hash =
@@ -149,7 +150,7 @@ static unsigned given_fields(const Tealeaf *run) {
   return fields;
 }
 
-/* Those that are left to the deck's states. */
+/* The fields that the caller does not give, which the deck's states paint. */
 static unsigned painted_fields(const Tealeaf *run) {
   unsigned given = given_fields(run);
   if (has_field(given, TEALEAF_CONDUCTIVITY))

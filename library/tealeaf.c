@@ -1,4 +1,4 @@
-/* The header's functions. Each is where a failure beneath it comes back to. */
+/* The header's functions. A fail() beneath one jumps back to it, and becomes its status. */
 #include <stdlib.h>
 
 #include "comms/ranks.h"

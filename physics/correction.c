@@ -52,7 +52,7 @@ static ErrorEquation multigrid_beside(const System *own) {
   return (ErrorEquation){system, v, r};
 }
 
-/* Its notes are not given, and what it learns of the spectrum is not kept. */
+/* The solve's notes are muted, and its eigenvalue estimates are dropped. */
 static Correction solve_quietly(const ErrorEquation *equation, double norm, double reduction) {
   System *system = equation->system;
   Solve solve = {.x = equation->v,

@@ -94,10 +94,4 @@ static inline bool problem_has_cells(const Problem *problem) {
   return problem->state_count > 0 || problem->medium;
 }
 
-/* The least box that holds the cells which a state paints. It may be empty. */
-Box state_cells(const Mesh *mesh, const State *state);
-
-/* Paints the states, or makes the medium. `problem` must outlive the result. */
-CellSource problem_cells(const Problem *problem);
-
 #endif

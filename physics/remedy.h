@@ -1,4 +1,4 @@
-/* What the user is told of an answer that is not plainly right, and what would make it so. */
+/* Messages about an answer that may be inaccurate, with settings that would mend it. */
 #ifndef TEALEAF_PHYSICS_REMEDY_H
 #define TEALEAF_PHYSICS_REMEDY_H
 

@@ -85,7 +85,7 @@ static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
   double began = seconds_now();
   if (simulation->is_stepping)
     conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
-  allow_interruption(context); /* only now is all kept that simulation_undo() needs */
+  allow_interruption(context); /* simulation_undo() now has all that it needs */
   Progress progress = system_solve(system, solve);
   result->seconds = seconds_now() - began;
   timing_close(context);

@@ -6,20 +6,12 @@
 
 static const char INSULATED[] = "insulated";
 
-const Keyword *side_setting(int side) {
-  return keyword_find(DECK_KEYWORDS, "boundary_xmin") + side;
-}
+enum { TEMPERATURE, TRANSFER, FLUX };
+static const char *const NUMBER_NAMES[BOUNDARY_NUMBERS] = {"temperature", "transfer", "flux"};
 
-int side_of(const Keyword *setting) { return (int)(setting - side_setting(0)); }
-
-const char *side_name(int side) { return side_setting(side)->name + strlen("boundary_"); }
-
-const Keyword *side_setting_named(Place place, const char *name) {
-  for (int side = 0; side < SIDES; side++)
-    if (strcasecmp(name, side_name(side)) == 0)
-      return side_setting(side);
-  fail_at(place, "a boundary's side must be xmin, xmax, ymin, ymax, zmin or zmax, not '%.60s'",
-          name);
+const char *side_name(int side) {
+  static const char *const NAMES[SIDES] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
+  return NAMES[side];
 }
 
 void boundary_add_word(BoundaryWords *words, Place place, const char *word) {
@@ -40,27 +32,35 @@ static const char *next_word(char **rest) {
 }
 
 /* An unknown word is never a mere warning here: the side would quietly be of another kind. */
-static const Keyword *require_keyword(Place place, const char *side, const char *word) {
-  const Keyword *keyword = keyword_find(BOUNDARY_KEYWORDS, word);
-  if (!keyword)
-    refuse_stray_number(place, word);
-  if (!keyword)
-    fail_at(place,
-            "'%.60s' cannot be part of boundary %s, which takes temperature, transfer and flux; "
-            "any other setting needs a line of its own",
-            word, side);
-  return keyword;
+static int number_named(Place place, const char *side, const char *word) {
+  for (int number = 0; number < BOUNDARY_NUMBERS; number++)
+    if (strcasecmp(word, NUMBER_NAMES[number]) == 0)
+      return number;
+  refuse_stray_number(place, word);
+  fail_at(place,
+          "'%.60s' cannot be part of boundary %s, which takes temperature, transfer and flux; "
+          "any other setting needs a line of its own",
+          word, side);
+}
+
+static double checked_number(Place place, int number, const char *word) {
+  if (!word)
+    fail_at(place, "%s needs a value", NUMBER_NAMES[number]);
+  const double value = require_real(place, NUMBER_NAMES[number], word);
+  if (number == TRANSFER && value <= 0)
+    fail_at(place, "transfer must be greater than 0, not '%.60s'", word);
+  return value;
 }
 
 /* A value that was not given is NaN. */
-static SideKind kind_of(Boundary given, bool is_insulated, Place place, const char *side) {
-  const bool has_temperature = !isnan(given.temperature), has_transfer = !isnan(given.transfer),
-             has_flux = !isnan(given.flux);
+static SideKind kind_of(const double *given, bool is_insulated, Place place, const char *side) {
+  const bool has_temperature = !isnan(given[TEMPERATURE]), has_transfer = !isnan(given[TRANSFER]),
+             has_flux = !isnan(given[FLUX]);
   if (has_flux && has_temperature)
     fail_at(place, "boundary %s has both a flux and a temperature; give one", side);
   if (has_transfer && !has_temperature)
     fail_at(place, "boundary %s has a transfer, and needs the temperature of the fluid", side);
-  if (has_transfer && !isnormal(given.transfer))
+  if (has_transfer && !isnormal(given[TRANSFER]))
     fail_at(place, "the transfer of boundary %s is beyond double precision", side);
   if (is_insulated == (has_temperature || has_flux))
     fail_at(place, "boundary %s needs just one of a temperature, a flux and the word %s", side,
@@ -70,10 +70,12 @@ static SideKind kind_of(Boundary given, bool is_insulated, Place place, const ch
   return has_flux ? SIDE_FLUX : SIDE_INSULATED;
 }
 
+static double or_zero(double value) { return isnan(value) ? 0 : value; }
+
 Boundary boundary_read(Place place, int side, const char *words) {
   BoundaryWords copy = {""};
   boundary_add_word(&copy, place, words ? words : "");
-  Boundary given = {.temperature = NAN, .transfer = NAN, .flux = NAN};
+  double given[BOUNDARY_NUMBERS] = {NAN, NAN, NAN};
   bool is_insulated = false;
   char *rest = copy.text;
   for (const char *word; (word = next_word(&rest));) {
@@ -81,35 +83,32 @@ Boundary boundary_read(Place place, int side, const char *words) {
       is_insulated = true;
       continue;
     }
-    const Keyword *keyword = require_keyword(place, side_name(side), word);
-    keyword_store(keyword, &given, place, keyword->name, next_word(&rest));
+    const int number = number_named(place, side_name(side), word);
+    given[number] = checked_number(place, number, next_word(&rest));
   }
-
-  Boundary boundary = {.kind = kind_of(given, is_insulated, place, side_name(side))};
-  for (const Keyword *setting = BOUNDARY_KEYWORDS; setting->name; setting++)
-    if (boundary_uses(&boundary, setting))
-      keyword_copy(setting, &boundary, &given);
-  return boundary;
+  return (Boundary){.kind = kind_of(given, is_insulated, place, side_name(side)),
+                    .temperature = or_zero(given[TEMPERATURE]),
+                    .transfer = or_zero(given[TRANSFER]),
+                    .flux = or_zero(given[FLUX])};
 }
 
-bool boundary_uses(const Boundary *boundary, const Keyword *setting) {
-  switch (setting->offset) {
-  case offsetof(Boundary, temperature):
-    return boundary_has_temperature(boundary);
-  case offsetof(Boundary, transfer):
-    return boundary->kind == SIDE_CONVECTIVE;
-  default:
-    return boundary->kind == SIDE_FLUX;
-  }
+int boundary_numbers(const Boundary *boundary, BoundaryNumber numbers[BOUNDARY_NUMBERS]) {
+  int count = 0;
+  if (boundary_has_temperature(boundary))
+    numbers[count++] = (BoundaryNumber){NUMBER_NAMES[TEMPERATURE], boundary->temperature};
+  if (boundary->kind == SIDE_CONVECTIVE)
+    numbers[count++] = (BoundaryNumber){NUMBER_NAMES[TRANSFER], boundary->transfer};
+  if (boundary->kind == SIDE_FLUX)
+    numbers[count++] = (BoundaryNumber){NUMBER_NAMES[FLUX], boundary->flux};
+  return count;
 }
 
 Digits boundary_words(const Boundary *boundary) {
   Digits words;
   snprintf(words.text, sizeof words.text, "%s", INSULATED);
-  int used = 0;
-  for (const Keyword *setting = BOUNDARY_KEYWORDS; setting->name; setting++)
-    if (boundary_uses(boundary, setting))
-      used += snprintf(words.text + used, sizeof words.text - (size_t)used, "%s%s=%.26s",
-                       used ? " " : "", setting->name, keyword_value(setting, boundary).text);
+  BoundaryNumber numbers[BOUNDARY_NUMBERS];
+  for (int n = 0, used = 0, count = boundary_numbers(boundary, numbers); n < count; n++)
+    used += snprintf(words.text + used, sizeof words.text - (size_t)used, "%s%s=%.26s",
+                     used ? " " : "", numbers[n].name, format_real(numbers[n].value).text);
   return words;
 }

@@ -2,15 +2,11 @@
 #ifndef TEALEAF_IO_DECK_BOUNDARY_H
 #define TEALEAF_IO_DECK_BOUNDARY_H
 
-#include "io/deck/keywords.h"
+#include "io/deck/input_text.h"
+#include "physics/mesh.h"
 
 /* From "xmin" to "zmax". */
 const char *side_name(int side);
-
-/* The setting boundary_SIDE. The second fails the run if there is no such side. */
-const Keyword *side_setting(int side);
-const Keyword *side_setting_named(Place place, const char *name);
-int side_of(const Keyword *setting);
 
 /* The readers gather a side's words in this. */
 typedef struct {
@@ -22,8 +18,15 @@ void boundary_add_word(BoundaryWords *words, Place place, const char *word);
 /* Fails the run unless the words describe one kind of side. */
 Boundary boundary_read(Place place, int side, const char *words);
 
-/* Whether a side of this kind has the setting, which is one of BOUNDARY_KEYWORDS. */
-bool boundary_uses(const Boundary *boundary, const Keyword *setting);
+enum { BOUNDARY_NUMBERS = 3 };
+
+typedef struct {
+  const char *name;
+  double value;
+} BoundaryNumber;
+
+/* Lists those of the temperature, transfer and flux that the side has, and returns how many. */
+int boundary_numbers(const Boundary *boundary, BoundaryNumber numbers[BOUNDARY_NUMBERS]);
 
 /* As boundary_read() would read it. */
 Digits boundary_words(const Boundary *boundary);

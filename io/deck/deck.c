@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/deck/draft_finish.h"
 #include "io/deck/syntax.h"
 #include "src/base/text.h"
 
@@ -41,7 +42,7 @@ static void read_either_syntax(Text text, Draft *draft) {
   char *head = echo ? text_format(context, "%.*s", (int)echo, text.bytes) : NULL;
   if (head)
     text = (Text){text.context, text.name, head, echo};
-  draft->forgives_slips = head && is_echo_by_version_1(head);
+  draft->only_warns_of_states = head && is_echo_by_version_1(head);
   if (!read_tea_block(text, draft)) {
     if (!has_yaml_name(text.name) && !strcasestr(text.bytes, "states"))
       fail_at(place_in(text, 0), "%s",

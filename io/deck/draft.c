@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "io/deck/boundary.h"
-#include "io/deck/slips.h"
+#include "io/deck/spelling.h"
 #include "src/base/list.h"
 
 static const Keyword *setting_named(const char *name) { return keyword_find(DECK_KEYWORDS, name); }
@@ -18,7 +18,8 @@ static void refuse_other_problem(const Keyword *keyword, Place place) {
     fail_at(place, "%s %s", keyword->name, keyword->reason);
 }
 
-/* A shorthand that is switched off takes back its own value, and no other. */
+/* Switching a shorthand off restores the default, but only if the setting has that shorthand's
+ * value. */
 static void apply_shorthand(Draft *draft, const Keyword *shorthand, Place place, const char *word,
                             bool is_on) {
   const char *value = shorthand->value ? shorthand->value : solver_used_by(word)->name;
@@ -62,10 +63,28 @@ static void require_new_side(Draft *draft, Place place, int side) {
   draft->side_lines[side] = place.line;
 }
 
+/* A word that may be another port's is kept, to be judged once the whole deck has been read. */
+static void keep_unknown_word(Draft *draft, Place place, const char *word) {
+  refuse_stray_number(place, word);
+  if (guess_keyword(DECK_KEYWORDS, word).is_near_miss)
+    refuse_unknown_word(DECK_KEYWORDS, place, word);
+  const Guess of_state = guess_keyword(STATE_KEYWORDS, word);
+  if (of_state.is_near_miss)
+    fail_at(place,
+            "unknown word '%.60s'; the nearest keyword is %s, which belongs on a state's line",
+            word, of_state.name);
+  if (draft->unknown_word_count < MOST_WARNINGS) {
+    UnknownWord *kept = &draft->unknown_words[draft->unknown_word_count];
+    kept->place = place;
+    snprintf(kept->word, sizeof kept->word, "%s", word);
+  }
+  draft->unknown_word_count += 1;
+}
+
 void draft_set(Draft *draft, Place place, const char *word, const char *value) {
   const Keyword *keyword = keyword_find(DECK_KEYWORDS, word);
   if (!keyword) {
-    meet_unknown_word(draft, place, word);
+    keep_unknown_word(draft, place, word);
     return;
   }
   if (keyword->kind == KEYWORD_BOUNDARY)
@@ -85,7 +104,8 @@ void draft_override(Draft *draft, Place place, const char *word, const char *val
   if (!keyword)
     refuse_unknown_word(DECK_KEYWORDS, place, word);
   apply(draft, keyword, place, word, value);
-  /* A deck that repeats a run spells out a default limit as a soft one. A new limit is firm. */
+  /* A deck copied from tea.out marks its default limit as soft. An override of the limit is firm.
+   */
   Place *soft_limit = draft_place(draft, "tl_soft_limit");
   if (keyword == setting_named("tl_max_iters") && soft_limit->line > 0)
     *soft_limit = (Place){0};

@@ -2,7 +2,6 @@
 #ifndef TEALEAF_IO_DECK_DRAFT_H
 #define TEALEAF_IO_DECK_DRAFT_H
 
-#include "io/deck/deck.h"
 #include "io/deck/states.h"
 
 enum { MOST_WARNINGS = 20 };
@@ -16,7 +15,7 @@ typedef struct {
 typedef struct {
   Place deck;
   bool strict;
-  bool forgives_slips; /* it repeats a run of a release that allowed them */
+  bool only_warns_of_states; /* it repeats a run of version 1, which did not check them */
 
   DeckValues values;
   Place given[MOST_KEYWORDS]; /* where each setting was last given; no source if it never was */
@@ -47,8 +46,5 @@ void draft_override(Draft *draft, Place place, const char *word, const char *val
 /* draft_set_state() describes the state that was added last. */
 void draft_add_state(Draft *draft, Place place, int number);
 void draft_set_state(Draft *draft, Place place, const char *word, const char *value);
-
-/* Fills in the dialect's defaults, checks the whole, and uses the draft up. */
-Problem draft_finish(Draft *draft, const DeckOptions *options);
 
 #endif

@@ -1,9 +1,11 @@
-/* What only the whole of a deck decides: its defaults, its axes, and whether it makes sense. */
+#include "io/deck/draft_finish.h"
+
 #include <math.h>
 #include <stdio.h>
 
 #include "io/deck/boundary.h"
-#include "io/deck/slips.h"
+#include "io/deck/spelling.h"
+#include "io/deck/state_checks.h"
 #include "src/base/memory.h"
 
 static void fill_defaults(Draft *draft, const DeckOptions *options) {
@@ -53,7 +55,7 @@ static int implied_z_cells(const Draft *draft, Triple file_shape) {
 }
 
 /* Where to point for a fault that two settings share. */
-static Place blame(Draft *draft, const char *first, const char *second) {
+static Place place_of_either(Draft *draft, const char *first, const char *second) {
   Place place = *draft_place(draft, draft_place(draft, first)->source ? first : second);
   return place.source ? place : draft->deck;
 }
@@ -71,18 +73,19 @@ static void make_cubes(Draft *draft, double cell_side, int kept_axis) {
       *ends[axis] = mesh_limits(mesh, axis).least + cell_side * mesh_cells(mesh).hi[axis];
 }
 
-/* Their size comes from the first axis whose end is given, or else from x's default. */
+/* The cubes' size comes from the first axis whose end is given, or else from x's default. */
 static void finish_cubes(Draft *draft) {
   const Mesh *mesh = &draft->values.problem.mesh;
   int given = X;
   for (int axis = mesh_axes(mesh) - 1; axis >= 0; axis--)
     given = has_upper_end(draft, axis) ? axis : given;
-  require_order(blame(draft, side_name(2 * given + 1), side_name(2 * given)), given,
+  require_order(place_of_either(draft, side_name(2 * given + 1), side_name(2 * given)), given,
                 mesh_limits(mesh, given));
   make_cubes(draft, mesh_cell_side(mesh, given), given);
 }
 
-/* Its features have a size in cells, so its cells are unit cubes unless the deck says otherwise. */
+/* A medium's features have a size in cells, so its cells are unit cubes unless the deck says
+ * otherwise. */
 static void finish_medium(Draft *draft) {
   const Problem *problem = &draft->values.problem;
   if (!problem->medium) {
@@ -108,7 +111,7 @@ static void check_sizes(Draft *draft) {
   const Mesh *mesh = &problem->mesh;
   double shortest = INFINITY;
   for (int axis = 0; axis < mesh_axes(mesh); axis++) {
-    require_order(blame(draft, side_name(2 * axis + 1), side_name(2 * axis)), axis,
+    require_order(place_of_either(draft, side_name(2 * axis + 1), side_name(2 * axis)), axis,
                   mesh_limits(mesh, axis));
     shortest = fmin(shortest, mesh_cell_side(mesh, axis));
   }
@@ -117,14 +120,15 @@ static void check_sizes(Draft *draft) {
     char depth[32] = "";
     if (mesh_axes(mesh) == 3)
       snprintf(depth, sizeof depth, " by %g", mesh_dz(mesh));
-    fail_at(blame(draft, "xmax", "initial_timestep"),
+    fail_at(place_of_either(draft, "xmax", "initial_timestep"),
             "cells of %g by %g%s with a time step of %g are beyond double precision", mesh_dx(mesh),
             mesh_dy(mesh), depth, mesh->timestep);
   }
   if (mesh_cell_count(mesh) > (double)MOST_CELLS_ON_A_SIDE * MOST_CELLS_ON_A_SIDE)
-    fail_at(blame(draft, "z_cells", "x_cells"), "a mesh may have at most 2^60 cells");
+    fail_at(place_of_either(draft, "z_cells", "x_cells"), "a mesh may have at most 2^60 cells");
   if (isinf(problem->end_time) && problem->end_step == NO_END_STEP && !mesh->is_steady)
-    fail_at(blame(draft, "end_time", "end_step"), "the run needs an end_time or an end_step");
+    fail_at(place_of_either(draft, "end_time", "end_step"),
+            "the run needs an end_time or an end_step");
 }
 
 static void check_sides(Draft *draft) {
@@ -153,8 +157,8 @@ static void check_sides(Draft *draft) {
 }
 
 /* Some decks serve both 2D and 3D runs, but more often z_cells was forgotten. */
-static void meet_unused_z(Draft *draft) {
-  Place place = blame(draft, "zmax", "zmin");
+static void report_unused_z(Draft *draft) {
+  Place place = place_of_either(draft, "zmax", "zmin");
   bool is_given = draft_place(draft, "zmax")->source || draft_place(draft, "zmin")->source;
   for (int n = 0; n < draft->state_count && !is_given; n++) {
     is_given = state_draft_has_z(&draft->states[n]);
@@ -175,7 +179,7 @@ static bool states_give_way_to_file(const Draft *draft) {
   return (problem->initial_file || problem->restart_file) && !(given & MATERIAL_FIELDS);
 }
 
-/* So a 3D file may follow a 2D deck. */
+/* A 3D field file may be used with a deck whose states are 2D. */
 static bool states_are_for_another_mesh(const Draft *draft) {
   bool has_z = false;
   for (int n = 0; n < draft->state_count; n++)
@@ -192,7 +196,7 @@ static void finish_states(Draft *draft, bool may_lack_states) {
   if (draft->states && !problem->medium && !states_are_for_another_mesh(draft))
     states_finish(draft->states, draft->state_count, problem);
   if (mesh_axes(&problem->mesh) < 3)
-    meet_unused_z(draft);
+    report_unused_z(draft);
 }
 
 /* A dump has a temperature beside its energy, whatever problem it came from. */
@@ -202,6 +206,19 @@ static bool is_family(const Problem *problem, unsigned fields_in_file) {
     fields_in_file &= MATERIAL_FIELDS;
   return !((problem_given_fields(problem) | fields_in_file) & ours) &&
          !mesh_has_open_side(&problem->mesh);
+}
+
+static void report_unknown_words(const Draft *draft) {
+  for (int n = 0; n < min_int(draft->unknown_word_count, MOST_WARNINGS); n++) {
+    const UnknownWord *unknown = &draft->unknown_words[n];
+    if (draft->strict || !draft->values.problem.is_family)
+      refuse_unknown_word(DECK_KEYWORDS, unknown->place, unknown->word);
+    warn_at(unknown->place, "unknown word '%.60s' is ignored; the nearest keyword is %s",
+            unknown->word, guess_keyword(DECK_KEYWORDS, unknown->word).name);
+  }
+  if (draft->unknown_word_count > MOST_WARNINGS)
+    warn_at(draft->deck, "%d more unknown words are ignored",
+            draft->unknown_word_count - MOST_WARNINGS);
 }
 
 static void give_notices(const Draft *draft) {
@@ -242,9 +259,9 @@ Problem draft_finish(Draft *draft, const DeckOptions *options) {
   check_sides(draft);
   finish_states(draft, options->may_lack_states);
   problem->is_family = is_family(problem, file.fields);
-  settle_unknown_words(draft);
+  report_unknown_words(draft);
   if (!states_give_way_to_file(draft))
-    check_states_for_slips(draft);
+    check_states(draft);
   release(draft->states);
   give_notices(draft);
   return *problem;

@@ -156,13 +156,6 @@ const Keyword STATE_KEYWORDS[] = {
   REFUSED("xvel", HYDRODYNAMICS), REFUSED("yvel", HYDRODYNAMICS),
   {0},
 };
-
-const Keyword BOUNDARY_KEYWORDS[] = {
-  {.name = "temperature", .kind = KEYWORD_REAL, .offset = offsetof(Boundary, temperature)},
-  {.name = "transfer", .kind = KEYWORD_REAL, .offset = offsetof(Boundary, transfer), .sign = POSITIVE},
-  {.name = "flux", .kind = KEYWORD_REAL, .offset = offsetof(Boundary, flux)},
-  {0},
-};
 // clang-format on
 
 _Static_assert(sizeof(StopRule) == sizeof(int), "choices are stored as ints");
@@ -186,6 +179,20 @@ const Keyword *keyword_find(const Keyword *table, const char *word) {
     if (matches(keyword, word))
       return keyword;
   return NULL;
+}
+
+const Keyword *side_setting(int side) {
+  return keyword_find(DECK_KEYWORDS, "boundary_xmin") + side;
+}
+
+int side_of(const Keyword *setting) { return (int)(setting - side_setting(0)); }
+
+const Keyword *side_setting_named(Place place, const char *name) {
+  for (int side = 0; side < SIDES; side++)
+    if (strcasecmp(name, side_name(side)) == 0)
+      return side_setting(side);
+  fail_at(place, "a boundary's side must be xmin, xmax, ymin, ymax, zmin or zmax, not '%.60s'",
+          name);
 }
 
 static const Choice *choice_by_word(const Choice *choices, const char *word) {

@@ -24,8 +24,7 @@ typedef enum {
 
 typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } Sign;
 
-/* When a deck that is written out has a setting. Those of plain 2D runs stay short, and readable by
- * version 1.0.0. */
+/* Whether a setting appears when the deck is written out. Plain 2D decks stay short this way. */
 typedef enum { ALWAYS, IN_3D, IF_USED } Written;
 
 /* Lists end with a NULL word. The first word with a value is the one that is written. */
@@ -56,8 +55,8 @@ typedef struct {
 } DeckValues;
 
 /* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State,
- * and starts with the fields in TealeafField's order. BOUNDARY_KEYWORDS describes a Boundary. */
-extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[], BOUNDARY_KEYWORDS[];
+ * and starts with the fields in TealeafField's order. */
+extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[];
 enum { MOST_KEYWORDS = 112 };
 
 static inline bool keyword_is_setting(const Keyword *keyword) {
@@ -66,6 +65,11 @@ static inline bool keyword_is_setting(const Keyword *keyword) {
 
 /* Letter case is ignored. Returns NULL for an unknown word. */
 const Keyword *keyword_find(const Keyword *table, const char *word);
+
+/* The setting boundary_SIDE. The second fails the run if there is no such side. */
+const Keyword *side_setting(int side);
+const Keyword *side_setting_named(Place place, const char *name);
+int side_of(const Keyword *setting);
 
 /* The solver that tl_use_NAME or use_NAME chooses, or NULL for any other word. */
 const Solver *solver_used_by(const char *word);

@@ -79,3 +79,9 @@ Guess guess_keyword(const Keyword *table, const char *word) {
   }
   return best;
 }
+
+void refuse_unknown_word(const Keyword *table, Place place, const char *word) {
+  refuse_stray_number(place, word);
+  fail_at(place, "unknown word '%.60s'; the nearest keyword is %s", word,
+          guess_keyword(table, word).name);
+}

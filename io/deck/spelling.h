@@ -4,7 +4,7 @@
 
 #include "io/deck/keywords.h"
 
-/* Whether `word` is `name` with a slip of typing, or without some of its parts, as `timestep` is
+/* Whether `word` is `name` with a typing error, or without some of its parts, as `timestep` is
  * initial_timestep. */
 bool is_near_miss(const char *word, const char *name);
 
@@ -16,5 +16,8 @@ typedef struct {
 
 /* The nearest of a table's keywords. For the deck's own, `state` and `boundary` count too. */
 Guess guess_keyword(const Keyword *table, const char *word);
+
+/* Fails the run, naming the nearest of them. */
+_Noreturn void refuse_unknown_word(const Keyword *table, Place place, const char *word);
 
 #endif

@@ -35,7 +35,7 @@ static bool is_same_problem(const FieldHeader *a, const FieldHeader *b) {
   bool is_same = a->problem_id != 0 && a->problem_id == b->problem_id &&
                  shapes_equal(shape_of(&a->mesh), shape_of(&b->mesh));
   for (int axis = 0; is_same && axis < mesh_axes(&a->mesh); axis++) {
-    const Extent first = extent_along(&a->mesh, axis), second = extent_along(&b->mesh, axis);
+    const Limits first = mesh_limits(&a->mesh, axis), second = mesh_limits(&b->mesh, axis);
     is_same = first.least == second.least && first.most == second.most;
   }
   return is_same;

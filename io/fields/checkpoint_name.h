@@ -1,5 +1,5 @@
-/* Where a run's checkpoints go. The name that it wants may hold a checkpoint that is worth more, or
- * another run in the same folder may take it, and it then uses a spare name. No call is collective.
+/* Where a run's checkpoints go. It uses a spare name if the usual one holds a later checkpoint or
+ * another problem's, or if another run in the same folder takes it. No call is collective.
  */
 #ifndef TEALEAF_IO_FIELDS_CHECKPOINT_NAME_H
 #define TEALEAF_IO_FIELDS_CHECKPOINT_NAME_H

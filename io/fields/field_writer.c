@@ -83,7 +83,7 @@ static FieldPlaces create_datasets(const Replacement *file, hid_t root, const Fi
   hsize_t sides[AXES];
   for (int axis = 0; axis < axes; axis++) {
     write_edges(file, root, edges_name(axis), places.shape.along[axis],
-                extent_along(mesh, axis).least, mesh_cell_side(mesh, axis));
+                mesh_limits(mesh, axis).least, mesh_cell_side(mesh, axis));
     sides[axes - 1 - axis] = places.shape.along[axis];
   }
   for (int field = 0; field < CELL_FIELDS; field++) {

@@ -1,5 +1,6 @@
-/* Files on their way to another name. Each is named after the process that writes it, so that runs
- * in one folder never share one, and so that those of a dead run can be told. */
+/* Temporary files, which are renamed once they are complete. Each is named after the process that
+ * writes it, so that runs in one folder never share one, and so that those of a dead run can be
+ * recognised. */
 #ifndef TEALEAF_IO_FIELDS_PARTIAL_FILE_H
 #define TEALEAF_IO_FIELDS_PARTIAL_FILE_H
 

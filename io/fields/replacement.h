@@ -49,7 +49,7 @@ void set_aside(Context *context, const char *path, int step);
 /* Whether writing to one path would destroy what is, or will be, at the other. */
 bool paths_collide(Context *context, const char *a, const char *b);
 
-/* As /dev/stdout is. The file behind it, if there is one, is the shell's business. */
+/* Whether it names an open stream, as /dev/stdout does, even one that is redirected to a file. */
 bool is_a_stream(const char *path);
 
 /* Of a path without its .h5 or .hdf5. */

@@ -11,12 +11,6 @@ Triple place_in_box(Box box, int64_t number) {
   return place;
 }
 
-Extent extent_along(const Mesh *mesh, int axis) {
-  const Extent extents[AXES] = {
-      {mesh->xmin, mesh->xmax}, {mesh->ymin, mesh->ymax}, {mesh->zmin, mesh->zmax}};
-  return extents[axis];
-}
-
 static AxesText joined(Triple numbers, int first_axis, int last_axis, const char *separator) {
   AxesText list;
   const int direction = first_axis < last_axis ? 1 : -1;

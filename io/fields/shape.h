@@ -3,7 +3,7 @@
 #define TEALEAF_IO_FIELDS_SHAPE_H
 
 #include "physics/cell_source.h"
-#include "physics/mesh.h"
+#include "physics/problem.h"
 
 static inline Triple shape_of(const Mesh *mesh) {
   return (Triple){{mesh->x_cells, mesh->y_cells, mesh->z_cells}};
@@ -19,12 +19,6 @@ static inline bool shapes_equal(Triple a, Triple b) { return memcmp(&a, &b, size
 
 /* The box's cell that lies `number` places into its array. */
 Triple place_in_box(Box box, int64_t number);
-
-typedef struct {
-  double least, most;
-} Extent;
-
-Extent extent_along(const Mesh *mesh, int axis);
 
 typedef struct {
   char text[48];

@@ -87,7 +87,7 @@ static void read_cells(void *self, Box box, double *const *fields) {
   release(own_density);
 }
 
-/* Reads the tile once for nothing, so that a bad file is refused before any output is touched. */
+/* Reads the whole tile early, so that a bad file is refused before any output is touched. */
 static void check_values(StartFile *file) {
   const unsigned fields = 1U << TEALEAF_DENSITY | 1U << TEALEAF_TEMPERATURE | file->materials;
   FieldArrays band = field_arrays_create(file->context, fields, box_cells(band_of(file->tile, 0)));
@@ -216,7 +216,7 @@ StartFile *start_file_open_initial(Context *context, const char *path, const Pro
 
 static void require_same_extent(const StartFile *file, const Mesh *saved, const Mesh *mesh) {
   for (int axis = 0; axis < mesh_axes(mesh); axis++) {
-    const Extent was = extent_along(saved, axis), is = extent_along(mesh, axis);
+    const Limits was = mesh_limits(saved, axis), is = mesh_limits(mesh, axis);
     if (was.least != is.least || was.most != is.most)
       fail(file->context, TEALEAF_BAD_INPUT,
            "%s covers %c from %.15g to %.15g, but the deck has %.15g to %.15g", file->path,

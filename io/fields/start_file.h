@@ -1,4 +1,4 @@
-/* The file that --restart or --initial names, held against the deck. Opening is collective. */
+/* The file that --restart or --initial names, checked against the deck. Opening is collective. */
 #ifndef TEALEAF_IO_FIELDS_START_FILE_H
 #define TEALEAF_IO_FIELDS_START_FILE_H
 
@@ -28,7 +28,7 @@ unsigned start_file_body(const StartFile *file);
 
 CellSource start_file_cells(StartFile *file);
 
-/* Keeps some of its body in memory and lets go of the file, which may be replaced or edited during
+/* Keeps some of BODY_FIELDS in memory and closes the file, which may be replaced or edited during
  * the run. From then on the cells have no other field, and the file no header. */
 void start_file_release(StartFile *file, unsigned kept);
 

@@ -65,7 +65,7 @@ static int edge_count(const Snapshot *block, int axis) {
 
 static void print_edges(FILE *stream, const Snapshot *block, int axis) {
   const Mesh *mesh = &block->header.mesh;
-  const double origin = axis < mesh_axes(mesh) ? extent_along(mesh, axis).least : 0;
+  const double origin = axis < mesh_axes(mesh) ? mesh_limits(mesh, axis).least : 0;
   fprintf(stream, "%c_COORDINATES %d double\n", 'X' + axis, edge_count(block, axis));
   for (int n = 0; n < edge_count(block, axis); n++)
     fprintf(stream, "%.17g\n", origin + (block->tile.lo[axis] + n) * mesh_cell_side(mesh, axis));

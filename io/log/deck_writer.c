@@ -13,9 +13,9 @@ static void put_boundaries(YamlWriter *writer, const Mesh *mesh) {
     if (boundary->kind == SIDE_INSULATED)
       continue;
     begin_row(writer, side_name(side));
-    for (const Keyword *setting = BOUNDARY_KEYWORDS; setting->name; setting++)
-      if (boundary_uses(boundary, setting))
-        put_word(writer, setting->name, keyword_value(setting, boundary).text);
+    BoundaryNumber numbers[BOUNDARY_NUMBERS];
+    for (int n = 0, count = boundary_numbers(boundary, numbers); n < count; n++)
+      put_word(writer, numbers[n].name, format_real(numbers[n].value).text);
     end_mapping(writer);
   }
   end_mapping(writer);

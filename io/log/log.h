@@ -23,7 +23,7 @@ bool log_open_file(Log *output, const char *path);
 /* Adds the newline. */
 void log_line(Log *output, int streams, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* To stderr, and to tea.out once the notices so far have been released to it. */
+/* A notice goes to stderr at once. For tea.out, notices are held until log_release_notices(). */
 void log_notice(Log *output, Notice notice);
 void log_release_notices(Log *output);
 

@@ -1,4 +1,4 @@
-/* What a run did, for tea.out and the report to tell. */
+/* What a run did, from which tea.out and the report are written. */
 #ifndef TEALEAF_IO_LOG_RECORD_H
 #define TEALEAF_IO_LOG_RECORD_H
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "io/deck/boundary.h"
+#include "io/deck/keywords.h"
 #include "io/fields/replacement.h"
 #include "io/log/deck_writer.h"
 #include "io/log/profile_table.h"

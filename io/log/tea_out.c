@@ -25,8 +25,8 @@ static Digits fortran(double value, int digits) {
   return result;
 }
 
-/* A published ReFrame check of that program accepts any tea.out that lacks its words of failure. */
-static bool has_the_reference_s_name(const RunRecord *record) {
+/* A published ReFrame check of tea_leaf accepts any tea.out that does not say NOT PASSED. */
+static bool is_named_tea_leaf(const RunRecord *record) {
   return strcmp(basename(record->platform.command[0]), "tea_leaf") == 0;
 }
 
@@ -233,7 +233,7 @@ void tea_out_verdict(const RunRecord *record) {
     log_line(output, TO_BOTH, " This test is UNCHECKED: %s", record->why_unchecked);
   else
     log_line(output, TO_BOTH, " This test is considered %s", verdict_word(record->verdict));
-  if (record->verdict == VERDICT_FAILED && has_the_reference_s_name(record))
+  if (record->verdict == VERDICT_FAILED && is_named_tea_leaf(record))
     log_line(output, TO_BOTH, " This test is considered NOT PASSED");
   bristol_verdict_lines(record);
 }

@@ -5,7 +5,7 @@
 
 #include "io/log/record.h"
 
-/* In the order of a run. Each tells of the latest step or summary in the record. */
+/* In the order of a run. Each prints the latest step or summary in the record. */
 void tea_out_heading(const RunRecord *record);
 void tea_out_summary(const RunRecord *record);
 void tea_out_calculation_starts(const RunRecord *record);

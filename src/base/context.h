@@ -1,5 +1,5 @@
 /* All that a simulation, or the program around one, owns: its ranks, device, memory, profile and
- * messages. Nothing is global, so whatever allocates, speaks or fails is given one of these. */
+ * messages. Nothing is global, so any code that allocates, warns or fails takes one of these. */
 #ifndef TEALEAF_SRC_BASE_CONTEXT_H
 #define TEALEAF_SRC_BASE_CONTEXT_H
 

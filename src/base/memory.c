@@ -4,7 +4,7 @@
 
 typedef struct Block {
   struct Block *older, **link; /* `link` points to what points here */
-  void (*give_back)(void *block);
+  void (*destructor)(void *block);
   const void *owner;
   max_align_t content[];
 } Block;
@@ -25,8 +25,8 @@ void *allocate(Context *context, size_t count, size_t size) {
   return block->content;
 }
 
-void on_release(void *block, void (*give_back)(void *block)) {
-  header_of(block)->give_back = give_back;
+void on_release(void *block, void (*destructor)(void *block)) {
+  header_of(block)->destructor = destructor;
 }
 
 void release(void *block) {
@@ -36,8 +36,8 @@ void release(void *block) {
   *header->link = header->older;
   if (header->older)
     header->older->link = header->link;
-  if (header->give_back)
-    header->give_back(block);
+  if (header->destructor)
+    header->destructor(block);
   free(header);
 }
 

@@ -9,8 +9,8 @@
 /* The memory is zeroed. It fails if there is no room. */
 void *allocate(Context *context, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Makes a block stand for anything else that must be given back: a file, a device's buffer. */
-void on_release(void *block, void (*give_back)(void *block));
+/* Gives a block a destructor, so that it can own a file or a device's buffer. */
+void on_release(void *block, void (*destructor)(void *block));
 
 /* NULL is allowed. */
 void release(void *block);

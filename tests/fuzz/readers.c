@@ -8,6 +8,7 @@
 #include "io/log/deck_writer.h"
 #include "io/log/known_answers.h"
 #include "io/log/reference.h"
+#include "physics/painting.h"
 #include "src/base/memory.h"
 
 enum { SIDE = 8 };

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "comms/ranks.h"
-#include "comms/transport.h"
+#include "comms/transport_choice.h"
 #include "library/model_choice.h"
 #include "src/base/memory.h"
 
@@ -25,7 +25,7 @@ static void bare_context_open(Context *context, const char *model, int device, b
 static Layout bare_layout(Context *context, Box mesh, Triple wraps) {
   const Layout layout =
       layout_create(context, split_choose(mesh, 1, context->ranks.size), mesh, wraps, 1);
-  transport_open(context, (TransportWish){CARRIER_MPI, STAGING_ALWAYS, OVERLAP_ALWAYS, false},
+  transport_open(context, (TransportOptions){CARRIER_MPI, STAGING_ALWAYS, OVERLAP_ALWAYS, false},
                  &layout);
   return layout;
 }

@@ -1,51 +1,11 @@
-#include "io/deck/slips.h"
+#include "io/deck/state_checks.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "io/deck/spelling.h"
+#include "physics/painting.h"
 
 static const double MOST_VOLUME_ERROR = 0.05;
-
-/* ---- Words ---- */
-
-void refuse_unknown_word(const Keyword *table, Place place, const char *word) {
-  refuse_stray_number(place, word);
-  fail_at(place, "unknown word '%.60s'; the nearest keyword is %s", word,
-          guess_keyword(table, word).name);
-}
-
-void meet_unknown_word(Draft *draft, Place place, const char *word) {
-  refuse_stray_number(place, word);
-  if (guess_keyword(DECK_KEYWORDS, word).is_near_miss)
-    refuse_unknown_word(DECK_KEYWORDS, place, word);
-  const Guess of_state = guess_keyword(STATE_KEYWORDS, word);
-  if (of_state.is_near_miss)
-    fail_at(place,
-            "unknown word '%.60s'; the nearest keyword is %s, which belongs on a state's line",
-            word, of_state.name);
-  if (draft->unknown_word_count < MOST_WARNINGS) {
-    UnknownWord *kept = &draft->unknown_words[draft->unknown_word_count];
-    kept->place = place;
-    snprintf(kept->word, sizeof kept->word, "%s", word);
-  }
-  draft->unknown_word_count += 1;
-}
-
-void settle_unknown_words(const Draft *draft) {
-  for (int n = 0; n < min_int(draft->unknown_word_count, MOST_WARNINGS); n++) {
-    const UnknownWord *unknown = &draft->unknown_words[n];
-    if (draft->strict || !draft->values.problem.is_family)
-      refuse_unknown_word(DECK_KEYWORDS, unknown->place, unknown->word);
-    warn_at(unknown->place, "unknown word '%.60s' is ignored; the nearest keyword is %s",
-            unknown->word, guess_keyword(DECK_KEYWORDS, unknown->word).name);
-  }
-  if (draft->unknown_word_count > MOST_WARNINGS)
-    warn_at(draft->deck, "%d more unknown words are ignored",
-            draft->unknown_word_count - MOST_WARNINGS);
-}
-
-/* ---- States ---- */
 
 static bool is_box(const State *state) {
   return state->number > 1 && state->geometry == GEOMETRY_RECTANGLE;
@@ -131,9 +91,9 @@ static bool check_drawing(const Problem *problem, const State *state, Place plac
   return true;
 }
 
-void check_states_for_slips(const Draft *draft) {
+void check_states(const Draft *draft) {
   const Problem *problem = &draft->values.problem;
-  const Complaint complain = draft->forgives_slips ? warn_at : fail_at;
+  const Complaint complain = draft->only_warns_of_states ? warn_at : fail_at;
   const bool needs_conductivity = has_field(problem_given_fields(problem), TEALEAF_CONDUCTIVITY);
   for (int n = 0; n < problem->state_count && !problem->is_family; n++) {
     const State *state = &problem->states[n];
