@@ -53,9 +53,10 @@ CELL_KERNELS(EXACT_FUNCTION_OF, TYPED_EXACT_FUNCTIONS_OF, )
                                     int j, int k TAKES(AS_PARAMETER, REAL)) {                      \
     return function(cell_of(parameters, scalars, variant, i, j, k) TAKES(BY_NAME, REAL));          \
   }
+
+#ifndef __OPENCL_VERSION__ /* which builds each copy on its own */
 COPIES(ON_CELL)
 
-#ifndef __OPENCL_VERSION__
 #define COPY_ID(name, ...) COPY_##name,
 typedef enum { COPIES(COPY_ID) FUSED_COPIES(COPY_ID) COPY_COUNT, NO_COPY = COPY_COUNT } CopyId;
 

@@ -174,6 +174,19 @@ def test_opencl_without_a_platform_shows_where_it_was_told_to_look(deck, tealeaf
     assert "OpenCL platforms: 0, with OCL_ICD_FILENAMES=libabsent.so" in error
 
 
+def test_opencl_builds_only_the_kernels_that_it_launches(deck, tealeaf, tmp_path):
+    if "cpu" not in devices("opencl"):
+        unavailable("opencl", "has no CPU device")
+    deck()
+    cache = {"POCL_CACHE_DIR": str(tmp_path / "cache")}
+    run = tealeaf("--model", "opencl", "--device", "cpu", env=cache)
+    if "pocl" not in run.report["platform"]["model_compiler"].lower():
+        pytest.skip("only PoCL's cache shows what was built")
+    programs = tmp_path.glob("cache/*/*/program.bc")
+    built = {name for file in programs for name in re.findall(rb"run_[a-z]\w+", file.read_bytes())}
+    assert 0 < len(built) < 25
+
+
 def test_a_damaged_model_is_refused_with_the_loaders_reason(deck, tealeaf, tmp_path):
     deck()
     (tmp_path / "kokkos.so").write_text("not a library")

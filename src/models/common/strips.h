@@ -33,25 +33,29 @@ CELL_FUNCTION Box strip_at(Box box, Strips strips, bool on_gpu, Index n) {
 
 /* Defines visit_NAME(), which runs kernel NAME on strip n and returns its sums. */
 #define VISIT_FUNCTION(name, sum_count, TAKES, REAL, ...)                                          \
-  CELL_FUNCTION Sums visit_##name(const Parameters *p, Strips strips,                              \
+  CELL_FUNCTION Sums visit_##name(const Parameters *parameters, Strips strips,                     \
                                   GLOBAL const SolverState *state, bool on_gpu,                    \
                                   Index n TAKES(AS_PARAMETER, REAL)) {                             \
-    const Scalars scalars = state->scalars, *s = &scalars;                                         \
-    const Box strip = strip_at(p->box, strips, on_gpu, n);                                         \
+    const Scalars scalars = state->scalars;                                                        \
+    const Box strip = strip_at(parameters->box, strips, on_gpu, n);                                \
     const int k = strip.lo[Z];                                                                     \
     Sums sums = no_sums();                                                                         \
-    if (s->progress != RUNNING || strip.lo[X] >= strip.hi[X])                                      \
+    if (scalars.progress != RUNNING || strip.lo[X] >= strip.hi[X])                                 \
       return sums;                                                                                 \
     if (on_gpu) {                                                                                  \
       for (int i = strip.lo[X], j = strip.lo[Y]; j < strip.hi[Y]; j++)                             \
-        sums = sums_added(sums, name##_on_cell(p, s, i, j, k TAKES(BY_NAME, REAL)));               \
+        sums =                                                                                     \
+            sums_added(sums, name##_on_cell(parameters, &scalars, i, j, k TAKES(BY_NAME, REAL)));  \
       return sums;                                                                                 \
     }                                                                                              \
     const int j = strip.lo[Y], start = strip.lo[X], end = strip.hi[X];                             \
-    SUM_ALONG_ROW(sum_count, start, end, name##_on_cell(p, s, i, j, k TAKES(BY_NAME, REAL)))       \
+    SUM_ALONG_ROW(sum_count, start, end,                                                           \
+                  name##_on_cell(parameters, &scalars, i, j, k TAKES(BY_NAME, REAL)))              \
     return sums;                                                                                   \
   }
+#ifndef __OPENCL_VERSION__ /* which builds each copy on its own */
 COPIES(VISIT_FUNCTION)
+#endif
 
 /* Partial sums lie in `sum_count` rows of `pitch` numbers. */
 CELL_FUNCTION void store_partial(GLOBAL double *partial, Index pitch, int sum_count, Index n,

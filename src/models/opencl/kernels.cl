@@ -1,5 +1,6 @@
-/* The opencl model's device code. make resolves its includes and macros and embeds the result.
- * ON_GPU and ITEMS, the size of a work-group, are defined when it is built for a device. */
+/* The opencl model's device code. make resolves its includes and macros, cuts it at each NEXT_TEXT,
+ * and embeds the texts. The first is shared, and each of the others is one kernel. ON_GPU and
+ * ITEMS, the size of a work-group, are defined when one is built for a device. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -40,8 +41,11 @@ CELL_FUNCTION Sums group_total(__local double *shared, int sum_count, Sums sums)
     if (get_local_id(0) == 0)                                                                      \
       store_partial(partial, (Index)get_num_groups(0), sum_count, (Index)get_group_id(0), sums);   \
   }
-COPIES(OPENCL_KERNEL)
+#define OPENCL_TEXT(...)                                                                           \
+  NEXT_TEXT ON_CELL(__VA_ARGS__) VISIT_FUNCTION(__VA_ARGS__) OPENCL_KERNEL(__VA_ARGS__)
+COPIES(OPENCL_TEXT)
 
+NEXT_TEXT
 /* One group adds up the sums of all. */
 GROUP_KERNEL finish_groups(GLOBAL const double *partial, Index groups, int sum_count, int flags,
                            GLOBAL SolverState *state) {

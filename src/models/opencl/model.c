@@ -1,4 +1,5 @@
-/* The opencl model. It needs OpenCL 1.2, and builds kernels.cl for the device when it opens. */
+/* The opencl model. It needs OpenCL 1.2. It builds each kernel of kernels.cl when that is first
+ * launched, since a run uses few of them. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdlib.h>
@@ -7,25 +8,19 @@
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
-extern const char OPENCL_SOURCE[];
+/* The text that all kernels share, and then each one's own, in the order of KERNEL_NAMES. */
+extern const char *const OPENCL_TEXTS[];
 
-#define OPENCL_ENTRY(name, sums, ...) {"run_" #name, sums},
-static const struct {
-  const char *name;
-  int sum_count;
-} PORTABLE[] = {COPIES(OPENCL_ENTRY)};
-enum {
-  PORTABLE_COUNT = sizeof PORTABLE / sizeof *PORTABLE,
-  MOST_PLATFORMS = 16,
-  MOST_DEVICES = 64
-};
+#define OPENCL_NAME(name, ...) "run_" #name,
+static const char *const KERNEL_NAMES[] = {COPIES(OPENCL_NAME) "finish_groups"};
+enum { NAME_COUNT = sizeof KERNEL_NAMES / sizeof *KERNEL_NAMES, FINISH_GROUPS = NAME_COUNT - 1 };
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
 typedef struct {
   cl_device_id device;
   cl_context context;
   cl_command_queue queue;
-  cl_program program;
-  cl_kernel kernels[PORTABLE_COUNT], finish_groups;
+  cl_kernel kernels[NAME_COUNT]; /* NULL until it is built */
   int group_size;
 } State;
 
@@ -79,34 +74,38 @@ static const char *explain_no_device(Backend *backend, const char *reason) {
   return backend->fault;
 }
 
-static void report_build_log(Backend *backend) {
-  const State *state = state_of(backend);
+static void report_build_log(Backend *backend, cl_program program, const char *name) {
+  cl_device_id device = state_of(backend)->device;
   size_t size = 0;
-  clGetProgramBuildInfo(state->program, state->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
   if (log)
-    clGetProgramBuildInfo(state->program, state->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  REPORT_FAULT(backend, "the device's compiler refused the kernels:\n%.1900s", log ? log : "");
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  REPORT_FAULT(backend, "the device's compiler refused %.60s:\n%.1900s", name, log ? log : "");
   free(log);
 }
 
-static void build_program(Backend *backend) {
+/* NULL, with a fault, if it cannot be built. */
+static cl_kernel built_kernel(Backend *backend, int number) {
   State *state = state_of(backend);
+  if (state->kernels[number])
+    return state->kernels[number];
   char options[64];
   snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DON_GPU=%d -DITEMS=%d", backend->info.is_gpu,
            state->group_size);
   cl_int error;
-  const char *source = OPENCL_SOURCE;
-  state->program = clCreateProgramWithSource(state->context, 1, &source, NULL, &error);
+  const char *texts[] = {OPENCL_TEXTS[0], OPENCL_TEXTS[1 + number]};
+  cl_program program = clCreateProgramWithSource(state->context, 2, texts, NULL, &error);
   if (error == CL_SUCCESS)
-    error = clBuildProgram(state->program, 1, &state->device, options, NULL, NULL);
+    error = clBuildProgram(program, 1, &state->device, options, NULL, NULL);
   if (error == CL_BUILD_PROGRAM_FAILURE)
-    report_build_log(backend);
-  for (int n = 0; n < PORTABLE_COUNT && error == CL_SUCCESS; n++)
-    state->kernels[n] = clCreateKernel(state->program, PORTABLE[n].name, &error);
+    report_build_log(backend, program, KERNEL_NAMES[number]);
   if (error == CL_SUCCESS)
-    state->finish_groups = clCreateKernel(state->program, "finish_groups", &error);
-  check(backend, error, "building the kernels");
+    state->kernels[number] = clCreateKernel(program, KERNEL_NAMES[number], &error);
+  if (program)
+    clReleaseProgram(program); /* its kernel keeps it alive */
+  check(backend, error, "building a kernel");
+  return state->kernels[number];
 }
 
 static void describe_device(Backend *backend) {
@@ -160,8 +159,9 @@ static const char *open_device(Backend *backend, DeviceRequest request) {
   if (error == CL_SUCCESS)
     state->queue = clCreateCommandQueue(state->context, state->device, 0, &error);
   state->group_size = device_is_gpu ? GROUP_SIZE : 1;
+  /* Building one kernel shows that the device's compiler works, while another model can be had. */
   if (check(backend, error, "opening the device"))
-    build_program(backend);
+    built_kernel(backend, FINISH_GROUPS);
   describe_device(backend);
   return NULL;
 }
@@ -169,12 +169,9 @@ static const char *open_device(Backend *backend, DeviceRequest request) {
 static void close_device(Backend *backend) {
   const State *state = state_of(backend);
   release_partial_sums(backend);
-  for (int n = 0; n < PORTABLE_COUNT && state->kernels[n]; n++)
-    clReleaseKernel(state->kernels[n]);
-  if (state->finish_groups)
-    clReleaseKernel(state->finish_groups);
-  if (state->program)
-    clReleaseProgram(state->program);
+  for (int n = 0; n < NAME_COUNT; n++)
+    if (state->kernels[n])
+      clReleaseKernel(state->kernels[n]);
   if (backend->side_queue)
     clReleaseCommandQueue(backend->side_queue);
   if (state->queue)
@@ -250,11 +247,13 @@ static void enqueue(Backend *backend, cl_kernel kernel, Index groups) {
 
 static void launch(Backend *backend, const Launch *launch) {
   const State *state = state_of(backend);
-  const int sum_count = PORTABLE[launch->copy].sum_count;
+  const int sum_count = launch->sum_count;
   const Strips strips = strips_of(launch->parameters.box, backend->info.is_gpu);
   const Index groups = groups_of(strips, state->group_size);
   Buffer partial = reserve_partial_sums(backend, sum_count * groups);
-  cl_kernel kernel = state->kernels[launch->copy];
+  cl_kernel kernel = built_kernel(backend, launch->copy);
+  if (!kernel)
+    return;
   cl_uint number = 0;
   PASS(launch->parameters);
   PASS(strips);
@@ -268,7 +267,7 @@ static void launch(Backend *backend, const Launch *launch) {
   enqueue(backend, kernel, groups);
   if (sum_count == 0)
     return;
-  kernel = state->finish_groups;
+  kernel = state->kernels[FINISH_GROUPS];
   number = 0;
   PASS(partial);
   PASS(groups);
