@@ -26,7 +26,7 @@ def test_a_failure_between_exchanges_comes_back_on_all(tmp_path, other_mpis, ran
 
 @pytest.mark.parametrize("solver", ["ppcg", "mg"])
 @pytest.mark.parametrize("launches", [30, 170])
-def test_a_device_s_fault_ends_the_job_in_good_order(tealeaf, pretend, other_mpis, solver, launches):
+def test_a_device_s_fault_needs_no_abort(tealeaf, pretend, other_mpis, solver, launches):
     env = pretend("a*c") | other_mpis | {"PRETEND_LAUNCHES": str(launches)}
     run = tealeaf("-s", solver, "-x", 70, "--transport", "mpi", ranks=3, env=env, status=3)
     assert run.error == "the cuda model failed: it has stopped answering"
