@@ -68,19 +68,19 @@ static void launch_interior(Context *context, Launch launch, Box inside, bool *h
   launch_part(context, launch, inside, has_sums);
 }
 
-void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
+void launch_overlapped(const Grid *grid, Transfer *halo, FieldPair fields, int reach, Launch launch,
                        int flags) {
   Context *context = grid->context;
   const Box inside = interior_of(grid, reach);
   if (!context->transport->overlaps || !transfer_has_messages(halo) || box_is_empty(inside)) {
-    transfer_now(halo, cargo);
+    transfer_now(halo, fields);
     launch_summed(context, launch, flags);
     return;
   }
   bool has_sums = flags != NO_GLOBAL_SUM && (flags & FINISH_ADD);
-  transfer_start(halo, cargo);
+  transfer_start(halo, fields);
   launch_interior(context, launch, inside, &has_sums);
-  transfer_finish(halo, cargo);
+  transfer_finish(halo, fields);
   for (int n = 0; n < SLABS; n++)
     launch_part(context, launch, slab_around(launch.parameters.box, inside, n), &has_sums);
   if (flags != NO_GLOBAL_SUM)

@@ -14,9 +14,9 @@ void launch_summed(Context *context, Launch launch, int flags);
 /* The kernel's sums over all ranks. */
 Sums global_sums(Context *context, Launch launch);
 
-/* launch_summed(), with an exchange of `cargo` first. With overlap, cells further than `reach` from
- * another rank's are visited while the messages travel. */
-void launch_overlapped(const Grid *grid, Transfer *halo, Cargo cargo, int reach, Launch launch,
+/* launch_summed(), with an exchange of `fields` first. With overlap, cells further than `reach`
+ * from another rank's are visited while the messages travel. */
+void launch_overlapped(const Grid *grid, Transfer *halo, FieldPair fields, int reach, Launch launch,
                        int flags);
 
 #endif

@@ -153,47 +153,49 @@ Transfer *halo_create(const Grid *grid, const Layout *layout, int depth, Corners
   return transfer_create(grid, (Route){layout, layout, depth, corners});
 }
 
-static int field_count(Cargo cargo) { return cargo.second ? 2 : 1; }
+static int field_count(FieldPair fields) { return fields.second ? 2 : 1; }
 
-static size_t cell_bytes(Cargo cargo) { return element_bytes(cargo.element) * field_count(cargo); }
+static size_t cell_bytes(FieldPair fields) {
+  return element_bytes(fields.element) * field_count(fields);
+}
 
-#define MOVE(transfer, list, cargo, kernel, ...)                                                   \
-  LAUNCH_ON_LIST((transfer)->context, (list).count, kernel, (cargo).element,                       \
-                 .field = (cargo).first, .other = (cargo).second,                                  \
-                 .packing = {(list).count, field_count(cargo)}, __VA_ARGS__)
+#define MOVE(transfer, list, fields, kernel, ...)                                                  \
+  LAUNCH_ON_LIST((transfer)->context, (list).count, kernel, (fields).element,                      \
+                 .field = (fields).first, .other = (fields).second,                                \
+                 .packing = {(list).count, field_count(fields)}, __VA_ARGS__)
 
-static void start(Transfer *transfer, Cargo cargo, bool is_overlapped) {
+static void start(Transfer *transfer, FieldPair fields, bool is_overlapped) {
   Transport *transport = transfer->context->transport;
   Profile *profile = transfer->context->profile;
   const Side *out = &transfer->out;
   profile->work.halo_exchanges += 1;
   profile->work.messages += out->message_list.count;
-  profile->work.message_bytes += out->message_list.cells * (int64_t)cell_bytes(cargo);
+  profile->work.message_bytes += out->message_list.cells * (int64_t)cell_bytes(fields);
   if (out->wrapped.count > 0)
-    MOVE(transfer, out->wrapped, cargo, wrap, .from = out->wrapped.cells,
+    MOVE(transfer, out->wrapped, fields, wrap, .from = out->wrapped.cells,
          .to = transfer->in.wrapped.cells);
   if (!transfer_has_messages(transfer)) {
     profile_add(profile, ACTIVITY_HALO, 1, 0, 0);
     return;
   }
-  MOVE(transfer, out->posted, cargo, pack, .cells = out->posted.cells, .messages = transport->out);
-  transport->carrier->start(transport, exchange_of(transfer, cell_bytes(cargo), is_overlapped));
+  MOVE(transfer, out->posted, fields, pack, .cells = out->posted.cells, .messages = transport->out);
+  transport->carrier->start(transport, exchange_of(transfer, cell_bytes(fields), is_overlapped));
 }
 
-static void finish_as(Transfer *transfer, Cargo cargo, bool is_overlapped) {
+static void finish_as(Transfer *transfer, FieldPair fields, bool is_overlapped) {
   Transport *transport = transfer->context->transport;
   const CellList arrived = transfer->in.posted;
   if (!transfer_has_messages(transfer))
     return;
-  transport->carrier->finish(transport, exchange_of(transfer, cell_bytes(cargo), is_overlapped));
-  MOVE(transfer, arrived, cargo, unpack, .cells = arrived.cells, .messages = transport->in);
+  transport->carrier->finish(transport, exchange_of(transfer, cell_bytes(fields), is_overlapped));
+  MOVE(transfer, arrived, fields, unpack, .cells = arrived.cells, .messages = transport->in);
 }
 
-void transfer_start(Transfer *transfer, Cargo cargo) { start(transfer, cargo, true); }
+void transfer_start(Transfer *transfer, FieldPair fields) { start(transfer, fields, true); }
 
-void transfer_finish(Transfer *transfer, Cargo cargo) { finish_as(transfer, cargo, true); }
+void transfer_finish(Transfer *transfer, FieldPair fields) { finish_as(transfer, fields, true); }
 
-void transfer_now(Transfer *transfer, Cargo cargo) {
-  start(transfer, cargo, false);
-  finish_as(transfer, cargo, false);
+void transfer_now(Transfer *transfer, FieldPair fields) {
+  start(transfer, fields, false);
+  finish_as(transfer, fields, false);
 }

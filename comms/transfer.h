@@ -11,7 +11,7 @@ typedef struct Transfer Transfer;
 typedef struct {
   Element element;
   Buffer first, second;
-} Cargo;
+} FieldPair;
 
 /* Collective. It lasts as long as the context, whose transport it uses. */
 Transfer *transfer_create(const Grid *grid, Route route);
@@ -31,10 +31,10 @@ void transfer_destroy(Transfer *transfer);
 /* Whether this rank sends or receives anything. */
 bool transfer_has_messages(const Transfer *transfer);
 
-void transfer_now(Transfer *transfer, Cargo cargo);
+void transfer_now(Transfer *transfer, FieldPair fields);
 
 /* The same, around launches that need none of the cells. Only one may be under way at a time. */
-void transfer_start(Transfer *transfer, Cargo cargo);
-void transfer_finish(Transfer *transfer, Cargo cargo);
+void transfer_start(Transfer *transfer, FieldPair fields);
+void transfer_finish(Transfer *transfer, FieldPair fields);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "drivers/model_list.h"
+#include "solvers/list.h"
 #include "src/base/build_info.h"
 #include "src/base/list.h"
 #include "src/base/text.h"
@@ -21,8 +22,8 @@ static const char USAGE[] =
     "                             holes, lognormal, porous, checkers or layers. It needs no deck\n"
     "  --medium-seed N            which one of its kind\n"
     "  --set KEY=VALUE            override any keyword of the deck; may be repeated\n"
-    "  --cg-form FORM             auto, classic (two global sums an iteration), one-pass (one)\n"
-    "                             or two-step (one in two iterations)\n"
+    "  --cg-form FORM             auto, original (three kernels, as in other TeaLeafs), classic\n"
+    "                             (two), one-pass (one) or two-step (one in two iterations)\n"
     "  --fixed-iterations N       take N iterations in every step, for timing\n"
     "  --reproducible             the same bits on any ranks and threads\n"
     "  --strict                   another port's word, or a missing *endtea, is an error\n"

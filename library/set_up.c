@@ -7,6 +7,7 @@
 #include "physics/painting.h"
 #include "physics/time_step.h"
 #include "solvers/linear/operator_rows.h"
+#include "solvers/list.h"
 #include "solvers/system.h"
 #include "src/base/text.h"
 

@@ -17,3 +17,14 @@ $(BUILD)/bin/tealeaf-on-shared-library: $(BUILD)/bin/build_info.c $(PROGRAM_OBJE
 $(BUILD)/tests/solver_names.o: $(BUILD)/solvers/list.o
 	@mkdir -p $(@D)
 	$(call say,COPY)objcopy --weaken $< $@
+
+# The example solver, added as docs/solvers.md says: the line that it shows goes into the list.
+test-programs: $(BUILD)/bin/tealeaf-with-example-solver
+$(BUILD)/tests/list_with_example.c: solvers/list.c docs/solvers.md
+	@mkdir -p $(@D) && grep 'SOLVER(CONJUGATE_RESIDUALS' docs/solvers.md >$@.line
+	$(call say,SED)sed '/define EACH_SOLVER/r $@.line' $< >$@
+$(BUILD)/bin/tealeaf-with-example-solver: $(BUILD)/bin/build_info.c $(BUILD)/tests/list_with_example.c \
+    $(BUILD)/examples/solver/conjugate_residuals.o $(PROGRAM_OBJECTS) \
+    $(filter-out $(BUILD)/solvers/list.o,$(LIBRARY_OBJECTS))
+	$(call say,LINK)$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ $(PROGRAM_LIBS)
+-include $(wildcard $(BUILD)/examples/solver/*.d)

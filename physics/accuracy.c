@@ -114,6 +114,13 @@ static Accuracy examine_answer(const Demand *demand, const Examiner *examiner) {
   Accuracy found = {.residual = examine_residual(examiner),
                     .range = examiner_range(examiner, demand->solve->x)};
   found.error = found.residual.error;
+  const Operator *a = &examiner->system->a;
+  if (hides_the_mean(a)) {
+    const double bound = fabs(mean_error(a, demand->solve->x, demand->solve->b)) +
+                         error_spread_bound(a, found.residual.total) +
+                         ROUNDING * range_magnitude(found.range);
+    found.error = fmin(found.error, bound);
+  }
   found.flow_error = flow_error_of(demand, found.residual);
   if (demand->heat)
     heat_flows(demand->heat, found.flows);
@@ -176,6 +183,19 @@ static void add_correction(Refinement *refinement, Accuracy corrected) {
   refinement->best = corrected;
 }
 
+/* The sum of a residual that is mostly rounding is noise, which a correction takes for a shift of
+ * the whole field. It would spoil x, whose true mean error is known. */
+static bool is_mostly_false_shift(const Refinement *refinement, const double *v) {
+  const Operator *a = &refinement->examiner->system->a;
+  const Solve *solve = refinement->demand->solve;
+  if (!hides_the_mean(a))
+    return false;
+  const double true_shift = mean_error(a, solve->x, solve->b);
+  const double rest = range_width(examiner_range(refinement->examiner, v)) + fabs(true_shift);
+  return fabs(weighted_mean(a, v) - true_shift) >
+         fmax(LEAST_GAIN * rest, error_allowed(refinement->demand, &refinement->best));
+}
+
 /* Solves for the error once. Returns whether that gained, and so was added to x. If it shows that x
  * is right as it stands, x is left alone. */
 static bool correct_once(Refinement *refinement, CorrectionMethod method) {
@@ -184,7 +204,8 @@ static bool correct_once(Refinement *refinement, CorrectionMethod method) {
   const double reduction = fmax(AIM / fmax(excess(demand, &before), 1), BEST_REDUCTION);
   const Correction correction =
       corrector_solve(refinement->corrector, method, before.residual.total, reduction);
-  if (correction.progress != BROKEN_DOWN) {
+  if (correction.progress != BROKEN_DOWN &&
+      !is_mostly_false_shift(refinement, refinement->corrector->own.v)) {
     const Comparison found =
         examine_correction(demand, refinement->examiner, &before, refinement->corrector->own.v);
     if (excess(demand, &found.as_it_is) < excess(demand, &refinement->best))

@@ -46,14 +46,10 @@ static void store_all(const System *system) {
   store_masses(a, cells);
 }
 
-void coefficients_complete(System *system) {
-  Operator *a = &system->a;
-  transfer_now(halo_create(&a->grid, system->layout, system->depth, WITH_CORNERS),
-               (Cargo){DOUBLES, a->c, a->capacity});
+static void derive_from_cells(System *system) {
+  const Operator *a = &system->a;
+  transfer_now(a->coefficient_halo, (FieldPair){DOUBLES, a->c, a->capacity});
   if (operator_is_stored(a)) {
-    for (int axis = 0; axis < AXES && axis < a->axes; axis++)
-      a->faces[axis] = field_create(&a->grid, DOUBLES);
-    a->mass = field_create(&a->grid, DOUBLES);
     store_all(system);
     return;
   }
@@ -62,9 +58,19 @@ void coefficients_complete(System *system) {
       close_side(a, side, system->depth);
 }
 
+void coefficients_complete(System *system) {
+  Operator *a = &system->a;
+  a->coefficient_halo = halo_create(&a->grid, system->layout, system->depth, WITH_CORNERS);
+  if (operator_is_stored(a)) {
+    for (int axis = 0; axis < AXES && axis < a->axes; axis++)
+      a->faces[axis] = field_create(&a->grid, DOUBLES);
+    a->mass = field_create(&a->grid, DOUBLES);
+  }
+  derive_from_cells(system);
+}
+
 void coefficients_refresh(System *system) {
-  if (operator_is_stored(&system->a))
-    store_all(system);
   system->spectrum = (Spectrum){0, 0};
   system_reset(system);
+  derive_from_cells(system);
 }

@@ -210,7 +210,7 @@ void conduction_right_hand_side(const Conduction *heat, Box box, double *b) {
 void conduction_residual(const Conduction *heat, double *r) {
   const Operator *a = heat->a;
   const Grid *grid = &a->grid;
-  transfer_now(heat->system->halo, (Cargo){DOUBLES, heat->u, NULL});
+  transfer_now(heat->system->a.halo, (FieldPair){DOUBLES, heat->u, NULL});
   device_launch(grid->context,
                 LAUNCH(grid, unbalanced_heat, a->variant, OPERATOR_OF(a), .u = heat->u,
                        .previous = heat->previous, .capacity = heat->capacity,

@@ -5,7 +5,7 @@
 
 #include "physics/cell_source.h"
 #include "physics/mesh.h"
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 
 typedef struct {
   const Mesh *mesh;

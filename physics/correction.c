@@ -4,6 +4,7 @@
 
 #include "comms/ranks.h"
 #include "physics/coefficients.h"
+#include "solvers/list.h"
 #include "solvers/system.h"
 #include "src/base/memory.h"
 

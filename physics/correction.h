@@ -3,7 +3,7 @@
 #ifndef TEALEAF_PHYSICS_CORRECTION_H
 #define TEALEAF_PHYSICS_CORRECTION_H
 
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 
 /* A system, with fields on its grid. */
 typedef struct {

@@ -1,5 +1,7 @@
 #include "physics/error_bound.h"
 
+#include <float.h>
+
 #include "comms/ranks.h"
 #include "src/base/memory.h"
 
@@ -79,4 +81,30 @@ ResidualSize examine_residual(const Examiner *examiner) {
 bool bound_may_be_loose(const Examiner *examiner, ResidualSize size, double largest_x) {
   return is_held_by_sides(&examiner->system->a) ||
          bound_by_capacity(examiner, ROUNDING_OF_X * largest_x) < size.bound / 2;
+}
+
+bool hides_the_mean(const Operator *a) { return operator_condition(a) * DBL_EPSILON > 1; }
+
+static Sums balance_of(const Operator *a, const double *x, const double *b) {
+  return global_sums(a->grid.context,
+                     LAUNCH(&a->grid, imbalance, a->variant, .mass = a->mass, .x = x, .b = b));
+}
+
+double mean_error(const Operator *a, const double *x, const double *b) {
+  const Sums sums = balance_of(a, x, b);
+  return sums.of[0] / sums.of[1];
+}
+
+double weighted_mean(const Operator *a, const double *x) {
+  const Sums sums = balance_of(a, x, x);
+  return sums.of[2] / sums.of[1];
+}
+
+/* No face carries more of the error's heat than the residual's total, and a path between two cells
+ * crosses the mesh at most once along each axis. */
+double error_spread_bound(const Operator *a, double total) {
+  double resistance = 0;
+  for (int axis = 0; axis < a->axes; axis++)
+    resistance += (a->grid.mesh.hi[axis] - 1) / (2 * a->weights.along[axis] * a->least_c);
+  return total * resistance;
 }

@@ -4,7 +4,7 @@
 #ifndef TEALEAF_PHYSICS_ERROR_BOUND_H
 #define TEALEAF_PHYSICS_ERROR_BOUND_H
 
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 
 typedef struct {
   const System *system;
@@ -43,6 +43,18 @@ typedef struct {
 
 /* Of the residual in the system's work[0]. */
 ResidualSize examine_residual(const Examiner *examiner);
+
+/* Whether A's condition is so great that the rounding of x hides the mean error from the residual.
+ */
+bool hides_the_mean(const Operator *a);
+
+/* For such an A. The faces cancel in the sum of b - A x, so that sum gives the mean error in x,
+ * weighted by the masses. */
+double mean_error(const Operator *a, const double *x, const double *b);
+double weighted_mean(const Operator *a, const double *x);
+
+/* How far apart any two cells' errors can lie, for a residual of this total. */
+double error_spread_bound(const Operator *a, double total);
 
 /* Whether the bound is likely to be far above the error: the sides hold x, or most of that residual
  * could come from rounding an x of this magnitude. */

@@ -1,5 +1,7 @@
-/* PPCG: CG preconditioned by a Chebyshev polynomial, with no global sum among its inner steps. */
-#include "solvers/fused/polynomial.h"
+/* PPCG: conjugate gradients whose preconditioner is some of Chebyshev's steps. Those need no global
+ * sum, so it makes far fewer than CG does. */
+#include "solvers/fused/deep_halo.h"
+#include "solvers/fused/forms.h"
 #include "solvers/presteps.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
@@ -11,18 +13,23 @@ static const double LEAST_SOUND_ALPHA = 0.45;
 typedef struct {
   Cg *cg, outer;
   Polynomial polynomial;
+  DeepHalo halo;
   int64_t inner_iterations;
 } Ppcg;
 
+/* z = P(A) r: an approximate solution of A z = r. y is that equation's preconditioned residual. */
 static void apply_polynomial(void *self, int flags) {
   Ppcg *ppcg = self;
+  Polynomial *polynomial = &ppcg->polynomial;
   const System *system = ppcg->outer.system;
+  const int steps = system->settings.inner_steps;
   double *z = ppcg->outer.preconditioner.z;
-  field_clear(&system->a.grid, DOUBLES, z);
-  polynomial_start(&ppcg->polynomial);
-  polynomial_advance(&ppcg->polynomial, system->settings.inner_steps, z);
-  launch_summed(system->context, polynomial_last_step(&ppcg->polynomial, z), flags);
-  ppcg->inner_iterations += system->settings.inner_steps;
+
+  field_clear(&system->a.grid, DOUBLES, z);           /* z = 0 */
+  polynomial_start(polynomial);                       /* y = M^-1 r */
+  deep_halo_steps(&ppcg->halo, polynomial, steps, z); /* d = a d + b y;  z += d;  y -= M^-1 A d */
+  launch_summed(system->context, polynomial_last_step(polynomial, z), flags); /* and r.z */
+  ppcg->inner_iterations += steps;
 }
 
 static int plan(System *system) {
@@ -35,6 +42,7 @@ static void *create(System *system) {
   ppcg->cg = cg_create(system);
   ppcg->outer = cg_around(system, polynomial, system->work[2], system->work[3]);
   ppcg->polynomial = polynomial_create(system, system->work + CG_WORK_FIELDS);
+  ppcg->halo = deep_halo_create(system);
   return ppcg;
 }
 
@@ -50,6 +58,7 @@ static bool iterate(Ppcg *ppcg, Solve *solve) {
   int index = 0;
   for (; device_scalars(context).progress == RUNNING && is_sound(device_scalars(context));
        index++) {
+    /* alpha = r.z / p.Ap;  u += alpha p;  r -= alpha A p;  z = P(A) r;  p = z + beta p */
     cg_iteration(&ppcg->outer, index);
     solve_report(solve, 1);
   }

@@ -1,6 +1,6 @@
 #include "solvers/presteps.h"
 
-#include "solvers/fused/polynomial.h"
+#include "solvers/fused/deep_halo.h"
 #include "solvers/lanczos.h"
 #include "solvers/system.h"
 
@@ -12,7 +12,7 @@ static const double LOWER_MARGIN = 0.95, UPPER_MARGIN = 1.05;
 int presteps_plan(System *system, int work_fields) {
   int depth = cg_plan(system);
   system->work_fields = max_int(system->work_fields, work_fields);
-  return max_int(depth, polynomial_plan(system));
+  return max_int(depth, deep_halo_plan(system));
 }
 
 static bool may_switch(const Solve *solve, Scalars scalars, bool is_brief) {

@@ -3,7 +3,7 @@
 #ifndef TEALEAF_SOLVERS_PRESTEPS_H
 #define TEALEAF_SOLVERS_PRESTEPS_H
 
-#include "solvers/fused/cg.h"
+#include "solvers/fused/choice.h"
 
 /* The Method's plan. */
 int presteps_plan(System *system, int work_fields);

@@ -13,7 +13,10 @@ int system_row_group(const SolverSettings *settings) {
 void system_create(System *system, int own_fields) {
   Context *context = system->context;
   SolverSettings *settings = &system->settings;
-  const Method *method = system->method = settings->solver->method;
+  const Method *method = settings->solver->method;
+  if (method->fused && settings->cg_form != CG_FORM_ORIGINAL)
+    method = method->fused;
+  system->method = method;
   if (!method->takes_preconditioner && settings->preconditioner != PRECONDITIONER_NONE) {
     note(context, "the preconditioner has no effect: only CG, Chebyshev and PPCG take one");
     settings->preconditioner = PRECONDITIONER_NONE;
@@ -32,8 +35,8 @@ void system_create(System *system, int own_fields) {
     exact_sums_begin(context, grid->parameters.extent);
   for (int n = 0; n < system->work_fields; n++)
     system->work[n] = field_create(grid, DOUBLES);
-  system->halo = halo_create(grid, system->layout, 1, WITHOUT_CORNERS);
-  system->self = method->create(system);
+  system->a.halo = halo_create(grid, system->layout, 1, WITHOUT_CORNERS);
+  system->self = method->create ? method->create(system) : NULL;
 }
 
 /* A preconditioner, and Jacobi's method, divide the residual by up to A's highest eigenvalue. */
@@ -59,6 +62,7 @@ Progress system_solve(System *system, Solve *solve) {
   Context *context = system->context;
   TealeafResult *result = &solve->result;
   solve->system = system;
+  solve->on_host = (Scalars){0};
   solve->initial_rr = solve_residual(solve);
   *result = (TealeafResult){.initial_residual = solve->unit * sqrt(solve->initial_rr)};
   if (!isfinite(solve->initial_rr))
@@ -89,6 +93,6 @@ void system_clear_work(const System *system) {
 void system_reset(System *system) {
   set_progress(system->context, RUNNING);
   system_clear_work(system);
-  if (system->method->forget)
-    system->method->forget(system->self, system);
+  if (system->method->refresh)
+    system->method->refresh(system->self, system);
 }

@@ -2,12 +2,12 @@
 #ifndef TEALEAF_SOLVERS_SYSTEM_H
 #define TEALEAF_SOLVERS_SYSTEM_H
 
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 
 /* Not collective. The layout's row_group: the blocks of jac_block must not straddle ranks. */
 int system_row_group(const SolverSettings *settings);
 
-/* `system` has its context, settings and layout, and A's kernels, axes and weights. This gives A
+/* `system` has its context, settings and layout, and A's variant, axes and weights. This gives A
  * its grid, on which the caller makes the coefficients. It refuses at once a mesh that memory
  * cannot hold with `own_fields` more. */
 void system_create(System *system, int own_fields);

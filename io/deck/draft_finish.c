@@ -6,6 +6,7 @@
 #include "io/deck/boundary.h"
 #include "io/deck/spelling.h"
 #include "io/deck/state_checks.h"
+#include "solvers/list.h"
 #include "src/base/memory.h"
 
 static void fill_defaults(Draft *draft, const DeckOptions *options) {

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "io/deck/boundary.h"
+#include "solvers/list.h"
 #include "src/base/list.h"
 #include "src/base/text.h"
 
@@ -19,7 +20,7 @@ static const Choice COEFFICIENTS[] = {
     {"density", CONDUCTIVITY_RECIPROCAL_DENSITY}, {"inverse_density", CONDUCTIVITY_DENSITY}, {0}};
 static const Choice STOP_RULES[] = {{"relative", STOP_RELATIVE}, {"absolute", STOP_ABSOLUTE}, {0}};
 static const Choice CG_FORMS[] = {
-    {"auto", CG_FORM_AUTO}, {"classic", CG_FORM_CLASSIC}, {"one-pass", CG_FORM_ONE_PASS}, {"two-step", CG_FORM_TWO_STEP}, {0}};
+    {"auto", CG_FORM_AUTO}, {"original", CG_FORM_ORIGINAL}, {"classic", CG_FORM_CLASSIC}, {"one-pass", CG_FORM_ONE_PASS}, {"two-step", CG_FORM_TWO_STEP}, {0}};
 static const Choice PRECISIONS[] = {
     {"auto", PRECISION_AUTO}, {"single", PRECISION_SINGLE}, {"double", PRECISION_DOUBLE}, {0}};
 static const Choice LEVEL_KINDS[] = {

@@ -1,4 +1,5 @@
 #include "io/deck/spelling.h"
+#include "solvers/list.h"
 
 #include <ctype.h>
 #include <stdio.h>

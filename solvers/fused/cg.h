@@ -1,16 +1,18 @@
-/* Preconditioned conjugate gradients, for every method that uses them. An iteration has three
- * parts:
+/* Conjugate gradients with fused kernels, which finds the iterates of ../cg.c. alpha and beta stay
+ * on the device, the direction is called d, and A d is never stored. An iteration has three parts:
  *
  *   precondition   z = M^-1 r, and beta from r.z
- *   dAd      alpha from d.Ad, or from z.Az by Chronopoulos and Gear's recurrence
+ *   find alpha     from d.Ad, or from z.Az by Chronopoulos and Gear's recurrence
  *   advance        d = z + beta d;  x += alpha d;  r -= alpha A d
  *
- * Its forms differ only in which parts share a kernel, and which share a global sum. In two-step
- * CG, one sum serves a round of two iterations. In the others, a round is one. */
+ * A Form says which parts share a kernel, and which share a global sum. A round is what one test of
+ * the stopping rule ends: one iteration, or in two-step CG two. */
 #ifndef TEALEAF_SOLVERS_FUSED_CG_H
 #define TEALEAF_SOLVERS_FUSED_CG_H
 
-#include "solvers/solve.h"
+#include <stddef.h>
+
+#include "solvers/linear/solve.h"
 
 /* One that is applied apart from CG's kernels: jac_block, a polynomial or a V-cycle. */
 typedef struct {
@@ -37,17 +39,40 @@ typedef struct {
   const Batch *batch;
 } Cg;
 
-/* Collective. With the settings' own preconditioner, on the system's work fields. The first chooses
- * the form, sets how many of those it needs, and returns the depth of halo. */
-int cg_plan(System *system);
-Cg *cg_create(System *system);
+typedef struct Form {
+  /* The launch that takes a round's steps. x takes those of several rounds at once. */
+  Launch (*advance)(const Cg *cg, int round, bool updates_x);
+  /* The fields whose halos that launch needs. NULL if it has them already. */
+  FieldPair (*halos)(const Cg *cg, int round);
+  int reach;       /* the depth of those halos */
+  int steps;       /* in a round */
+  int rotation;    /* the rounds whose directions it keeps; x is updated once in so many */
+  int flags;       /* FINISH_ flags, for the other parts that the launch does */
+  int work_fields; /* with the settings' own preconditioner */
+  int z[2], d[MOST_DIRECTIONS]; /* which of those hold what. A start must find r in the first */
+} Form;
 
-/* With another preconditioner, and two fields for the directions. r is work[0]. */
-Cg cg_around(System *system, Preconditioner preconditioner, Buffer d, Buffer next_d);
+enum { PRECONDITIONS = FINISH_TEST | FINISH_BETA, DOES_ALL = PRECONDITIONS | FINISH_RECURRENCE };
+
+/* Those that a round starts from, the newest first. */
+static inline const Buffer *cg_directions(const Cg *cg, int round) {
+  return cg->d + (ptrdiff_t)(round % cg->form->rotation) * cg->form->steps;
+}
+
+static inline Buffer cg_direction(const Cg *cg, int round) { return cg_directions(cg, round)[0]; }
+
+/* Of a kernel that applies jac_diag itself. */
+static inline int cg_variant(const Cg *cg, bool updates_x) {
+  return scaled_variant(&cg->system->a, cg->system->settings.preconditioner) |
+         (updates_x ? UPDATES_X : 0);
+}
+
+/* What most forms exchange. */
+FieldPair cg_direction_and_z(const Cg *cg, int round);
 
 /* r is in work[0], `scalars` are fresh, and their measure is r.r. */
 void cg_start(Cg *cg, double *x, Scalars scalars);
-void cg_iteration(void *self, int index);
+void cg_iteration(void *self, int round);
 
 /* x takes its steps in groups. This adds those that are left over, even if the device has stopped.
  */
@@ -58,8 +83,5 @@ void cg_solve(Cg *cg, Solve *solve);
 
 /* The alpha that the last iteration used. */
 double cg_last_alpha(const Cg *cg, Scalars scalars);
-
-/* z = M^-1 r for the settings' preconditioner. With jac_diag, z must already hold r. */
-Launch precondition_launch(const System *system, const double *r, double *z);
 
 #endif

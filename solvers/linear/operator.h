@@ -4,13 +4,15 @@
 #ifndef TEALEAF_SOLVERS_LINEAR_OPERATOR_H
 #define TEALEAF_SOLVERS_LINEAR_OPERATOR_H
 
+#include "comms/transfer.h"
 #include "solvers/linear/settings.h"
-#include "src/device/grid.h"
 
 typedef struct {
   int variant; /* of the kernels that apply it: THREE_D and STORED */
   int axes;
   Grid grid;
+  Transfer *halo;             /* one cell deep, which is what A needs of a vector */
+  Transfer *coefficient_halo; /* as deep as any kernel reads A */
   double *c;
   Weights weights;
   double least_c, most_c; /* over the whole mesh; 0 until they are known */
@@ -30,6 +32,11 @@ typedef struct {
   .weights = (a)->weights
 
 static inline bool operator_is_stored(const Operator *a) { return a->variant & STORED; }
+
+/* For a kernel that applies jac_diag itself, if that is the preconditioner. */
+static inline int scaled_variant(const Operator *a, PreconditionerKind preconditioner) {
+  return a->variant | (preconditioner == PRECONDITIONER_DIAGONAL ? SCALED : 0);
+}
 
 static inline Leak operator_leak(const Operator *a, int side) {
   return (Leak){a->weights.along[side / 2], a->films[side]};

@@ -1,18 +1,18 @@
 #include "solvers/multigrid/aggregation.h"
 
 #include "comms/ranks.h"
+#include "solvers/multigrid/graph_builder.h"
 #include "solvers/multigrid/shapes.h"
-#include "solvers/multigrid/sketch.h"
 #include "src/base/memory.h"
 #include "src/device/device_list.h"
 
-/* The probes are nearly steady already, from the level above. */
-enum { PROBE_STEPS = 2 * RINGS };
+/* The test vectors are nearly steady already, from the level above. */
+enum { RELAXATION_STEPS = 2 * RINGS };
 
 /* One level and the next. */
 typedef struct {
   Context *context;
-  Sketch *fine, *coarse;
+  GraphBuilder *fine, *coarse;
   Blocks blocks;
   Box owned; /* the blocks whose aggregates this rank makes */
   Metric metric;
@@ -30,21 +30,22 @@ static Metric metric_of(const Operator *a) {
   return metric;
 }
 
-static void relax_probes(Sketch *sketch) {
-  const Grid *grid = &sketch->grid;
-  float *spare = sketch_list(sketch);
+static void relax_test_vectors(GraphBuilder *builder) {
+  const Grid *grid = &builder->grid;
+  float *spare = builder_list(builder);
   for (int which = 0; which < AXES; which++)
-    for (int n = 0; sketch->probes[which] && n < PROBE_STEPS; n++) {
+    for (int n = 0; builder->test_vectors[which] && n < RELAXATION_STEPS; n++) {
       float *relaxed = spare;
       const int rings = RINGS - 1 - n % RINGS;
       launch_over(grid->context,
-                  LAUNCH(grid, relax_probe, 0, GRAPH_OF(sketch), .probe = sketch->probes[which],
-                         .relaxed = relaxed, .which = which, .step = jacobi_step(n, PROBE_STEPS)),
+                  LAUNCH(grid, relax_test_vector, 0, GRAPH_OF(builder),
+                         .test = builder->test_vectors[which], .relaxed = relaxed, .which = which,
+                         .step = jacobi_step(n, RELAXATION_STEPS)),
                   grid_around(grid, rings * REACH));
-      spare = sketch->probes[which];
-      sketch->probes[which] = relaxed;
+      spare = builder->test_vectors[which];
+      builder->test_vectors[which] = relaxed;
       if (rings == 0)
-        sketch_share(sketch, sketch->level->halo, relaxed, NULL);
+        builder_share(builder, builder->level->halo, relaxed, NULL);
     }
   device_release(grid->context, spare);
 }
@@ -57,11 +58,11 @@ static Box blocks_over(Box tile, Triple shift) {
 }
 
 static void label_nodes(const Merging *m) {
-  Sketch *fine = m->fine;
+  GraphBuilder *fine = m->fine;
   const Grid *grid = &fine->grid;
-  float *strongest = sketch_list(fine);
-  int *choices = sketch_list(fine);
-  fine->labels = sketch_list(fine);
+  float *strongest = builder_list(fine);
+  int *choices = builder_list(fine);
+  fine->labels = builder_list(fine);
   launch_over(m->context,
               LAUNCH(grid, find_strongest, 0, GRAPH_OF(fine), .leak = fine->leak,
                      .has_leaks = fine->leak != NULL, .strongest = strongest),
@@ -75,57 +76,58 @@ static void label_nodes(const Merging *m) {
                      .strongest = strongest, .choices = choices, .labels = fine->labels,
                      .coarse_counts = m->coarse->counts, .coarse_ends = m->coarse->ends),
               blocks_over(grid->tile, m->blocks.shift));
-  sketch_share(fine, fine->level->halo, fine->labels, NULL);
+  builder_share(fine, fine->level->halo, fine->labels, NULL);
   device_launch(m->context, LAUNCH(grid, join_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
                                    .choices = choices, .labels = fine->labels));
-  sketch_share(fine, fine->level->halo, fine->labels, NULL);
+  builder_share(fine, fine->level->halo, fine->labels, NULL);
   Buffer used[] = {strongest, choices};
   DEVICE_RELEASE_ALL(m->context, used);
 }
 
-#define PROBES_FROM(name, sketch)                                                                  \
-  .name##_x = (sketch)->probes[X], .name##_y = (sketch)->probes[Y], .name##_z = (sketch)->probes[Z]
+#define TESTS_FROM(name, builder)                                                                  \
+  .name##_x = (builder)->test_vectors[X], .name##_y = (builder)->test_vectors[Y],                  \
+  .name##_z = (builder)->test_vectors[Z]
 #define LABELS_OF(m)                                                                               \
   GRAPH_OF((m)->fine), .blocks = (m)->blocks, .coarse_counts = (m)->coarse->counts,                \
                        .coarse_ends = (m)->coarse->ends, .labels = (m)->fine->labels
 #define MERGING_OF(m)                                                                              \
-  LABELS_OF(m), .metric = (m)->metric, PROBES_FROM(probe, (m)->fine),                              \
-                PROBES_FROM(mean, (m)->coarse), .member_rows = (m)->coarse->level->member_rows
+  LABELS_OF(m), .metric = (m)->metric, TESTS_FROM(test, (m)->fine), TESTS_FROM(mean, (m)->coarse), \
+                .member_rows = (m)->coarse->level->member_rows
 
 /* Returns the counts of the edges that leave each aggregate. */
 static int *tally(const Merging *m, float *heft) {
-  Sketch *coarse = m->coarse;
-  int *draft_rows = sketch_list(coarse);
-  coarse->level->member_rows = sketch_list(coarse);
-  coarse->capacity = sketch_list(coarse);
+  GraphBuilder *coarse = m->coarse;
+  int *draft_rows = builder_list(coarse);
+  coarse->level->member_rows = builder_list(coarse);
+  coarse->capacity = builder_list(coarse);
   for (int n = 0; n < AXES; n++)
-    coarse->probes[n] = m->fine->probes[n] ? sketch_list(coarse) : NULL;
+    coarse->test_vectors[n] = m->fine->test_vectors[n] ? builder_list(coarse) : NULL;
   launch_over(m->context,
               LAUNCH(&m->fine->grid, tally_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
                      .heft = heft, .capacity = m->fine->capacity,
                      .coarse_capacity = coarse->capacity),
               m->owned);
   for (int n = 0; n < AXES; n++)
-    if (coarse->probes[n])
-      sketch_share(coarse, coarse->level->arrival, coarse->probes[n], NULL);
+    if (coarse->test_vectors[n])
+      builder_share(coarse, coarse->level->arrival, coarse->test_vectors[n], NULL);
   return draft_rows;
 }
 
-/* `places` carries the coarse level's places from their makers. */
-static void make_rows(const Merging *m, const Transfer *places) {
+/* `bins` carries the coarse level's bins from their makers. */
+static void make_rows(const Merging *m, const Transfer *bins) {
   Context *context = m->context;
-  Sketch *coarse = m->coarse;
+  GraphBuilder *coarse = m->coarse;
   GraphLevel *level = coarse->level;
-  const int nodes = sketch_nodes(coarse);
-  float *heft = sketch_list(coarse);
-  int *draft_rows = tally(m, heft), *listed = sketch_list(coarse), *degrees = sketch_list(coarse);
+  const int nodes = builder_nodes(coarse);
+  float *heft = builder_list(coarse);
+  int *draft_rows = tally(m, heft), *listed = builder_list(coarse), *degrees = builder_list(coarse);
   const int room = accumulate_list(context, draft_rows, nodes + 1);
   int *draft_links = device_allocate(context, room * sizeof(int));
   double *draft_weights = device_allocate(context, room * sizeof(double));
   level->members = device_allocate(
       context, accumulate_list(context, level->member_rows, nodes + 1) * sizeof(int));
-  level->rows = sketch_list(coarse);
-  coarse->leak = sketch_list(coarse);
+  level->rows = builder_list(coarse);
+  coarse->leak = builder_list(coarse);
   launch_over(context,
               LAUNCH(&m->fine->grid, draft_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
                      .heft = heft, .leak = m->fine->leak, .has_leaks = m->fine->leak != NULL,
@@ -133,8 +135,8 @@ static void make_rows(const Merging *m, const Transfer *places) {
                      .degrees = degrees, .draft_links = draft_links,
                      .draft_weights = draft_weights),
               m->owned);
-  sketch_share(coarse, level->arrival, coarse->capacity, coarse->leak);
-  sketch_share(coarse, level->arrival, degrees, NULL);
+  builder_share(coarse, level->arrival, coarse->capacity, coarse->leak);
+  builder_share(coarse, level->arrival, degrees, NULL);
   LAUNCH_ON_LIST(context, nodes, start_rows, 0, .lengths = degrees, .rows = level->rows,
                  .count = nodes);
 
@@ -146,33 +148,32 @@ static void make_rows(const Merging *m, const Transfer *places) {
                  .weights = level->weights, .nodes = nodes);
   Buffer used[] = {heft, draft_rows, listed, degrees, draft_links, draft_weights};
   DEVICE_RELEASE_ALL(context, used);
-  Transfer *of_edges =
-      transfer_of_items(places, (Items){coarse->counts, coarse->ends, level->rows});
-  sketch_share(coarse, of_edges, level->links, level->weights);
+  Transfer *of_edges = transfer_of_items(bins, (Items){coarse->counts, coarse->ends, level->rows});
+  builder_share(coarse, of_edges, level->links, level->weights);
   transfer_destroy(of_edges);
 }
 
 /* Returns whether any rank needs a level below it. */
-static bool weigh(const Sketch *sketch) {
-  Context *context = sketch->grid.context;
-  GraphLevel *level = sketch->level;
-  const int nodes = sketch_nodes(sketch);
-  int *is_stiff = sketch_list(sketch);
-  level->mass = sketch_list(sketch);
-  level->diagonal = sketch_list(sketch);
+static bool weigh(const GraphBuilder *builder) {
+  Context *context = builder->grid.context;
+  GraphLevel *level = builder->level;
+  const int nodes = builder_nodes(builder);
+  int *is_stiff = builder_list(builder);
+  level->mass = builder_list(builder);
+  level->diagonal = builder_list(builder);
   LAUNCH_ON_LIST(context, nodes, weigh_nodes, 0, .rows = level->rows, .weights = level->weights,
-                 .capacity = sketch->capacity, .leak = sketch->leak, .mass = level->mass,
+                 .capacity = builder->capacity, .leak = builder->leak, .mass = level->mass,
                  .diagonal = level->diagonal, .is_stiff = is_stiff, .nodes = nodes);
   const int stiff = accumulate_list(context, is_stiff, nodes);
   device_release(context, is_stiff);
   return ranks_any(context, stiff > 0);
 }
 
-static Sketch coarsened(const System *system, Sketch *fine, Metric metric) {
+static GraphBuilder coarsened(const System *system, GraphBuilder *fine, Metric metric) {
   Context *context = system->context;
-  const Triple shift = merging_axes(&system->a, fine->grid.mesh, fine->places.merges);
+  const Triple shift = merging_axes(&system->a, fine->grid.mesh, fine->bins.merges);
   Layout arrival = layout_coarsened(context, &fine->layout, shift);
-  Sketch coarse = sketch_below(system, fine, &arrival, shift);
+  GraphBuilder coarse = builder_below(system, fine, &arrival, shift);
   const Merging m = {
       context,
       fine,
@@ -180,16 +181,16 @@ static Sketch coarsened(const System *system, Sketch *fine, Metric metric) {
       {shift, triple_between(coarse.grid.wraps, fine->grid.wraps), coarse.grid.parameters.frame},
       layout_tile(&arrival, context->ranks.rank),
       metric};
-  relax_probes(fine);
+  relax_test_vectors(fine);
   label_nodes(&m);
-  Transfer *places = sketch_number_nodes(&coarse, &arrival);
-  make_rows(&m, places);
+  Transfer *bins = builder_number_nodes(&coarse, &arrival);
+  make_rows(&m, bins);
   launch_over(
       context,
-      LAUNCH(&fine->grid, find_parents, 0, LABELS_OF(&m), .no_parent = sketch_nodes(&coarse)),
+      LAUNCH(&fine->grid, find_parents, 0, LABELS_OF(&m), .no_parent = builder_nodes(&coarse)),
       grid_around(&fine->grid, GRAPH_HALO));
   fine->level->parents = fine->labels;
-  transfer_destroy(places);
+  transfer_destroy(bins);
   layout_destroy(&arrival);
   return coarse;
 }
@@ -199,16 +200,16 @@ void aggregation_build(Hierarchy *hierarchy, const Layout *layout) {
   Context *context = system->context;
   const Metric metric = metric_of(&system->a);
   GraphLevels *graphs = hierarchy->graphs = allocate(context, 1, sizeof *graphs);
-  Sketch sketch = sketch_of_cells(hierarchy, layout, metric);
+  GraphBuilder builder = builder_of_cells(hierarchy, layout, metric);
   graphs->count = 1;
   do {
     context->profile->level = graphs->count++;
-    Sketch fine = sketch;
-    sketch = coarsened(system, &fine, metric);
-    sketch_finish(hierarchy, &fine);
-    Buffer *vectors[] = {&sketch.level->rhs, &sketch.level->z[0], &sketch.level->z[1]};
+    GraphBuilder fine = builder;
+    builder = coarsened(system, &fine, metric);
+    builder_finish(hierarchy, &fine);
+    Buffer *vectors[] = {&builder.level->rhs, &builder.level->z[0], &builder.level->z[1]};
     for (size_t n = 0; n < sizeof vectors / sizeof *vectors; n++)
-      *vectors[n] = list_create(context, sketch_nodes(&sketch) + 1, hierarchy->element);
-  } while (weigh(&sketch) && graphs->count < MOST_LEVELS);
-  sketch_finish(hierarchy, &sketch);
+      *vectors[n] = list_create(context, builder_nodes(&builder) + 1, hierarchy->element);
+  } while (weigh(&builder) && graphs->count < MOST_LEVELS);
+  builder_finish(hierarchy, &builder);
 }

@@ -3,7 +3,7 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_AGGREGATION_H
 #define TEALEAF_SOLVERS_MULTIGRID_AGGREGATION_H
 
-#include "solvers/multigrid/hierarchy.h"
+#include "solvers/multigrid/levels.h"
 
 /* Collective. Gives a hierarchy of one level, with this layout, its graphs. */
 void aggregation_build(Hierarchy *hierarchy, const Layout *layout);

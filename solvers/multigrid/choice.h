@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_CHOICE_H
 #define TEALEAF_SOLVERS_MULTIGRID_CHOICE_H
 
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 
 /* Collective. Settles what the settings leave open. */
 void choose_cycle(System *system);

@@ -18,8 +18,8 @@ static void fill_finest(const Hierarchy *hierarchy, Box cells) {
   const double factor = 1 / hierarchy->unit;
   launch_over(a->grid.context,
               LAUNCH(&a->grid, copy_faces, a->variant | element, OPERATOR_OF(a),
-                     .level_kx = level->faces[X], .level_ky = level->faces[Y],
-                     .level_kz = level->faces[Z], .factor = factor),
+                     .to_kx = level->faces[X], .to_ky = level->faces[Y], .to_kz = level->faces[Z],
+                     .factor = factor),
               cells);
   if (a->capacity)
     field_copy(&a->grid, element, level->mass, factor, a->capacity);
@@ -67,33 +67,35 @@ static void exchange_coefficients(const Hierarchy *hierarchy, const Level *level
       fields[count++] = leaks_along(level, axis);
   }
   for (int n = 0; n < count; n += 2)
-    transfer_now(level->rhs_halo, (Cargo){hierarchy->element, fields[n], fields[n + 1]});
+    transfer_now(level->coefficient_halo,
+                 (FieldPair){hierarchy->element, fields[n], fields[n + 1]});
 }
 
 /* From the centre of the last cell, which may be thin, to its neighbours'. */
-static double gap_at_seam(int finest_cells, int merges) {
+static double gap_across_period(int finest_cells, int merges) {
   const int usual = 1 << merges;
   return (usual + (finest_cells - 1) % usual + 1) / 2.0;
 }
 
-/* Coarsening takes a face to be twice as long as the one that it came from. At the seam that error
- * would grow from level to level, and cost twice the iterations. */
-static Seam seam_of(const Grid *grid, const Shape *shape, int axis, int finest_cells) {
+/* Coarsening takes a face to be twice as long as the one that it came from. At a periodic side that
+ * error would grow from level to level, and cost twice the iterations. */
+static PeriodicFaces periodic_faces_of(const Grid *grid, const Shape *shape, int axis,
+                                       int finest_cells) {
   const int merges = shape->merges.along[axis];
-  Seam seam = {stride_along(grid->parameters.frame, axis),
-               1,
-               1,
-               axis,
-               grid->mesh.hi[axis],
-               shape_has_phantom(shape, axis)};
+  PeriodicFaces periodic = {stride_along(grid->parameters.frame, axis),
+                            1,
+                            1,
+                            axis,
+                            grid->mesh.hi[axis],
+                            shape_is_padded(shape, axis)};
   if (merges == 0)
-    return seam;
-  const double gap = gap_at_seam(finest_cells, merges),
-               above = gap_at_seam(finest_cells, merges - 1);
-  const bool merged_phantom = divide_up(finest_cells, 1 << (merges - 1)) % 2;
-  seam.before = (merged_phantom ? 2 * above : 1 << merges) / gap;
-  seam.after = (merged_phantom ? above : 2 * above) / gap;
-  return seam;
+    return periodic;
+  const double gap = gap_across_period(finest_cells, merges),
+               above = gap_across_period(finest_cells, merges - 1);
+  const bool merged_padding = divide_up(finest_cells, 1 << (merges - 1)) % 2;
+  periodic.before = (merged_padding ? 2 * above : 1 << merges) / gap;
+  periodic.after = (merged_padding ? above : 2 * above) / gap;
+  return periodic;
 }
 
 void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape) {
@@ -113,8 +115,9 @@ void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape)
     else if (grid->wraps.along[axis] && (number == 0 || level[-1].coarse.shift.along[axis]))
       launch_over(
           grid->context,
-          LAUNCH(grid, mend_seam, hierarchy->element, .faces = level->faces[axis],
-                 .seam = seam_of(grid, shape, axis, hierarchy->system->a.grid.mesh.hi[axis])),
+          LAUNCH(grid, scale_periodic_faces, hierarchy->element, .faces = level->faces[axis],
+                 .periodic =
+                     periodic_faces_of(grid, shape, axis, hierarchy->system->a.grid.mesh.hi[axis])),
           grid_around(grid, shape->rhs_margin));
 }
 

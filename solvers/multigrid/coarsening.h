@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_COARSENING_H
 #define TEALEAF_SOLVERS_MULTIGRID_COARSENING_H
 
-#include "solvers/multigrid/hierarchy.h"
+#include "solvers/multigrid/levels.h"
 #include "solvers/multigrid/shapes.h"
 
 /* Collective. Fills level `number` from the one above, or from A. */

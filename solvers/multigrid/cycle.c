@@ -1,78 +1,94 @@
 #include "solvers/multigrid/cycle.h"
 
+#include "solvers/multigrid/fused_cycle.h"
 #include "solvers/multigrid/graph_cycle.h"
 
-#define LEVEL_OF(level)                                                                            \
-  .kx = (level)->faces[X], .ky = (level)->faces[Y], .kz = (level)->faces[Z],                       \
-  .mass = (level)->mass, .rhs = (level)->rhs, .spans = (level)->spans, .unit = hierarchy->unit
-
-/* Each half sweep is right on a box one cell smaller, and the last is right to `margin`. */
-static void smooth_level(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
-                         int margin) {
+/* Red-black Gauss-Seidel. Each half sweep is right on a box one cell smaller than the one before,
+ * and the last is right to `margin` cells beyond the tile. */
+static void sweep(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
+                  int margin, int first_variant) {
   const Grid *grid = &level->grid;
-  for (int n = 0; n < HALF_SWEEPS; n++) {
-    const int variant =
-        hierarchy_variant(hierarchy) | (n == 0 && z == level->smoothed ? FROM_ZERO : 0);
-    launch_over(
-        grid->context,
-        LAUNCH(grid, smooth, variant, LEVEL_OF(level), .z = z, .colour = (first_colour + n) & 1),
-        grid_around(grid, margin + HALF_SWEEPS - 1 - n));
-  }
+  for (int n = 0; n < HALF_SWEEPS; n++)
+    launch_over(grid->context,
+                LAUNCH(grid, smooth, hierarchy_variant(hierarchy) | (n == 0 ? first_variant : 0),
+                       LEVEL_OF(hierarchy, level), .z = z, .colour = (first_colour + n) & 1),
+                grid_around(grid, margin + HALF_SWEEPS - 1 - n));
 }
 
-static void go_down(const Hierarchy *hierarchy, const Level *level) {
-  const int variant = hierarchy_variant(hierarchy);
-  const Grid *grid = &level->grid;
-  if (device_has_tuned(grid->context, KERNEL_cycle_down, variant)) {
-    launch_over(grid->context,
-                LAUNCH(grid, cycle_down, variant, LEVEL_OF(level), .smoothed = level->smoothed,
-                       .coarse_rhs = level->coarse_rhs, .coarse = level->coarse),
-                grid_around(grid, level->smoothed_margin));
-    return;
-  }
-  smooth_level(hierarchy, level, level->smoothed, RED, level->smoothed_margin);
-  launch_over(grid->context,
-              LAUNCH(grid, restrict_residual, variant, LEVEL_OF(level), .z = level->smoothed,
+static void presmooth(const Hierarchy *hierarchy, const Level *level) {
+  sweep(hierarchy, level, level->smoothed, RED, level->smoothed_margin, FROM_ZERO);
+}
+
+/* In the opposite order, which makes the cycle symmetric. */
+static void postsmooth(const Hierarchy *hierarchy, const Level *level) {
+  sweep(hierarchy, level, level->z, BLACK, level->z_margin, 0);
+}
+
+static void restrict_to_coarse(const Hierarchy *hierarchy, const Level *level) {
+  launch_over(level->grid.context,
+              LAUNCH(&level->grid, restrict_residual, hierarchy_variant(hierarchy),
+                     LEVEL_OF(hierarchy, level), .z = level->smoothed,
                      .coarse_rhs = level->coarse_rhs, .coarse = level->coarse),
               level->coarse.box);
 }
 
-#define CORRECTION_OF(level)                                                                       \
-  .smoothed = (level)->smoothed, .coarse_z = (level)->coarse_z, .z = (level)->z,                   \
-  .coarse = (level)->coarse
+static void add_correction(const Hierarchy *hierarchy, const Level *level) {
+  launch_over(level->grid.context,
+              LAUNCH(&level->grid, prolong, hierarchy->element, CORRECTION_OF(level)),
+              grid_around(&level->grid, level->z_margin + HALF_SWEEPS));
+}
 
-static void go_up(const Hierarchy *hierarchy, const Level *level, int flags) {
-  const int variant = hierarchy_variant(hierarchy);
-  const Element element = hierarchy->element;
-  const Grid *grid = &level->grid;
-  if (device_has_tuned(grid->context, KERNEL_cycle_up, variant)) {
-    Launch launch = flags == NO_GLOBAL_SUM
-                        ? LAUNCH(grid, cycle_up, variant, LEVEL_OF(level), CORRECTION_OF(level))
-                        : LAUNCH(grid, cycle_top, variant, LEVEL_OF(level), CORRECTION_OF(level));
-    launch.parameters.box = grid_around(grid, level->z_margin);
-    launch_summed(grid->context, launch, flags);
-    return;
-  }
-  launch_over(grid->context, LAUNCH(grid, prolong, element, CORRECTION_OF(level)),
-              grid_around(grid, level->z_margin + HALF_SWEEPS));
-  smooth_level(hierarchy, level, level->z, BLACK, level->z_margin);
+static void sum_for_cg(const Hierarchy *hierarchy, const Level *level, int flags) {
   if (flags != NO_GLOBAL_SUM)
-    launch_summed(grid->context, LAUNCH(grid, cycle_sums, variant, LEVEL_OF(level), .z = level->z),
+    launch_summed(level->grid.context,
+                  LAUNCH(&level->grid, cycle_sums, hierarchy_variant(hierarchy),
+                         LEVEL_OF(hierarchy, level), .z = level->z),
                   flags);
 }
 
-static void rewrap(const Level *level, Element element, Rewrapping how, Buffer to) {
-  launch_over(
-      level->grid.context,
-      LAUNCH(&level->grid, rewrap, element, .from = level->z, .to = to, .periods = how.periods),
-      how.box);
+/* Exchanges a field's halo, where the level needs that. Then, where the level is padded, it copies
+ * z `to` the numbering of the level that reads it next. */
+static void hand_on(const Hierarchy *hierarchy, const Level *level, Transfer *halo, Buffer field,
+                    Rewrapping how, Buffer to) {
+  if (halo)
+    transfer_now(halo, (FieldPair){hierarchy->element, field, NULL});
+  launch_over(level->grid.context,
+              LAUNCH(&level->grid, rewrap, hierarchy->element, .from = level->z, .to = to,
+                     .periods = how.periods),
+              how.box);
 }
 
+/* Solves A z = rhs on level `number`, approximately. R adds up the cells that merge, and P copies a
+ * coarse cell to each of them. */
+static void v_cycle(const Hierarchy *hierarchy, int number, int flags) {
+  const Level *level = &hierarchy->levels[number];
+  Profile *profile = level->grid.context->profile;
+  profile->level = number;
+  hand_on(hierarchy, level, level->rhs_halo, level->rhs, level->arriving, level->rhs);
+
+  if (!fused_way_down(hierarchy, level)) {
+    presmooth(hierarchy, level);          /* z = two sweeps from 0 */
+    restrict_to_coarse(hierarchy, level); /* coarse rhs = R (rhs - A z) */
+  }
+  if (number + 1 < hierarchy->level_count)
+    v_cycle(hierarchy, number + 1, NO_GLOBAL_SUM); /* coarse z = (coarse A)^-1 coarse rhs */
+  else if (hierarchy->graphs)
+    graph_cycle_apply(hierarchy); /* the same, on aggregates */
+  profile->level = number;
+  if (!fused_way_up(hierarchy, level, flags)) {
+    add_correction(hierarchy, level);    /* z += P coarse z */
+    postsmooth(hierarchy, level);        /* two more sweeps */
+    sum_for_cg(hierarchy, level, flags); /* rhs.z and z.Az */
+  }
+
+  hand_on(hierarchy, level, level->z_halo, level->z, level->leaving, level->smoothed);
+}
+
+/* A padded finest level is not A, so its sums must come from A itself. */
 static void sum_with_operator(const Hierarchy *hierarchy, int flags) {
   const Operator *a = &hierarchy->system->a;
   const Level *finest = hierarchy->levels;
-  launch_overlapped(&a->grid, hierarchy->system->halo, (Cargo){hierarchy->element, finest->z, NULL},
-                    1,
+  launch_overlapped(&a->grid, a->halo, (FieldPair){hierarchy->element, finest->z, NULL}, 1,
                     LAUNCH(&a->grid, finest_sums, hierarchy_variant(hierarchy), OPERATOR_OF(a),
                            .rhs = finest->rhs, .z = finest->z),
                     flags);
@@ -80,28 +96,10 @@ static void sum_with_operator(const Hierarchy *hierarchy, int flags) {
 
 void cycle_apply(const Hierarchy *hierarchy, int flags) {
   const Grid *finest = &hierarchy->levels->grid;
-  const bool has_phantom = box_cells(finest->mesh) > box_cells(hierarchy->system->a.grid.mesh);
+  const bool is_padded = box_cells(finest->mesh) > box_cells(hierarchy->system->a.grid.mesh);
   Profile *profile = finest->context->profile;
-  Element element = hierarchy->element;
-  for (int n = 0; n < hierarchy->level_count; n++) {
-    const Level *level = &hierarchy->levels[n];
-    profile->level = n;
-    if (level->rhs_halo)
-      transfer_now(level->rhs_halo, (Cargo){element, level->rhs, NULL});
-    rewrap(level, element, level->arriving, level->rhs);
-    go_down(hierarchy, level);
-  }
-  if (hierarchy->graphs)
-    graph_cycle_apply(hierarchy);
-  for (int n = hierarchy->level_count - 1; n >= 0; n--) {
-    const Level *level = &hierarchy->levels[n];
-    profile->level = n;
-    go_up(hierarchy, level, n == 0 && !has_phantom ? flags : NO_GLOBAL_SUM);
-    if (level->z_halo)
-      transfer_now(level->z_halo, (Cargo){element, level->z, NULL});
-    rewrap(level, element, level->leaving, level->smoothed);
-  }
-  if (has_phantom)
+  v_cycle(hierarchy, 0, is_padded ? NO_GLOBAL_SUM : flags);
+  if (is_padded)
     sum_with_operator(hierarchy, flags);
   profile->level = NO_LEVEL;
   profile->work.operator_applications += HALF_SWEEPS + 1; /* four sweeps and a residual */

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_CYCLE_H
 #define TEALEAF_SOLVERS_MULTIGRID_CYCLE_H
 
-#include "solvers/multigrid/hierarchy.h"
+#include "solvers/multigrid/levels.h"
 
 /* From the finest level's rhs to its z. Passes `flags` to launch_summed() with
  * rhs.z and z.Az as the sums. */

@@ -15,7 +15,7 @@ static int repeated_level(const Hierarchy *hierarchy) {
   const bool is_3d = hierarchy->system->a.axes == AXES;
   const int number = is_3d ? 3 : 4;
   const int least = !is_3d && graphs->count <= FEW_LEVELS ? LARGE : VERY_LARGE;
-  return graphs->of[number].places >= least ? number : 0;
+  return graphs->of[number].bins >= least ? number : 0;
 }
 
 /* Jacobi's steps, which need no colours, on each way. The first level is large, and gains little
@@ -35,7 +35,7 @@ typedef struct {
 static void require_rings(Iterate *iterate, int rings) {
   if (iterate->rings >= rings)
     return;
-  transfer_now(iterate->level->halo, (Cargo){iterate->hierarchy->element, iterate->z, NULL});
+  transfer_now(iterate->level->halo, (FieldPair){iterate->hierarchy->element, iterate->z, NULL});
   iterate->rings = RINGS;
 }
 
@@ -85,7 +85,7 @@ static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residu
                  .members = level->members, .residual = residual_above, .diagonal = level->diagonal,
                  .rhs = level->rhs, .z = iterate.z,
                  .step = jacobi_step(0, steps_on(hierarchy, number)), .nodes = nodes);
-  transfer_now(level->arrival, (Cargo){element, level->rhs, iterate.z});
+  transfer_now(level->arrival, (FieldPair){element, level->rhs, iterate.z});
   for (int visit = 0; visit < (number == repeated_level(hierarchy) ? VISITS : 1); visit++) {
     smooth(&iterate, visit == 0, number);
     if (level->parents)

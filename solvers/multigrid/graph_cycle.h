@@ -2,9 +2,9 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_GRAPH_CYCLE_H
 #define TEALEAF_SOLVERS_MULTIGRID_GRAPH_CYCLE_H
 
-#include "solvers/multigrid/hierarchy.h"
+#include "solvers/multigrid/levels.h"
 
-/* Replaces the finest level's residual, in its coarse_rhs, by its correction. */
+/* Rebins the finest level's residual, in its coarse_rhs, by its correction. */
 void graph_cycle_apply(const Hierarchy *hierarchy);
 
 #endif

@@ -6,8 +6,8 @@
 #include "src/device/profile.h"
 
 typedef struct {
-  int64_t places; /* on all ranks */
-  /* Nodes are numbered from the tile outwards. This many lie within n * REACH places of it. */
+  int64_t bins; /* on all ranks */
+  /* Nodes are numbered from the tile outwards. This many lie within n * REACH bins of it. */
   int nodes_within[RINGS + 1];
   int *rows, *links;
   float *weights, *mass, *diagonal;

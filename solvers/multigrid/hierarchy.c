@@ -62,17 +62,17 @@ static void plan_rewrapping(Level *level, const Shape *shape) {
   const Grid *grid = &level->grid;
   for (int axis = 0; axis < AXES; axis++) {
     const int given = shape->given.hi[axis];
-    const bool has_phantom = shape_has_phantom(shape, axis);
-    if (has_phantom && !shape->exchanges_rhs) {
+    const bool is_padded = shape_is_padded(shape, axis);
+    if (is_padded && !shape->exchanges_rhs) {
       level->arriving.box = grid_around(grid, shape->rhs_margin);
       level->arriving.periods.from.along[axis] = given;
       level->arriving.periods.to.along[axis] = given + 1;
     }
-    if (has_phantom || shape->given_wraps.along[axis] != grid->wraps.along[axis]) {
+    if (is_padded || shape->given_wraps.along[axis] != grid->wraps.along[axis]) {
       level->leaving.box =
           box_overlap(given_around(shape, grid->tile, shape->given_wraps, shape->wanted_margin),
                       grid->parameters.extent);
-      level->leaving.periods.from.along[axis] = has_phantom ? given + 1 : 0;
+      level->leaving.periods.from.along[axis] = is_padded ? given + 1 : 0;
       level->leaving.periods.to.along[axis] = given;
     }
   }
@@ -95,8 +95,9 @@ static Level level_create(const System *system, const Shape *shape, Element elem
   for (size_t n = 0; n < sizeof fields / sizeof *fields; n++)
     if (fields[n])
       *fields[n] = field_create(&level.grid, element);
-  level.rhs_halo = transfer_create(
+  level.coefficient_halo = transfer_create(
       &level.grid, (Route){&shape->arrival, &shape->working, shape->rhs_margin, WITH_CORNERS});
+  level.rhs_halo = shape->exchanges_rhs ? level.coefficient_halo : NULL;
   if (shape->z_margin < shape->wanted_margin)
     level.z_halo = halo_create(&level.grid, &shape->working, shape->wanted_margin, WITH_CORNERS);
   if (!is_finest)
@@ -130,25 +131,32 @@ static void hand_over(Level *finest, Element element) {
   finest->coarse_rhs = finest->coarse_z = field_create(&finest->grid, element);
 }
 
+static void fill_levels(Hierarchy *hierarchy, const Shapes *shapes) {
+  const Operator *a = &hierarchy->system->a;
+  Profile *profile = a->grid.context->profile;
+  hierarchy->unit = a->mass ? ldexp(1, ilogb(operator_floor(a))) : 1;
+  for (int n = 0; n < shapes->count; n++) {
+    profile->level = n;
+    coarsening_fill(hierarchy, n, &shapes->of[n]);
+  }
+  coarsening_end(hierarchy);
+}
+
 Hierarchy *hierarchy_create(const System *system, Element element) {
   Profile *profile = system->context->profile;
   Hierarchy *hierarchy = allocate(system->context, 1, sizeof *hierarchy);
   Shapes *shapes = shapes_plan(system, system->settings.levels);
   hierarchy->system = system;
   hierarchy->element = element;
-  hierarchy->unit = system->a.mass ? ldexp(1, ilogb(operator_floor(&system->a))) : 1;
   hierarchy->level_count = shapes->count;
   for (int n = 0; n < shapes->count; n++) {
-    const Shape *shape = &shapes->of[n];
-    Level *level = &hierarchy->levels[n], *fine = n > 0 ? level - 1 : NULL;
+    Level *level = &hierarchy->levels[n];
     profile->level = n;
-    *level = level_create(system, shape, element, !fine);
-    if (fine)
-      connect(fine, level, shape);
-    coarsening_fill(hierarchy, n, shape);
-    level->rhs_halo = shape->exchanges_rhs ? level->rhs_halo : NULL;
+    *level = level_create(system, &shapes->of[n], element, n == 0);
+    if (n > 0)
+      connect(level - 1, level, &shapes->of[n]);
   }
-  coarsening_end(hierarchy);
+  fill_levels(hierarchy, shapes);
   if (system->settings.levels == LEVELS_AGGREGATES) {
     aggregation_build(hierarchy, &shapes->of->working);
     hand_over(hierarchy->levels, element);
@@ -158,4 +166,34 @@ Hierarchy *hierarchy_create(const System *system, Element element) {
   profile->level = NO_LEVEL;
   shapes_destroy(shapes);
   return hierarchy;
+}
+
+static bool has_shapes(const Hierarchy *hierarchy, const Shapes *shapes) {
+  bool are_same = shapes->count == hierarchy->level_count;
+  for (int n = 0; are_same && n + 1 < shapes->count; n++)
+    are_same = !memcmp(&shapes->of[n].shift, &hierarchy->levels[n].coarse.shift, sizeof(Triple));
+  return are_same;
+}
+
+static void clear_level(const Level *level, Element element) {
+  const Buffer fields[] = {level->faces[X], level->faces[Y], level->faces[Z], level->mass,
+                           level->rhs,      level->smoothed, level->z};
+  for (size_t n = 0; n < sizeof fields / sizeof *fields; n++)
+    if (fields[n])
+      field_clear(&level->grid, element, fields[n]);
+}
+
+bool hierarchy_refresh(Hierarchy *hierarchy) {
+  if (hierarchy->graphs)
+    return false;
+  Shapes *shapes = shapes_plan(hierarchy->system, LEVELS_BLOCKS);
+  const bool fits = has_shapes(hierarchy, shapes);
+  if (fits) {
+    for (int n = 0; n < hierarchy->level_count; n++)
+      clear_level(&hierarchy->levels[n], hierarchy->element);
+    fill_levels(hierarchy, shapes);
+    hierarchy->system->context->profile->level = NO_LEVEL;
+  }
+  shapes_destroy(shapes);
+  return fits;
 }

@@ -1,13 +1,20 @@
 /* CG in double precision, preconditioned by a V-cycle that is usually in single. */
 #include "comms/node.h"
 #include "comms/ranks.h"
-#include "solvers/fused/cg.h"
+#include "solvers/fused/forms.h"
 #include "solvers/multigrid/choice.h"
 #include "solvers/multigrid/cycle.h"
+#include "solvers/multigrid/hierarchy.h"
 #include "src/base/memory.h"
 
 /* Beyond this, r's rounding errors shift the mean of x by more than 1e-12 or so. */
 static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;
+
+typedef struct {
+  Cg cg;
+  Hierarchy *hierarchy; /* NULL until it has been built */
+  bool is_current;
+} Multigrid;
 
 static int plan(System *system) {
   system->work_fields = 1;
@@ -24,33 +31,45 @@ static double extra_bytes(const System *system) {
 }
 
 /* The rest waits for the first solve, so that it is inside the wall clock. */
-static void *create(System *system) { return allocate(system->context, 1, sizeof(Cg)); }
+static void *create(System *system) { return allocate(system->context, 1, sizeof(Multigrid)); }
 
 static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, flags); }
 
-static void set_up(Cg *cg, System *system) {
+static void build(Multigrid *multigrid, System *system) {
   const Operator *a = &system->a;
+  multigrid->hierarchy = NULL;
+  device_wait(system->context);
+  release_all_of(system->context, multigrid);
   const double expected = extra_bytes(system);
   choose_cycle(system);
   if (ranks_any(system->context, extra_bytes(system) > expected))
     node_require_memory(system->context,
                         system->context->device->bytes_taken + extra_bytes(system));
   Element element = element_of(system);
-  allocate_for(system->context, cg);
+  allocate_for(system->context, multigrid);
   Hierarchy *hierarchy = hierarchy_create(system, element);
   const Level *finest = hierarchy->levels;
   Preconditioner cycle = {apply_cycle, hierarchy, element, finest->z, finest->rhs};
   Buffer d = field_create(&a->grid, element);
-  *cg = cg_around(system, cycle, d, field_create(&a->grid, element));
-  cg->tests_rr = true;
+  multigrid->cg = cg_around(system, cycle, d, field_create(&a->grid, element));
+  multigrid->cg.tests_rr = true;
   allocate_for(system->context, NULL);
   ranks_agree(system->context);
+  multigrid->hierarchy = hierarchy;
 }
 
-static void forget(void *cg, System *system) {
-  device_wait(system->context);
-  release_all_of(system->context, cg);
-  *(Cg *)cg = (Cg){0};
+/* The levels and their memory are kept if they still suit A. */
+static void bring_up_to_date(Multigrid *multigrid, System *system) {
+  if (multigrid->hierarchy && hierarchy_refresh(multigrid->hierarchy))
+    for (int n = 0; n < 2; n++)
+      field_clear(&system->a.grid, multigrid->hierarchy->element, multigrid->cg.d[n]);
+  else
+    build(multigrid, system);
+  multigrid->is_current = true;
+}
+
+static void refresh(void *self, MAYBE_UNUSED System *system) {
+  ((Multigrid *)self)->is_current = false;
 }
 
 /* No face resists a uniform field, so the stopping rule hardly sees an error in the mean. The heat
@@ -67,10 +86,10 @@ static void restore_mean(const Solve *solve) {
 }
 
 static void run(void *self, Solve *solve) {
-  Cg *cg = self;
-  if (!cg->system)
-    set_up(cg, solve->system);
-  cg_solve(cg, solve);
+  Multigrid *multigrid = self;
+  if (!multigrid->is_current)
+    bring_up_to_date(multigrid, solve->system);
+  cg_solve(&multigrid->cg, solve);
   /* In a steady state the balance is a check, which this would blind. */
   const Operator *a = &solve->system->a;
   if (operator_condition(a) > MOST_CONDITION_FOR_THE_MEAN && a->least_capacity > 0)
@@ -80,6 +99,6 @@ static void run(void *self, Solve *solve) {
 const Method MULTIGRID = {.plan = plan,
                           .extra_bytes = extra_bytes,
                           .create = create,
-                          .forget = forget,
+                          .refresh = refresh,
                           .solve = run,
                           .formulas = {"norm(r) < eps * norm(r0)", "norm(r) < eps"}};

@@ -56,11 +56,11 @@ static bool is_coarsest(const Operator *a, const Shape *shape) {
                                                          COARSEST_FACE_RATIO * a->least_capacity);
 }
 
-bool shape_has_phantom(const Shape *shape, int axis) {
+bool shape_is_padded(const Shape *shape, int axis) {
   return layout_mesh(&shape->working).hi[axis] > shape->given.hi[axis];
 }
 
-static bool has_any_phantom(const Shape *shape) {
+static bool has_any_padding(const Shape *shape) {
   return box_cells(layout_mesh(&shape->working)) > box_cells(shape->given);
 }
 
@@ -71,7 +71,7 @@ static void plan_way_up(const Shape *above, Shape *shape) {
     if (above->working.split.along[axis] > 1 || above->working.wraps.along[axis])
       shape->wanted_margin =
           max_int(shape->wanted_margin, above->shift.along[axis] ? prolonged / 2 + 1 : prolonged);
-  if (has_any_phantom(shape)) /* the shortest period is three cells and their phantom */
+  if (has_any_padding(shape)) /* the shortest period is three cells and their padding cell */
     shape->wanted_margin += divide_up(shape->wanted_margin, 3);
   shape->z_margin = shape->wanted_margin <= MOST_Z_MARGIN ? shape->wanted_margin : 0;
 }
@@ -81,7 +81,7 @@ static int plan_way_down(Shape *first, Shape *last) {
   for (Shape *shape = last;; shape--) {
     const int restricted = shape < last ? 2 * shape[1].rhs_margin + 2 : 0;
     shape->smoothed_margin = max_int(shape->z_margin + HALF_SWEEPS, restricted);
-    shape->rhs_margin = shape->smoothed_margin + HALF_SWEEPS + has_any_phantom(shape);
+    shape->rhs_margin = shape->smoothed_margin + HALF_SWEEPS + has_any_padding(shape);
     shape->exchanges_rhs = shape == first;
     if (shape == first)
       return shape->rhs_margin;
@@ -130,7 +130,7 @@ void shapes_destroy(Shapes *shapes) {
   release(shapes);
 }
 
-/* A tuned prolongation reads whole patches, and a phantom lengthens the tile. */
+/* A tuned prolongation reads whole patches, and a padding cell lengthens the tile. */
 int shape_halo(const Shape *shape) {
-  return max_int(shape->rhs_margin, shape->wanted_margin + HALF_SWEEPS) + has_any_phantom(shape);
+  return max_int(shape->rhs_margin, shape->wanted_margin + HALF_SWEEPS) + has_any_padding(shape);
 }

@@ -5,12 +5,12 @@
 #ifndef TEALEAF_SOLVERS_MULTIGRID_SHAPES_H
 #define TEALEAF_SOLVERS_MULTIGRID_SHAPES_H
 
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 #include "src/device/profile.h"
 
 typedef struct {
   /* What the level above sees. Where it wraps around an odd number of cells, the colours would
-   * clash, so the level has one more: a phantom, which has no source. */
+   * clash, so the level has one more: a padding cell, which has no source. */
   Box given;
   Triple given_wraps;
 
@@ -43,7 +43,7 @@ int least_tile_side(const System *system);
 /* 1 along each axis by which a level merges into the next. */
 Triple merging_axes(const Operator *a, Box mesh, Triple merges);
 
-bool shape_has_phantom(const Shape *shape, int axis);
+bool shape_is_padded(const Shape *shape, int axis);
 
 /* The depth of halo that its fields need room for. */
 int shape_halo(const Shape *shape);

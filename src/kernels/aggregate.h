@@ -1,6 +1,6 @@
 /* Groups a level's nodes into aggregates, which become the nodes of the next.
  *
- * Places merge into blocks, as cells do. An aggregate is a part of a block that strong edges
+ * Bins merge into blocks, as cells do. An aggregate is a part of a block that strong edges
  * connect, with any nodes that were left alone and have joined it. Nothing here depends on where a
  * tile ends. */
 #ifndef TEALEAF_SRC_KERNELS_AGGREGATE_H
@@ -25,49 +25,49 @@ enum { PINNING_LEAK = 8, NO_SLOT = (1 << (31 - AXES * OFFSET_BITS)) - 1 };
 #define PINNED 3e38F
 
 typedef struct {
-  Triple shift;   /* 1 along an axis where places merge */
-  Triple unwraps; /* 1 along an axis that is left with one place, and so wraps no longer */
-  Frame frame;    /* of the coarse places */
+  Triple shift;   /* 1 along an axis where bins merge */
+  Triple unwraps; /* 1 along an axis that is left with one bin, and so wraps no longer */
+  Frame frame;    /* of the coarse bins */
 } Blocks;
 
-/* Blocks have periodic images too. The last of an odd number of places is a block by itself. */
-CELL_FUNCTION Triple block_of(const Places *places, Triple shift, Triple place) {
+/* Blocks have periodic images too. The last of an odd number of bins is a block by itself. */
+CELL_FUNCTION Triple block_of(const Bins *bins, Triple shift, Triple bin) {
   for (int axis = 0; axis < AXES; axis++) {
-    const int period = places->period.along[axis];
-    const int padding = period & shift.along[axis] ? laps_to(place.along[axis], period) : 0;
-    place.along[axis] = (place.along[axis] + padding) >> shift.along[axis];
+    const int period = bins->period.along[axis];
+    const int padding = period & shift.along[axis] ? laps_to(bin.along[axis], period) : 0;
+    bin.along[axis] = (bin.along[axis] + padding) >> shift.along[axis];
   }
-  return place;
+  return bin;
 }
 
-CELL_FUNCTION int block_start(const Places *places, Triple shift, int axis, int block) {
-  const int period = places->period.along[axis];
+CELL_FUNCTION int block_start(const Bins *bins, Triple shift, int axis, int block) {
+  const int period = bins->period.along[axis];
   return block * (1 + shift.along[axis]) -
          (period & shift.along[axis] ? laps_to(block, period / 2 + 1) : 0);
 }
 
-/* Its places, and those within `margin` of it along the axes that merge. */
-CELL_FUNCTION Box places_in(const Places *places, Triple shift, Triple block, int margin) {
-  Box box = places->all;
+/* Its bins, and those within `margin` of it along the axes that merge. */
+CELL_FUNCTION Box bins_in(const Bins *bins, Triple shift, Triple block, int margin) {
+  Box box = bins->all;
   for (int axis = 0; axis < AXES; axis++) {
     const int more = margin * shift.along[axis];
-    const int lo = block_start(places, shift, axis, block.along[axis]) - more;
-    const int hi = block_start(places, shift, axis, block.along[axis] + 1) + more;
+    const int lo = block_start(bins, shift, axis, block.along[axis]) - more;
+    const int hi = block_start(bins, shift, axis, block.along[axis] + 1) + more;
     box.lo[axis] = lo > box.lo[axis] ? lo : box.lo[axis];
     box.hi[axis] = hi < box.hi[axis] ? hi : box.hi[axis];
   }
   return box;
 }
 
-CELL_FUNCTION bool box_has(Box box, Triple place) {
-  return plane_holds(box, place.along[X], place.along[Y]) && layer_is_in(box, place.along[Z]);
+CELL_FUNCTION bool box_has(Box box, Triple bin) {
+  return plane_holds(box, bin.along[X], bin.along[Y]) && layer_is_in(box, bin.along[Z]);
 }
 
 /* The share that makes an edge strong in this block. */
 CELL_FUNCTION float strong_share_in(const Graph *g, Box block) {
   int nodes = 0;
-  if (!g->places.cell_axes)
-    FOR_EACH_PLACE(block, place) nodes += g->counts[index_of(g->places.frame, place)];
+  if (!g->bins.cell_axes)
+    FOR_EACH_BIN(block, bin) nodes += g->counts[index_of(g->bins.frame, bin)];
   return nodes > MOST_NODES_KEPT_APART ? 1e-10F
          : nodes > CROWD               ? CROWDED_SHARE * CROWD / (float)nodes
                                        : STRONG_SHARE;
@@ -94,13 +94,13 @@ KERNEL(find_strongest, Cell cell) {
 }
 
 /* A node with no strong edge in its block chooses its strongest neighbour. That must lie in the
- * next place at most, along axes that merge, which keeps the coarse edges within REACH. */
+ * next bin at most, along axes that merge, which keeps the coarse edges within REACH. */
 #define choose_neighbour_TAKES(A, REAL)                                                            \
   GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) A(out, int, choices)
 KERNEL(choose_neighbour, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   const Triple here = triple_of(cell.i, cell.j, cell.k), shift = blocks.shift;
-  const Box block = places_in(&g->places, shift, block_of(&g->places, shift, here), 0);
+  const Box block = bins_in(&g->bins, shift, block_of(&g->bins, shift, here), 0);
   const Box near = {
       {cell.i - shift.along[X], cell.j - shift.along[Y], cell.k - shift.along[Z]},
       {cell.i + shift.along[X] + 1, cell.j + shift.along[Y] + 1, cell.k + shift.along[Z] + 1}};
@@ -112,7 +112,7 @@ KERNEL(choose_neighbour, Cell cell) {
     FOR_EACH_EDGE(g, node, edge) {
       const float weight = weight_of(g, node.number, edge);
       const int link = link_of(g, edge);
-      const Triple there = place_linked(here, link);
+      const Triple there = bin_linked(here, link);
       if (box_has(block, there) && is_strong(weight, share, strongest[node.number],
                                              strongest[node_linked(g, here, link).number]))
         is_alone = false;
@@ -133,16 +133,16 @@ CELL_FUNCTION bool waits(const Graph *g, READS(int) choices, Node node) {
   const int choice = choices[node.number];
   if (choice == NO_LINK)
     return true;
-  const Node chosen = node_linked(g, node.place, choice);
+  const Node chosen = node_linked(g, node.bin, choice);
   const int answer = choices[chosen.number];
-  return answer == link_to(triple_between(chosen.place, node.place),
-                           node.number - first_node(g, node.place)) &&
+  return answer ==
+             link_to(triple_between(chosen.bin, node.bin), node.number - first_node(g, node.bin)) &&
          choice < answer;
 }
 
 CELL_FUNCTION bool joins(const Graph *g, READS(int) choices, Node node) {
   return choices[node.number] != NO_LINK &&
-         waits(g, choices, node_linked(g, node.place, choices[node.number]));
+         waits(g, choices, node_linked(g, node.bin, choices[node.number]));
 }
 
 /* Of a tree in `labels`, which halves its path as it goes. */
@@ -155,19 +155,19 @@ CELL_FUNCTION int root_of(WRITES(int) labels, int node) {
 CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) strongest,
                                  WRITES(int) labels) {
   const float share = strong_share_in(g, block);
-  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) labels[node.number] = node.number;
-  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) FOR_EACH_EDGE(g, node, edge) {
+  FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) labels[node.number] = node.number;
+  FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) FOR_EACH_EDGE(g, node, edge) {
     const int link = link_of(g, edge);
-    if (!box_has(block, place_linked(place, link)))
+    if (!box_has(block, bin_linked(bin, link)))
       continue;
-    const int other = node_linked(g, place, link).number;
+    const int other = node_linked(g, bin, link).number;
     if (other < node.number && is_strong(weight_of(g, node.number, edge), share,
                                          strongest[node.number], strongest[other])) {
       const int root = root_of(labels, other);
       labels[root_of(labels, node.number)] = root;
     }
   }
-  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) {
+  FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) {
     const int root = root_of(labels, node.number);
     labels[node.number] = root;
   }
@@ -179,14 +179,14 @@ CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) stronge
 #define number_parts_TAKES(A, REAL)                                                                \
   GRAPH_TAKES(A)                                                                                   \
   A(value, Blocks, blocks)                                                                         \
-  A(in, float, strongest) A(in, int, choices) A(out, int, labels) A(out, int, coarse_counts)       \
-      A(out, int, coarse_ends)
+  A(in, float, strongest)                                                                          \
+  A(in, int, choices) A(out, int, labels) A(out, int, coarse_counts) A(out, int, coarse_ends)
 KERNEL(number_parts, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
-  const Box block = places_in(&g->places, blocks.shift, triple_of(cell.i, cell.j, cell.k), 0);
+  const Box block = bins_in(&g->bins, blocks.shift, triple_of(cell.i, cell.j, cell.k), 0);
   int count = 0;
   connect_parts(g, block, strongest, labels);
-  FOR_EACH_PLACE(block, place) FOR_EACH_NODE(g, place, node) {
+  FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) {
     const int root = labels[node.number];
     if (root < 0 || joins(g, choices, node))
       continue;
@@ -194,8 +194,8 @@ KERNEL(number_parts, Cell cell) {
       labels[root] = ~link_to(triple_of(0, 0, 0), strongest[root] < PINNED ? count++ : NO_SLOT);
     labels[node.number] = labels[root];
   }
-  FOR_EACH_PLACE(block, place)
-  FOR_EACH_NODE(g, place, node) labels[node.number] = ~labels[node.number];
+  FOR_EACH_BIN(block, bin)
+  FOR_EACH_NODE(g, bin, node) labels[node.number] = ~labels[node.number];
   coarse_counts[index_in(blocks.frame, cell.i, cell.j, cell.k)] = count;
   coarse_ends[index_in(blocks.frame, cell.i, cell.j, cell.k)] = count;
   return no_sums();
@@ -209,9 +209,9 @@ KERNEL(join_parts, Cell cell) {
   FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
     if (!joins(g, choices, node))
       continue;
-    const Node chosen = node_linked(g, node.place, choices[node.number]);
-    labels[node.number] = link_to(triple_between(block_of(&g->places, blocks.shift, node.place),
-                                                 block_of(&g->places, blocks.shift, chosen.place)),
+    const Node chosen = node_linked(g, node.bin, choices[node.number]);
+    labels[node.number] = link_to(triple_between(block_of(&g->bins, blocks.shift, node.bin),
+                                                 block_of(&g->bins, blocks.shift, chosen.bin)),
                                   slot_in(labels[chosen.number]));
   }
   return no_sums();

@@ -1,15 +1,16 @@
 /* Finds the coefficients of multigrid's levels, in precision REAL. kernels.h includes this once for
  * each precision. */
 
+/* Stores A's faces, times a factor. */
 #define copy_faces_TAKES(A, REAL)                                                                  \
   OPERATOR_TAKES(A)                                                                                \
-  A(out, REAL, level_kx) A(out, REAL, level_ky) A(out, REAL, level_kz) A(value, double, factor)
+  A(out, REAL, to_kx) A(out, REAL, to_ky) A(out, REAL, to_kz) A(value, double, factor)
 TYPED_KERNEL(copy_faces, Cell cell) {
   Faces f = faces_of(cell, OPERATOR);
-  level_kx[cell.at] = (REAL)(factor * f.east);
-  level_ky[cell.at] = (REAL)(factor * f.north);
+  to_kx[cell.at] = (REAL)(factor * f.east);
+  to_ky[cell.at] = (REAL)(factor * f.north);
   if (cell.variant & THREE_D)
-    level_kz[cell.at] = (REAL)(factor * f.above);
+    to_kz[cell.at] = (REAL)(factor * f.above);
   return no_sums();
 }
 
@@ -57,8 +58,8 @@ TYPED_KERNEL(coarsen_leaks, Cell cell) {
 
 #undef FOR_EACH_PART
 
-/* Leaves the leaks' fields clear. A phantom, or a cell outside, may have no face either, and must
- * not divide 0 by 0. */
+/* Leaves the leaks' fields clear. A padding cell, or a cell outside, may have no face either, and
+ * must not divide 0 by 0. */
 #define gather_mass_TAKES(A, REAL)                                                                 \
   A(out, REAL, mass) A(out, REAL, x_leak) A(out, REAL, y_leak) A(out, REAL, z_leak)
 TYPED_KERNEL(gather_mass, Cell cell) {
@@ -68,17 +69,18 @@ TYPED_KERNEL(gather_mass, Cell cell) {
   return no_sums();
 }
 
-/* A phantom lies in the middle of the face after the last cell. Each half is twice as strong. */
-#define mend_seam_TAKES(A, REAL) A(out, REAL, faces) A(value, Seam, seam)
-TYPED_KERNEL(mend_seam, Cell cell) {
-  if (ends_period((seam.axis == X   ? cell.i
-                   : seam.axis == Y ? cell.j
-                                    : cell.k) +
-                      seam.phantoms,
-                  seam.period)) {
-    const REAL after = (REAL)(seam.after * (1 + seam.phantoms)) * faces[cell.at];
-    faces[cell.at - seam.stride] *= (REAL)seam.before;
-    faces[cell.at] = faces[cell.at + seam.phantoms * seam.stride] = after;
+/* A padding cell lies in the middle of the face after the last cell. Each half is twice as strong.
+ */
+#define scale_periodic_faces_TAKES(A, REAL) A(out, REAL, faces) A(value, PeriodicFaces, periodic)
+TYPED_KERNEL(scale_periodic_faces, Cell cell) {
+  if (ends_period((periodic.axis == X   ? cell.i
+                   : periodic.axis == Y ? cell.j
+                                        : cell.k) +
+                      periodic.padding,
+                  periodic.period)) {
+    const REAL after = (REAL)(periodic.after * (1 + periodic.padding)) * faces[cell.at];
+    faces[cell.at - periodic.stride] *= (REAL)periodic.before;
+    faces[cell.at] = faces[cell.at + periodic.padding * periodic.stride] = after;
   }
   return no_sums();
 }

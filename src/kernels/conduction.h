@@ -52,8 +52,10 @@ KERNEL(add_inflow, Cell cell) {
 #define unbalanced_heat_TAKES(A, REAL)                                                             \
   OPERATOR_TAKES(A)                                                                                \
   A(in, double, u)                                                                                 \
-  A(in, double, previous) A(in, double, capacity) A(in, double, source) A(out, double, r)          \
-      A(value, double, share_of_u) A(value, double, share_of_source)
+  A(in, double, previous)                                                                          \
+  A(in, double, capacity)                                                                          \
+  A(in, double, source) A(out, double, r) A(value, double, share_of_u)                             \
+      A(value, double, share_of_source)
 KERNEL(unbalanced_heat, Cell cell) {
   const double given_up = share_of_u * capacity[cell.at] * (previous[cell.at] - u[cell.at]);
   r[cell.at] = given_up + share_of_source * source[cell.at] -
@@ -65,8 +67,8 @@ KERNEL(unbalanced_heat, Cell cell) {
 #define start_step_TAKES(A, REAL)                                                                  \
   A(in, double, u)                                                                                 \
   A(in, double, capacity)                                                                          \
-  A(in, double, source) A(out, double, b) A(value, double, share_of_u)                             \
-      A(value, double, share_of_source)
+  A(in, double, source)                                                                            \
+  A(out, double, b) A(value, double, share_of_u) A(value, double, share_of_source)
 KERNEL(start_step, Cell cell) {
   b[cell.at] = cell.variant & STORED
                    ? share_of_u * capacity[cell.at] * u[cell.at] + share_of_source * source[cell.at]

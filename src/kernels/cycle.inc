@@ -3,13 +3,13 @@
  * A level solves (mass + faces) z = rhs. kx, ky and kz are a cell's upper faces, and are 0 on and
  * beyond the boundary. Unless it is STORED, a cell's mass is the number of finest cells in it. */
 
-/* Adds or drops the phantom cells among a field's periodic images. */
+/* Adds or drops the padding cells among a field's periodic images. */
 #define rewrap_TAKES(A, REAL) A(in, REAL, from) A(out, REAL, to) A(value, Periods, periods)
 TYPED_KERNEL(rewrap, Cell cell) {
   const Index at = index_in(cell.frame, rewrapped(periods, X, cell.i),
                             rewrapped(periods, Y, cell.j), rewrapped(periods, Z, cell.k));
-  to[cell.at] = is_phantom(periods, X, cell.i) || is_phantom(periods, Y, cell.j) ||
-                        is_phantom(periods, Z, cell.k)
+  to[cell.at] = is_padding(periods, X, cell.i) || is_padding(periods, Y, cell.j) ||
+                        is_padding(periods, Z, cell.k)
                     ? 0
                     : from[at];
   return no_sums();
@@ -98,7 +98,7 @@ TYPED_KERNEL(cycle_sums, Cell cell) {
                  0);
 }
 
-/* The same from A itself, for a finest level that has a phantom and so is not A. */
+/* The same from A itself, for a finest level that has a padding cell and so is not A. */
 #define finest_sums_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, REAL, rhs) A(in, REAL, z)
 TYPED_KERNEL(finest_sums, Cell cell) {
   Index at = cell.at;

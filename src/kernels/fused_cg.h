@@ -34,8 +34,8 @@ CELL_FUNCTION double z_after(CgStep step, Cell cell, Faces f, READS(double) z, R
   OPERATOR_TAKES(A)                                                                                \
   A(in, double, z)                                                                                 \
   A(in, double, d)                                                                                 \
-  A(out, double, next_z) A(out, double, next_d) A(out, double, x) A(value, Box, counted)           \
-      A(value, int, lags)
+  A(out, double, next_z)                                                                           \
+  A(out, double, next_d) A(out, double, x) A(value, Box, counted) A(value, int, lags)
 
 CELL_FUNCTION Sums cg_updated(bool looks_ahead, Cell cell cg_update_TAKES(AS_PARAMETER, double)) {
   const Scalars *s = cell.scalars;

@@ -1,43 +1,44 @@
-/* A multigrid level that follows the medium. It has a mesh of places, like any level, but a place
- * holds any number of nodes, which weighted edges join.
+/* A multigrid level that follows the medium: a graph, whose nodes are joined by weighted edges. It
+ * has a mesh like any level, but each cell of that is a bin, which holds any number of nodes.
  *
  * Ranks number their nodes differently, so while levels are built an edge holds a link: how far
- * away its other end's place is, and which of the nodes there it means. */
+ * away its other end's bin is, and which of the nodes there it means. */
 #ifndef TEALEAF_SRC_KERNELS_GRAPH_H
 #define TEALEAF_SRC_KERNELS_GRAPH_H
 
 #include "src/kernels/level.h"
 
-/* No edge spans more places than REACH along an axis. A rank keeps the nodes within RINGS times
+/* No edge spans more bins than REACH along an axis. A rank keeps the nodes within RINGS times
  * that of its tile. */
 enum { REACH = 2, RINGS = 2, OFFSET_BITS = 3, NO_LINK = -1 };
 
 typedef struct {
   Frame frame;
-  Box all;       /* the places, with their periodic images */
-  Triple period; /* in places; 0 along an axis that does not wrap */
+  Box all;       /* the bins, with their periodic images */
+  Triple period; /* in bins; 0 along an axis that does not wrap */
   Triple finest; /* the cells of the finest level */
-  Triple merges; /* so far: a place is 2 to this power cells wide, unless it is the last */
+  Triple merges; /* so far: a bin is 2 to this power cells wide, unless it is the last */
   int cell_axes; /* on the finest level, where the nodes are cells and the edges their faces */
-} Places;
+} Bins;
 
-/* A place's nodes are the `counts` before its `ends`. A node's edges start at its `rows`. */
+/* A bin's nodes are the `counts` before its `ends`. A node's edges start at its `rows`. */
 typedef struct {
   GLOBAL const int *counts, *ends, *rows, *links;
   GLOBAL const float *weights, *kx, *ky, *kz;
-  Places places;
+  Bins bins;
 } Graph;
 
 #define GRAPH_TAKES(A)                                                                             \
   A(in, int, counts)                                                                               \
   A(in, int, ends)                                                                                 \
-  A(in, int, rows) A(in, int, links) A(in, float, weights) A(in, float, kx) A(in, float, ky)       \
-      A(in, float, kz) A(value, Places, places)
+  A(in, int, rows)                                                                                 \
+  A(in, int, links)                                                                                \
+  A(in, float, weights) A(in, float, kx) A(in, float, ky) A(in, float, kz) A(value, Bins, bins)
 #define GRAPH                                                                                      \
-  { counts, ends, rows, links, weights, kx, ky, kz, places }
+  { counts, ends, rows, links, weights, kx, ky, kz, bins }
 
 typedef struct {
-  Triple place;
+  Triple bin;
   int number;
 } Node;
 
@@ -61,8 +62,8 @@ CELL_FUNCTION int span_of(Triple offset) {
   return most;
 }
 
-CELL_FUNCTION Index index_of(Frame frame, Triple place) {
-  return index_in(frame, place.along[X], place.along[Y], place.along[Z]);
+CELL_FUNCTION Index index_of(Frame frame, Triple bin) {
+  return index_in(frame, bin.along[X], bin.along[Y], bin.along[Z]);
 }
 
 CELL_FUNCTION int link_to(Triple offset, int slot) {
@@ -73,46 +74,45 @@ CELL_FUNCTION int link_to(Triple offset, int slot) {
 
 CELL_FUNCTION int slot_in(int link) { return link >> AXES * OFFSET_BITS; }
 
-CELL_FUNCTION Triple place_linked(Triple from, int link) {
+CELL_FUNCTION Triple bin_linked(Triple from, int link) {
   for (int axis = AXES - 1; axis >= 0; axis--, link >>= OFFSET_BITS)
     from.along[axis] += (link & ((1 << OFFSET_BITS) - 1)) - REACH;
   return from;
 }
 
-CELL_FUNCTION int end_node(const Graph *g, Triple place) {
-  const Index at = index_of(g->places.frame, place);
-  return g->places.cell_axes ? (int)at + 1 : g->ends[at];
+CELL_FUNCTION int end_node(const Graph *g, Triple bin) {
+  const Index at = index_of(g->bins.frame, bin);
+  return g->bins.cell_axes ? (int)at + 1 : g->ends[at];
 }
 
-CELL_FUNCTION int first_node(const Graph *g, Triple place) {
-  return end_node(g, place) -
-         (g->places.cell_axes ? 1 : g->counts[index_of(g->places.frame, place)]);
+CELL_FUNCTION int first_node(const Graph *g, Triple bin) {
+  return end_node(g, bin) - (g->bins.cell_axes ? 1 : g->counts[index_of(g->bins.frame, bin)]);
 }
 
 CELL_FUNCTION Node node_linked(const Graph *g, Triple from, int link) {
-  Node node = {place_linked(from, link), 0};
-  node.number = first_node(g, node.place) + slot_in(link);
+  Node node = {bin_linked(from, link), 0};
+  node.number = first_node(g, node.bin) + slot_in(link);
   return node;
 }
 
 /* A cell's edges are numbered as the sides of a mesh are, and those without weight are no edges. */
 CELL_FUNCTION int first_edge(const Graph *g, int node) {
-  return g->places.cell_axes ? 0 : g->rows[node];
+  return g->bins.cell_axes ? 0 : g->rows[node];
 }
 
 CELL_FUNCTION int end_edge(const Graph *g, int node) {
-  return g->places.cell_axes ? 2 * g->places.cell_axes : g->rows[node + 1];
+  return g->bins.cell_axes ? 2 * g->bins.cell_axes : g->rows[node + 1];
 }
 
 CELL_FUNCTION float weight_of(const Graph *g, int node, int edge) {
-  if (!g->places.cell_axes)
+  if (!g->bins.cell_axes)
     return g->weights[edge];
-  const Index at = node - (edge & 1 ? 0 : stride_along(g->places.frame, edge / 2));
+  const Index at = node - (edge & 1 ? 0 : stride_along(g->bins.frame, edge / 2));
   return edge / 2 == X ? g->kx[at] : edge / 2 == Y ? g->ky[at] : g->kz[at];
 }
 
 CELL_FUNCTION int link_of(const Graph *g, int edge) {
-  if (!g->places.cell_axes)
+  if (!g->bins.cell_axes)
     return g->links[edge];
   const int step = edge & 1 ? 1 : -1, axis = edge / 2;
   return link_to(triple_of(axis == X ? step : 0, axis == Y ? step : 0, axis == Z ? step : 0), 0);
@@ -121,27 +121,27 @@ CELL_FUNCTION int link_of(const Graph *g, int edge) {
 #define FOR_EACH_NODE(g, at, node)                                                                 \
   for (Node node = {at, first_node(g, at)}; node.number < end_node(g, at); node.number++)
 
-#define FOR_EACH_PLACE(box, place)                                                                 \
-  for (Triple place = triple_of((box).lo[X], (box).lo[Y], (box).lo[Z]);                            \
-       place.along[Z] < (box).hi[Z]; place = place_after(box, place))
+#define FOR_EACH_BIN(box, bin)                                                                     \
+  for (Triple bin = triple_of((box).lo[X], (box).lo[Y], (box).lo[Z]); bin.along[Z] < (box).hi[Z];  \
+       bin = bin_after(box, bin))
 
 #define FOR_EACH_EDGE(g, node, edge)                                                               \
   for (int edge = first_edge(g, (node).number); edge < end_edge(g, (node).number); edge++)         \
     if (weight_of(g, (node).number, edge) > 0)
 
-CELL_FUNCTION Triple place_after(Box box, Triple place) {
-  const bool ends_row = place.along[X] + 1 == box.hi[X];
-  const bool ends_plane = ends_row && place.along[Y] + 1 == box.hi[Y];
-  return triple_of(ends_row ? box.lo[X] : place.along[X] + 1,
-                   ends_plane ? box.lo[Y] : place.along[Y] + ends_row, place.along[Z] + ends_plane);
+CELL_FUNCTION Triple bin_after(Box box, Triple bin) {
+  const bool ends_row = bin.along[X] + 1 == box.hi[X];
+  const bool ends_plane = ends_row && bin.along[Y] + 1 == box.hi[Y];
+  return triple_of(ends_row ? box.lo[X] : bin.along[X] + 1,
+                   ends_plane ? box.lo[Y] : bin.along[Y] + ends_row, bin.along[Z] + ends_plane);
 }
 
-/* In cells of the finest level, from the start of one place to that of another. */
-CELL_FUNCTION float gap_between(const Places *places, int axis, int from, int to) {
-  const int period = places->period.along[axis];
+/* In cells of the finest level, from the start of one bin to that of another. */
+CELL_FUNCTION float gap_between(const Bins *bins, int axis, int from, int to) {
+  const int period = bins->period.along[axis];
   const int laps = laps_to(to, period) - laps_to(from, period);
-  return (float)((Index)laps * places->finest.along[axis] +
-                 (to - from - laps * period) * ((Index)1 << places->merges.along[axis]));
+  return (float)((Index)laps * bins->finest.along[axis] +
+                 (to - from - laps * period) * ((Index)1 << bins->merges.along[axis]));
 }
 
 #endif

@@ -6,8 +6,9 @@
 #define node_sweep_TAKES(A, REAL)                                                                  \
   A(in, int, rows)                                                                                 \
   A(in, int, links)                                                                                \
-  A(in, float, weights) A(in, float, mass) A(in, REAL, rhs) A(in, REAL, z) A(out, REAL, result)    \
-      A(value, float, step) A(value, int, nodes)
+  A(in, float, weights)                                                                            \
+  A(in, float, mass)                                                                               \
+  A(in, REAL, rhs) A(in, REAL, z) A(out, REAL, result) A(value, float, step) A(value, int, nodes)
 TYPED_KERNEL(node_sweep, Cell cell) {
   const Index n = cell.at;
   if (n >= nodes)
@@ -26,8 +27,9 @@ TYPED_KERNEL(node_sweep, Cell cell) {
 #define node_restrict_TAKES(A, REAL)                                                               \
   A(in, int, member_rows)                                                                          \
   A(in, int, members)                                                                              \
-  A(in, REAL, residual) A(in, float, diagonal) A(out, REAL, rhs) A(out, REAL, z)                   \
-      A(value, float, step) A(value, int, nodes)
+  A(in, REAL, residual)                                                                            \
+  A(in, float, diagonal)                                                                           \
+  A(out, REAL, rhs) A(out, REAL, z) A(value, float, step) A(value, int, nodes)
 TYPED_KERNEL(node_restrict, Cell cell) {
   const Index n = cell.at;
   if (n >= nodes)

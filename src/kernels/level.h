@@ -33,8 +33,8 @@ typedef struct {
 typedef struct {
   Index stride;
   double before, after;
-  int axis, period, phantoms;
-} Seam;
+  int axis, period, padding;
+} PeriodicFaces;
 
 /* A level's coefficients are A's divided by `unit`, which keeps them in single precision's range.
  */
@@ -78,7 +78,7 @@ CELL_FUNCTION int rewrapped(Periods periods, int axis, int cell) {
   return cell + (periods.from.along[axis] - to) * laps_to(cell, to);
 }
 
-CELL_FUNCTION bool is_phantom(Periods periods, int axis, int cell) {
+CELL_FUNCTION bool is_padding(Periods periods, int axis, int cell) {
   const int from = periods.from.along[axis], to = periods.to.along[axis];
   return from > 0 && from < to && ends_period(cell, to);
 }

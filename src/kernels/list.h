@@ -37,61 +37,61 @@
   K(F, spread,           2, 8 + IF(STORED, 8),   GENERAL)
 
 #define SOLVER_KERNELS(K, T, F) \
-  K(F, apply_operator,       0, 16 + A_SIZE,                       OPERATORS) \
-  K(F, true_residual,        1, 24 + A_SIZE,                       OPERATORS) \
-  K(F, imbalance,            3, 16 + IF(STORED, 8),                GENERAL) \
-  K(F, jacobi,               1, 24 + A_SIZE,                       OPERATORS) \
-  K(F, jac_diag,             1, 16 + A_SIZE,                       STANDARD) \
-  K(F, jac_block,            1, 4 * (16 + A_SIZE),                 OPERATORS) \
+  K(F, apply_operator,       0, 16 + A_SIZE,                         OPERATORS) \
+  K(F, true_residual,        1, 24 + A_SIZE,                         OPERATORS) \
+  K(F, imbalance,            3, 16 + IF(STORED, 8),                  GENERAL) \
+  K(F, jacobi,               1, 24 + A_SIZE,                         OPERATORS) \
+  K(F, jac_diag,             1, 16 + A_SIZE,                         STANDARD) \
+  K(F, jac_block,            1, 4 * (16 + A_SIZE),                   OPERATORS) \
   K(F, cg_calc_w,            1, 32 + IF(THREE_D, 8) + IF(STORED, 8), OPERATORS) \
-  K(F, cg_calc_ur,           1, 48,                                GENERAL) \
-  K(F, cg_calc_p,            0, 24,                                GENERAL) \
-  K(F, cg_dAd,               2, 16 + A_SIZE,                       OPERATORS) \
-  K(F, cg_update,            1, 32 + A_SIZE + X_SIZE,              USUAL_CG_VARIANTS) \
-  K(F, cg_pass,              2, 32 + A_SIZE + X_SIZE,              CG_VARIANTS) \
-  K(F, cg_products,          9, 16 + A_SIZE,                       STANDARD) \
-  K(F, pcg_advance,          1, 40 + A_SIZE + X_SIZE,              X_UPDATES) \
-  K(F, cheby_step,           0, 48 + A_SIZE,                       PRECONDITIONERS) \
-  K(F, cheby_block_step,     0, 4 * (48 + A_SIZE),                 STANDARD) \
-  K(F, ppcg_end,             1, 40,                                GENERAL) \
-  K(F, residual_norms,       2, 8 + IF(SCALED, A_SIZE),            GENERAL) \
-  K(F, block_residual_norms, 2, 4 * (8 + A_SIZE),                  GENERAL)
+  K(F, cg_calc_ur,           1, 48,                                  GENERAL) \
+  K(F, cg_calc_p,            0, 24,                                  GENERAL) \
+  K(F, cg_dAd,               2, 16 + A_SIZE,                         OPERATORS) \
+  K(F, cg_update,            1, 32 + A_SIZE + X_SIZE,                USUAL_CG_VARIANTS) \
+  K(F, cg_pass,              2, 32 + A_SIZE + X_SIZE,                CG_VARIANTS) \
+  K(F, cg_products,          9, 16 + A_SIZE,                         STANDARD) \
+  K(F, pcg_advance,          1, 40 + A_SIZE + X_SIZE,                X_UPDATES) \
+  K(F, cheby_step,           0, 48 + A_SIZE,                         PRECONDITIONERS) \
+  K(F, cheby_block_step,     0, 4 * (48 + A_SIZE),                   STANDARD) \
+  K(F, ppcg_end,             1, 40,                                  GENERAL) \
+  K(F, residual_norms,       2, 8 + IF(SCALED, A_SIZE),              GENERAL) \
+  K(F, block_residual_norms, 2, 4 * (8 + A_SIZE),                    GENERAL)
 
 /* A node's bytes are for four edges. */
 #define MULTIGRID_KERNELS(K, T, F) \
-  T(F, mg_advance,        1, 16 + A_SIZE + 4 * REAL_SIZE + X_SIZE,             X_UPDATES) \
-  T(F, copy_faces,        0, A_SIZE + LEVEL_SIZE,                              STANDARD) \
-  T(F, coarsen_faces,     0, 4 * REAL_SIZE,                                    GENERAL) \
-  T(F, coarsen_leaks,     0, 8 * REAL_SIZE,                                    GENERAL) \
-  T(F, gather_mass,       0, 8 * REAL_SIZE,                                    GENERAL) \
-  T(F, mend_seam,         0, 0,                                                GENERAL) \
-  T(F, rewrap,            0, 2 * REAL_SIZE,                                    GENERAL) \
-  T(F, smooth,            0, LEVEL_SIZE + (3 - IF(FROM_ZERO, 1)) * REAL_SIZE,  SWEEPS) \
-  T(F, restrict_residual, 0, PARTS * (LEVEL_SIZE + 2 * REAL_SIZE) + REAL_SIZE, OPERATORS) \
-  T(F, prolong,           0, 2.25 * REAL_SIZE,                                 GENERAL) \
-  T(F, cycle_sums,        2, LEVEL_SIZE + 2 * REAL_SIZE,                       OPERATORS) \
-  T(F, finest_sums,       2, A_SIZE + 2 * REAL_SIZE,                           STANDARD) \
-  T(F, node_sweep,        0, 40 + 3 * REAL_SIZE,                               GENERAL) \
-  T(F, node_restrict,     0, 24 + 6 * REAL_SIZE,                               GENERAL) \
-  T(F, node_prolong,      0, 4 + (2 - IF(FROM_ZERO, 1)) * REAL_SIZE,           GENERAL)
+  T(F, mg_advance,           1, 16 + A_SIZE + 4 * REAL_SIZE + X_SIZE,        X_UPDATES) \
+  T(F, copy_faces,           0, A_SIZE + LEVEL_SIZE,                         STANDARD) \
+  T(F, coarsen_faces,        0, 4 * REAL_SIZE,                               GENERAL) \
+  T(F, coarsen_leaks,        0, 8 * REAL_SIZE,                               GENERAL) \
+  T(F, gather_mass,          0, 8 * REAL_SIZE,                               GENERAL) \
+  T(F, scale_periodic_faces, 0, 0,                                           GENERAL) \
+  T(F, rewrap,               0, 2 * REAL_SIZE,                               GENERAL) \
+  T(F, smooth,               0, LEVEL_SIZE + (3 - IF(FROM_ZERO, 1)) * REAL_SIZE, SWEEPS) \
+  T(F, restrict_residual,    0, PARTS * (LEVEL_SIZE + 2 * REAL_SIZE) + REAL_SIZE, OPERATORS) \
+  T(F, prolong,              0, 2.25 * REAL_SIZE,                            GENERAL) \
+  T(F, cycle_sums,           2, LEVEL_SIZE + 2 * REAL_SIZE,                  OPERATORS) \
+  T(F, finest_sums,          2, A_SIZE + 2 * REAL_SIZE,                      STANDARD) \
+  T(F, node_sweep,           0, 40 + 3 * REAL_SIZE,                          GENERAL) \
+  T(F, node_restrict,        0, 24 + 6 * REAL_SIZE,                          GENERAL) \
+  T(F, node_prolong,         0, 4 + (2 - IF(FROM_ZERO, 1)) * REAL_SIZE,      GENERAL)
 
 /* They run once. Their bytes are those of the finest level in 2D. */
 #define AGGREGATION_KERNELS(K, T, F) \
-  K(F, measure_texture,  3, 8,   GENERAL) \
-  K(F, total_chunk,      0, 512, GENERAL) \
-  K(F, start_rows,       0, 8,   GENERAL) \
-  K(F, list_items,       0, 28,  GENERAL) \
-  K(F, find_strongest,   0, 12,  GENERAL) \
-  K(F, choose_neighbour, 0, 16,  GENERAL) \
-  K(F, number_parts,     0, 88,  GENERAL) \
-  K(F, join_parts,       0, 4,   GENERAL) \
-  K(F, relax_probe,      0, 16,  GENERAL) \
-  K(F, tally_aggregates, 0, 128, GENERAL) \
-  K(F, draft_aggregates, 0, 184, GENERAL) \
-  K(F, copy_rows,        0, 88,  GENERAL) \
-  K(F, weigh_nodes,      0, 40,  GENERAL) \
-  K(F, find_parents,     0, 8,   GENERAL) \
-  K(F, resolve_links,    0, 44,  GENERAL)
+  K(F, measure_texture,   3, 8,   GENERAL) \
+  K(F, total_chunk,       0, 512, GENERAL) \
+  K(F, start_rows,        0, 8,   GENERAL) \
+  K(F, list_items,        0, 28,  GENERAL) \
+  K(F, find_strongest,    0, 12,  GENERAL) \
+  K(F, choose_neighbour,  0, 16,  GENERAL) \
+  K(F, number_parts,      0, 88,  GENERAL) \
+  K(F, join_parts,        0, 4,   GENERAL) \
+  K(F, relax_test_vector, 0, 16,  GENERAL) \
+  K(F, tally_aggregates,  0, 128, GENERAL) \
+  K(F, draft_aggregates,  0, 184, GENERAL) \
+  K(F, copy_rows,         0, 88,  GENERAL) \
+  K(F, weigh_nodes,       0, 40,  GENERAL) \
+  K(F, find_parents,      0, 8,   GENERAL) \
+  K(F, resolve_links,     0, 44,  GENERAL)
 
 /* They add up the sums of other kernels, and so have no exact form. */
 #define TOTALLING_KERNELS(K, T, F) \

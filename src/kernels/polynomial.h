@@ -28,8 +28,8 @@ CELL_FUNCTION Star chebyshev_direction(Cell cell, Recurrence step, READS(double)
 #define cheby_step_TAKES(A, REAL)                                                                  \
   OPERATOR_TAKES(A)                                                                                \
   A(in, double, z)                                                                                 \
-  A(in, double, d) A(out, double, next_z) A(out, double, next_d) A(out, double, x)                 \
-      A(value, Steps, steps)
+  A(in, double, d)                                                                                 \
+  A(out, double, next_z) A(out, double, next_d) A(out, double, x) A(value, Steps, steps)
 KERNEL(cheby_step, Cell cell) {
   const Faces f = faces_of(cell, OPERATOR);
   const Star direction = chebyshev_direction(cell, steps.of[0], z, d);

@@ -73,8 +73,9 @@ KERNEL(column_extremes, Cell cell) {
 #define largest_residual_TAKES(A, REAL)                                                            \
   OPERATOR_TAKES(A)                                                                                \
   A(in, double, v)                                                                                 \
-  A(in, double, capacity) A(value, Box, cells) A(value, double, ignored) A(out, double, maxima)    \
-      A(value, Frame, maxima_frame)
+  A(in, double, capacity)                                                                          \
+  A(value, Box, cells)                                                                             \
+  A(value, double, ignored) A(out, double, maxima) A(value, Frame, maxima_frame)
 KERNEL(largest_residual, Cell cell) {
   int first = cells.lo[Y] + cell.j * COLUMN_ROWS;
   double most = 0;

@@ -18,6 +18,7 @@ from heat import OPERATORS, assert_close, problem_for, rough_problem
 # Between them, these launch every portable kernel.
 METHODS = {
     "jacobi": {"tl_use_jacobi": True, "tl_eps": 3e-9, "tl_coefficient_density": True},
+    "cg-original": {"tl_cg_form": "original"},
     "cg": {"tl_cg_form": "classic"},
     "cg-diag": {"tl_cg_form": "classic", "tl_preconditioner_type": "jac_diag"},
     "cg-two-step": {"tl_cg_form": "two-step"},

@@ -8,6 +8,7 @@ from heat import OPERATORS, Problem, assert_close, problem_for, rough_problem, w
 
 METHODS = {
     "jacobi": {"tl_use_jacobi": True, "tl_eps": 1e-7},
+    "cg-original": {"tl_cg_form": "original", "tl_preconditioner_type": "jac_block"},
     "cg-classic": {"tl_cg_form": "classic", "tl_preconditioner_type": "jac_diag"},
     "cg-block": {"tl_preconditioner_type": "jac_block"},
     "cheby-block": {"tl_use_chebyshev": True, "tl_preconditioner_type": "jac_block"},

@@ -11,6 +11,7 @@
 #include "io/deck/text_file.h"
 #include "physics/conduction.h"
 #include "solvers/multigrid/cycle.h"
+#include "solvers/multigrid/hierarchy.h"
 #include "src/device/profile.h"
 #include "src/device/timing.h"
 #include "tests/programs/bare_context.h"
@@ -92,7 +93,7 @@ int main(int argc, char **argv) {
   system.a.grid =
       grid_create(&context, whole.mesh, layout.wraps, layout_tile(&layout, context.ranks.rank),
                   system.a.axes, system.depth);
-  system.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
+  system.a.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
   Conduction heat;
   conduction_load(&heat, &mesh, &system, cells);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);

@@ -55,12 +55,12 @@ int main(int argc, char **argv) {
   double *joined = numbered_field(&gathered, grid.tile), counts[2] = {0};
 
   launch_overlapped(&grid, halo_create(&grid, &layout, DEPTH, WITH_CORNERS),
-                    (Cargo){DOUBLES, field, NULL}, DEPTH,
+                    (FieldPair){DOUBLES, field, NULL}, DEPTH,
                     LAUNCH(&grid, imbalance, 0, .b = field, .x = zeros), 0);
   const double total = device_scalars(&context).sums.of[0];
   check(&grid, field, counts);
   transfer_now(transfer_create(&gathered, (Route){&layout, &fewer, DEPTH, WITH_CORNERS}),
-               (Cargo){DOUBLES, joined, NULL});
+               (FieldPair){DOUBLES, joined, NULL});
   check(&gathered, joined, counts);
 
   ranks_sum(&context, counts, 2);

@@ -125,14 +125,25 @@ class Problem:
         defaults = {"end_time": 1e300, "tl_overlap": "always"}
         support.write_deck(folder, support.PIPE_STATES[:1], **mesh | defaults | settings)
 
-    def run(self, folder, *arguments, ranks=1, env=None, status=0, **settings):
+    def run(
+        self,
+        folder,
+        *arguments,
+        ranks=1,
+        env=None,
+        status=0,
+        executable=support.EXECUTABLE,
+        **settings,
+    ):
         """One step, unless `settings` say otherwise. Returns the run and its last temperature."""
         self.write_deck(folder, **settings)
         materials = {n: self.material(n).reshape(self.density.shape) for n in self.materials}
         energy = self.temperature / self.density
         field_files.write(folder / "start.h5", density=self.density, energy=energy, **materials)
         arguments = ("--initial", "start.h5", "--dump", "end.h5", *arguments)
-        run = support.run(folder, *arguments, ranks=ranks, env=env, status=status)
+        run = support.run(
+            folder, *arguments, ranks=ranks, env=env, status=status, executable=executable
+        )
         return run, field_files.read(folder / "end.h5")["temperature"] if status == 0 else None
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse.linalg import splu
 
-from heat import assert_close, rough_problem
+from built_models import launches
+from heat import OPERATORS, assert_close, problem_for, rough_problem
 
 PROBLEM = rough_problem(45, 38, dt=2)
 PRECONDITIONERS = ["none", "jac_diag", "jac_block"]
@@ -36,6 +37,7 @@ def first_residual(problem):
 @pytest.mark.parametrize(
     ("form", "kernels", "ranks", "iterations"),
     [
+        ("original", "portable", 3, 6),
         ("classic", "portable", 3, 5),
         ("one-pass", "portable", 3, 7),
         ("one-pass", "tuned", 1, 6),
@@ -54,10 +56,35 @@ def test_iterates_are_the_textbooks(tmp_path, preconditioner, form, kernels, ran
 
 
 @pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_every_fused_form_finds_the_originals_iterates(tmp_path, operator, preconditioner):
+    problem = problem_for(operator, (45, 38), (13, 10, 7), dt=2, periodic="y")
+
+    def iterate(form, kernels="portable", ranks=1):
+        arguments = "--cg-form", form, "--kernels", kernels, "--fixed-iterations", 7
+        settings = {"ranks": ranks, "tl_preconditioner_type": preconditioner}
+        return problem.run(tmp_path, *arguments, **settings)[1]
+
+    original = iterate("original", ranks=2)
+    for form in "classic", "one-pass", "two-step":
+        assert_close(iterate(form), original, 1e-13)
+    for form in "one-pass", "two-step":
+        assert_close(iterate(form, "tuned"), original, 1e-13)
+
+
+def test_the_original_form_launches_its_three_kernels_in_each_iteration(tmp_path):
+    arguments = "--cg-form", "original", "--profile", "true", "--fixed-iterations"
+    short, long = (launches(PROBLEM.run(tmp_path, *arguments, n)[0]) for n in (10, 30))
+    kernels = dict.fromkeys(["cg_calc_w", "cg_calc_ur", "cg_calc_p"], 20)
+    assert long - short == kernels | {"halo_exchange": 20, "global_sum": 40}
+
+
+@pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
 @pytest.mark.parametrize("rule", ["relative", "absolute"])
-def test_cg_stops_at_the_first_iterate_that_meets_its_rule(tmp_path, preconditioner, rule):
+@pytest.mark.parametrize("form", ["original", "one-pass"])
+def test_cg_stops_at_the_first_iterate_that_meets_its_rule(tmp_path, form, preconditioner, rule):
     settings = {"tl_preconditioner_type": preconditioner, "tl_stop": rule, "tl_eps": 1e-7}
-    run, _ = PROBLEM.run(tmp_path, "--cg-form", "one-pass", **settings)
+    run, _ = PROBLEM.run(tmp_path, "--cg-form", form, **settings)
     scale = first_residual(PROBLEM) if rule == "relative" else 1
     errors = (np.sqrt(rz) / scale for _, rz in textbook_cg(PROBLEM, preconditioner))
     iterations, error = next((n, error) for n, error in enumerate(errors) if error < 1e-7)
@@ -80,7 +107,9 @@ def test_jacobi_stops_at_the_first_sweep_that_meets_its_rule(tmp_path, rule):
     assert_close(found.ravel(), u, 1e-13)
 
 
-@pytest.mark.parametrize(("form", "sums"), [("classic", 40), ("one-pass", 20), ("two-step", 10)])
+@pytest.mark.parametrize(
+    ("form", "sums"), [("original", 40), ("classic", 40), ("one-pass", 20), ("two-step", 10)]
+)
 def test_each_form_makes_its_number_of_global_sums(tmp_path, form, sums):
     short, long = (
         PROBLEM.run(tmp_path, "--cg-form", form, "--fixed-iterations", n, ranks=2)[0].report["work"]
@@ -91,9 +120,11 @@ def test_each_form_makes_its_number_of_global_sums(tmp_path, form, sums):
     assert long["operator_applications"] - short["operator_applications"] == 20
 
 
-@pytest.mark.parametrize("kernels", ["portable", "tuned"])
-def test_two_step_cg_has_the_textbooks_history(tmp_path, kernels):
-    arguments = "--cg-form", "two-step", "--kernels", kernels, "--history"
+@pytest.mark.parametrize(
+    ("form", "kernels"), [("original", "portable"), ("two-step", "portable"), ("two-step", "tuned")]
+)
+def test_the_history_is_the_textbooks(tmp_path, form, kernels):
+    arguments = "--cg-form", form, "--kernels", kernels, "--history"
     run, _ = PROBLEM.run(tmp_path, *arguments, tl_eps=1e-3)
     history = run.report["steps"][0]["residual_history"]
     norms = (np.sqrt(rz) / first_residual(PROBLEM) for _, rz in textbook_cg(PROBLEM, "none"))
@@ -128,10 +159,17 @@ def test_a_run_says_if_it_cannot_take_two_steps_at_once(deck, tealeaf, setting):
     assert any("form is one-pass" in note for note in report["notes"])
 
 
-@pytest.mark.parametrize("solver", ["cg", "cheby", "ppcg", "mg"])
+def test_a_run_says_that_its_presteps_are_not_in_the_original_form(deck, tealeaf):
+    deck()
+    report = tealeaf("--cg-form", "original", "--solver", "cheby").report
+    assert report["solver"]["cg_form"] == "classic"
+    assert any("form is classic" in note for note in report["notes"])
+
+
+@pytest.mark.parametrize("solver", ["cg", "cg --cg-form original", "cheby", "ppcg", "mg"])
 def test_fixed_iterations_go_on_harmlessly_long_after_convergence(tmp_path, solver):
     problem = rough_problem(13, 8, dt=0.05)
-    run, found = problem.run(tmp_path, "--solver", solver, "--fixed-iterations", 1500)
+    run, found = problem.run(tmp_path, "--solver", *solver.split(), "--fixed-iterations", 1500)
     assert run.iterations == [1500]
     assert_close(found, problem.exact(), 1e-13)
 

@@ -150,6 +150,15 @@ def test_the_cycle_is_in_double_where_single_would_not_do(tmp_path, contrast, dt
     assert_close(found, problem.exact() if dt < 1e9 else problem.temperature.mean(), 1e-8)
 
 
+@pytest.mark.parametrize("dt", [1e20, 1e30, 1e40, 1e60])
+@pytest.mark.parametrize("seed", [1, 6])
+def test_an_endless_step_leaves_the_mean_without_a_warning(tmp_path, dt, seed):
+    problem = patchy_problem(83, 59, 1e2, seed=seed, dt=dt)
+    run, found = problem.run(tmp_path, "--solver", "mg")
+    assert not run.report["warnings"]
+    assert_close(found, problem.temperature.mean(), 1e-12)
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(16))
 def test_random_problems_agree_with_a_direct_solve(tmp_path, seed):

@@ -1,4 +1,4 @@
-#include "solvers/solve.h"
+#include "solvers/linear/solve.h"
 
 #include "src/base/list.h"
 #include "src/device/profile.h"
@@ -12,7 +12,7 @@ double solve_residual(const Solve *solve) {
   const Operator *a = &system->a;
   Launch launch = LAUNCH(&a->grid, true_residual, a->variant, OPERATOR_OF(a), .x = solve->x,
                          .b = solve->b, .r = system->work[0]);
-  launch_overlapped(&a->grid, system->halo, (Cargo){DOUBLES, solve->x, NULL}, 1, launch, 0);
+  launch_overlapped(&a->grid, system->a.halo, (FieldPair){DOUBLES, solve->x, NULL}, 1, launch, 0);
   system->context->profile->work.operator_applications += 1;
   return device_scalars(system->context).sums.of[0];
 }
@@ -31,18 +31,39 @@ Scalars solve_fresh_scalars(const Solve *solve, int iterations) {
                    .progress = RUNNING};
 }
 
-void solve_report(const Solve *solve, int count) {
-  Context *context = solve->system->context;
+static void keep_in_history(const Solve *solve, int iteration, double measure) {
   Observer *observer = solve->observer;
-  Scalars now = device_scalars(context);
+  const TealeafResidual entry = {iteration, solve_error(solve, measure)};
+  LIST_APPEND(solve->system->context, observer->history, observer->history_length, entry);
+}
+
+/* Of the `count` iterations up to `now`. The device remembers the measures of all but the last. */
+static void observe(const Solve *solve, Scalars now, int count) {
+  const Observer *observer = solve->observer;
   if (!observer || now.progress == BROKEN_DOWN)
     return;
-  for (int n = now.iterations - count + 1; observer->keeps_history && n <= now.iterations; n++) {
-    TealeafResidual entry = {n, solve_error(solve, device_recent_measure(context, n))};
-    LIST_APPEND(context, observer->history, observer->history_length, entry);
-  }
+  for (int n = now.iterations - count + 1; observer->keeps_history && n <= now.iterations; n++)
+    keep_in_history(solve, n,
+                    n == now.iterations ? now.measure
+                                        : device_recent_measure(solve->system->context, n));
   if (observer->watcher)
     observer->watcher(observer->user, now.iterations, solve_error(solve, now.measure));
+}
+
+bool solve_goes_on(Solve *solve, double measure) {
+  Scalars *now = &solve->on_host;
+  if (now->tests == 0)
+    *now = solve_fresh_scalars(solve, -1); /* the first test ends no iteration */
+  finish(FINISH_TEST, now, sums_of(measure, 0, 0));
+  if (now->iterations > 0)
+    observe(solve, *now, 1);
+  if (now->progress != RUNNING)
+    device_set_scalars(solve->system->context, *now);
+  return now->progress == RUNNING;
+}
+
+void solve_report(const Solve *solve, int count) {
+  observe(solve, device_scalars(solve->system->context), count);
 }
 
 /* Stops short of where the rate so far would converge: a look costs less than idle launches. */

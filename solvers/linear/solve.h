@@ -1,6 +1,6 @@
 /* What every method is given: A, the vectors of one solve, and its stopping rule. */
-#ifndef TEALEAF_SOLVERS_SOLVE_H
-#define TEALEAF_SOLVERS_SOLVE_H
+#ifndef TEALEAF_SOLVERS_LINEAR_SOLVE_H
+#define TEALEAF_SOLVERS_LINEAR_SOLVE_H
 
 #include "comms/collective.h"
 #include "comms/transport.h"
@@ -18,8 +18,7 @@ typedef struct {
   SolverSettings settings;
   const Layout *layout;
   Operator a;
-  int depth;      /* to which the coefficients need halos */
-  Transfer *halo; /* one cell deep */
+  int depth; /* to which the coefficients need halos */
   int work_fields;
   double *work[MOST_WORK_FIELDS]; /* a solve starts with r in the first */
   Spectrum spectrum;
@@ -58,22 +57,28 @@ typedef struct {
   System *system;
   TealeafResult result;
   Batch batch;
+  Scalars on_host; /* for solve_goes_on() */
   double initial_rr;
   double factor; /* the rule holds (factor * sqrt(measure))^power against eps */
   int power;
 } Solve;
 
+/* A solver, as solvers/list.c lists it. */
 typedef struct Method {
   /* Sets work_fields and what the settings leave open, and returns the depth of halo that the grid
    * needs. */
   int (*plan)(System *system);
   /* Optional: what it will take beyond its work fields. */
   double (*extra_bytes)(const System *system);
+  /* Optional: whatever it keeps from one solve to the next, which the others get as `self`. */
   void *(*create)(System *system);
-  /* Optional: drops what it has built from A, and builds it again for the next solve. */
-  void (*forget)(void *self, System *system);
-  /* r is in work[0], and is not 0. It leaves its verdict in the device's scalars. */
+  /* Optional: A has changed, or a solve was broken off, so what it has made from A is stale. */
+  void (*refresh)(void *self, System *system);
+  /* r = b - A x is in work[0], and is not 0. It iterates until solve_goes_on() or solve_iterate()
+   * stops. */
   void (*solve)(void *self, Solve *solve);
+  const struct Method
+      *fused;              /* optional: its faster twin, which runs unless the form is original */
   const char *formulas[2]; /* of the relative and the absolute rule */
   bool takes_preconditioner;
   bool absolute_rule_is_on_measure; /* and not on its square root */
@@ -88,6 +93,13 @@ double solve_error(const Solve *solve, double measure);
 
 /* Scalars for a recurrence that starts after `iterations`. */
 Scalars solve_fresh_scalars(const Solve *solve, int iterations);
+
+/* Tests the stopping rule on `measure`, such as r.r: once before the first iteration, and after
+ * each. It counts them, and tells the observer. */
+bool solve_goes_on(Solve *solve, double measure);
+
+/* ---- For solvers whose scalars stay on the device, so that the host need not wait for each ----
+ */
 
 /* Tells the observer of the last `count` iterations. */
 void solve_report(const Solve *solve, int count);

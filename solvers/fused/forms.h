@@ -1,0 +1,24 @@
+/* The forms of fused CG. Each file says how its own work, and choice.c chooses among them. */
+#ifndef TEALEAF_SOLVERS_FUSED_FORMS_H
+#define TEALEAF_SOLVERS_FUSED_FORMS_H
+
+#include "solvers/fused/cg.h"
+
+extern const Form CLASSIC;                   /* classic.c */
+extern const Form ONE_PASS, BLOCK_PASS;      /* one_pass.c */
+extern const Form LEAN;                      /* lean.c */
+extern const Form ON_CHIP;                   /* on_chip.c */
+extern const Form TWO_STEPS, LEAN_TWO_STEPS; /* two_steps.c */
+extern const Form APART;                     /* apart.c */
+
+/* CG with a preconditioner that is applied apart, and two fields for the directions. r is work[0].
+ */
+Cg cg_around(System *system, Preconditioner preconditioner, Buffer d, Buffer next_d);
+
+/* The arguments of cg_update and its kin, from z and d number `from` to the others. */
+#define UPDATE_OF(cg, from)                                                                        \
+  OPERATOR_OF(&(cg)->system->a), .z = (cg)->z[from], .d = (cg)->d[from],                           \
+                                 .next_z = (cg)->z[!(from)], .next_d = (cg)->d[!(from)],           \
+                                 .x = (cg)->x, .counted = (cg)->system->a.grid.tile
+
+#endif

@@ -1,0 +1,47 @@
+"""A solver goes on after its operator's coefficients or time step have changed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import support
+from built_models import launches
+from heat import assert_close, problem_for
+
+
+@pytest.mark.parametrize("face_mean", ["arithmetic", "harmonic"])
+@pytest.mark.parametrize(
+    ("solver", "factor"),
+    [
+        ({"tl_cg_form": "original"}, 3),
+        ({"tl_solver": "ppcg"}, 3),
+        ({"tl_solver": "mg"}, 1.1),
+        ({"tl_solver": "mg"}, 100),  # which needs more levels
+    ],
+)
+def test_a_cosine_shrinks_by_the_factor_of_the_new_conductivity(
+    deck, tealeaf, solver, factor, face_mean
+):
+    program = support.BUILT / "change_coefficients"
+    if not program.exists():
+        pytest.skip(f"{program} is built by `make test`")
+    mesh = {"x_cells": 61, "y_cells": 43, "xmax": 61, "ymax": 43, "initial_timestep": 20}
+    deck(support.PIPE_STATES[:1], tl_face_mean=face_mean, **mesh, **solver)
+    run = tealeaf(factor, ranks=3, executable=program)
+    eigenvalue = 20 * 4 * np.sin(np.pi / 61 / 2) ** 2
+    expected = [1 / (1 + c * eigenvalue) for c in (1, factor)]
+    assert [float(size) for size in run.stdout.split()] == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize(("operator", "ranks"), [("plain", 1), ("stored", 3), ("stored-3d", 2)])
+def test_multigrid_refills_its_levels_for_a_shorter_step(tmp_path, operator, ranks):
+    problem = problem_for(operator, (67, 45), (13, 17, 11), dt=2000, periodic="x")
+    arguments = "--solver", "mg", "--profile", "true", "--set", "tl_last_step=short"
+    whole, _ = problem.run(tmp_path, *arguments, ranks=ranks)
+    run, found = problem.run(tmp_path, *arguments, ranks=ranks, end_step=None, end_time=3500)
+    last = replace(problem, temperature=problem.exact(), dt=1500)
+    assert_close(found, last.exact(), 1e-10)
+    assert run.iterations[1] <= run.iterations[0] + 1
+    # Only building a level lists the cells of its halo.
+    assert launches(run)["list_cells"] == launches(whole)["list_cells"] > 0
