@@ -108,7 +108,15 @@ void corrector_refresh(Corrector *corrector) {
   System *multigrid = corrector->multigrid.system;
   if (!multigrid)
     return;
-  multigrid->a.weights = a->weights;
-  memcpy(multigrid->a.films, a->films, sizeof a->films);
+  Operator *copy = &multigrid->a;
+  field_copy_between(&copy->grid, copy->c, &a->grid, a->c);
+  if (a->capacity)
+    field_copy_between(&copy->grid, copy->capacity, &a->grid, a->capacity);
+  copy->weights = a->weights;
+  copy->least_c = a->least_c;
+  copy->most_c = a->most_c;
+  copy->least_capacity = a->least_capacity;
+  copy->most_capacity = a->most_capacity;
+  memcpy(copy->films, a->films, sizeof a->films);
   coefficients_refresh(multigrid);
 }

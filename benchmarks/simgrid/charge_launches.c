@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "src/base/box.h"
-#include "src/device/device.h"
-#include "src/device/kernel_facts.h"
+#include "src/device/launch.h"
 
 void smpi_execute_flops(double flops);
 void __real_device_launch(Context *context, Launch launch);

@@ -5,10 +5,8 @@
 
 #include "src/base/box.h"
 #include "src/base/memory.h"
-#include "src/device/exact_sums.h"
 #include "src/device/kernel_facts.h"
 #include "src/device/profile.h"
-#include "src/device/timing.h"
 
 /* Fewer than a stream holds, since a launch into a full one blocks. */
 enum { MOST_UNAWAITED_LAUNCHES = 200 };
@@ -216,7 +214,7 @@ void device_set_scalars(Context *context, Scalars scalars) {
   device_upload(context, device->solver_state, 0, &scalars, sizeof scalars);
 }
 
-static void submit(Context *context, Launch *launch) {
+void device_submit(Context *context, Launch *launch) {
   Device *device = context->device;
   if (++device->launches_unawaited > MOST_UNAWAITED_LAUNCHES)
     await_other_ranks(context);
@@ -225,28 +223,7 @@ static void submit(Context *context, Launch *launch) {
   const Launcher tuned = tuned_launcher(&device->backend, launch->copy);
   if (is_sound(context))
     (tuned ? tuned : device->backend.model->launch)(&device->backend, launch);
-}
-
-void device_launch(Context *context, Launch launch) {
-  Device *device = context->device;
-  const KernelId kernel = launch.kernel;
-  Parameters *p = &launch.parameters;
-  heed_interruption(context);
-  if (box_is_empty(p->box) || !is_sound(context))
-    return;
-  p->end_row = p->box.hi[Y];
-  if (kernel_visits_blocks(kernel))
-    p->box = box_coarsened(p->box, (Triple){{0, BLOCK_SHIFT, 0}});
-  launch.cells = box_cells(p->box);
-  const int sum_count = copy_sum_count(launch.copy);
-
-  timing_starts(context, (int)launch.copy, kernel_bytes(kernel, p->variant) * (double)launch.cells);
-  if (device->exact && sum_count > 0)
-    exact_sums_launch(context, launch, sum_count, submit);
-  else
-    submit(context, &launch);
-  timing_ends(context);
-  if (sum_count > 0)
+  if (launch->sum_count > 0)
     device->copy_is_current = false;
   is_sound(context);
 }

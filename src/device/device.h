@@ -3,7 +3,10 @@
 #ifndef TEALEAF_SRC_DEVICE_DEVICE_H
 #define TEALEAF_SRC_DEVICE_DEVICE_H
 
+#include <string.h>
+
 #include "src/base/context.h"
+#include "src/device/kernel_facts.h"
 #include "src/models/model.h"
 
 typedef struct Device {
@@ -60,8 +63,22 @@ bool device_holds_on_chip(Context *context, int variant, Box box);
 /* The steps that a tuned cheby_steps kernel should take at once: `most`, or fewer. */
 int device_fused_steps(Context *context, int variant, int most);
 
-/* Does nothing for an empty box. The box is in cells, even for a kernel that visits blocks. */
-void device_launch(Context *context, Launch launch);
+/* Hands a launch to the model, as it stands. Most callers want launch.h instead. */
+void device_submit(Context *context, Launch *launch);
+
+#define LAUNCH_WITH(parameters, kernel, variant, ...)                                              \
+  launch_with(parameters, KERNEL_##kernel, variant,                                                \
+              &(ARGUMENTS_OF(kernel##_TAKES, void)){__VA_ARGS__},                                  \
+              sizeof(ARGUMENTS_OF(kernel##_TAKES, void)))
+
+static inline Launch launch_with(Parameters parameters, KernelId kernel, int variant,
+                                 const void *arguments, size_t bytes) {
+  parameters.variant = variant;
+  Launch launch = {
+      .kernel = kernel, .parameters = parameters, .copy = kernel_copy(kernel, variant)};
+  memcpy(launch.arguments, arguments, bytes);
+  return launch;
+}
 
 /* They wait for the device, unless no launch can have changed the scalars. */
 Scalars device_scalars(Context *context);

@@ -1,7 +1,7 @@
 #include "src/device/exact_sums.h"
 
+#include "src/base/box.h"
 #include "src/base/memory.h"
-#include "src/device/grid.h"
 
 /* A GPU's patches are columns, which grow taller once there are enough to fill it. */
 enum { ENOUGH_PATCHES = 1 << 17, LEAST_ROWS = 4, MOST_ROWS = 32 };
@@ -40,8 +40,8 @@ void exact_sums_begin(Context *context, Box largest) {
 #define NO_ARGUMENTS(A, REAL)
 typedef ARGUMENTS_OF(EXACT_TAKES, (NO_ARGUMENTS, void)) FirstArguments;
 
-void exact_sums_launch(Context *context, Launch launch, int sum_count,
-                       void (*submit)(Context *context, Launch *launch)) {
+void exact_sums_launch(Context *context, Launch launch) {
+  const int sum_count = copy_sum_count(launch.copy);
   const ExactSums *exact = context->device->exact;
   const Box cells = launch.parameters.box, patches = patches_of(exact, cells);
   const int flags = launch.parameters.finish;
@@ -53,19 +53,19 @@ void exact_sums_launch(Context *context, Launch launch, int sum_count,
   memcpy(launch.arguments, &first, sizeof first);
   launch.copy = kernel_copy(launch.kernel, launch.parameters.variant | EXACT);
   launch.parameters.box = patches;
-  submit(context, &launch);
+  device_submit(context, &launch);
 
   Folding fold = {.pitch = count, .stride = count, .rows = sum_count, .adds = flags & FINISH_ADD};
   do {
     fold.count = fold.stride;
     fold.stride = (fold.count + FAN_IN - 1) / FAN_IN;
     const bool is_last = fold.stride == 1;
-    const Grid sums = {.parameters = {.box = is_last ? rectangle(0, 0, MOST_SUMS, 1)
-                                                     : rectangle(0, 0, (int)fold.stride, sum_count),
-                                      .finish = flags & ~FINISH_ADD}};
-    launch = is_last ? LAUNCH(&sums, round_exact, 0, exact->partial, exact->total, fold)
-                     : LAUNCH(&sums, fold_exact, 0, exact->partial, exact->total, fold);
-    submit(context, &launch);
+    const Parameters sums = {.box = is_last ? rectangle(0, 0, MOST_SUMS, 1)
+                                            : rectangle(0, 0, (int)fold.stride, sum_count),
+                             .finish = flags & ~FINISH_ADD};
+    launch = is_last ? LAUNCH_WITH(sums, round_exact, 0, exact->partial, exact->total, fold)
+                     : LAUNCH_WITH(sums, fold_exact, 0, exact->partial, exact->total, fold);
+    device_submit(context, &launch);
   } while (fold.stride > 1);
 }
 

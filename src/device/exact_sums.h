@@ -8,8 +8,7 @@
 void exact_sums_begin(Context *context, Box largest);
 
 /* For device_launch(): the same work, in the kernel's exact form. */
-void exact_sums_launch(Context *context, Launch launch, int sum_count,
-                       void (*submit)(Context *context, Launch *launch));
+void exact_sums_launch(Context *context, Launch launch);
 
 /* The sums that the scalars hold, before they were rounded. */
 void exact_sums_read(Context *context, ExactSum totals[MOST_SUMS]);

@@ -60,11 +60,6 @@ Box grid_around(const Grid *grid, int margin) {
   return box_overlap(box_grown(grid->tile, margin), box_with_images(grid->mesh, grid->wraps));
 }
 
-void launch_over(Context *context, Launch launch, Box box) {
-  launch.parameters.box = box;
-  device_launch(context, launch);
-}
-
 double field_bytes(const Grid *grid, Element element) {
   return (double)box_cells(grid->parameters.extent) * (double)element_bytes(element);
 }

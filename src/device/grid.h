@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "src/base/box.h"
-#include "src/device/device.h"
-#include "src/device/kernel_facts.h"
+#include "src/device/launch.h"
 
 /* A field's type, which is also the variant of a TYPED_KERNEL that works on it. */
 typedef enum { DOUBLES = 0, FLOATS = IN_FLOATS } Element;
@@ -39,21 +38,7 @@ Box grid_around(const Grid *grid, int margin);
 
 /* LAUNCH(grid, jacobi, variant, .x = ..., .b = ...) is a launch of that kernel on the tile. The
  * compiler checks the names and types against jacobi_TAKES. A field of REALs may be any Buffer. */
-#define LAUNCH(grid, kernel, variant, ...)                                                         \
-  launch_with((grid)->parameters, KERNEL_##kernel, variant,                                        \
-              &(ARGUMENTS_OF(kernel##_TAKES, void)){__VA_ARGS__},                                  \
-              sizeof(ARGUMENTS_OF(kernel##_TAKES, void)))
-
-static inline Launch launch_with(Parameters parameters, KernelId kernel, int variant,
-                                 const void *arguments, size_t bytes) {
-  parameters.variant = variant;
-  Launch launch = {
-      .kernel = kernel, .parameters = parameters, .copy = kernel_copy(kernel, variant)};
-  memcpy(launch.arguments, arguments, bytes);
-  return launch;
-}
-
-void launch_over(Context *context, Launch launch, Box box);
+#define LAUNCH(grid, ...) LAUNCH_WITH((grid)->parameters, __VA_ARGS__)
 
 double field_bytes(const Grid *grid, Element element);
 

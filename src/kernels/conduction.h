@@ -54,8 +54,8 @@ KERNEL(add_inflow, Cell cell) {
   A(in, double, u)                                                                                 \
   A(in, double, previous)                                                                          \
   A(in, double, capacity)                                                                          \
-  A(in, double, source) A(out, double, r) A(value, double, share_of_u)                             \
-      A(value, double, share_of_source)
+  A(in, double, source)                                                                            \
+  A(out, double, r) A(value, double, share_of_u) A(value, double, share_of_source)
 KERNEL(unbalanced_heat, Cell cell) {
   const double given_up = share_of_u * capacity[cell.at] * (previous[cell.at] - u[cell.at]);
   r[cell.at] = given_up + share_of_source * source[cell.at] -

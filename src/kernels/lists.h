@@ -57,8 +57,8 @@ KERNEL(start_rows, Cell cell) {
   A(in, int, counts)                                                                               \
   A(in, int, ends)                                                                                 \
   A(in, int, rows)                                                                                 \
-  A(out, int, offsets) A(out, Index, items) A(value, Index, cell_count) A(value, int, has_rows)    \
-      A(value, int, lists)
+  A(out, int, offsets)                                                                             \
+  A(out, Index, items) A(value, Index, cell_count) A(value, int, has_rows) A(value, int, lists)
 KERNEL(list_items, Cell cell) {
   const Index n = cell.at;
   if (n >= cell_count)

@@ -33,5 +33,5 @@ def test_its_iterate_has_the_least_residual_of_the_krylov_space(tmp_path):
 
 def test_the_deck_and_the_logs_know_its_name(deck, tealeaf):
     deck(tl_use_cg=None, tl_eps=None, tl_max_iters=None, use_cr=True, eps=1e-15, max_iters=1000)
-    run = tealeaf("--dialect", "bristol", executable=EXECUTABLE)
+    run = tealeaf(executable=EXECUTABLE)
     assert "CR:" in run.stdout + run.log and "Solver: cr" in run.log

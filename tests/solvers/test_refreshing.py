@@ -28,7 +28,7 @@ def test_a_cosine_shrinks_by_the_factor_of_the_new_conductivity(
         pytest.skip(f"{program} is built by `make test`")
     mesh = {"x_cells": 61, "y_cells": 43, "xmax": 61, "ymax": 43, "initial_timestep": 20}
     deck(support.PIPE_STATES[:1], tl_face_mean=face_mean, **mesh, **solver)
-    run = tealeaf(factor, ranks=3, executable=program)
+    run = tealeaf(factor, ranks=3, executable=program, report=False)
     eigenvalue = 20 * 4 * np.sin(np.pi / 61 / 2) ** 2
     expected = [1 / (1 + c * eigenvalue) for c in (1, factor)]
     assert [float(size) for size in run.stdout.split()] == pytest.approx(expected, rel=1e-11)
@@ -42,6 +42,6 @@ def test_multigrid_refills_its_levels_for_a_shorter_step(tmp_path, operator, ran
     run, found = problem.run(tmp_path, *arguments, ranks=ranks, end_step=None, end_time=3500)
     last = replace(problem, temperature=problem.exact(), dt=1500)
     assert_close(found, last.exact(), 1e-10)
-    assert run.iterations[1] <= run.iterations[0] + 1
+    assert run.iterations[1] <= last.run(tmp_path, *arguments, ranks=ranks)[0].iterations[0] + 1
     # Only building a level lists the cells of its halo.
     assert launches(run)["list_cells"] == launches(whole)["list_cells"] > 0
