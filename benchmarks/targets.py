@@ -55,7 +55,7 @@ def parse_options() -> argparse.Namespace:
         type=cli.count,
         default=0,
         metavar="N",
-        help="time CG on 4000² in gpu-cg and gpu-models over its first N iterations",
+        help="time the GPU's CG on 4000² over its first N iterations",
     )
     add("--repeats", type=cli.positive, default=1, help="the median is shown (default: 1)")
     add(

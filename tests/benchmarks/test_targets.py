@@ -40,6 +40,36 @@ def serial_stand_in(path, then=""):
     return script(path, "\n".join([program, asked, rename, then]))
 
 
+# Prints what the Bristol family does for one capped step, in the time that it is told.
+CAPPED_BRISTOL = """{tealeaf} --model serial --out ours.out --report ours.yaml --quiet
+iterations=$(sed -n 's/^max_iters=//p' tea.in)
+[ $iterations -lt 1000 ] || iterations=1
+echo " Timestep 1"
+echo " CG: $iterations iterations"
+echo " Wallclock: {seconds}s"
+sed -n 's/.* u: \\([^,]*\\),.*/ Actual \\1/p' ours.yaml"""
+
+
+@pytest.mark.parametrize(("seconds", "outcome"), [(100, "met"), (1e-9, "missed"), (0, "no peer")])
+def test_original_cg_is_held_to_the_peers_that_do_its_work(
+    tool, one_rank, tmp_path, seconds, outcome
+):
+    options = ["--groups", "gpu-original,cpu-original", "--ranks", 1, "--shrink", 100, *one_rank]
+    ours = serial_stand_in(
+        tmp_path / "ours", f"grep -w cg_form report.yaml >>{shlex.quote(str(tmp_path))}/forms"
+    )
+    options += ["--tealeaf", ours, f"--peer=ref={serial_stand_in(tmp_path / 'ref')}"]
+    if seconds:
+        body = CAPPED_BRISTOL.format(tealeaf=shlex.quote(str(support.EXECUTABLE)), seconds=seconds)
+        options.append(f"--peer=bristol={script(tmp_path / 'bristol', body)}")
+    tool("targets.py", *options)
+    gpu, cpu = targets_in(tmp_path / "out").values()
+    assert (gpu["Goal"], gpu["Check"]) == ("at most 695 µs", "residual, energy")
+    assert (cpu["Goal"], cpu["Outcome"]) == ("at most 1.05×", outcome)
+    assert cpu["Against"].startswith("bristol: " if seconds else "-")
+    assert set((tmp_path / "forms").read_text().split()[1::2]) == {"original"}
+
+
 @pytest.mark.thorough
 def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
     chunks = "grep -q z_cells tea.in || echo ' 1  by  1  by  1  chunks' >>tea.out"

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 from tealeaf_study.bench import Run
-from tealeaf_study.goals.meter import Meter
-from tealeaf_study.goals.rows import Row, faster, on_ranks
+from tealeaf_study.goals.meter import ORIGINAL_CG_MARGIN, Meter
+from tealeaf_study.goals.rows import Row, faster, on_ranks, within
 from tealeaf_study.pipe import Case
-from tealeaf_study.programs import ON_CPU, our_program
+from tealeaf_study.programs import ON_CPU, BristolPeer, our_program
 
 CPU_CG_ITERATIONS = 200
 
@@ -19,6 +19,17 @@ def cpu_cg(meter: Meter) -> Iterator[Row]:
         for words, ours in meter.iterations("omp", case, ranks):
             target = f"CPU, {on_ranks(ranks)}, CG, {case.mesh}{words}, an iteration"
             yield faster(target, ours, peers, 4 if ranks >= 16 else 3)
+
+
+def cpu_original(meter: Meter) -> Iterator[Row]:
+    case = meter.case("cg", 4000, iterations=CPU_CG_ITERATIONS)
+    bristol = [peer for peer in meter.cpu_peers if peer.family == BristolPeer.family]
+    for ranks in meter.ranks:
+        ours = meter.iteration(Run(meter.original_cg("omp"), case, ranks))
+        peers = meter.cg_iterations(bristol, case, ranks)
+        fastest = min(peers, key=lambda peer: (not peer.ok, peer.amount), default=None)
+        target = f"CPU, {on_ranks(ranks)}, original CG, {case.mesh}, an iteration"
+        yield within(target, ours, fastest, ORIGINAL_CG_MARGIN)
 
 
 def cpu_models(meter: Meter) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tealeaf_study.bench import Run
 from tealeaf_study.columns import ratio
 from tealeaf_study.figures import duration, figure, percent
-from tealeaf_study.goals.meter import Meter
+from tealeaf_study.goals.meter import ORIGINAL_CG_MARGIN, Meter
 from tealeaf_study.goals.rows import Row, Value, faster, in_time, row, within
 from tealeaf_study.pipe import Case
 from tealeaf_study.programs import Ours, our_program
@@ -27,6 +27,7 @@ LOOPBACK_GOALS = {
     (4000, "mpi"): (0.85, 0.80, 0.55),
     (1000, "nccl"): (40e-6, 0.55, 0.45),
 }
+TEALEAF_CUDA_SECONDS = 662e-6  # for a CG iteration of tea_bm_5, on an H100
 SCALABLE_SOLVERS = ("cg", "ppcg", "multigrid")
 
 
@@ -51,6 +52,14 @@ def gpu_cg(meter: Meter) -> Iterator[Row]:
     against = f"--bandwidth: {figure(bandwidth / 1e9, ' GB/s')}"
     target = f"GPU, CG, {run.case.cells}², memory traffic"
     yield row(target, ours, against, percent(share), "at least 85%", share >= 0.85)
+
+
+def gpu_original(meter: Meter) -> Iterator[Row]:
+    case = meter.case("cg", 4000, iterations=meter.cap)
+    ours = meter.iteration(Run(meter.original_cg("cuda"), case))
+    peers = meter.cg_iterations(meter.gpu_peers, case)
+    most = ORIGINAL_CG_MARGIN * TEALEAF_CUDA_SECONDS
+    yield in_time(f"GPU, original CG, {case.mesh}, an iteration", ours, peers, most)
 
 
 def gpu_models(meter: Meter) -> Iterator[Row]:

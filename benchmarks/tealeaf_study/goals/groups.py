@@ -9,6 +9,7 @@ from tealeaf_study.goals.rows import Row
 GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
     "gpu-multigrid": gpu.gpu_multigrid,
     "gpu-cg": gpu.gpu_cg,
+    "gpu-original": gpu.gpu_original,
     "gpu-ppcg": gpu.gpu_ppcg,
     "gpu-chebyshev": gpu.gpu_chebyshev,
     "gpu-models": gpu.gpu_models,
@@ -20,6 +21,7 @@ GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
     "gpu-media": media.gpu_media,
     "cpu-multigrid": cpu.cpu_multigrid,
     "cpu-cg": cpu.cpu_cg,
+    "cpu-original": cpu.cpu_original,
     "cpu-models": cpu.cpu_models,
     "cpu-ppcg": cpu.cpu_ppcg,
     "cpu-3d": cpu.cpu_3d,

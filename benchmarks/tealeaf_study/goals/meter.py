@@ -14,6 +14,7 @@ from tealeaf_study.results import Point, Result, write_results
 
 LEAST_SIDE = 20
 HARD_MEDIUM, HARD_ITERATIONS = "lognormal", 4000
+ORIGINAL_CG_MARGIN = 1.05  # over the time of a peer that does the same work
 
 
 @dataclass
@@ -33,6 +34,10 @@ class Meter:
 
     def ours(self, model: str) -> Ours:
         return our_program(self.tealeaf, model)
+
+    def original_cg(self, model: str) -> Ours:
+        """With the three kernels that the peers have."""
+        return our_program(self.tealeaf, model, variant=("--cg-form", "original"))
 
     def case(
         self, solver: str, cells: int, steps: int = 10, iterations: int = 0, dimensions: int = 2

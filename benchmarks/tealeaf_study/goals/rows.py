@@ -58,9 +58,8 @@ def in_time(target: str, ours: Value, peers: list[Value], seconds: float) -> Row
     return row(target, ours, against, found, f"at most {duration(seconds)}", ours.amount <= seconds)
 
 
-def within(target: str, ours: Value, other: Value, times: float) -> Row:
-    share = ours.amount / other.amount if other.ok else math.nan
-    met = share <= times if other.ok else None
-    return row(
-        target, ours, f"{other.name}: {other}", figure(share, "×"), f"at most {times:g}×", met
-    )
+def within(target: str, ours: Value, other: Value | None, times: float) -> Row:
+    share = ours.amount / other.amount if other and other.ok else math.nan
+    met = share <= times if other and other.ok else None
+    against = f"{other.name}: {other}" if other else MISSING
+    return row(target, ours, against, figure(share, "×"), f"at most {times:g}×", met)
