@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <execution>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <vector>
@@ -27,13 +28,15 @@ struct State {
 
 State *&state_of(Backend *backend) { return *static_cast<State **>(backend->state); }
 
-template <typename Body> void for_each_index(Backend *backend, Index count, Body body) {
+/* An index stands for a strip of many cells, so the indirect call costs little. As a template, the
+ * algorithm would be compiled again for every kernel. */
+void for_each_index(Backend *backend, Index count, const std::function<void(Index)> &body) {
   std::vector<Index> &indices = state_of(backend)->indices;
   if (static_cast<Index>(indices.size()) < count) {
     indices.resize(count);
     std::iota(indices.begin(), indices.end(), Index{0});
   }
-  std::for_each_n(std::execution::par, indices.begin(), count, body);
+  std::for_each_n(std::execution::par, indices.begin(), count, std::cref(body));
 }
 
 } // namespace

@@ -19,7 +19,7 @@ def make(folder, *arguments, **variables):
     subprocess.run(command, env=kept | variables, check=True)
 
 
-def test_stdpar_is_built_installed_and_found_and_gets_the_right_answer(tmp_path, monkeypatch):
+def test_stdpar_is_built_installed_and_found_and_gets_the_right_answer(tmp_path):
     if not shutil.which("g++"):
         pytest.skip("there is no g++")
     prefix, build = tmp_path / "a prefix", tmp_path / "build"
@@ -31,16 +31,15 @@ def test_stdpar_is_built_installed_and_found_and_gets_the_right_answer(tmp_path,
     make(example, "clean", "install", f"CXXFLAGS={QUICK} -Werror", **found)
     shutil.rmtree(example)
 
-    start = support.start
     executable = prefix / "bin/tealeaf"
-    monkeypatch.setattr(support, "start", lambda *a, **k: start(*a, **k, executable=executable))
-    assert "\nstdpar      device 0: " in support.run(tmp_path, "--list-models", report=False).stdout
+    listing = support.run(tmp_path, "--list-models", executable=executable, report=False)
+    assert "\nstdpar      device 0: " in listing.stdout
     for operator, solver, ranks in ("stored", "cg", 2), ("3d", "mg", 1):
         problem = problem_for(operator, (139, 40), (35, 11, 9), dt=0.5)
         options = "--model", "stdpar", "--solver", solver
         (run, first), (_, second) = (
-            problem.run(tmp_path, *options, ranks=ranks, env={"OMP_NUM_THREADS": threads})
-            for threads in ("1", "3")
+            problem.run(tmp_path, *options, ranks=ranks, env=env, executable=executable)
+            for env in ({"OMP_NUM_THREADS": "1"}, {"OMP_NUM_THREADS": "3"})
         )
         assert run.report["platform"]["model"] == "stdpar"
         assert_close(first, problem.exact(), 1e-11)
