@@ -13,7 +13,7 @@
 #else
 #define COPIES(C) \
   CELL_KERNELS(COPIES_OF, TYPED_COPIES_OF, C) TOTALLING_KERNELS(COPIES_OF, , C) \
-  CELL_KERNELS(EXACT_COPY_OF, TYPED_EXACT_COPIES_OF, C)
+  CELL_KERNELS(EXACT_COPY_OF, TYPED_EXACT_COPIES_OF, C) FAST_EXACT_COPIES(C)
 #endif
 
 #define FUSED_COPIES(C) FUSED_KERNELS(COPIES_OF, TYPED_COPIES_OF, C)
@@ -33,12 +33,24 @@
 #define IF_SUMS_2(...) __VA_ARGS__
 #define IF_SUMS_3(...) __VA_ARGS__
 #define IF_SUMS_9(...) __VA_ARGS__
-#define EXACT_COPY(C, kernel, function, bits, REAL) C(function##_exact, 0, EXACT_TAKES, \
-  (kernel##_TAKES, REAL), kernel, function##_exact, (bits) | EXACT | ANY_VARIANT)
-#define EXACT_COPY_OF(C, kernel, sums, ...) IF_SUMS_##sums(EXACT_COPY(C, kernel, kernel, 0, double))
+#define EXACT_COPY(name, bits, C, kernel, function, REAL) \
+  C(name##_exact, 0, EXACT_TAKES, (kernel##_TAKES, REAL), kernel, function##_exact, (bits) | EXACT)
+#define EXACT_COPY_OF(C, kernel, sums, ...) \
+  IF_SUMS_##sums(GENERAL(EXACT_COPY, kernel##_general, 0, C, kernel, kernel, double))
 #define TYPED_EXACT_COPIES_OF(C, kernel, sums, ...) IF_SUMS_##sums( \
-  EXACT_COPY(C, kernel, kernel##_float, IN_FLOATS, float) \
-  EXACT_COPY(C, kernel, kernel##_double, 0, double))
+  GENERAL(EXACT_COPY, kernel##_float_general, IN_FLOATS, C, kernel, kernel##_float, float) \
+  GENERAL(EXACT_COPY, kernel##_double_general, 0, C, kernel, kernel##_double, double))
+
+/* A general copy takes a CPU up to three times as long, so the default solvers' iterations have their
+ * own: CG's for every operator, and the others' for the standard one. */
+#define FAST_EXACT_COPIES(C) \
+  X_UPDATES(EXACT_COPY, cg_pass, 0, C, cg_pass, cg_pass, double) \
+  EXACT_COPY(cg_dAd, 0, C, cg_dAd, cg_dAd, double) \
+  EXACT_COPY(pcg_advance, 0, C, pcg_advance, pcg_advance, double) \
+  EXACT_COPY(pcg_advance_u, UPDATES_X, C, pcg_advance, pcg_advance, double) \
+  EXACT_COPY(mg_advance_float, IN_FLOATS, C, mg_advance, mg_advance_float, float) \
+  EXACT_COPY(mg_advance_float_u, IN_FLOATS | UPDATES_X, C, mg_advance, mg_advance_float, float) \
+  EXACT_COPY(cycle_sums_float, IN_FLOATS, C, cycle_sums, cycle_sums_float, float)
 
 #define EXACT_FUNCTION_OF(F, kernel, sums, ...) \
   IF_SUMS_##sums(EXACT_FUNCTION(kernel, sums, kernel##_TAKES, double))

@@ -52,7 +52,7 @@
   K(F, cg_products,          9, 16 + A_SIZE,                         STANDARD) \
   K(F, pcg_advance,          1, 40 + A_SIZE + X_SIZE,                X_UPDATES) \
   K(F, cheby_step,           0, 48 + A_SIZE,                         PRECONDITIONERS) \
-  K(F, cheby_block_step,     0, 4 * (48 + A_SIZE),                   STANDARD) \
+  K(F, cheby_block_step,     0, 4 * (48 + A_SIZE),                   OPERATORS) \
   K(F, ppcg_end,             1, 40,                                  GENERAL) \
   K(F, residual_norms,       2, 8 + IF(SCALED, A_SIZE),              GENERAL) \
   K(F, block_residual_norms, 2, 4 * (8 + A_SIZE),                    GENERAL)
@@ -71,9 +71,9 @@
   T(F, prolong,              0, 2.25 * REAL_SIZE,                            GENERAL) \
   T(F, cycle_sums,           2, LEVEL_SIZE + 2 * REAL_SIZE,                  OPERATORS) \
   T(F, finest_sums,          2, A_SIZE + 2 * REAL_SIZE,                      STANDARD) \
-  T(F, node_sweep,           0, 40 + 3 * REAL_SIZE,                          GENERAL) \
+  T(F, node_sweep,           0, 40 + 3 * REAL_SIZE,                          STANDARD) \
   T(F, node_restrict,        0, 24 + 6 * REAL_SIZE,                          GENERAL) \
-  T(F, node_prolong,         0, 4 + (2 - IF(FROM_ZERO, 1)) * REAL_SIZE,      GENERAL)
+  T(F, node_prolong,         0, 4 + (2 - IF(FROM_ZERO, 1)) * REAL_SIZE,      STANDARD)
 
 /* They run once. Their bytes are those of the finest level in 2D. */
 #define AGGREGATION_KERNELS(K, T, F) \
