@@ -8,7 +8,7 @@
 static CopyId copy_for_exactly(KernelId kernel, int variant) {
   switch (KEY(kernel, variant)) {
     COPIES(COPY_CASE)
-    FUSED_COPIES(COPY_CASE)
+    TUNED_ONLY_COPIES(COPY_CASE)
   default:
     return NO_COPY;
   }
@@ -24,7 +24,7 @@ CopyId kernel_copy(KernelId kernel, int variant) {
 static const struct {
   const char *name;
   int sum_count;
-} FACTS[] = {COPIES(NAME_AND_SUMS) FUSED_COPIES(NAME_AND_SUMS)};
+} FACTS[] = {COPIES(NAME_AND_SUMS) TUNED_ONLY_COPIES(NAME_AND_SUMS)};
 
 const char *copy_name(CopyId copy) { return FACTS[copy].name; }
 

@@ -9,14 +9,21 @@
 
 /* clang-format off */
 #ifdef FEW_COPIES /* for the linter, which learns nothing from more */
-#define COPIES(C) VECTOR_KERNELS(COPIES_OF, TYPED_COPIES_OF, C)
+#define COPIES(C) COPIES_IN(VECTOR_KERNELS, C)
 #else
-#define COPIES(C) \
-  CELL_KERNELS(COPIES_OF, TYPED_COPIES_OF, C) TOTALLING_KERNELS(COPIES_OF, , C) \
-  CELL_KERNELS(EXACT_COPY_OF, TYPED_EXACT_COPIES_OF, C) FAST_EXACT_COPIES(C)
+#define COPIES(C) PIECE_1(C) PIECE_2(C) PIECE_3(C) PIECE_4(C) PIECE_5(C)
 #endif
 
-#define FUSED_COPIES(C) FUSED_KERNELS(COPIES_OF, TYPED_COPIES_OF, C)
+/* A model may compile these side by side. */
+#define PIECE_1(C) COPIES_IN(VECTOR_KERNELS, C) COPIES_IN(PHYSICS_KERNELS, C) \
+  COPIES_IN(AGGREGATION_KERNELS, C) COPIES_IN(TOTALLING_KERNELS, C)
+#define PIECE_2(C) COPIES_IN(SOLVER_KERNELS, C)
+#define PIECE_3(C) COPIES_IN(FUSED_CG_KERNELS, C)
+#define PIECE_4(C) COPIES_IN(MULTIGRID_KERNELS, C)
+#define PIECE_5(C) CELL_KERNELS(EXACT_COPY_OF, TYPED_EXACT_COPIES_OF, C) FAST_EXACT_COPIES(C)
+
+#define COPIES_IN(GROUP, C) GROUP(COPIES_OF, TYPED_COPIES_OF, C)
+#define TUNED_ONLY_COPIES(C) COPIES_IN(TUNED_ONLY_KERNELS, C)
 
 /* The rest of a line: the kernel that it is a copy of, the function that it calls, and its variant. */
 #define COPY(name, variant, C, kernel, function, sums, REAL) \
@@ -70,17 +77,17 @@ CELL_KERNELS(EXACT_FUNCTION_OF, TYPED_EXACT_FUNCTIONS_OF, )
 COPIES(ON_CELL)
 
 #define COPY_ID(name, ...) COPY_##name,
-typedef enum { COPIES(COPY_ID) FUSED_COPIES(COPY_ID) COPY_COUNT, NO_COPY = COPY_COUNT } CopyId;
+typedef enum { COPIES(COPY_ID) TUNED_ONLY_COPIES(COPY_ID) COPY_COUNT, NO_COPY = COPY_COUNT } CopyId;
 
 /* jacobi_arguments is the structure that a launch of the copy named jacobi holds, and so on. */
 #define ARGUMENTS_TYPE(name, sums, TAKES, REAL, ...)                                               \
   typedef ARGUMENTS_OF(TAKES, REAL) name##_arguments;
 COPIES(ARGUMENTS_TYPE)
-FUSED_COPIES(ARGUMENTS_TYPE)
+TUNED_ONLY_COPIES(ARGUMENTS_TYPE)
 
 #define ARGUMENTS_MEMBER(name, ...) name##_arguments name;
 typedef union {
-  COPIES(ARGUMENTS_MEMBER) FUSED_COPIES(ARGUMENTS_MEMBER)
+  COPIES(ARGUMENTS_MEMBER) TUNED_ONLY_COPIES(ARGUMENTS_MEMBER)
 } AnyArguments;
 #endif
 

@@ -46,16 +46,18 @@
   K(F, cg_calc_w,            1, 32 + IF(THREE_D, 8) + IF(STORED, 8), OPERATORS) \
   K(F, cg_calc_ur,           1, 48,                                  GENERAL) \
   K(F, cg_calc_p,            0, 24,                                  GENERAL) \
-  K(F, cg_dAd,               2, 16 + A_SIZE,                         OPERATORS) \
-  K(F, cg_update,            1, 32 + A_SIZE + X_SIZE,                USUAL_CG_VARIANTS) \
-  K(F, cg_pass,              2, 32 + A_SIZE + X_SIZE,                CG_VARIANTS) \
-  K(F, cg_products,          9, 16 + A_SIZE,                         STANDARD) \
-  K(F, pcg_advance,          1, 40 + A_SIZE + X_SIZE,                X_UPDATES) \
   K(F, cheby_step,           0, 48 + A_SIZE,                         PRECONDITIONERS) \
   K(F, cheby_block_step,     0, 4 * (48 + A_SIZE),                   OPERATORS) \
   K(F, ppcg_end,             1, 40,                                  GENERAL) \
   K(F, residual_norms,       2, 8 + IF(SCALED, A_SIZE),              GENERAL) \
   K(F, block_residual_norms, 2, 4 * (8 + A_SIZE),                    GENERAL)
+
+#define FUSED_CG_KERNELS(K, T, F) \
+  K(F, cg_dAd,      2, 16 + A_SIZE,          OPERATORS) \
+  K(F, cg_update,   1, 32 + A_SIZE + X_SIZE, USUAL_CG_VARIANTS) \
+  K(F, cg_pass,     2, 32 + A_SIZE + X_SIZE, CG_VARIANTS) \
+  K(F, cg_products, 9, 16 + A_SIZE,          STANDARD) \
+  K(F, pcg_advance, 1, 40 + A_SIZE + X_SIZE, X_UPDATES)
 
 /* A node's bytes are for four edges. */
 #define MULTIGRID_KERNELS(K, T, F) \
@@ -100,7 +102,7 @@
   K(F, round_exact, 9, 512, GENERAL)
 
 /* Each does the work of several kernels in one pass, and exists only where a model has tuned it. */
-#define FUSED_KERNELS(K, T, F) \
+#define TUNED_ONLY_KERNELS(K, T, F) \
   K(F, cg_lean,       2, 24 + A_SIZE + X_SIZE,          CG_VARIANTS) \
   K(F, cg_two_steps,  9, 32 + A_SIZE + X_SIZE,          CG_VARIANTS_IN_2D) \
   K(F, cg_block_pass, 2, 32 + A_SIZE + X_SIZE,          X_UPDATES_IN_2D) \
@@ -111,8 +113,8 @@
   T(F, cycle_top,     2, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS)
 
 #define CELL_KERNELS(K, T, F) VECTOR_KERNELS(K, T, F) PHYSICS_KERNELS(K, T, F) SOLVER_KERNELS(K, T, F) \
-  MULTIGRID_KERNELS(K, T, F) AGGREGATION_KERNELS(K, T, F)
-#define ALL_KERNELS(K) CELL_KERNELS(K, K, ) TOTALLING_KERNELS(K, K, ) FUSED_KERNELS(K, K, )
+  FUSED_CG_KERNELS(K, T, F) MULTIGRID_KERNELS(K, T, F) AGGREGATION_KERNELS(K, T, F)
+#define ALL_KERNELS(K) CELL_KERNELS(K, K, ) TOTALLING_KERNELS(K, K, ) TUNED_ONLY_KERNELS(K, K, )
 /* clang-format on */
 
 #ifndef __OPENCL_VERSION__

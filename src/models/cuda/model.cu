@@ -4,7 +4,7 @@
 
 #include "src/base/box.h"
 #include "src/models/cuda/choose_gpu.cuh"
-#include "src/models/cuda/reduce.cuh"
+#include "src/models/cuda/portable.cuh"
 #include "src/models/cuda/streams.cuh"
 #include "src/models/cuda/tuned.cuh"
 
@@ -20,50 +20,6 @@ struct State {
 };
 
 State &state_of(Backend *backend) { return *static_cast<State *>(backend->state); }
-
-/* A block takes THREADS columns of some rows: more rows where there are blocks to spare. In a tall
- * and narrow box, it takes several such bands. */
-constexpr int THREADS = 128, MOST_ROWS = 32, CELLS_PER_ROW = 1 << 18, ENOUGH_BLOCKS = 1 << 13;
-
-struct Bands {
-  int left, width_shift;
-  unsigned across, up;
-
-  __host__ __device__ Bands(Box box, int rows)
-      : left(box.lo[X] & -ALIGNED_COLUMNS), width_shift(7) {
-    if (box.hi[X] - box.lo[X] <= THREADS / 2 &&
-        (int64_t)(box.hi[Y] - box.lo[Y]) * (box.hi[Z] - box.lo[Z]) > ENOUGH_BLOCKS)
-      for (left = box.lo[X]; width_shift > 0 && box.hi[X] - left <= 1 << (width_shift - 1);)
-        width_shift--;
-    const int height = rows * (THREADS >> width_shift);
-    across = (box.hi[X] - left + THREADS - 1) / THREADS;
-    up = (box.hi[Y] - box.lo[Y] + height - 1) / height;
-  }
-};
-
-#define PORTABLE_KERNEL(name, sum_count, TAKES, REAL, ...)                                         \
-  __global__ void __launch_bounds__(THREADS)                                                       \
-      portable_##name(Common common, name##_arguments arguments) {                                 \
-    await_earlier_kernels();                                                                       \
-    const Scalars scalars = common.state->scalars, *s = &scalars;                                  \
-    const Parameters *p = &common.parameters;                                                      \
-    if (s->progress != RUNNING)                                                                    \
-      return;                                                                                      \
-    const int rows = common.block_rows;                                                            \
-    const Bands bands(p->box, rows);                                                               \
-    const unsigned band = blockIdx.x / bands.across, step = THREADS >> bands.width_shift;          \
-    const int i = bands.left + (int)(blockIdx.x % bands.across * THREADS +                         \
-                                     (threadIdx.x & ((1 << bands.width_shift) - 1)));              \
-    const int first =                                                                              \
-        p->box.lo[Y] + (int)(band % bands.up * step + (threadIdx.x >> bands.width_shift)) * rows;  \
-    const int k = p->box.lo[Z] + (int)(band / bands.up);                                           \
-    Sums sums = no_sums();                                                                         \
-    if (i >= p->box.lo[X] && i < p->box.hi[X])                                                     \
-      for (int j = first; j < min(first + rows, p->box.hi[Y]); j++)                                \
-        sums = sums_added(sums, name##_on_cell(p, s, i, j, k TAKES(FROM_ARGUMENTS, REAL)));        \
-    finish_grid<sum_count, THREADS>(common, sums);                                                 \
-  }
-COPIES(PORTABLE_KERNEL)
 
 #define PORTABLE_ENTRY(name, ...) (const void *)portable_##name,
 const void *const PORTABLE[] = {COPIES(PORTABLE_ENTRY)};

@@ -11,4 +11,4 @@ gpu-emulator_COMMAND = $(CXX) -std=c++17 -I. -Isrc/models/gpu-emulator $(WARNING
   -fno-strict-aliasing -fcf-protection=none $(SHARED_FLAGS)
 gpu-emulator_LIBS = $(LDFLAGS)
 $(foreach source,$(wildcard src/models/gpu-emulator/*.cpp),$(call add_object,gpu-emulator,$(source)))
-$(foreach source,$(GPU_TUNED_SOURCES),$(call add_object,gpu-emulator,$(source),-x c++))
+$(foreach source,src/models/cuda/portable.cu $(GPU_TUNED_SOURCES),$(call add_object,gpu-emulator,$(source),-x c++))
