@@ -2,7 +2,6 @@
 
 #include "comms/collective.h"
 #include "comms/ranks.h"
-#include "src/base/clock.h"
 #include "src/device/grid.h"
 
 /* The quickest batch counts, since the first has connections to make, and any may be disturbed. */
@@ -33,11 +32,11 @@ double trial_seconds(Transport *transport, const Layout *layout) {
 
   double seconds[BATCHES], least = INFINITY;
   for (int batch = 0; batch < BATCHES; batch++) {
-    const double began = seconds_now();
+    const double began = device_seconds(transport->context);
     for (int round = 0; round < ROUNDS_PER_BATCH; round++)
       run_round(transport, exchange);
     device_wait(context);
-    seconds[batch] = (seconds_now() - began) / ROUNDS_PER_BATCH;
+    seconds[batch] = (device_seconds(transport->context) - began) / ROUNDS_PER_BATCH;
   }
   ranks_max(context, seconds, BATCHES);
   for (int batch = 0; batch < BATCHES; batch++)

@@ -4,7 +4,6 @@
 #include <limits.h>
 
 #include "physics/heat_flows.h"
-#include "src/base/clock.h"
 
 /* No answer in double precision is surely closer than this share of its magnitude. */
 static const double ROUNDING = 4 * DBL_EPSILON;
@@ -279,7 +278,7 @@ Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Correcto
   Refinement refinement = {demand,    examiner,
                            corrector, first,
                            first,     .iterations_left = iterations_left_after(demand->solve)};
-  const double began = seconds_now();
+  const double began = device_seconds(examiner->system->context);
   const Outcome outcome = refine(&refinement);
 
   Accuracy found = refinement.best;
@@ -287,6 +286,6 @@ Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Correcto
   found.flows_are_resolved = flows_are_resolved(demand, &found);
   memcpy(found.extra_iterations, refinement.iterations, sizeof found.extra_iterations);
   if (found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID] > 0)
-    found.extra_seconds = seconds_now() - began;
+    found.extra_seconds = device_seconds(examiner->system->context) - began;
   return found;
 }

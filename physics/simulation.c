@@ -82,12 +82,12 @@ static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
   ranks_agree(context);
 
   timing_open(context, simulation->problem->profiler_on);
-  double began = seconds_now();
+  double began = device_seconds(context);
   if (simulation->is_stepping)
     conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
   allow_interruption(context); /* simulation_undo() now has all that it needs */
   Progress progress = system_solve(system, solve);
-  result->seconds = seconds_now() - began;
+  result->seconds = device_seconds(context) - began;
   timing_close(context);
   if (progress == BROKEN_DOWN)
     fail_by_breakdown(context, result);

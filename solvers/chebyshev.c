@@ -5,7 +5,6 @@
 #include "solvers/bounds_check.h"
 #include "solvers/fused/deep_halo.h"
 #include "solvers/presteps.h"
-#include "src/base/clock.h"
 #include "src/base/memory.h"
 
 /* Tests fall on multiples of this whatever the model and the halo, so neither changes the count. */
@@ -74,9 +73,9 @@ static void run(void *self, Solve *solve) {
   Chebyshev *chebyshev = self;
   if (!presteps_run(chebyshev->cg, solve, true, false))
     return;
-  double start_time = seconds_now();
+  double start_time = device_seconds(solve->system->context);
   iterate(chebyshev, solve);
-  solve->result.seconds_after_switch = seconds_now() - start_time;
+  solve->result.seconds_after_switch = device_seconds(solve->system->context) - start_time;
 }
 
 const Method CHEBYSHEV = {.plan = plan,

@@ -3,7 +3,6 @@
 #include "solvers/fused/deep_halo.h"
 #include "solvers/fused/forms.h"
 #include "solvers/presteps.h"
-#include "src/base/clock.h"
 #include "src/base/memory.h"
 
 /* With true bounds, the preconditioned operator's eigenvalues lie between 0 and 2, and 1 / alpha
@@ -71,12 +70,12 @@ static void run(void *self, Solve *solve) {
   ppcg->outer.tests_rr = solve->stop.rule == STOP_ABSOLUTE;
   if (!presteps_run(ppcg->cg, solve, ppcg->outer.tests_rr, true))
     return;
-  double start_time = seconds_now();
+  double start_time = device_seconds(solve->system->context);
   ppcg->inner_iterations = 0;
   while (!iterate(ppcg, solve) && presteps_recover(solve))
     continue;
   solve->result.inner_iterations = ppcg->inner_iterations;
-  solve->result.seconds_after_switch = seconds_now() - start_time;
+  solve->result.seconds_after_switch = device_seconds(solve->system->context) - start_time;
 }
 
 const Method PPCG = {.plan = plan,

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "src/base/clock.h"
 #include "src/base/context.h"
 #include "src/device/kernel_facts.h"
 #include "src/models/model.h"
@@ -27,6 +28,11 @@ void device_attach(Context *context, Device *device);
 
 static inline const DeviceInfo *device_info(const Context *context) {
   return &context->device->backend.info;
+}
+
+/* The wall clock, which stands still while the model builds a kernel. */
+static inline double device_seconds(const Context *context) {
+  return seconds_now() - context->device->backend.seconds_building;
 }
 
 /* Call it on coming in from the caller, who may have been using another device. */

@@ -33,7 +33,7 @@ static void read_clock(Context *context, int sample, int reading) {
     return;
   }
   device_wait(context);
-  timing->nanoseconds[sample][reading] = (uint64_t)(1e9 * seconds_now());
+  timing->nanoseconds[sample][reading] = (uint64_t)(1e9 * device_seconds(context));
 }
 
 static void collect(Context *context) {

@@ -183,8 +183,8 @@ CELL_FUNCTION float leak_from_centre(double leak, double inside, double rest) {
   A(in, float, leak)                                                                               \
   A(value, int, has_leaks)                                                                         \
   A(out, float, coarse_leak)                                                                       \
-  A(out, int, listed) A(out, int, members) A(out, int, degrees) A(out, int, draft_links)           \
-      A(out, double, draft_weights)
+  A(out, int, listed)                                                                              \
+  A(out, int, members) A(out, int, degrees) A(out, int, draft_links) A(out, double, draft_weights)
 KERNEL(draft_aggregates, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   const Triple block = triple_of(cell.i, cell.j, cell.k), start = start_of(g, blocks.shift, block);

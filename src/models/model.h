@@ -34,6 +34,7 @@ typedef struct {
   void *side_queue, *mark; /* for copy_aside() and the streams */
   Buffer partial_sums;     /* for common/plan.h */
   size_t partial_sums_bytes;
+  double seconds_building; /* of kernels, at run time, which no solve is charged for */
   char fault[2048]; /* once this is set, nothing is called but wait, pin, release and close */
 } Backend;
 

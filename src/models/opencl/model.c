@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/base/clock.h"
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
@@ -90,6 +91,8 @@ static cl_kernel built_kernel(Backend *backend, int number) {
   State *state = state_of(backend);
   if (state->kernels[number])
     return state->kernels[number];
+  check(backend, clFinish(state->queue), "waiting"); /* so that no work hides in the time taken */
+  const double began = seconds_now();
   char options[64];
   snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DON_GPU=%d -DITEMS=%d", backend->info.is_gpu,
            state->group_size);
@@ -104,6 +107,7 @@ static cl_kernel built_kernel(Backend *backend, int number) {
     state->kernels[number] = clCreateKernel(program, KERNEL_NAMES[number], &error);
   if (program)
     clReleaseProgram(program); /* its kernel keeps it alive */
+  backend->seconds_building += seconds_now() - began;
   check(backend, error, "building a kernel");
   return state->kernels[number];
 }
