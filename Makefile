@@ -28,7 +28,11 @@ accepted = $(or $(call accepts,$(1),$(2)),$(foreach flag,$(2),$(call accepts,$(1
 arithmetic_flags = $(call accepted,$(1),-fno-fast-math -fno-unsafe-math-optimizations \
   -ffp-contract=off -fno-math-errno -fopenmp-simd)
 contracted = $(call accepted,$(1),-ffp-contract=fast)
-HOST_KERNELS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/model.c,$(wildcard src/models/host/*.c)))
+# The portable kernels are compiled in the pieces that src/kernels/copies.h has, for -j to share.
+PIECES := 1 2 3 4 5
+HOST_PORTABLE := $(PIECES:%=$(BUILD)/src/models/host/portable.%.o)
+HOST_KERNELS := $(HOST_PORTABLE) \
+  $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/model.c %/portable.c,$(wildcard src/models/host/*.c)))
 
 # One short line for each file, or with V=1 the command: $(call say,CC)command
 say = $(if $(filter 1,$(V)),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),, \
@@ -53,8 +57,8 @@ EXECUTABLE := $(BUILD)/bin/tealeaf
 MODEL_DIR := $(BUILD)/lib/tealeaf
 MODEL_FOLDER := $(abspath $(MODEL_DIR))
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
-LIBRARY_OBJECTS := $(call objects_in,library io/deck physics solvers solvers/* solvers/*/* comms \
-  src/base src/device src/models/host)
+LIBRARY_OBJECTS := $(HOST_KERNELS) $(BUILD)/src/models/host/model.o \
+  $(call objects_in,library io/deck physics solvers solvers/* comms src/base src/device)
 PROGRAM_FOLDERS := drivers io/log io/fields
 PROGRAM_OBJECTS := $(call objects_in,$(PROGRAM_FOLDERS))
 LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
@@ -83,10 +87,14 @@ record = mkdir -p $(@D) && printf '%s\n' $(call quote,$(1)) | cmp -s - $@ || \
 $(BUILD)/compile.command: FORCE | dependencies
 	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) $(PROGRAM_LIBS))
 
-$(filter-out %/portable.o,$(HOST_KERNELS)): private OBJECT_FLAGS += $(call contracted,$(MPI_CC))
+$(filter-out $(HOST_PORTABLE),$(HOST_KERNELS)): private OBJECT_FLAGS += $(call contracted,$(MPI_CC))
 $(BUILD)/%.o: %.c $(BUILD)/compile.command
 	@mkdir -p $(@D)
 	$(call say,CC)$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@
+
+$(HOST_PORTABLE): $(BUILD)/src/models/host/portable.%.o: src/models/host/portable.c $(BUILD)/compile.command
+	@mkdir -p $(@D)
+	$(call say,CC)$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) -DPIECE=PIECE_$* -MMD -MP -c $< -o $@
 
 # `git archive` writes the commit into make/commit.
 COMMIT := $(shell if [ -e .git ]; then git describe --always --dirty --abbrev=12; \

@@ -8,7 +8,7 @@
                                  .r = (cg)->system->work[0], .x = (cg)->x
 
 static int variant_of(const Cg *cg, bool updates_x) {
-  return cg->system->a.variant | cg->preconditioner.element | (updates_x ? UPDATES_X : 0);
+  return cg->system->a.variant | (int)cg->preconditioner.element | (updates_x ? UPDATES_X : 0);
 }
 
 static Launch advance(const Cg *cg, int round, bool updates_x) {

@@ -36,7 +36,7 @@ typedef struct {
 
 /* Of the kernels that apply a level's operator. */
 static inline int hierarchy_variant(const Hierarchy *hierarchy) {
-  return hierarchy->system->a.variant | hierarchy->element;
+  return hierarchy->system->a.variant | (int)hierarchy->element;
 }
 
 /* For the LEVEL_TAKES in a kernel's arguments, and for those of prolong. */

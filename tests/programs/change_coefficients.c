@@ -24,7 +24,8 @@ static void read_cells(void *self, Box box, double *const *fields) {
 
 static void solve_and_print(System *system, const Conduction *heat) {
   const Operator *a = &system->a;
-  Solve solve = {.x = heat->previous, .b = heat->u, .unit = 1, .stop = {STOP_RELATIVE, 1e-14}};
+  Solve solve = {
+      .x = heat->previous, .b = heat->u, .unit = 1, .stop = {STOP_RELATIVE, 1e-14, false}};
   field_clear(&a->grid, DOUBLES, solve.x);
   if (system_solve(system, &solve) != CONVERGED)
     fail(system->context, TEALEAF_FAILED, "it did not converge");

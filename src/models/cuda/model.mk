@@ -19,7 +19,7 @@ GPU_TUNED_SOURCES := $(patsubst %,src/models/cuda/%.cu,polynomial cg_two_steps c
 # The hip model has the same objects: $(call add_gpu_objects,MODEL,WHAT STOPS CONTRACTION,WHAT ALLOWS IT)
 add_gpu_objects = \
   $(call add_object,$(1),src/models/cuda/model.cu) \
-  $(foreach n,1 2 3 4 5,$(call add_object,$(1),src/models/cuda/portable.cu,$(2) -DPIECE=PIECE_$(n),$(n))) \
+  $(foreach n,$(PIECES),$(call add_object,$(1),src/models/cuda/portable.cu,$(2) -DPIECE=PIECE_$(n),$(n))) \
   $(foreach source,$(GPU_TUNED_SOURCES),$(call add_object,$(1),$(source),$(3)))
 
 MODELS += cuda

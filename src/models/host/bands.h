@@ -21,6 +21,10 @@ static inline const Scalars *scalars_of(const Launch *launch) {
 /* Bands meet at even rows and planes, so that no coarse cell is split between threads. */
 void run_in_bands(Backend *backend, const Launch *launch, BandKernel kernel);
 
+/* Each takes the first plane of its band. */
+#define DECLARE_PORTABLE_KERNEL(name, ...) Sums portable_##name(const Launch *launch, Band band);
+COPIES(DECLARE_PORTABLE_KERNEL)
+
 void host_launch_portable(Backend *backend, const Launch *launch);
 Launcher host_tuned_launcher(CopyId copy);
 
