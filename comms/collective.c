@@ -40,7 +40,7 @@ Sums global_sums(Context *context, Launch launch) {
   return device_scalars(context).sums;
 }
 
-/* Its rows keep jac_block's blocks whole. */
+/* The cells that can be visited before the halo arrives. Its rows keep jac_block's blocks whole. */
 static Box interior_of(const Grid *grid, int reach) {
   const int margins[AXES] = {max_int(reach, LEAST_STRIP_COLUMNS), round_up(reach, BLOCK_ROWS),
                              reach};
@@ -55,8 +55,8 @@ static Box interior_of(const Grid *grid, int reach) {
   return inside;
 }
 
-/* While a launch blocks, MPI cannot answer the first notice of a long message. So it is given a
- * turn after a quarter of the rows. */
+/* MPI cannot answer a long message's rendezvous request while the host runs a kernel. So it is
+ * polled after a quarter of the rows. */
 static void launch_interior(Context *context, Launch launch, Box inside, bool *has_sums) {
   Transport *transport = context->transport;
   if (transport->carrier->progress && !device_info(context)->is_asynchronous) {

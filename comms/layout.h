@@ -1,12 +1,13 @@
-/* How a mesh is divided among the ranks. */
+/* How a mesh is divided among the ranks, which form a Cartesian grid. A place is a coordinate in
+ * it. */
 #ifndef TEALEAF_COMMS_LAYOUT_H
 #define TEALEAF_COMMS_LAYOUT_H
 
 #include "src/base/box.h"
 #include "src/base/context.h"
 
-/* The cells of one place along an axis. On a coarse level they may be none, or be held by each of
- * several places in a row, which then all do the same work. */
+/* The range of cells at one place along an axis. On a coarse level it may be empty, or be
+ * replicated on `holders` consecutive places, which then all do the same work. */
 typedef struct {
   int lo, hi;
   int first_holder, holders;
@@ -17,7 +18,7 @@ typedef struct {
   Triple split; /* places along each axis */
   Triple wraps; /* 1 along an axis whose ends join */
   Share *shares[AXES];
-  bool is_everywhere; /* it is so small that any number of ranks would each hold all of it */
+  bool is_everywhere; /* the mesh is so small that each rank holds all of it, however many */
 } Layout;
 
 static inline int64_t split_ranks(Triple split) {
@@ -33,11 +34,11 @@ bool split_fits(Triple split, Box mesh, int row_group);
 
 Layout layout_create(Context *context, Triple split, Box mesh, Triple wraps, int row_group);
 
-/* The next multigrid level: a merged cell goes to the owner of its first part. An axis of one cell
- * no longer wraps. */
+/* The next multigrid level's layout: a coarse cell goes to the owner of its first fine cell. An
+ * axis of one cell no longer wraps. */
 Layout layout_coarsened(Context *context, const Layout *fine, Triple shift);
 
-/* Gives one more cell to each axis that wraps around an odd number. */
+/* Adds a padding cell to each periodic axis that has an odd number of cells. */
 void layout_make_even(Layout *layout);
 
 /* Joins neighbouring tiles until none is narrower than `least_side`. All their ranks hold the
@@ -46,7 +47,7 @@ Layout layout_gathered(Context *context, const Layout *layout, int least_side);
 
 void layout_destroy(Layout *layout);
 
-/* Whether that moved any cell or, in loopback, would have on several ranks. */
+/* Whether layout_gathered() moved any cell or, in loopback, would have on several ranks. */
 bool layout_was_gathered(const Context *context, const Layout *before, const Layout *after);
 
 Triple layout_place(const Layout *layout, int rank);

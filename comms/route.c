@@ -1,4 +1,5 @@
-/* Axes are independent: a piece is made of one link along each. */
+/* Each axis is solved alone. A Link is a range of cells that two places exchange along one axis,
+ * and a piece is the product of one link along each. */
 #include "comms/route.h"
 
 #include <stdlib.h>
@@ -6,10 +7,10 @@
 #include "src/base/list.h"
 
 typedef struct {
-  int place; /* the other one */
-  int laps;  /* of the mesh, by which the receiver's cells lie beyond the sender's */
+  int place; /* of the peer */
+  int laps;  /* whole periods by which the receiver's cells lie beyond the sender's */
   int lo, hi;
-  bool is_beside; /* the receiver's tile, and not in line with it */
+  bool is_beside; /* the range lies wholly outside the receiver's tile */
 } Link;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
   int number;
 } Numbered;
 
-/* Receivers take turns among a tile's holders, and a holder takes from itself. */
+/* Where several ranks hold a tile, they serve its receivers round-robin, and each serves itself. */
 static bool is_source_for(const Share *shares, int sender, int receiver) {
   const int turn = receiver - shares[receiver].first_holder;
   return sender == shares[sender].first_holder + turn % shares[sender].holders;

@@ -16,14 +16,14 @@ typedef struct {
 } Route;
 
 typedef struct {
-  int rank; /* the other one, which across a periodic side may be this one */
+  int rank; /* the peer, which across a periodic side may be this rank itself */
   Box box;  /* where the cells lie on this rank */
 } Piece;
 
 typedef enum { SENT, RECEIVED } Way;
 
-/* In order of rank. Both ranks of a pair list their pieces in the same order. The caller releases
- * them. */
+/* The pieces that this rank sends or receives, sorted by peer. Both ranks of a pair list theirs in
+ * the same order. The caller releases the array. */
 Piece *route_pieces(Context *context, Route route, Way way, int *count);
 
 #endif

@@ -1,3 +1,5 @@
+/* A transfer lists its cells on the device, so that one launch packs or unpacks all its
+ * messages. */
 #include "comms/transfer.h"
 
 #include <limits.h>
@@ -17,7 +19,7 @@ typedef struct {
 
 typedef struct {
   MessageList message_list;
-  CellList posted, wrapped; /* the second never leave the rank */
+  CellList remote, local; /* sent in messages; and copied within this rank */
 } Side;
 
 struct Transfer {
@@ -25,8 +27,9 @@ struct Transfer {
   Side out, in;
 };
 
-static CellList listed(const Grid *grid, const Piece *pieces, int count, int kept_rank,
-                       bool is_kept) {
+/* Lists the cells of the pieces for `kept_rank` if `is_kept`, and otherwise those of the rest. */
+static CellList list_piece_cells(const Grid *grid, const Piece *pieces, int count, int kept_rank,
+                                 bool is_kept) {
   CellList list = {0};
   for (int n = 0; n < count; n++)
     list.count += (pieces[n].rank == kept_rank) == is_kept ? box_cells(pieces[n].box) : 0;
@@ -45,7 +48,8 @@ static CellList listed(const Grid *grid, const Piece *pieces, int count, int kep
   return list;
 }
 
-/* The pieces for another rank share a message. In loopback each stands for another rank's. */
+/* All pieces for one rank share a message. In loopback, where one rank imitates several, each piece
+ * gets its own. */
 static Side side_create(const Grid *grid, Route route, Way way) {
   Context *context = grid->context;
   const int own = context->ranks.rank;
@@ -63,8 +67,8 @@ static Side side_create(const Grid *grid, Route route, Way way) {
     message_list.cells += box_cells(piece->box);
   }
   Side side = {.message_list = message_list};
-  side.posted = listed(grid, pieces, count, kept_rank, false);
-  side.wrapped = listed(grid, pieces, count, kept_rank, true);
+  side.remote = list_piece_cells(grid, pieces, count, kept_rank, false);
+  side.local = list_piece_cells(grid, pieces, count, kept_rank, true);
   release(pieces);
   return side;
 }
@@ -78,7 +82,7 @@ bool transfer_has_messages(const Transfer *transfer) {
   return transfer->out.message_list.count + transfer->in.message_list.count > 0;
 }
 
-static Transfer *prepared(Context *context, Side out, Side in) {
+static Transfer *transfer_of_sides(Context *context, Side out, Side in) {
   const Index most = out.message_list.cells > in.message_list.cells ? out.message_list.cells
                                                                     : in.message_list.cells;
   if (most > INT_MAX / 4)
@@ -94,25 +98,25 @@ static Transfer *prepared(Context *context, Side out, Side in) {
 
 Transfer *transfer_create(const Grid *grid, Route route) {
   const Side out = side_create(grid, route, SENT);
-  return prepared(grid->context, out, side_create(grid, route, RECEIVED));
+  return transfer_of_sides(grid->context, out, side_create(grid, route, RECEIVED));
 }
 
-/* Messages that are given the cells of `cells` are counted in items instead. */
+/* Lists the items in `cells`, and converts the messages' lengths from cells to items. */
 static CellList items_listed(Context *context, CellList cells, Items items,
                              MessageList *message_list) {
   CellList list = {0};
   if (cells.count == 0)
     return list;
   int *offsets = list_create(context, cells.count + 1, FLOATS);
-  for (int lists = 0; lists < 2; lists++) {
-    if (lists) {
+  for (int fills = 0; fills < 2; fills++) {
+    if (fills) {
       list.count = accumulate_list(context, offsets, (int)cells.count + 1);
       list.cells = device_allocate(context, list.count * sizeof(Index));
     }
     LAUNCH_ON_LIST(context, cells.count, list_items, 0, .cells = cells.cells,
                    .counts = items.counts, .ends = items.ends, .rows = items.rows,
                    .offsets = offsets, .items = list.cells, .cell_count = cells.count,
-                   .has_rows = items.rows != NULL, .lists = lists);
+                   .has_rows = items.rows != NULL, .fills = fills);
   }
   for (Index n = 0, cell = 0; message_list && n < message_list->count; n++) {
     int end = 0;
@@ -130,19 +134,19 @@ static Side side_of_items(Context *context, const Side *cells, Items items) {
                                 cells->message_list.count, 0}};
   memcpy(side.message_list.messages, cells->message_list.messages,
          side.message_list.count * sizeof(Message));
-  side.posted = items_listed(context, cells->posted, items, &side.message_list);
-  side.wrapped = items_listed(context, cells->wrapped, items, NULL);
+  side.remote = items_listed(context, cells->remote, items, &side.message_list);
+  side.local = items_listed(context, cells->local, items, NULL);
   return side;
 }
 
 Transfer *transfer_of_items(const Transfer *cells, Items items) {
   const Side out = side_of_items(cells->context, &cells->out, items);
-  return prepared(cells->context, out, side_of_items(cells->context, &cells->in, items));
+  return transfer_of_sides(cells->context, out, side_of_items(cells->context, &cells->in, items));
 }
 
 void transfer_destroy(Transfer *transfer) {
-  Buffer lists[] = {transfer->out.posted.cells, transfer->out.wrapped.cells,
-                    transfer->in.posted.cells, transfer->in.wrapped.cells};
+  Buffer lists[] = {transfer->out.remote.cells, transfer->out.local.cells,
+                    transfer->in.remote.cells, transfer->in.local.cells};
   DEVICE_RELEASE_ALL(transfer->context, lists);
   release(transfer->out.message_list.messages);
   release(transfer->in.message_list.messages);
@@ -171,20 +175,20 @@ static void start(Transfer *transfer, FieldPair fields, bool is_overlapped) {
   profile->work.halo_exchanges += 1;
   profile->work.messages += out->message_list.count;
   profile->work.message_bytes += out->message_list.cells * (int64_t)cell_bytes(fields);
-  if (out->wrapped.count > 0)
-    MOVE(transfer, out->wrapped, fields, wrap, .from = out->wrapped.cells,
-         .to = transfer->in.wrapped.cells);
+  if (out->local.count > 0)
+    MOVE(transfer, out->local, fields, wrap, .from = out->local.cells,
+         .to = transfer->in.local.cells);
   if (!transfer_has_messages(transfer)) {
     profile_add(profile, ACTIVITY_HALO, 1, 0, 0);
     return;
   }
-  MOVE(transfer, out->posted, fields, pack, .cells = out->posted.cells, .messages = transport->out);
+  MOVE(transfer, out->remote, fields, pack, .cells = out->remote.cells, .messages = transport->out);
   transport->carrier->start(transport, exchange_of(transfer, cell_bytes(fields), is_overlapped));
 }
 
 static void finish_as(Transfer *transfer, FieldPair fields, bool is_overlapped) {
   Transport *transport = transfer->context->transport;
-  const CellList arrived = transfer->in.posted;
+  const CellList arrived = transfer->in.remote;
   if (!transfer_has_messages(transfer))
     return;
   transport->carrier->finish(transport, exchange_of(transfer, cell_bytes(fields), is_overlapped));

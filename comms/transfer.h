@@ -13,19 +13,19 @@ typedef struct {
   Buffer first, second;
 } FieldPair;
 
-/* Collective. It lasts as long as the context, whose transport it uses. */
+/* Collective. A transfer uses the context's transport, and is freed with the context. */
 Transfer *transfer_create(const Grid *grid, Route route);
 Transfer *halo_create(const Grid *grid, const Layout *layout, int depth, Corners corners);
 
-/* What lies in a grid's cells, in lists of its own. src/kernels/lists.h has the meanings. */
+/* Variable-length lists, one for each cell of a grid. See list_items in src/kernels/lists.h. */
 typedef struct {
   const int *counts, *ends, *rows; /* the last may be NULL */
 } Items;
 
-/* Collective. It moves the items of the cells that another moves. */
+/* Collective. A transfer of the items in the cells that `cells` moves. */
 Transfer *transfer_of_items(const Transfer *cells, Items items);
 
-/* For one that is needed no longer. */
+/* Frees a transfer before its context ends. */
 void transfer_destroy(Transfer *transfer);
 
 /* Whether this rank sends or receives anything. */
@@ -33,7 +33,8 @@ bool transfer_has_messages(const Transfer *transfer);
 
 void transfer_now(Transfer *transfer, FieldPair fields);
 
-/* The same, around launches that need none of the cells. Only one may be under way at a time. */
+/* transfer_now() in two halves, to overlap it with launches that need none of the arriving cells.
+ * Only one transfer may be under way at a time. */
 void transfer_start(Transfer *transfer, FieldPair fields);
 void transfer_finish(Transfer *transfer, FieldPair fields);
 

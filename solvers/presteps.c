@@ -4,7 +4,7 @@
 #include "solvers/lanczos.h"
 #include "solvers/system.h"
 
-/* errswitch goes by the residual alone, but the bounds need some iterations to rest on. */
+/* errswitch looks only at the residual, but the eigenvalue estimates need some iterations. */
 enum { LEAST_PRESTEPS_WITH_ERRSWITCH = 20 };
 
 static const double LOWER_MARGIN = 0.95, UPPER_MARGIN = 1.05;
@@ -69,8 +69,8 @@ bool presteps_run(Cg *cg, Solve *solve, bool tests_rr, bool is_brief) {
   }
   cg_end(cg, now.iterations);
 
-  /* CG tests r.z. With a preconditioner that is below r.r, so it cannot end a solve whose rule is
-   * r.r. */
+  /* CG tests r.z, which a preconditioner makes smaller than r.r. Its convergence then does not
+   * prove that a rule on r.r is met. */
   bool cg_may_end = !tests_rr || system->settings.preconditioner == PRECONDITIONER_NONE;
   TealeafResult *result = &solve->result;
   result->cg_iterations = now.iterations;

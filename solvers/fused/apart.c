@@ -1,5 +1,5 @@
-/* CG around a preconditioner that has launches of its own: jac_block, a polynomial or a V-cycle.
- * The advance then updates r, and leaves z to that. */
+/* CG with a preconditioner that has launches of its own: jac_block, a polynomial or a V-cycle. The
+ * advance updates r, from which the preconditioner finds z. */
 #include "solvers/fused/forms.h"
 
 #define VECTORS_OF(cg, round)                                                                      \

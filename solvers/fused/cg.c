@@ -32,8 +32,8 @@ FieldPair cg_direction_and_z(const Cg *cg, int round) {
   return (FieldPair){cg->preconditioner.element, cg_direction(cg, round), cg->z[round % 2]};
 }
 
-/* An exchange serves `count` rounds, of which this is number `turn`. Each but the last also
- * advances as much of the halo as the rest will need. */
+/* One halo exchange serves `count` rounds, of which this is number `turn`. Each but the last also
+ * updates as much of the halo as the later ones will read. */
 static void advance(const Cg *cg, int round, bool updates_x, int turn, int count) {
   const Form *form = cg->form;
   const Grid *grid = &cg->system->a.grid;
@@ -48,7 +48,8 @@ static void advance(const Cg *cg, int round, bool updates_x, int turn, int count
   grid->context->profile->work.operator_applications += form->steps;
 }
 
-/* An iteration ends with its test, so the preconditioner comes first or last. */
+/* An iteration must end with the stopping test. The preconditioner therefore comes first if the
+ * test is on r.r, and last if it is on r.z. */
 void cg_iteration(void *self, int round) {
   const Cg *cg = self;
   if (cg->tests_rr)
@@ -64,7 +65,7 @@ void cg_iteration(void *self, int round) {
 /* Round -1, as a positive number: one less than a multiple of every form's rotation. */
 enum { BEFORE_FIRST = 2 * 3 - 1 };
 
-/* With alpha 0, an advance changes nothing, and only finds the sums. */
+/* Finds the first z and its sums. alpha is still 0, so an advance only computes the sums. */
 static void precondition_first_in_kernels(const Cg *cg, double rr) {
   const System *system = cg->system;
   const PreconditionerKind kind = system->settings.preconditioner;

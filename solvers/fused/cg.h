@@ -14,14 +14,14 @@
 
 #include "solvers/linear/solve.h"
 
-/* One that is applied apart from CG's kernels: jac_block, a polynomial or a V-cycle. */
+/* A preconditioner with launches of its own: jac_block, a polynomial or a V-cycle. */
 typedef struct {
   /* Finds z from r, and passes `flags` to launch_summed() with r.z as sum 0. */
   void (*apply)(void *self, int flags);
   void *self;
   Element element; /* of z and of the directions */
   Buffer z;
-  Buffer scaled_r; /* if not NULL, it reads this for r, and also sums z.Az */
+  Buffer scaled_r; /* if not NULL, `apply` reads this in place of r, and also sums z.Az */
 } Preconditioner;
 
 enum { CG_WORK_FIELDS = 4, MOST_DIRECTIONS = 4 };
@@ -40,7 +40,7 @@ typedef struct {
 } Cg;
 
 typedef struct Form {
-  /* The launch that takes a round's steps. x takes those of several rounds at once. */
+  /* The launch that takes a round's steps. To save traffic, x is updated only in some rounds. */
   Launch (*advance)(const Cg *cg, int round, bool updates_x);
   /* The fields whose halos that launch needs. NULL if it has them already. */
   FieldPair (*halos)(const Cg *cg, int round);
@@ -48,20 +48,20 @@ typedef struct Form {
   int steps;       /* in a round */
   int rotation;    /* the rounds whose directions it keeps; x is updated once in so many */
   int flags;       /* FINISH_ flags, for the other parts that the launch does */
-  int work_fields; /* with the settings' own preconditioner */
-  int z[2], d[MOST_DIRECTIONS]; /* which of those hold what. A start must find r in the first */
+  int work_fields; /* how many it needs, unless it is given a Preconditioner */
+  int z[2], d[MOST_DIRECTIONS]; /* indices into work[]; r starts in work[0] */
 } Form;
 
 enum { PRECONDITIONS = FINISH_TEST | FINISH_BETA, DOES_ALL = PRECONDITIONS | FINISH_RECURRENCE };
 
-/* Those that a round starts from, the newest first. */
+/* The directions that a round starts from, the newest first. */
 static inline const Buffer *cg_directions(const Cg *cg, int round) {
   return cg->d + (ptrdiff_t)(round % cg->form->rotation) * cg->form->steps;
 }
 
 static inline Buffer cg_direction(const Cg *cg, int round) { return cg_directions(cg, round)[0]; }
 
-/* Of a kernel that applies jac_diag itself. */
+/* The variant of a kernel that applies jac_diag itself. */
 static inline int cg_variant(const Cg *cg, bool updates_x) {
   return scaled_variant(&cg->system->a, cg->system->settings.preconditioner) |
          (updates_x ? UPDATES_X : 0);
@@ -74,11 +74,10 @@ FieldPair cg_direction_and_z(const Cg *cg, int round);
 void cg_start(Cg *cg, double *x, Scalars scalars);
 void cg_iteration(void *self, int round);
 
-/* x takes its steps in groups. This adds those that are left over, even if the device has stopped.
- */
+/* Adds to x the steps since its last update, even if the device has stopped. */
 void cg_end(const Cg *cg, int rounds);
 
-/* All three, until the device stops. */
+/* cg_start(), cg_iteration() until the solve stops, and cg_end(). */
 void cg_solve(Cg *cg, Solve *solve);
 
 /* The alpha that the last iteration used. */

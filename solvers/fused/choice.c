@@ -20,7 +20,8 @@ static bool all_have_tuned(const System *system, KernelId kernel) {
   return !ranks_any(system->context, !device_has_tuned(system->context, kernel, system->a.variant));
 }
 
-/* It looks ahead into the halo, whose blocks must therefore be their owners'. */
+/* cg_block_pass solves jac_block's blocks in the halo too, so they must line up with the blocks on
+ * the other side of a periodic boundary. */
 static bool has_block_pass(const System *system) {
   const Layout *layout = system->layout;
   return all_have_tuned(system, KERNEL_cg_block_pass) &&
@@ -72,8 +73,8 @@ static CgForm settled_form(const System *system) {
   return prefers_classic ? CG_FORM_CLASSIC : CG_FORM_ONE_PASS;
 }
 
-/* On a GPU, an exchange costs more than many rings of halo do to advance. But one that overlaps
- * must be short enough for a single iteration to hide. */
+/* On a GPU, updating a deep halo costs less than exchanging a shallow one more often. But an
+ * overlapped exchange must be small enough to hide behind one iteration. */
 static int chosen_period(const System *system) {
   const Transport *transport = system->context->transport;
   if (!transport->is_gpu)
@@ -82,7 +83,8 @@ static int chosen_period(const System *system) {
   return max_int(1, min_int(longest, layout_least_side(system->layout) / SIDE_PER_HALO_CELL));
 }
 
-/* The rounds that one exchange serves. Only some kernels can leave a halo out of their sums. */
+/* The rounds that one exchange serves. More than one needs a kernel that can update halo cells
+ * without counting them in its sums. */
 static int period_for(const System *system, const Form *form) {
   const int side = layout_least_side(system->layout), given = system->settings.halo_depth;
   const bool advances_halo = form == &LEAN || form == &LEAN_TWO_STEPS ||

@@ -4,10 +4,10 @@
 
 #include "comms/ranks.h"
 
-/* So many steps fill their passes, in 2D and in 3D. */
+/* A number of steps that divides into full passes, both in 2D and in 3D. */
 enum { WHOLE_PASSES = MOST_FUSED_STEPS * MOST_FUSED_STEPS_3D };
 
-/* How far each step spoils the halo. */
+/* The cells of halo that each step invalidates. */
 static int reach_of_step(const System *system) {
   return system->settings.preconditioner == PRECONDITIONER_BLOCK ? BLOCK_ROWS : 1;
 }

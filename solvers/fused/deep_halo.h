@@ -1,4 +1,4 @@
-/* Many of Chebyshev's steps for one exchange. A halo n cells deep serves n steps, each right on a
+/* Many Chebyshev steps for one exchange. A halo n cells deep serves n steps, each valid on a
  * smaller box than the last, and a tuned kernel takes several of them in one pass over memory. */
 #ifndef TEALEAF_SOLVERS_FUSED_DEEP_HALO_H
 #define TEALEAF_SOLVERS_FUSED_DEEP_HALO_H

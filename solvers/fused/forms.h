@@ -1,4 +1,4 @@
-/* The forms of fused CG. Each file says how its own work, and choice.c chooses among them. */
+/* The forms of fused CG. Each is described in its file, and choice.c chooses among them. */
 #ifndef TEALEAF_SOLVERS_FUSED_FORMS_H
 #define TEALEAF_SOLVERS_FUSED_FORMS_H
 
@@ -11,11 +11,11 @@ extern const Form ON_CHIP;                   /* on_chip.c */
 extern const Form TWO_STEPS, LEAN_TWO_STEPS; /* two_steps.c */
 extern const Form APART;                     /* apart.c */
 
-/* CG with a preconditioner that is applied apart, and two fields for the directions. r is work[0].
- */
+/* CG with a separate preconditioner, and two fields for the directions. r is work[0]. */
 Cg cg_around(System *system, Preconditioner preconditioner, Buffer d, Buffer next_d);
 
-/* The arguments of cg_update and its kin, from z and d number `from` to the others. */
+/* The arguments of cg_update and the kernels like it: read z[from] and d[from], write the
+ * others. */
 #define UPDATE_OF(cg, from)                                                                        \
   OPERATOR_OF(&(cg)->system->a), .z = (cg)->z[from], .d = (cg)->d[from],                           \
                                  .next_z = (cg)->z[!(from)], .next_d = (cg)->d[!(from)],           \

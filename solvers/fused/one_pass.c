@@ -16,7 +16,7 @@ const Form ONE_PASS = {.advance = advance,
                        .z = {1, 0},
                        .d = {2, 3}};
 
-/* With jac_block, it must look a whole block ahead. Only a tuned kernel does that. */
+/* With jac_block, the pass must look a whole block ahead. Only a tuned kernel does that. */
 static Launch advance_blocks(const Cg *cg, int round, bool updates_x) {
   return LAUNCH(&cg->system->a.grid, cg_block_pass, cg_variant(cg, updates_x),
                 UPDATE_OF(cg, round % 2));

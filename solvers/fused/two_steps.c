@@ -2,7 +2,8 @@
  * finish_two_steps() in src/kernels/finish.h finds both iterations' alpha and beta. */
 #include "solvers/fused/forms.h"
 
-/* Takes both steps, each on as much of the halo as the rest will need. Only the sums remain. */
+/* Takes both steps, each on as much of the halo as is read later. Returns the launch for the
+ * sums. */
 static Launch advance(const Cg *cg, MAYBE_UNUSED int round, MAYBE_UNUSED bool updates_x) {
   const Operator *a = &cg->system->a;
   const Grid *grid = &a->grid;

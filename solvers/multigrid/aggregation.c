@@ -6,7 +6,7 @@
 #include "src/base/memory.h"
 #include "src/device/device_list.h"
 
-/* The test vectors are nearly steady already, from the level above. */
+/* A few steps suffice, since the finer level's test vectors were nearly steady already. */
 enum { RELAXATION_STEPS = 2 * RINGS };
 
 /* One level and the next. */
@@ -32,15 +32,15 @@ static Metric metric_of(const Operator *a) {
 
 static void relax_test_vectors(GraphBuilder *builder) {
   const Grid *grid = &builder->grid;
-  float *spare = builder_list(builder);
+  float *spare = builder_create_list(builder);
   for (int which = 0; which < AXES; which++)
     for (int n = 0; builder->test_vectors[which] && n < RELAXATION_STEPS; n++) {
       float *relaxed = spare;
       const int rings = RINGS - 1 - n % RINGS;
       launch_over(grid->context,
                   LAUNCH(grid, relax_test_vector, 0, GRAPH_OF(builder),
-                         .test = builder->test_vectors[which], .relaxed = relaxed, .which = which,
-                         .step = jacobi_step(n, RELAXATION_STEPS)),
+                         .test_vector = builder->test_vectors[which], .relaxed = relaxed,
+                         .which = which, .step = jacobi_step(n, RELAXATION_STEPS)),
                   grid_around(grid, rings * REACH));
       spare = builder->test_vectors[which];
       builder->test_vectors[which] = relaxed;
@@ -60,9 +60,9 @@ static Box blocks_over(Box tile, Triple shift) {
 static void label_nodes(const Merging *m) {
   GraphBuilder *fine = m->fine;
   const Grid *grid = &fine->grid;
-  float *strongest = builder_list(fine);
-  int *choices = builder_list(fine);
-  fine->labels = builder_list(fine);
+  float *strongest = builder_create_list(fine);
+  int *choices = builder_create_list(fine);
+  fine->labels = builder_create_list(fine);
   launch_over(m->context,
               LAUNCH(grid, find_strongest, 0, GRAPH_OF(fine), .leak = fine->leak,
                      .has_leaks = fine->leak != NULL, .strongest = strongest),
@@ -84,27 +84,28 @@ static void label_nodes(const Merging *m) {
   DEVICE_RELEASE_ALL(m->context, used);
 }
 
-#define TESTS_FROM(name, builder)                                                                  \
+#define TEST_VECTORS_FROM(name, builder)                                                           \
   .name##_x = (builder)->test_vectors[X], .name##_y = (builder)->test_vectors[Y],                  \
   .name##_z = (builder)->test_vectors[Z]
 #define LABELS_OF(m)                                                                               \
   GRAPH_OF((m)->fine), .blocks = (m)->blocks, .coarse_counts = (m)->coarse->counts,                \
                        .coarse_ends = (m)->coarse->ends, .labels = (m)->fine->labels
 #define MERGING_OF(m)                                                                              \
-  LABELS_OF(m), .metric = (m)->metric, TESTS_FROM(test, (m)->fine), TESTS_FROM(mean, (m)->coarse), \
+  LABELS_OF(m), .metric = (m)->metric, TEST_VECTORS_FROM(test_vector, (m)->fine),                  \
+                TEST_VECTORS_FROM(mean, (m)->coarse),                                              \
                 .member_rows = (m)->coarse->level->member_rows
 
 /* Returns the counts of the edges that leave each aggregate. */
-static int *tally(const Merging *m, float *heft) {
+static int *tally(const Merging *m, float *total_weight) {
   GraphBuilder *coarse = m->coarse;
-  int *draft_rows = builder_list(coarse);
-  coarse->level->member_rows = builder_list(coarse);
-  coarse->capacity = builder_list(coarse);
+  int *draft_rows = builder_create_list(coarse);
+  coarse->level->member_rows = builder_create_list(coarse);
+  coarse->capacity = builder_create_list(coarse);
   for (int n = 0; n < AXES; n++)
-    coarse->test_vectors[n] = m->fine->test_vectors[n] ? builder_list(coarse) : NULL;
+    coarse->test_vectors[n] = m->fine->test_vectors[n] ? builder_create_list(coarse) : NULL;
   launch_over(m->context,
               LAUNCH(&m->fine->grid, tally_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
-                     .heft = heft, .capacity = m->fine->capacity,
+                     .total_weight = total_weight, .capacity = m->fine->capacity,
                      .coarse_capacity = coarse->capacity),
               m->owned);
   for (int n = 0; n < AXES; n++)
@@ -113,27 +114,28 @@ static int *tally(const Merging *m, float *heft) {
   return draft_rows;
 }
 
-/* `bins` carries the coarse level's bins from their makers. */
+/* Builds the coarse level's matrix. `bins` brings each coarse bin from the rank that builds it. */
 static void make_rows(const Merging *m, const Transfer *bins) {
   Context *context = m->context;
   GraphBuilder *coarse = m->coarse;
   GraphLevel *level = coarse->level;
   const int nodes = builder_nodes(coarse);
-  float *heft = builder_list(coarse);
-  int *draft_rows = tally(m, heft), *listed = builder_list(coarse), *degrees = builder_list(coarse);
+  float *total_weight = builder_create_list(coarse);
+  int *draft_rows = tally(m, total_weight), *listed = builder_create_list(coarse),
+      *degrees = builder_create_list(coarse);
   const int room = accumulate_list(context, draft_rows, nodes + 1);
   int *draft_links = device_allocate(context, room * sizeof(int));
   double *draft_weights = device_allocate(context, room * sizeof(double));
   level->members = device_allocate(
       context, accumulate_list(context, level->member_rows, nodes + 1) * sizeof(int));
-  level->rows = builder_list(coarse);
-  coarse->leak = builder_list(coarse);
+  level->rows = builder_create_list(coarse);
+  coarse->leak = builder_create_list(coarse);
   launch_over(context,
               LAUNCH(&m->fine->grid, draft_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
-                     .heft = heft, .leak = m->fine->leak, .has_leaks = m->fine->leak != NULL,
-                     .coarse_leak = coarse->leak, .listed = listed, .members = level->members,
-                     .degrees = degrees, .draft_links = draft_links,
-                     .draft_weights = draft_weights),
+                     .total_weight = total_weight, .leak = m->fine->leak,
+                     .has_leaks = m->fine->leak != NULL, .coarse_leak = coarse->leak,
+                     .listed = listed, .members = level->members, .degrees = degrees,
+                     .draft_links = draft_links, .draft_weights = draft_weights),
               m->owned);
   builder_share(coarse, level->arrival, coarse->capacity, coarse->leak);
   builder_share(coarse, level->arrival, degrees, NULL);
@@ -146,21 +148,21 @@ static void make_rows(const Merging *m, const Transfer *bins) {
   LAUNCH_ON_LIST(context, nodes, copy_rows, 0, .draft_rows = draft_rows, .draft_links = draft_links,
                  .draft_weights = draft_weights, .rows = level->rows, .links = level->links,
                  .weights = level->weights, .nodes = nodes);
-  Buffer used[] = {heft, draft_rows, listed, degrees, draft_links, draft_weights};
+  Buffer used[] = {total_weight, draft_rows, listed, degrees, draft_links, draft_weights};
   DEVICE_RELEASE_ALL(context, used);
   Transfer *of_edges = transfer_of_items(bins, (Items){coarse->counts, coarse->ends, level->rows});
   builder_share(coarse, of_edges, level->links, level->weights);
   transfer_destroy(of_edges);
 }
 
-/* Returns whether any rank needs a level below it. */
-static bool weigh(const GraphBuilder *builder) {
+/* Finds the level's masses and diagonal. Returns whether any rank needs a coarser level. */
+static bool find_diagonal(const GraphBuilder *builder) {
   Context *context = builder->grid.context;
   GraphLevel *level = builder->level;
   const int nodes = builder_nodes(builder);
-  int *is_stiff = builder_list(builder);
-  level->mass = builder_list(builder);
-  level->diagonal = builder_list(builder);
+  int *is_stiff = builder_create_list(builder);
+  level->mass = builder_create_list(builder);
+  level->diagonal = builder_create_list(builder);
   LAUNCH_ON_LIST(context, nodes, weigh_nodes, 0, .rows = level->rows, .weights = level->weights,
                  .capacity = builder->capacity, .leak = builder->leak, .mass = level->mass,
                  .diagonal = level->diagonal, .is_stiff = is_stiff, .nodes = nodes);
@@ -210,6 +212,6 @@ void aggregation_build(Hierarchy *hierarchy, const Layout *layout) {
     Buffer *vectors[] = {&builder.level->rhs, &builder.level->z[0], &builder.level->z[1]};
     for (size_t n = 0; n < sizeof vectors / sizeof *vectors; n++)
       *vectors[n] = list_create(context, builder_nodes(&builder) + 1, hierarchy->element);
-  } while (weigh(&builder) && graphs->count < MOST_LEVELS);
+  } while (find_diagonal(&builder) && graphs->count < MOST_LEVELS);
   builder_finish(hierarchy, &builder);
 }

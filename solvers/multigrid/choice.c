@@ -4,16 +4,17 @@
 
 #include "comms/ranks.h"
 
-/* Blocks weld unlike cells together. That costs little up to the first contrast, and up to the
- * second if the good conductor is one smooth body. */
+/* Blocks merge cells whatever their conductivity. That costs little up to the first contrast, and
+ * up to the second if the good conductor is one smooth body. */
 static const double HARMLESS_CONTRAST = 20, MOST_CONTRAST_OF_A_SIMPLE_BODY = 2000;
 
 /* Aggregates keep their weights in single precision, and may go down to a single node. */
 static const double MOST_CONDITION_FOR_AGGREGATES = 1e19;
 
-/* Single precision costs iterations in proportion to the operator's condition and, with blocks, to
- * the contrast between materials. On random problems, blocks began to lose beyond the first. The
- * second is an estimate, from the square of its rounding error. */
+/* Single precision costs iterations in proportion to A's condition number and, with blocks, to the
+ * contrast too. The first limit is on their product, and was measured with blocks on random
+ * problems. The second, for aggregates, is estimated from the square of a float's rounding
+ * error. */
 static const double MOST_STIFFNESS_FOR_FLOATS = 1e11, MOST_CONDITION_FOR_FLOATS = 1e12;
 
 static double contrast_of(const Operator *a) { return a->most_c / a->least_c; }
@@ -36,7 +37,7 @@ static bool suits_blocks(const Operator *a) {
   return fmax(fabs(texture.of[0]), fabs(texture.of[1])) <= 1 && texture.of[2] <= surface_of(a);
 }
 
-/* NULL if there is none. */
+/* Why aggregates cannot be used, or NULL if they can. */
 static const char *obstacle_to_aggregates(const Operator *a) {
   if (!(operator_condition(a) <= MOST_CONDITION_FOR_AGGREGATES))
     return "the matrix's condition may exceed 1e19";

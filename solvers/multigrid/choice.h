@@ -4,7 +4,7 @@
 
 #include "solvers/linear/solve.h"
 
-/* Collective. Settles what the settings leave open. */
+/* Collective. Chooses the kind of levels and the precision, where the settings say `auto`. */
 void choose_cycle(System *system);
 
 #endif

@@ -1,7 +1,7 @@
 #include "solvers/multigrid/coarsening.h"
 
-/* Leaks merge in a way of their own along each axis, so they stay apart from the masses until the
- * end, in fields that are not yet in use. */
+/* Leaks coarsen differently along each axis, so they are kept apart from the masses until
+ * coarsening_end(). They borrow the level's vectors, which are not yet in use. */
 static Buffer leaks_along(const Level *level, int axis) {
   return axis == X ? level->rhs : axis == Y ? level->smoothed : level->z;
 }
@@ -27,8 +27,8 @@ static void fill_finest(const Hierarchy *hierarchy, Box cells) {
     operator_add_leak(a, side, cells, factor, element, leaks_along(level, side / 2));
 }
 
-/* How far the second parts of a coarse cell lie from the first, or 0 if cells do not merge that
- * way. */
+/* The stride from a coarse cell's first fine cell to its second, or 0 if `axis` is not
+ * coarsened. */
 static Index second_part(const Level *fine, int axis) {
   return fine->coarse.shift.along[axis] ? stride_along(fine->grid.parameters.frame, axis) : 0;
 }
@@ -77,25 +77,26 @@ static double gap_across_period(int finest_cells, int merges) {
   return (usual + (finest_cells - 1) % usual + 1) / 2.0;
 }
 
-/* Coarsening takes a face to be twice as long as the one that it came from. At a periodic side that
- * error would grow from level to level, and cost twice the iterations. */
+/* Coarsening assumes that the distance between centres doubles, which is false beside a thin last
+ * cell. Uncorrected at a periodic side, the error grows with each level and doubles the
+ * iterations. */
 static PeriodicFaces periodic_faces_of(const Grid *grid, const Shape *shape, int axis,
                                        int finest_cells) {
   const int merges = shape->merges.along[axis];
-  PeriodicFaces periodic = {stride_along(grid->parameters.frame, axis),
-                            1,
-                            1,
-                            axis,
-                            grid->mesh.hi[axis],
-                            shape_is_padded(shape, axis)};
+  PeriodicFaces scaling = {stride_along(grid->parameters.frame, axis),
+                           1,
+                           1,
+                           axis,
+                           grid->mesh.hi[axis],
+                           shape_is_padded(shape, axis)};
   if (merges == 0)
-    return periodic;
+    return scaling;
   const double gap = gap_across_period(finest_cells, merges),
                above = gap_across_period(finest_cells, merges - 1);
   const bool merged_padding = divide_up(finest_cells, 1 << (merges - 1)) % 2;
-  periodic.before = (merged_padding ? 2 * above : 1 << merges) / gap;
-  periodic.after = (merged_padding ? above : 2 * above) / gap;
-  return periodic;
+  scaling.before = (merged_padding ? 2 * above : 1 << merges) / gap;
+  scaling.after = (merged_padding ? above : 2 * above) / gap;
+  return scaling;
 }
 
 void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape) {
@@ -116,7 +117,7 @@ void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape)
       launch_over(
           grid->context,
           LAUNCH(grid, scale_periodic_faces, hierarchy->element, .faces = level->faces[axis],
-                 .periodic =
+                 .scaling =
                      periodic_faces_of(grid, shape, axis, hierarchy->system->a.grid.mesh.hi[axis])),
           grid_around(grid, shape->rhs_margin));
 }

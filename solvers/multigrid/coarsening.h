@@ -8,7 +8,7 @@
 /* Collective. Fills level `number` from the one above, or from A. */
 void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape);
 
-/* After the last level. */
+/* Adds the leaks to the masses. Call it once every level has been filled. */
 void coarsening_end(const Hierarchy *hierarchy);
 
 #endif

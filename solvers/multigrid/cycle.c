@@ -3,8 +3,8 @@
 #include "solvers/multigrid/fused_cycle.h"
 #include "solvers/multigrid/graph_cycle.h"
 
-/* Red-black Gauss-Seidel. Each half sweep is right on a box one cell smaller than the one before,
- * and the last is right to `margin` cells beyond the tile. */
+/* Red-black Gauss-Seidel. Each half sweep is valid on a box one cell smaller than the one before,
+ * and the last is valid to `margin` cells beyond the tile. */
 static void sweep(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
                   int margin, int first_variant) {
   const Grid *grid = &level->grid;
@@ -46,10 +46,10 @@ static void sum_for_cg(const Hierarchy *hierarchy, const Level *level, int flags
                   flags);
 }
 
-/* Exchanges a field's halo, where the level needs that. Then, where the level is padded, it copies
- * z `to` the numbering of the level that reads it next. */
-static void hand_on(const Hierarchy *hierarchy, const Level *level, Transfer *halo, Buffer field,
-                    Rewrapping how, Buffer to) {
+/* Exchanges `field`'s halo, if there is a transfer. Then, on a padded level, copies z into `to`,
+ * adding or dropping the padding cells to suit the level that reads it next. */
+static void exchange_and_rewrap(const Hierarchy *hierarchy, const Level *level, Transfer *halo,
+                                Buffer field, Rewrapping how, Buffer to) {
   if (halo)
     transfer_now(halo, (FieldPair){hierarchy->element, field, NULL});
   launch_over(level->grid.context,
@@ -64,7 +64,7 @@ static void v_cycle(const Hierarchy *hierarchy, int number, int flags) {
   const Level *level = &hierarchy->levels[number];
   Profile *profile = level->grid.context->profile;
   profile->level = number;
-  hand_on(hierarchy, level, level->rhs_halo, level->rhs, level->arriving, level->rhs);
+  exchange_and_rewrap(hierarchy, level, level->rhs_halo, level->rhs, level->arriving, level->rhs);
 
   if (!fused_way_down(hierarchy, level)) {
     presmooth(hierarchy, level);          /* z = two sweeps from 0 */
@@ -81,7 +81,7 @@ static void v_cycle(const Hierarchy *hierarchy, int number, int flags) {
     sum_for_cg(hierarchy, level, flags); /* rhs.z and z.Az */
   }
 
-  hand_on(hierarchy, level, level->z_halo, level->z, level->leaving, level->smoothed);
+  exchange_and_rewrap(hierarchy, level, level->z_halo, level->z, level->leaving, level->smoothed);
 }
 
 /* A padded finest level is not A, so its sums must come from A itself. */

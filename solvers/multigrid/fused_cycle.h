@@ -1,5 +1,5 @@
-/* A level's whole way down, or way up, in one pass of a tuned kernel. Each returns false, and does
- * nothing, if the model has none. */
+/* A level's work on the V-cycle's way down, or up, in one pass of a tuned kernel. Each returns
+ * false, and does nothing, if the model has no such kernel. */
 #ifndef TEALEAF_SOLVERS_MULTIGRID_FUSED_CYCLE_H
 #define TEALEAF_SOLVERS_MULTIGRID_FUSED_CYCLE_H
 

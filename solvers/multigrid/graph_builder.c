@@ -4,7 +4,7 @@
 #include "solvers/multigrid/shapes.h"
 #include "src/device/device_list.h"
 
-Buffer builder_list(const GraphBuilder *builder) {
+Buffer builder_create_list(const GraphBuilder *builder) {
   return list_create(builder->grid.context, builder_nodes(builder) + (Index)1, FLOATS);
 }
 
@@ -23,9 +23,9 @@ static Bins bins_of(const Grid *grid, Triple finest, Triple merges) {
   return bins;
 }
 
-/* Of doubles, in single precision. With no `from`, ones. */
-static float *narrowed(const GraphBuilder *builder, Box box, double factor, const double *from) {
-  float *field = builder_list(builder);
+/* A new field of floats that holds factor * from, or ones if `from` is NULL. */
+static float *as_floats(const GraphBuilder *builder, Box box, double factor, const double *from) {
+  float *field = builder_create_list(builder);
   launch_over(
       builder->grid.context,
       from ? LAUNCH(&builder->grid, copy, FLOATS, .from = from, .to = field, .factor = factor)
@@ -51,16 +51,17 @@ GraphBuilder builder_of_cells(const Hierarchy *hierarchy, const Layout *layout, 
     if (finest->faces[axis])
       builder.faces[axis] = hierarchy->element == FLOATS
                                 ? finest->faces[axis]
-                                : narrowed(&builder, extent, 1, finest->faces[axis]);
+                                : as_floats(&builder, extent, 1, finest->faces[axis]);
     if (metric.side[axis] > 0)
-      builder.test_vectors[axis] = builder_list(&builder);
+      builder.test_vectors[axis] = builder_create_list(&builder);
   }
   const bool is_steady = operator_is_stored(a) && !a->capacity;
-  builder.capacity = is_steady ? builder_list(&builder)
-                               : narrowed(&builder, a->grid.tile, 1 / hierarchy->unit, a->capacity);
+  builder.capacity = is_steady
+                         ? builder_create_list(&builder)
+                         : as_floats(&builder, a->grid.tile, 1 / hierarchy->unit, a->capacity);
   for (int side = 0; side < SIDES; side++) {
     if (a->leaks[side] && !builder.leak)
-      builder.leak = builder_list(&builder);
+      builder.leak = builder_create_list(&builder);
     operator_add_leak(a, side, a->grid.tile, 1 / hierarchy->unit, FLOATS, builder.leak);
   }
   builder_share(&builder, builder.level->halo, builder.capacity, builder.leak);

@@ -1,4 +1,4 @@
-/* A level that follows the medium, with all that is needed only until the next has been built. */
+/* A level of aggregates under construction, with the data needed only until the next is built. */
 #ifndef TEALEAF_SOLVERS_MULTIGRID_GRAPH_BUILDER_H
 #define TEALEAF_SOLVERS_MULTIGRID_GRAPH_BUILDER_H
 
@@ -30,7 +30,7 @@ static inline int builder_nodes(const GraphBuilder *builder) {
 /* The finest level's cells as nodes. */
 GraphBuilder builder_of_cells(const Hierarchy *hierarchy, const Layout *layout, Metric metric);
 
-/* The bins of the level that `shift` makes of one, with no nodes yet. */
+/* The next coarser level, halved along the axes in `shift`. It has bins, but no nodes yet. */
 GraphBuilder builder_below(const System *system, const GraphBuilder *fine, const Layout *arrival,
                            Triple shift);
 
@@ -38,13 +38,13 @@ GraphBuilder builder_below(const System *system, const GraphBuilder *fine, const
  * transfers. Returns the transfer of bins. */
 Transfer *builder_number_nodes(GraphBuilder *builder, const Layout *arrival);
 
-/* A cleared float or int for each node, and one more. */
-Buffer builder_list(const GraphBuilder *builder);
+/* Allocates a zeroed float or int for each node, and one more. */
+Buffer builder_create_list(const GraphBuilder *builder);
 
-/* Collective. Moves one such list, or two, and may come after a failure on some ranks. */
+/* Collective. Transfers one or two such lists, after checking that no rank has failed. */
 void builder_share(const GraphBuilder *builder, Transfer *transfer, Buffer first, Buffer second);
 
-/* Turns its links into numbers, and frees what the cycle does not need. */
+/* Turns the level's links into node numbers, and frees what the cycle does not need. */
 void builder_finish(const Hierarchy *hierarchy, GraphBuilder *builder);
 
 #endif

@@ -2,13 +2,13 @@
 
 #include "src/device/device_list.h"
 
-/* Each level misjudges a few couplings, and somewhere on a large mesh those of many levels add up.
- * Solving one level better parts them. An odd number of visits keeps the cycle positive definite.
- */
+/* Each level gets a few couplings wrong, and somewhere on a large mesh the errors of many levels
+ * compound. Cycling several times on one level, as a W-cycle does, stops that. An odd number of
+ * visits keeps the preconditioner positive definite. */
 enum { VISITS = 3 };
 
-/* The level that is visited so often, or 0. Its launches must count for little: either the mesh is
- * very large, or the medium lets the levels end early. */
+/* The level that gets VISITS visits, or 0 for none. The extra launches pay only if the mesh is very
+ * large, or if there are few levels below. */
 static int repeated_level(const Hierarchy *hierarchy) {
   enum { LARGE = 5000, VERY_LARGE = 20000, FEW_LEVELS = 10 };
   const GraphLevels *graphs = hierarchy->graphs;
@@ -18,13 +18,13 @@ static int repeated_level(const Hierarchy *hierarchy) {
   return graphs->of[number].bins >= least ? number : 0;
 }
 
-/* Jacobi's steps, which need no colours, on each way. The first level is large, and gains little
- * from more than one for each axis. */
+/* The smoothing steps before, and again after, the coarse correction. They are Jacobi's, which
+ * needs no colouring. Level 1 is large, and gains little from more than one for each axis. */
 static int steps_on(const Hierarchy *hierarchy, int number) {
   return number == 1 ? hierarchy->system->a.axes : 5;
 }
 
-/* A level's z, and how many rings around the tile it is right on. Each step uses one up. */
+/* A level's z, and how many rings of its halo are valid. Each step invalidates one. */
 typedef struct {
   const Hierarchy *hierarchy;
   const GraphLevel *level;
@@ -60,7 +60,8 @@ static void smooth(Iterate *iterate, int first_step, int number) {
 
 static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residual_above);
 
-/* The residual is needed on the ring in which members may lie. */
+/* The coarse-grid correction. An aggregate's members may lie in the halo's first ring, so the
+ * residual is needed there too. */
 static void correct(Iterate *iterate, int number) {
   const Hierarchy *hierarchy = iterate->hierarchy;
   Context *context = hierarchy->system->context;
@@ -73,7 +74,7 @@ static void correct(Iterate *iterate, int number) {
                  .nodes = nodes);
 }
 
-/* Its z ends right on every ring. */
+/* Cycles on level `number` and those below. The result is valid on the whole halo. */
 static Iterate solve_level(const Hierarchy *hierarchy, int number, Buffer residual_above) {
   const GraphLevel *level = &hierarchy->graphs->of[number];
   Context *context = hierarchy->system->context;

@@ -1,4 +1,4 @@
-/* The levels that follow the medium, as the host sees them. src/kernels/graph.h describes one. */
+/* The levels of aggregates, as the host sees them. src/kernels/graph.h describes one. */
 #ifndef TEALEAF_SOLVERS_MULTIGRID_GRAPH_LEVEL_H
 #define TEALEAF_SOLVERS_MULTIGRID_GRAPH_LEVEL_H
 
@@ -24,8 +24,8 @@ typedef struct {
   GraphLevel of[MOST_LEVELS];
 } GraphLevels;
 
-/* Weight n of `count` Jacobi steps that make Chebyshev's polynomial of the fourth kind, which needs
- * only the top of the spectrum. On a graph, that is 2. */
+/* The weight of step n, for `count` Jacobi steps that make a Chebyshev polynomial of the fourth
+ * kind. That needs only an upper bound on the spectrum of D^-1 A, which here is 2. */
 static inline float jacobi_step(int n, int count) {
   return (float)(1 / (1 - cos(2 * M_PI * (count - n) / (2 * count + 1))));
 }

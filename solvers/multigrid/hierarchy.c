@@ -4,7 +4,7 @@
 #include "solvers/multigrid/coarsening.h"
 #include "src/base/memory.h"
 
-/* For a cell, while the first coarse level is built. How many more depends on the medium. */
+/* Floats for each cell while the first coarse level is built. Some media need more. */
 enum { LEAST_FLOATS_FOR_AGGREGATES = 16 };
 
 int hierarchy_halo(const System *system) {
@@ -41,7 +41,8 @@ double hierarchy_bytes(const System *system, Element element) {
   return bytes;
 }
 
-/* A cell's images must be alike, so along an axis that wraps, the last counts as a whole one. */
+/* A cell and its periodic images must have the same mass, so along an axis that wraps, the last
+ * cell counts as full width. */
 static Spans spans_of(const Shape *shape, Box finest) {
   Spans spans;
   for (int axis = 0; axis < AXES; axis++) {
@@ -114,8 +115,9 @@ static void connect(Level *fine, const Level *coarse, const Shape *shape) {
   fine->coarse_z = box_is_empty(coarse->leaving.box) ? coarse->z : coarse->smoothed;
 }
 
-/* It restricts to no cells, and its correction is one row of zeros that stands for every row. */
-static void end_with(Level *coarsest, Element element) {
+/* The coarsest level runs the same kernels as the rest. It restricts to an empty box, and its
+ * correction is one row of zeros, read for every row. */
+static void connect_to_nothing(Level *coarsest, Element element) {
   const Box extent = coarsest->grid.parameters.extent;
   Grid row = coarsest->grid;
   row.parameters.extent = rectangle(extent.lo[X], 0, extent.hi[X], 1);
@@ -124,8 +126,9 @@ static void end_with(Level *coarsest, Element element) {
   coarsest->coarse_rhs = coarsest->coarse_z = field_create(&row, element);
 }
 
-/* It restricts to its own cells, and the graphs turn that residual into the correction. */
-static void hand_over(Level *finest, Element element) {
+/* Above aggregates, the finest level restricts without coarsening, and graph_cycle_apply() turns
+ * that residual into the correction. */
+static void connect_to_graphs(Level *finest, Element element) {
   finest->coarse = (Coarsening){.frame = finest->grid.parameters.frame,
                                 .box = grid_around(&finest->grid, REACH)};
   finest->coarse_rhs = finest->coarse_z = field_create(&finest->grid, element);
@@ -159,9 +162,9 @@ Hierarchy *hierarchy_create(const System *system, Element element) {
   fill_levels(hierarchy, shapes);
   if (system->settings.levels == LEVELS_AGGREGATES) {
     aggregation_build(hierarchy, &shapes->of->working);
-    hand_over(hierarchy->levels, element);
+    connect_to_graphs(hierarchy->levels, element);
   } else {
-    end_with(&hierarchy->levels[shapes->count - 1], element);
+    connect_to_nothing(&hierarchy->levels[shapes->count - 1], element);
   }
   profile->level = NO_LEVEL;
   shapes_destroy(shapes);

@@ -4,18 +4,17 @@
 
 #include "solvers/multigrid/levels.h"
 
-/* What the system's grid needs, for the finest level to share it. */
+/* The depth of halo that the system's grid needs, since the finest level shares its fields. */
 int hierarchy_halo(const System *system);
 
-/* What its fields will take on this rank: at most for blocks, and at least for aggregates. */
+/* The memory on this rank: an upper bound for blocks, and a lower bound for aggregates. */
 double hierarchy_bytes(const System *system, Element element);
 
 /* Collective. A's coefficients must be known. */
 Hierarchy *hierarchy_create(const System *system, Element element);
 
 /* Collective. Gives the levels A's new coefficients, and clears their vectors. Returns false if
- * that will not do: they are aggregates, which follow the coefficients, or A now needs other
- * levels. */
+ * they must be rebuilt: they are aggregates, or A now needs levels of other shapes. */
 bool hierarchy_refresh(Hierarchy *hierarchy);
 
 #endif

@@ -5,9 +5,9 @@
 #include "solvers/linear/solve.h"
 #include "solvers/multigrid/graph_level.h"
 
-/* A copy between a level's own periods and those that the level above sees. */
+/* A copy that adds or drops padding cells, which the level above does not know of. */
 typedef struct {
-  Box box; /* empty if they are the same */
+  Box box; /* empty if no copy is needed */
   Periods periods;
 } Rewrapping;
 
@@ -34,7 +34,7 @@ typedef struct {
   GraphLevels *graphs; /* if the levels below the finest are aggregates, and otherwise NULL */
 } Hierarchy;
 
-/* Of the kernels that apply a level's operator. */
+/* The variant of the kernels that apply a level's operator. */
 static inline int hierarchy_variant(const Hierarchy *hierarchy) {
   return hierarchy->system->a.variant | (int)hierarchy->element;
 }

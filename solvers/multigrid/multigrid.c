@@ -30,7 +30,7 @@ static double extra_bytes(const System *system) {
   return 2 * field_bytes(&system->a.grid, element) + hierarchy_bytes(system, element);
 }
 
-/* The rest waits for the first solve, so that it is inside the wall clock. */
+/* The levels are built in the first solve, so that the wall clock includes them. */
 static void *create(System *system) { return allocate(system->context, 1, sizeof(Multigrid)); }
 
 static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, flags); }
@@ -72,8 +72,8 @@ static void refresh(void *self, MAYBE_UNUSED System *system) {
   ((Multigrid *)self)->is_current = false;
 }
 
-/* No face resists a uniform field, so the stopping rule hardly sees an error in the mean. The heat
- * in x is that in b, and using it can only reduce the error. */
+/* A constant error drives no flux, so the stopping rule hardly sees an error in x's mean. Heat is
+ * conserved, so shift x until it holds the heat in b. That can only reduce the error. */
 static void restore_mean(const Solve *solve) {
   const Operator *a = &solve->system->a;
   const Grid *grid = &a->grid;
@@ -90,7 +90,7 @@ static void run(void *self, Solve *solve) {
   if (!multigrid->is_current)
     bring_up_to_date(multigrid, solve->system);
   cg_solve(&multigrid->cg, solve);
-  /* In a steady state the balance is a check, which this would blind. */
+  /* Not in a steady state: there the heat balance checks the answer, so it must not be forced. */
   const Operator *a = &solve->system->a;
   if (operator_condition(a) > MOST_CONDITION_FOR_THE_MEAN && a->least_capacity > 0)
     restore_mean(solve);

@@ -9,7 +9,7 @@ static const double COARSEST_FACE_RATIO = 1;
  * condition in doing so. Beyond this, they would swamp the answer. */
 static const double MOST_CONDITION_FOR_ONE_CELL = 1e19;
 
-/* z's margin settles below this, unless an axis goes on without merging. */
+/* z's margin stays within the first limit, unless an axis goes uncoarsened for several levels. */
 enum { MOST_Z_MARGIN = 8, MOST_RHS_MARGIN = 160 };
 
 int least_tile_side(const System *system) {
@@ -64,7 +64,8 @@ static bool has_any_padding(const Shape *shape) {
   return box_cells(layout_mesh(&shape->working)) > box_cells(shape->given);
 }
 
-/* The sweeps up start on a box larger than the one on which they end right. */
+/* Plans z's margin. Each half sweep uses up a cell of it, so prolongation must cover a larger
+ * box. */
 static void plan_way_up(const Shape *above, Shape *shape) {
   const int prolonged = above->z_margin + HALF_SWEEPS;
   for (int axis = 0; axis < AXES; axis++)
@@ -76,7 +77,7 @@ static void plan_way_up(const Shape *above, Shape *shape) {
   shape->z_margin = shape->wanted_margin <= MOST_Z_MARGIN ? shape->wanted_margin : 0;
 }
 
-/* For levels that one exchange serves. Returns its depth. */
+/* Plans the margins of the levels that one exchange of rhs serves. Returns its depth. */
 static int plan_way_down(Shape *first, Shape *last) {
   for (Shape *shape = last;; shape--) {
     const int restricted = shape < last ? 2 * shape[1].rhs_margin + 2 : 0;

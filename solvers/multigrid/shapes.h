@@ -1,7 +1,7 @@
 /* The plan of multigrid's levels: their meshes, which ranks hold them, and which exchange halos.
  *
- * The meshes are those of the global one, however it is divided. A level needs no exchange where
- * the ranks can work out its halo for themselves, from a deeper one on the level above. */
+ * The meshes do not depend on the number of ranks. A level needs no exchange if each rank can
+ * compute its halo from a deeper one on the level above. */
 #ifndef TEALEAF_SOLVERS_MULTIGRID_SHAPES_H
 #define TEALEAF_SOLVERS_MULTIGRID_SHAPES_H
 
@@ -9,19 +9,19 @@
 #include "src/device/profile.h"
 
 typedef struct {
-  /* What the level above sees. Where it wraps around an odd number of cells, the colours would
-   * clash, so the level has one more: a padding cell, which has no source. */
+  /* The mesh as the level above sees it. Red and black would clash around an odd period, so there
+   * the level adds a padding cell, which has no source. */
   Box given;
   Triple given_wraps;
 
-  Layout arrival; /* the tiles above, merged */
+  Layout arrival; /* the tiles of the level above, coarsened */
   Layout working; /* where those are too small, several ranks hold the same larger one */
   bool is_gathered;
-  Triple merges;     /* so far */
+  Triple merges;     /* coarsenings so far, along each axis */
   Triple shift;      /* to the next level */
-  double face_ratio; /* at most this times c: a cell's faces over its finest cells */
+  double face_ratio; /* face_ratio * c bounds the sum of a cell's faces, per finest cell in it */
 
-  /* How far beyond the tile each must be right. */
+  /* How far beyond the tile each field must be valid. */
   int rhs_margin, smoothed_margin, z_margin;
   int wanted_margin; /* of z, by the level above; if it is not z_margin, z is exchanged */
   bool exchanges_rhs;
@@ -32,12 +32,13 @@ typedef struct {
   Shape of[MOST_LEVELS];
 } Shapes;
 
-/* Until A's coefficients are known, they go down to a single cell. For aggregates, there is only
- * the finest. */
+/* Until A's coefficients are known, the levels go down to a single cell. For aggregates, only the
+ * finest is planned. */
 Shapes *shapes_plan(const System *system, Levels levels);
 void shapes_destroy(Shapes *shapes);
 
-/* A narrower tile would be mostly halo, or on a GPU mostly launch, so it joins its neighbours. */
+/* A narrower tile is joined to its neighbours, since its halo or a GPU's launches would
+ * dominate. */
 int least_tile_side(const System *system);
 
 /* 1 along each axis by which a level merges into the next. */

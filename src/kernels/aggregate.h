@@ -1,26 +1,26 @@
 /* Groups a level's nodes into aggregates, which become the nodes of the next.
  *
- * Bins merge into blocks, as cells do. An aggregate is a part of a block that strong edges
- * connect, with any nodes that were left alone and have joined it. Nothing here depends on where a
- * tile ends. */
+ * A block is the bins that merge into one coarse bin. A part is a set of a block's nodes that
+ * strong edges connect. An aggregate is a part, plus any isolated nodes that join it. The result
+ * does not depend on how the mesh is divided among ranks. */
 #ifndef TEALEAF_SRC_KERNELS_AGGREGATE_H
 #define TEALEAF_SRC_KERNELS_AGGREGATE_H
 
 #include "src/kernels/graph.h"
 
-/* Shares of a node's strongest edge: that which a strong edge has at both of its ends, and that
- * along which a lone node may join another. The first lies a little below the half that the
- * arithmetic mean gives to a good conductor's surface. */
+/* An edge is strong if its weight is at least STRONG_SHARE of the strongest edge at each end. That
+ * is just below 1/2, the share that the arithmetic mean gives a face on a good conductor's surface.
+ * An isolated node may join another along an edge of at least JOINING_SHARE. */
 #define STRONG_SHARE 0.42F
 #define JOINING_SHARE 0.5F
 
-/* One thread works on a whole block. So in a crowded one the share falls as the nodes grow, and in
- * one with yet more nearly every edge is strong. */
-enum { CROWD = 1 << 8, MOST_NODES_KEPT_APART = 1 << 12 };
+/* One thread handles a whole block, so its aggregates must stay few. Beyond CROWDED_NODES the
+ * threshold falls as 1 / nodes, and beyond MOST_NODES_KEPT_APART nearly every edge is strong. */
+enum { CROWDED_NODES = 1 << 8, MOST_NODES_KEPT_APART = 1 << 12 };
 #define CROWDED_SHARE 0.22F
 
-/* A node whose leak far outweighs its edges is pinned to the side. Sweeps alone solve for it, so it
- * has no aggregate. That is marked in its slot, and by a strongest edge that none can match. */
+/* A node whose leak far outweighs its edges is pinned to the boundary's temperature. The smoother
+ * alone solves for it, so it gets no aggregate: its slot is NO_SLOT and its `strongest` PINNED. */
 enum { PINNING_LEAK = 8, NO_SLOT = (1 << (31 - AXES * OFFSET_BITS)) - 1 };
 #define PINNED 3e38F
 
@@ -30,7 +30,8 @@ typedef struct {
   Frame frame;    /* of the coarse bins */
 } Blocks;
 
-/* Blocks have periodic images too. The last of an odd number of bins is a block by itself. */
+/* The block that holds a bin, or a bin's periodic image. The last of an odd number of bins is a
+ * block by itself. */
 CELL_FUNCTION Triple block_of(const Bins *bins, Triple shift, Triple bin) {
   for (int axis = 0; axis < AXES; axis++) {
     const int period = bins->period.along[axis];
@@ -46,7 +47,7 @@ CELL_FUNCTION int block_start(const Bins *bins, Triple shift, int axis, int bloc
          (period & shift.along[axis] ? laps_to(block, period / 2 + 1) : 0);
 }
 
-/* Its bins, and those within `margin` of it along the axes that merge. */
+/* A block's bins, and those within `margin` of it along the axes that merge. */
 CELL_FUNCTION Box bins_in(const Bins *bins, Triple shift, Triple block, int margin) {
   Box box = bins->all;
   for (int axis = 0; axis < AXES; axis++) {
@@ -69,7 +70,7 @@ CELL_FUNCTION float strong_share_in(const Graph *g, Box block) {
   if (!g->bins.cell_axes)
     FOR_EACH_BIN(block, bin) nodes += g->counts[index_of(g->bins.frame, bin)];
   return nodes > MOST_NODES_KEPT_APART ? 1e-10F
-         : nodes > CROWD               ? CROWDED_SHARE * CROWD / (float)nodes
+         : nodes > CROWDED_NODES       ? CROWDED_SHARE * CROWDED_NODES / (float)nodes
                                        : STRONG_SHARE;
 }
 
@@ -93,8 +94,9 @@ KERNEL(find_strongest, Cell cell) {
   return no_sums();
 }
 
-/* A node with no strong edge in its block chooses its strongest neighbour. That must lie in the
- * next bin at most, along axes that merge, which keeps the coarse edges within REACH. */
+/* A node with no strong edge in its block chooses its strongest neighbour to join. The neighbour
+ * may be at most one bin away, and only along axes that merge, to keep coarse edges within
+ * REACH. */
 #define choose_neighbour_TAKES(A, REAL)                                                            \
   GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, float, strongest) A(out, int, choices)
 KERNEL(choose_neighbour, Cell cell) {
@@ -128,8 +130,8 @@ KERNEL(choose_neighbour, Cell cell) {
   return no_sums();
 }
 
-/* Whether others may join it. Of two that choose each other, one waits. */
-CELL_FUNCTION bool waits(const Graph *g, READS(int) choices, Node node) {
+/* A node that chose no neighbour may be joined. So may one of two that chose each other. */
+CELL_FUNCTION bool accepts_joiners(const Graph *g, READS(int) choices, Node node) {
   const int choice = choices[node.number];
   if (choice == NO_LINK)
     return true;
@@ -142,10 +144,10 @@ CELL_FUNCTION bool waits(const Graph *g, READS(int) choices, Node node) {
 
 CELL_FUNCTION bool joins(const Graph *g, READS(int) choices, Node node) {
   return choices[node.number] != NO_LINK &&
-         waits(g, choices, node_linked(g, node.bin, choices[node.number]));
+         accepts_joiners(g, choices, node_linked(g, node.bin, choices[node.number]));
 }
 
-/* Of a tree in `labels`, which halves its path as it goes. */
+/* The find of union-find, with path halving. */
 CELL_FUNCTION int root_of(WRITES(int) labels, int node) {
   while (labels[node] != node)
     node = labels[node] = labels[labels[node]];
@@ -173,9 +175,9 @@ CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) stronge
   }
 }
 
-/* Visits blocks. Labels the nodes that join no other, in order of appearance, with a link from
- * their block to their aggregate. Until the end, a label is the number of the part's root, or the
- * complement of the link. */
+/* Visits blocks. Numbers each block's parts in order of appearance, and labels each node that joins
+ * no other with a link from the block to its aggregate. Until the last loop, a label is either the
+ * part's root (>= 0) or the link's bitwise complement (< 0). */
 #define number_parts_TAKES(A, REAL)                                                                \
   GRAPH_TAKES(A)                                                                                   \
   A(value, Blocks, blocks)                                                                         \
@@ -201,7 +203,7 @@ KERNEL(number_parts, Cell cell) {
   return no_sums();
 }
 
-/* Labels the rest. It reads no label that it writes. */
+/* Labels the nodes that join a neighbour. The neighbour joins none, so there is no race. */
 #define join_parts_TAKES(A, REAL)                                                                  \
   GRAPH_TAKES(A) A(value, Blocks, blocks) A(in, int, choices) A(out, int, labels)
 KERNEL(join_parts, Cell cell) {

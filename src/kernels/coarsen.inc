@@ -29,9 +29,9 @@ TYPED_KERNEL(add_leak, Cell cell) {
       for (Index first = first_part(cell, coarse, row, layer), part = first;                       \
            part <= first + ((axis) == X ? 0 : (coarse).shift.along[X]); part++)
 
-/* These two visit coarse cells. `stride` is how far the second parts along `axis` lie from the
- * first, and 0 if cells do not merge that way. Where they do, a face is twice as far from its
- * neighbour, and so is halved. With AXES it adds up masses. */
+/* This and coarsen_leaks visit coarse cells. `stride` leads from a coarse cell's first fine cell
+ * along `axis` to its second, and is 0 if that axis is not coarsened. If it is, the centres are
+ * twice as far apart, so the summed face is halved. With axis = AXES it adds up masses. */
 #define coarsen_faces_TAKES(A, REAL)                                                               \
   A(in, REAL, fine)                                                                                \
   A(in, REAL, faces)                                                                               \
@@ -43,8 +43,9 @@ TYPED_KERNEL(coarsen_faces, Cell cell) {
   return no_sums();
 }
 
-/* The new centre lies on the face between the parts, so half of that face joins the leak in series.
- * A film is then not halved, as a held side is. */
+/* The coarse centre lies on the face between the two fine cells, so half of that face's resistance
+ * is in series with the leak. That halves the leak to a side at fixed temperature, but hardly
+ * changes one that a surface film limits. */
 #define coarsen_leaks_TAKES coarsen_faces_TAKES
 TYPED_KERNEL(coarsen_leaks, Cell cell) {
   REAL total = 0;
@@ -58,8 +59,8 @@ TYPED_KERNEL(coarsen_leaks, Cell cell) {
 
 #undef FOR_EACH_PART
 
-/* Leaves the leaks' fields clear. A padding cell, or a cell outside, may have no face either, and
- * must not divide 0 by 0. */
+/* Adds the leaks to the mass, and clears their fields. The mass stays positive because a padding
+ * cell, or one outside the mesh, may have no faces either, and would divide 0 by 0. */
 #define gather_mass_TAKES(A, REAL)                                                                 \
   A(out, REAL, mass) A(out, REAL, x_leak) A(out, REAL, y_leak) A(out, REAL, z_leak)
 TYPED_KERNEL(gather_mass, Cell cell) {
@@ -69,18 +70,18 @@ TYPED_KERNEL(gather_mass, Cell cell) {
   return no_sums();
 }
 
-/* A padding cell lies in the middle of the face after the last cell. Each half is twice as strong.
- */
-#define scale_periodic_faces_TAKES(A, REAL) A(out, REAL, faces) A(value, PeriodicFaces, periodic)
+/* Rescales the faces on either side of a period's last cell. A padding cell splits the face after
+ * it into two in series, each with twice the conductance. */
+#define scale_periodic_faces_TAKES(A, REAL) A(out, REAL, faces) A(value, PeriodicFaces, scaling)
 TYPED_KERNEL(scale_periodic_faces, Cell cell) {
-  if (ends_period((periodic.axis == X   ? cell.i
-                   : periodic.axis == Y ? cell.j
-                                        : cell.k) +
-                      periodic.padding,
-                  periodic.period)) {
-    const REAL after = (REAL)(periodic.after * (1 + periodic.padding)) * faces[cell.at];
-    faces[cell.at - periodic.stride] *= (REAL)periodic.before;
-    faces[cell.at] = faces[cell.at + periodic.padding * periodic.stride] = after;
+  if (ends_period((scaling.axis == X   ? cell.i
+                   : scaling.axis == Y ? cell.j
+                                       : cell.k) +
+                      scaling.padding,
+                  scaling.period)) {
+    const REAL after = (REAL)(scaling.after * (1 + scaling.padding)) * faces[cell.at];
+    faces[cell.at - scaling.stride] *= (REAL)scaling.before;
+    faces[cell.at] = faces[cell.at + scaling.padding * scaling.stride] = after;
   }
   return no_sums();
 }

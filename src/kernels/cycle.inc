@@ -98,7 +98,7 @@ TYPED_KERNEL(cycle_sums, Cell cell) {
                  0);
 }
 
-/* The same from A itself, for a finest level that has a padding cell and so is not A. */
+/* The same sums from A itself, for when a padding cell makes the finest level differ from A. */
 #define finest_sums_TAKES(A, REAL) OPERATOR_TAKES(A) A(in, REAL, rhs) A(in, REAL, z)
 TYPED_KERNEL(finest_sums, Cell cell) {
   Index at = cell.at;

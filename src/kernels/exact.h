@@ -8,12 +8,12 @@
 
 #include "src/kernels/arguments.h"
 
-/* With OVERFLOWED as its top, a sum has had a term beyond 5e294, or one that was not a number. */
+/* A sum's top is OVERFLOWED once it has had a term beyond 5e294, or a NaN. */
 enum { BIN_BITS = 28, LEAST_TOP_EXPONENT = -952, OVERFLOWED = 69 };
 
 #define BIN 0x1p28
 
-/* Zeros are the empty sum. */
+/* All zeros is the empty sum. */
 typedef struct {
   Index high, middle, low; /* each in its bin's units */
   Index top;               /* the number of high's bin */
@@ -62,7 +62,7 @@ CELL_FUNCTION double exact_rounded(ExactSum sum) {
   return sum.top < OVERFLOWED ? units * unit_of_top(sum.top) : infinity.real;
 }
 
-/* One work item's sum. It has few enough terms for doubles to hold its whole numbers. */
+/* One work item's running sum. It has so few terms that doubles hold its integers exactly. */
 typedef struct {
   double high, middle, low;
   double scale; /* into high's units */
@@ -130,7 +130,8 @@ typedef struct {
 #define CALL_TAKES(A, TAKES, REAL) TAKES(A, REAL)
 
 #ifdef TEALEAF_HOST_ONLY
-/* Vectors find a row's terms, then the largest, then the slices. One copy serves every kernel. */
+/* Adds a row of terms in two SIMD loops: the largest, then the slices. It is not inlined, so that
+ * all kernels share one copy. */
 static __attribute__((noinline, unused)) Tally tally_added_all(Tally tally, const double *terms,
                                                                int count) {
   double largest = 0, high = 0, middle = 0, low = 0;
@@ -185,7 +186,7 @@ static __attribute__((noinline, unused)) Tally tally_added_all(Tally tally, cons
     return no_sums();                                                                              \
   }
 
-/* Row j of `parts` holds `count` parts of sum number j. */
+/* The layout of a tree reduction: row j of `parts` holds `count` partial sums of sum number j. */
 typedef struct {
   Index pitch, count, stride;
   int rows;
@@ -212,7 +213,7 @@ CELL_FUNCTION ExactSum folded(GLOBAL const ExactSum *row, Folding fold, Index fi
   return sum;
 }
 
-/* In place: each cell reads only what no other writes. */
+/* One level of the reduction. It can work in place, since no cell reads what another writes. */
 #define fold_exact_TAKES(A, REAL)                                                                  \
   A(out, ExactSum, parts) A(out, ExactSum, total) A(value, Folding, fold)
 KERNEL(fold_exact, Cell cell) {

@@ -1,4 +1,5 @@
-/* What becomes of a kernel's sums. One thread runs this, after every cell has been visited. */
+/* Updates the solver's scalars from a kernel's sums: the stopping test, alpha and beta. One thread
+ * runs this, after every cell has been visited. */
 #ifndef TEALEAF_SRC_KERNELS_FINISH_H
 #define TEALEAF_SRC_KERNELS_FINISH_H
 
@@ -15,12 +16,12 @@ enum {
   FINISH_TWO_STEPS = 64 /* the sums are those below, from which the next two iterations follow */
 };
 
-/* Products of z, its last fall s = alpha M^-1 A d, and w = w_scale M^-1 A z. The first six are
- * weighted by M, and the rest by A. */
+/* Two-step CG's inner products, among z, s = alpha M^-1 A d (by which the last step reduced z) and
+ * w = w_scale M^-1 A z. The first six are weighted by M, and the rest by A. */
 enum { ZZ, ZS, SS, ZW, WS, WW, SAS, WAS, WAW };
 
-/* Where M and the mass are both 1, a kernel may leave the mass's share of the last three to this.
- */
+/* Where M and the mass are both 1, a kernel sums only the face terms of the A-weighted products.
+ * This adds their mass terms, which equal the M-weighted products. */
 CELL_FUNCTION Sums with_unit_masses(Sums sums) {
   sums.of[SAS] += sums.of[SS];
   sums.of[WAS] += sums.of[WS];
@@ -60,13 +61,14 @@ CELL_FUNCTION void finish_alpha(GLOBAL Scalars *s, double dAd) {
   s->alpha = dAd == 0 ? 0 : s->rz / dAd;
 }
 
-/* Of a w + b s. Here and below, the host and the device must round alike. */
+/* The squared norm of a w + b s. The explicit fma() here and below makes the host and the device
+ * round alike. */
 CELL_FUNCTION double squared_norm(double a, double b, double ww, double ws, double ss) {
   return fma(a, fma(a, ww, 2 * b * ws), b * b * ss);
 }
 
-/* Fewer sums would do if the residuals were truly orthogonal, but on a hard medium that assumption
- * takes three times the iterations. */
+/* Finds alpha and beta for the next two iterations. Assuming orthogonal residuals would need fewer
+ * sums, but takes three times the iterations on an ill-conditioned problem. */
 CELL_FUNCTION void finish_two_steps(GLOBAL Scalars *s, Sums sums) {
   const double *m = sums.of, zaz = m[ZW] / s->w_scale;
   if (s->takes_two) {
@@ -83,7 +85,7 @@ CELL_FUNCTION void finish_two_steps(GLOBAL Scalars *s, Sums sums) {
   }
   finish_alpha(s, dAd);
 
-  /* The first step takes t = a w + b s from z. */
+  /* The first step subtracts t = a w + b s from z. Predict the sums after it. */
   const double a = s->alpha / s->w_scale, b = s->alpha * share;
   const double zt = fma(a, m[ZW], b * m[ZS]), tt = squared_norm(a, b, m[WW], m[WS], m[SS]);
   const double zat = fma(a, m[WW], b * m[WS]) / s->w_scale;
@@ -91,7 +93,8 @@ CELL_FUNCTION void finish_two_steps(GLOBAL Scalars *s, Sums sums) {
   const double next_zaz = fma(-2.0, zat, zaz + squared_norm(a, b, m[WAW], m[WAS], m[SAS]));
   dAd = fma(beta, fma(beta, dAd, 2 * (zt - tt) / s->alpha), next_zaz);
 
-  /* Without the second step, the next pass sums the residual that was only foreseen here. */
+  /* Skip the second step if the prediction meets the target or is lost in rounding. The next pass
+   * then sums the actual residual. */
   const double noise = 1e-11;
   const bool is_sound =
       s->alpha > 0 && rz > noise * (a * a * m[WW]) && dAd > noise * (a * a * m[WAW]);
@@ -120,7 +123,7 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
     finish_alpha(s, sums.of[1]);
   if (flags & FINISH_RECURRENCE) {
     double dAd = fma(-s->beta * s->beta, s->dAd, sums.of[1]);
-    if (!(dAd > 0)) { /* rounding has eaten it: start again along z */
+    if (!(dAd > 0)) { /* lost to cancellation: restart with d = z */
       s->beta = 0;
       dAd = sums.of[1];
     }
@@ -128,7 +131,7 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
   }
 }
 
-/* What a model calls. */
+/* The entry point for models. It does nothing once the solve has stopped. */
 CELL_FUNCTION void finish_if_running(int flags, GLOBAL SolverState *state, Sums sums) {
   GLOBAL Scalars *s = &state->scalars;
   if (s->progress != RUNNING)

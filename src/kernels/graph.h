@@ -1,15 +1,15 @@
-/* A multigrid level that follows the medium: a graph, whose nodes are joined by weighted edges. It
- * has a mesh like any level, but each cell of that is a bin, which holds any number of nodes.
+/* A multigrid level of aggregates: a graph, whose nodes are joined by weighted edges. The level
+ * also has a mesh, whose cells are called bins. Each bin holds any number of nodes.
  *
- * Ranks number their nodes differently, so while levels are built an edge holds a link: how far
- * away its other end's bin is, and which of the nodes there it means. */
+ * Ranks number their nodes differently, so while levels are built an edge names its other end by a
+ * link: an int that packs the offset to that node's bin, and its slot (its index in the bin). */
 #ifndef TEALEAF_SRC_KERNELS_GRAPH_H
 #define TEALEAF_SRC_KERNELS_GRAPH_H
 
 #include "src/kernels/level.h"
 
-/* No edge spans more bins than REACH along an axis. A rank keeps the nodes within RINGS times
- * that of its tile. */
+/* No edge spans more than REACH bins along an axis. A rank's halo has RINGS rings of nodes, each
+ * REACH bins deep. */
 enum { REACH = 2, RINGS = 2, OFFSET_BITS = 3, NO_LINK = -1 };
 
 typedef struct {
@@ -17,11 +17,12 @@ typedef struct {
   Box all;       /* the bins, with their periodic images */
   Triple period; /* in bins; 0 along an axis that does not wrap */
   Triple finest; /* the cells of the finest level */
-  Triple merges; /* so far: a bin is 2 to this power cells wide, unless it is the last */
-  int cell_axes; /* on the finest level, where the nodes are cells and the edges their faces */
+  Triple merges; /* coarsenings so far: a bin is 2^merges cells wide, unless it is the last */
+  int cell_axes; /* 2 or 3 on the finest level, where nodes are cells; otherwise 0 */
 } Bins;
 
-/* A bin's nodes are the `counts` before its `ends`. A node's edges start at its `rows`. */
+/* A bin has nodes ends[bin] - counts[bin] to ends[bin] - 1. Edges are in CSR form, with `rows` as
+ * the row pointers. The finest level has the faces kx, ky and kz instead. */
 typedef struct {
   GLOBAL const int *counts, *ends, *rows, *links;
   GLOBAL const float *weights, *kx, *ky, *kz;
@@ -95,7 +96,7 @@ CELL_FUNCTION Node node_linked(const Graph *g, Triple from, int link) {
   return node;
 }
 
-/* A cell's edges are numbered as the sides of a mesh are, and those without weight are no edges. */
+/* On the finest level, edges 2 * axis and 2 * axis + 1 are a cell's lower and upper faces. */
 CELL_FUNCTION int first_edge(const Graph *g, int node) {
   return g->bins.cell_axes ? 0 : g->rows[node];
 }
@@ -136,7 +137,7 @@ CELL_FUNCTION Triple bin_after(Box box, Triple bin) {
                    ends_plane ? box.lo[Y] : bin.along[Y] + ends_row, bin.along[Z] + ends_plane);
 }
 
-/* In cells of the finest level, from the start of one bin to that of another. */
+/* The distance from the start of one bin to that of another, in cells of the finest level. */
 CELL_FUNCTION float gap_between(const Bins *bins, int axis, int from, int to) {
   const int period = bins->period.along[axis];
   const int laps = laps_to(to, period) - laps_to(from, period);

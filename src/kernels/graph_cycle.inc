@@ -1,6 +1,6 @@
-/* The V-cycle on a level of nodes, in precision REAL. kernels.h includes this once for each
- * precision. The kernels visit the first `nodes` of a list, and links are by now nodes' numbers.
- * Weights act on differences, so that no rounding of theirs can swamp a mass. */
+/* The V-cycle on a level of aggregates, in precision REAL. kernels.h includes this once for each
+ * precision. The kernels visit the first `nodes` of a list, and `links` now hold node numbers.
+ * Weights multiply differences of z, so that their rounding errors cannot swamp a small mass. */
 
 /* A weighted Jacobi step or, as the RESIDUAL variant, only the residual. */
 #define node_sweep_TAKES(A, REAL)                                                                  \
@@ -23,7 +23,7 @@ TYPED_KERNEL(node_sweep, Cell cell) {
   return no_sums();
 }
 
-/* It also takes the first step, from zero. */
+/* Restricts the residual, and takes the first Jacobi step from z = 0. */
 #define node_restrict_TAKES(A, REAL)                                                               \
   A(in, int, member_rows)                                                                          \
   A(in, int, members)                                                                              \

@@ -7,7 +7,7 @@
 /* A cycle smooths red, black, red, black on its way down, and the reverse on its way up. */
 enum { RED, BLACK, HALF_SWEEPS = 4 };
 
-/* How many cells of the finest mesh lie along one side of a level's cell. */
+/* The width of a level's cells along an axis, in finest cells. The last may be narrower. */
 typedef struct {
   int usual, last, last_cell;
 } Span;
@@ -23,8 +23,8 @@ typedef struct {
   Box box;      /* the coarse cells that a restriction fills */
 } Coarsening;
 
-/* From one period to another, along each axis where `to` is not 0. A `from` of 0 is a single cell.
- */
+/* Maps a field between two lengths of period, along each axis where `to` is not 0. A `from` of 0
+ * means that the source has a single cell along that axis. */
 typedef struct {
   Triple from, to;
 } Periods;
@@ -43,8 +43,8 @@ typedef struct {
   A(in, REAL, ky)                                                                                  \
   A(in, REAL, kz) A(in, REAL, mass) A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)
 
-/* These exist only as tuned kernels. The first: four half sweeps from zero, then restriction. Only
- * the red cells need be stored. */
+/* These three exist only as tuned kernels. cycle_down: four half sweeps from zero, then
+ * restriction. Only the red cells need be stored. */
 #define cycle_down_TAKES(A, REAL)                                                                  \
   LEVEL_TAKES(A, REAL)                                                                             \
   A(out, REAL, smoothed) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
@@ -72,7 +72,7 @@ CELL_FUNCTION bool ends_period(int cell, int period) {
   return period > 0 && (cell + 1) % period == 0;
 }
 
-/* Where a cell of the `to` period lies in the `from` one. */
+/* The index under the `from` period of a cell that is numbered under the `to` period. */
 CELL_FUNCTION int rewrapped(Periods periods, int axis, int cell) {
   const int to = periods.to.along[axis];
   return cell + (periods.from.along[axis] - to) * laps_to(cell, to);

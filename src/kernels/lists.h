@@ -1,5 +1,4 @@
-/* Kernels for lists whose items have different lengths: running totals, and what follows from them.
- */
+/* Prefix sums, and the kernels that use them to build lists of variable-length rows. */
 #ifndef TEALEAF_SRC_KERNELS_LISTS_H
 #define TEALEAF_SRC_KERNELS_LISTS_H
 
@@ -14,8 +13,9 @@ typedef struct {
   Index cells;
 } Chunks;
 
-/* Visits a list of chunks. It finds each one's total or, if it accumulates, takes that for the
- * total before it and turns its counts into running totals. */
+/* Visits a list of chunks, for the two passes of a prefix sum. The first stores each chunk's total.
+ * In the second (`accumulates`), `totals` has the sum of all earlier chunks, and `counts` become
+ * running totals. */
 #define total_chunk_TAKES(A, REAL)                                                                 \
   A(out, int, counts) A(out, Index, totals) A(value, Chunks, chunks) A(value, int, accumulates)
 KERNEL(total_chunk, Cell cell) {
@@ -41,7 +41,7 @@ KERNEL(total_chunk, Cell cell) {
   return no_sums();
 }
 
-/* Visits a list. Once they have been totalled, `rows` say where each item starts. */
+/* Visits a list. Copies the lengths one place on, so that a prefix sum makes them row pointers. */
 #define start_rows_TAKES(A, REAL) A(in, int, lengths) A(out, int, rows) A(value, int, count)
 KERNEL(start_rows, Cell cell) {
   if (cell.at < count)
@@ -49,25 +49,25 @@ KERNEL(start_rows, Cell cell) {
   return no_sums();
 }
 
-/* Visits a list of cells. It counts each one's items or, once the offsets have been totalled, lists
- * them. A cell has `counts` things, whose numbers end before `ends`. With `rows`, each of those
- * stands for the items of its row. */
+/* Visits a list of cells, in two passes. The first counts each cell's items. After a prefix sum of
+ * `offsets`, the second (`fills`) lists them. A cell's items are numbers ends - counts to ends - 1
+ * or, with `has_rows`, the entries of the CSR rows with those numbers. */
 #define list_items_TAKES(A, REAL)                                                                  \
   A(in, Index, cells)                                                                              \
   A(in, int, counts)                                                                               \
   A(in, int, ends)                                                                                 \
   A(in, int, rows)                                                                                 \
   A(out, int, offsets)                                                                             \
-  A(out, Index, items) A(value, Index, cell_count) A(value, int, has_rows) A(value, int, lists)
+  A(out, Index, items) A(value, Index, cell_count) A(value, int, has_rows) A(value, int, fills)
 KERNEL(list_items, Cell cell) {
   const Index n = cell.at;
   if (n >= cell_count)
     return no_sums();
   const int end = ends[cells[n]], first = end - counts[cells[n]];
   const int first_item = has_rows ? rows[first] : first, end_item = has_rows ? rows[end] : end;
-  if (!lists)
+  if (!fills)
     offsets[n + 1] = end_item - first_item;
-  for (int item = first_item; lists && item < end_item; item++)
+  for (int item = first_item; fills && item < end_item; item++)
     items[offsets[n] + (item - first_item)] = item;
   return no_sums();
 }

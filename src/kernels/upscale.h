@@ -1,23 +1,24 @@
 /* The weights and masses of a level of aggregates.
  *
- * Adding up the edges between two aggregates overrates their coupling, by as much as heat must also
- * cross their insides: twice in a uniform medium, and not at all for a good conductor in a poor
- * one. Test vectors measure that. Each is a nearly steady temperature that rises along one axis. An
- * edge counts by the share of the drop between the aggregates that occurs across it. */
+ * The sum of the edges between two aggregates overestimates their coupling, since heat must also
+ * cross their interiors: by a factor of 2 in a uniform medium, and not at all for a good conductor
+ * in a poor one. So each edge is scaled by its share of the temperature drop between the two
+ * aggregates. The drops come from test vectors: nearly steady temperatures, each rising along one
+ * axis. */
 #ifndef TEALEAF_SRC_KERNELS_UPSCALE_H
 #define TEALEAF_SRC_KERNELS_UPSCALE_H
 
 #include "src/kernels/aggregate.h"
 
-/* Where the test vectors hardly fall, their shares are noise, which these bound. */
+/* Bounds on that share, which is noise where the test vectors are nearly flat. */
 #define LEAST_SHARE_OF_DROP 0.2F
 #define MOST_SHARE_OF_DROP 1.5F
 
 /* Keeps a node that has no edge and no capacity from dividing 0 by 0. */
 #define LEAST_MASS 1e-30F
 
-/* The test vector along an axis is kept less the position of its node's bin, in the finest cells.
- */
+/* The test vectors at a node. Each is stored minus the position of the node's bin along its axis,
+ * in cells of the finest level. */
 typedef struct {
   float of[AXES];
 } TestValues;
@@ -26,9 +27,9 @@ typedef struct {
   float side[AXES]; /* of a finest cell; 0 along an axis that has no test vector */
 } Metric;
 
-#define TESTS_TAKES(A, kind, name)                                                                 \
+#define TEST_VECTORS_TAKES(A, kind, name)                                                          \
   A(kind, float, name##_x) A(kind, float, name##_y) A(kind, float, name##_z)
-#define TESTS_OF(name, n) test_values_at(metric, name##_x, name##_y, name##_z, n)
+#define TEST_VALUES_OF(name, n) test_values_at(metric, name##_x, name##_y, name##_z, n)
 
 #define COARSE_BINS_TAKES(A)                                                                       \
   A(value, Blocks, blocks) A(in, int, coarse_counts) A(in, int, coarse_ends)
@@ -36,22 +37,23 @@ typedef struct {
   GRAPH_TAKES(A)                                                                                   \
   COARSE_BINS_TAKES(A)                                                                             \
   A(in, int, labels)                                                                               \
-  A(value, Metric, metric) TESTS_TAKES(A, in, test) A(out, int, member_rows) A(out, int, draft_rows)
+  A(value, Metric, metric)                                                                         \
+  TEST_VECTORS_TAKES(A, in, test_vector) A(out, int, member_rows) A(out, int, draft_rows)
 
 /* A weighted Jacobi step for one test vector. */
 #define relax_test_vector_TAKES(A, REAL)                                                           \
   GRAPH_TAKES(A)                                                                                   \
-  A(in, float, test) A(out, float, relaxed) A(value, int, which) A(value, float, step)
+  A(in, float, test_vector) A(out, float, relaxed) A(value, int, which) A(value, float, step)
 KERNEL(relax_test_vector, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   const int position = which == X ? cell.i : which == Y ? cell.j : cell.k;
   FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
-    const float here = test[node.number];
+    const float here = test_vector[node.number];
     float diagonal = 0, inflow = 0;
     FOR_EACH_EDGE(g, node, edge) {
       const float weight = weight_of(g, node.number, edge);
       const Node other = node_linked(g, node.bin, link_of(g, edge));
-      float rise = test[other.number] - here;
+      float rise = test_vector[other.number] - here;
       for (int axis = 0; axis < AXES; axis++)
         if (axis == which)
           rise += gap_between(&g->bins, axis, position, other.bin.along[axis]);
@@ -70,7 +72,7 @@ CELL_FUNCTION TestValues test_values_at(Metric metric, GLOBAL const float *x, GL
   return values;
 }
 
-/* Its block, which may be a periodic image, and its slot there. */
+/* A node's aggregate: the block, which may be a periodic image, and the slot in it. */
 CELL_FUNCTION Node aggregate_of(const Graph *g, Triple shift, READS(int) labels, Node node) {
   const int label = labels[node.number];
   Node aggregate = {bin_linked(block_of(&g->bins, shift, node.bin), label), slot_in(label)};
@@ -89,8 +91,8 @@ CELL_FUNCTION int coarse_node(Blocks blocks, READS(int) counts, READS(int) ends,
   return ends[at] - counts[at] + aggregate.number;
 }
 
-/* None to itself, or to a pinned node. Only across the short block at a periodic side could one
- * reach too far. */
+/* The link between two aggregates. NO_LINK if they are the same, if `to` is pinned, or if they are
+ * more than REACH apart, which can happen only across the short block at a periodic side. */
 CELL_FUNCTION int link_between(Blocks blocks, Node from, Node to) {
   const Triple offset = triple_between(coarse_bin(blocks, from.bin), coarse_bin(blocks, to.bin));
   const int span = span_of(offset);
@@ -109,12 +111,12 @@ CELL_FUNCTION void add_to_mean(WRITES(float) mean, int n, float share, float val
   mean[n] += share * (value - mean[n]);
 }
 
-/* Visits blocks. Counts each aggregate's members and their edges, and finds its capacity and its
- * test vectors, in which a member weighs as much as its edges do. */
+/* Visits blocks. Counts each aggregate's members and outgoing edges, sums its capacity, and
+ * averages its test vectors, weighting each member by the sum of its edges. */
 #define tally_aggregates_TAKES(A, REAL)                                                            \
   MERGING_TAKES(A)                                                                                 \
-  TESTS_TAKES(A, out, mean)                                                                        \
-  A(out, float, heft) A(in, float, capacity) A(out, float, coarse_capacity)
+  TEST_VECTORS_TAKES(A, out, mean)                                                                 \
+  A(out, float, total_weight) A(in, float, capacity) A(out, float, coarse_capacity)
 KERNEL(tally_aggregates, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   const Triple block = triple_of(cell.i, cell.j, cell.k), start = start_of(g, blocks.shift, block);
@@ -133,16 +135,16 @@ KERNEL(tally_aggregates, Cell cell) {
     }
     member_rows[n + 1] += 1;
     coarse_capacity[n] += capacity[node.number];
-    heft[n] += weight;
-    TestValues values = TESTS_OF(test, node.number);
+    total_weight[n] += weight;
+    TestValues values = TEST_VALUES_OF(test_vector, node.number);
     for (int axis = 0; axis < AXES; axis++)
       values.of[axis] += gap_between(&g->bins, axis, start.along[axis], bin.along[axis]);
     if (metric.side[X] > 0)
-      add_to_mean(mean_x, n, weight / heft[n], values.of[X]);
+      add_to_mean(mean_x, n, weight / total_weight[n], values.of[X]);
     if (metric.side[Y] > 0)
-      add_to_mean(mean_y, n, weight / heft[n], values.of[Y]);
+      add_to_mean(mean_y, n, weight / total_weight[n], values.of[Y]);
     if (metric.side[Z] > 0)
-      add_to_mean(mean_z, n, weight / heft[n], values.of[Z]);
+      add_to_mean(mean_z, n, weight / total_weight[n], values.of[Z]);
   }
   return no_sums();
 }
@@ -158,8 +160,8 @@ CELL_FUNCTION float squared_drop(const Bins *bins, Metric metric, Triple from, T
   return total;
 }
 
-/* From two squares. Devices may round a float's root and quotient differently, and a double's not.
- */
+/* sqrt(part / whole), clamped. It uses doubles because devices may round a float's root and
+ * quotient differently. */
 CELL_FUNCTION float share_of_drop(float part, float whole) {
   const float least = LEAST_SHARE_OF_DROP, most = MOST_SHARE_OF_DROP;
   return part >= most * most * whole     ? most
@@ -167,19 +169,20 @@ CELL_FUNCTION float share_of_drop(float part, float whole) {
                                          : (float)sqrt((double)part / whole);
 }
 
-/* A member's leak, in series with its edges inside the aggregate, of whose heft it is not the
- * `rest`. The factor halves a held side in a uniform medium, to within a tenth in 2D and in 3D. */
+/* A member's leak, in series with its edges `inside` the aggregate. `rest` is the other members'
+ * share of the aggregate's total weight. With 1.7, a uniform medium's leak to a side at fixed
+ * temperature is halved, to within a tenth, in 2D and in 3D. */
 CELL_FUNCTION float leak_from_centre(double leak, double inside, double rest) {
   return (float)(inside > 0 ? leak / (1 + 1.7 * rest * rest * leak / inside) : leak);
 }
 
-/* Visits blocks. Lists each aggregate's members, and drafts its row. A draft has room for every
- * edge that leaves the aggregate. Its weights are doubles, so that an edge's two ends find the same
- * sum in any order. */
+/* Visits blocks. Lists each aggregate's members, and builds a draft of its matrix row, with room
+ * for every edge that leaves the aggregate. The weights are summed in doubles, so that an edge's
+ * two ends get the same value whatever the order. */
 #define draft_aggregates_TAKES(A, REAL)                                                            \
   MERGING_TAKES(A)                                                                                 \
-  TESTS_TAKES(A, in, mean)                                                                         \
-  A(in, float, heft)                                                                               \
+  TEST_VECTORS_TAKES(A, in, mean)                                                                  \
+  A(in, float, total_weight)                                                                       \
   A(in, float, leak)                                                                               \
   A(value, int, has_leaks)                                                                         \
   A(out, float, coarse_leak)                                                                       \
@@ -194,7 +197,8 @@ KERNEL(draft_aggregates, Cell cell) {
     if (own.number == NO_SLOT || span_of(triple_between(own.bin, block)) > 0)
       continue;
     const int n = COARSE_NODE(own);
-    const TestValues values = TESTS_OF(test, node.number), means = TESTS_OF(mean, n);
+    const TestValues values = TEST_VALUES_OF(test_vector, node.number),
+                     means = TEST_VALUES_OF(mean, n);
     members[member_rows[n] + listed[n]++] = node.number;
     float inside = 0, outside = 0, lost = has_leaks ? leak[node.number] : 0;
     FOR_EACH_EDGE(g, node, edge) {
@@ -208,10 +212,11 @@ KERNEL(draft_aggregates, Cell cell) {
       lost += foreign.number == NO_SLOT ? weight : 0;
       if (link == NO_LINK)
         continue;
-      const float share = share_of_drop(
-          squared_drop(&g->bins, metric, bin, values, other.bin, TESTS_OF(test, other.number)),
-          squared_drop(&g->bins, metric, start, means, start_of(g, blocks.shift, foreign.bin),
-                       TESTS_OF(mean, COARSE_NODE(foreign))));
+      const float share = share_of_drop(squared_drop(&g->bins, metric, bin, values, other.bin,
+                                                     TEST_VALUES_OF(test_vector, other.number)),
+                                        squared_drop(&g->bins, metric, start, means,
+                                                     start_of(g, blocks.shift, foreign.bin),
+                                                     TEST_VALUES_OF(mean, COARSE_NODE(foreign))));
       int entry = draft_rows[n];
       const int end = entry + degrees[n];
       while (entry < end && draft_links[entry] != link)
@@ -221,12 +226,14 @@ KERNEL(draft_aggregates, Cell cell) {
       draft_weights[entry] = (entry < end ? draft_weights[entry] : 0) + share * weight;
     }
     if (lost > 0)
-      coarse_leak[n] += leak_from_centre(lost, inside, 1 - (inside + outside) / (double)heft[n]);
+      coarse_leak[n] +=
+          leak_from_centre(lost, inside, 1 - (inside + outside) / (double)total_weight[n]);
   }
   return no_sums();
 }
 
-/* These two visit a list of nodes. One that another rank has drafted has no draft here. */
+/* Visits a list of nodes, and packs their drafts into CSR rows. Another rank's node has no draft
+ * here. */
 #define copy_rows_TAKES(A, REAL)                                                                   \
   A(in, int, draft_rows)                                                                           \
   A(in, int, draft_links)                                                                          \
@@ -243,7 +250,7 @@ KERNEL(copy_rows, Cell cell) {
   return no_sums();
 }
 
-/* Sweeps alone solve a level on which no node is stiff. */
+/* Finds each node's mass and diagonal. A level with no stiff node needs no coarser one. */
 #define weigh_nodes_TAKES(A, REAL)                                                                 \
   A(in, int, rows)                                                                                 \
   A(in, float, weights)                                                                            \

@@ -1,4 +1,4 @@
-/* CG's updates as marching kernels. src/kernels/cg.h and advance.inc say what they compute. */
+/* cg_lean (src/kernels/fused_cg.h) and mg_advance (advance.inc) as marches. See strip.cuh. */
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/stencil.cuh"
 #include "src/models/cuda/tuned.cuh"
@@ -7,15 +7,15 @@ namespace {
 
 constexpr int CG_REACH = 3, ADVANCE_REACH = 1;
 
-/* Measured. With stored faces in 3D there are no registers to spare. */
+/* The fastest unrolling, as measured. With stored faces in 3D there are no registers to spare. */
 constexpr int cg_turns_unrolled(int variant) {
   const int operator_bits = variant & (THREE_D | STORED);
   return operator_bits == 0 ? 2 : operator_bits == (THREE_D | STORED) ? 1 : 3;
 }
 template <int VARIANT> constexpr int CG_UNROLLING = cg_turns_unrolled(VARIANT);
 
-/* Each turn takes layer j of the last direction. That completes z and the new direction on layer
- * j - 1, and they complete the new z on layer j - 2. */
+/* Each turn loads layer j of the last direction. That completes z and the new direction on layer j
+ * - 1, which in turn complete the new z on layer j - 2. */
 template <int VARIANT>
 __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     cg_lean(Common common, cg_lean_arguments arguments) {
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   const Box &counted = arguments.counted;
   const int first_counted = max(strip.first, counted.lo[strip.AXIS]),
             end_counted = min(strip.end, counted.hi[strip.AXIS]);
-  /* These also fetch the arguments while the kernel before is still running. */
+  /* Prefetching before the wait also loads the arguments while the previous kernel still runs. */
   strip.prefetch(arguments.c, first_counted - 1);
   strip.prefetch(arguments.d, first_counted - 1);
   await_earlier_kernels();
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     return;
 
   LayerOperators<2, VARIANT> operators = {};
-  Stencil old_image = {}, image = {};
+  Stencil old_stencil = {}, stencil = {};
   Pair z_before = {}, new_z_before = {}, rz = {}, z_energy = {};
   LayerOperator<VARIANT> oldest = {};
   auto counts = [&](int j) { return j >= first_counted && j < end_counted; };
@@ -57,10 +57,10 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     if (VARIANT & UPDATES_X)
       strip.prefetch(arguments.x, j);
     operators.add(strip, arguments.weights, layer.coefficients);
-    Pair d = old_image.held;
+    Pair d = old_stencil.held;
     Pair z =
         (d - s.previous_beta * layer.older_d_before) -
-        s.previous_alpha * operators.scaled(0, old_image.take(strip, layer.d, operators.of[0]));
+        s.previous_alpha * operators.scaled(0, old_stencil.take(strip, layer.d, operators.of[0]));
     Pair direction = z + s.beta * d;
     strip.store(arguments.next_d, j - 1, direction);
     if (VARIANT & UPDATES_X)
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
                                     s.alpha * direction));
 
     Pair new_z =
-        z_before - s.alpha * operators.scaled(1, image.take(strip, direction, operators.of[1]));
+        z_before - s.alpha * operators.scaled(1, stencil.take(strip, direction, operators.of[1]));
     Pair with_layer = oldest.plus_energy(z_energy, strip, new_z), along = new_z - new_z_before;
     Pair r = VARIANT & SCALED ? oldest.diagonal(strip, operators.of[1]) * new_z : new_z;
     if (counts(j - 2)) {
@@ -112,7 +112,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     return Two{fma(beta, given.d.x, given.z.x), fma(beta, given.d.y, given.z.y)};
   };
   LayerOperators<1, VARIANT> operators = {{}, layer.coefficients.c};
-  Stencil image = {{rounded_direction(layer).x, rounded_direction(layer).y}, {}};
+  Stencil stencil = {{rounded_direction(layer).x, rounded_direction(layer).y}, {}};
   Pair rr = {};
 #pragma unroll 2
   for (int j = strip.first; j <= strip.end; j++) {
@@ -131,7 +131,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
                   layer.x + (s.previous_alpha * Pair{layer.d.x, layer.d.y} + s.alpha * direction));
 
     operators.add(strip, arguments.weights, layer.coefficients);
-    Pair r = layer.r_before - s.alpha * image.take(strip, direction, operators.of[0]);
+    Pair r = layer.r_before - s.alpha * stencil.take(strip, direction, operators.of[0]);
     strip.store(arguments.r, j - 1, r);
     strip.store(arguments.scaled_r, j - 1,
                 Two{(Real)(s.scale * r.left), (Real)(s.scale * r.right)});
@@ -142,7 +142,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
                                          sums_of(strip.own_total(rr, common.parameters.box), 0, 0));
 }
 
-/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+/* The most rows that a block marches over in 2D. Taller strips reread fewer margin rows. */
 constexpr int CG_ROWS = 256, ADVANCE_ROWS = 32;
 
 template <int VARIANT> void launch_cg_lean(Backend *backend, const Launch *launch) {

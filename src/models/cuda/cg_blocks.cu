@@ -1,5 +1,5 @@
-/* One-pass CG with jac_block, in 2D: cg_update of src/kernels/cg.h, as a march that takes a block
- * of rows in each turn. */
+/* One-pass CG with jac_block, in 2D: cg_block_pass of src/kernels/fused_cg.h, as a march that takes
+ * one of the preconditioner's blocks of rows in each turn. */
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/stencil.cuh"
 #include "src/models/cuda/tuned.cuh"
@@ -12,10 +12,10 @@ constexpr int BLOCK_PASS_REACH = 2; /* along x */
 
 template <int VARIANT> struct BlockRow {
   LayerOperator<VARIANT> op;
-  Pair z, diagonal, image;
+  Pair z, diagonal, Ad;
 };
 
-/* The Thomas algorithm, on the images. */
+/* The Thomas algorithm: replaces each row's Ad by M^-1 A d. */
 template <int VARIANT> __device__ __forceinline__ void solve_block(BlockRow<VARIANT> *rows) {
   Pair ratio[BLOCK_ROWS];
   EACH_ROW(n) {
@@ -24,11 +24,11 @@ template <int VARIANT> __device__ __forceinline__ void solve_block(BlockRow<VARI
     const Pair inverse = {Precision<double>::quotient(1, pivot.left),
                           Precision<double>::quotient(1, pivot.right)};
     ratio[n] = rows[n + 1].op.back * inverse;
-    rows[n].image = (n > 0 ? rows[n].image + south * rows[n - 1].image : rows[n].image) * inverse;
+    rows[n].Ad = (n > 0 ? rows[n].Ad + south * rows[n - 1].Ad : rows[n].Ad) * inverse;
   }
 #pragma unroll
   for (int n = BLOCK_ROWS - 2; n >= 0; n--)
-    rows[n].image = rows[n].image + ratio[n] * rows[n + 1].image;
+    rows[n].Ad = rows[n].Ad + ratio[n] * rows[n + 1].Ad;
 }
 
 template <int VARIANT>
@@ -71,12 +71,12 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     EACH_ROW(n) layers[n] = load_layer(j + n + 1);
     rows[0] = rows[BLOCK_ROWS];
     EACH_ROW(n) {
-      rows[n].image = take(layers[n], j + n + 1, rows[n + 1]);
+      rows[n].Ad = take(layers[n], j + n + 1, rows[n + 1]);
       rows[n].diagonal = rows[n].op.diagonal(strip, rows[n + 1].op);
     }
     solve_block(rows);
     EACH_ROW(n) {
-      const Pair z = rows[n].z - s.alpha * rows[n].image, along = z - z_before;
+      const Pair z = rows[n].z - s.alpha * rows[n].Ad, along = z - z_before;
       const Pair south = rows[n].op.back, with_row = rows[n].op.plus_energy(z_energy, strip, z);
       strip.store(arguments.next_z, j + n, z);
       if (strip.owns(j + n)) {
@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
       common, sums_of(strip.own_total(rz, box), strip.own_total(z_energy, box), 0));
 }
 
-/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+/* The most rows that a block marches over in 2D. Taller strips reread fewer margin rows. */
 constexpr int CG_ROWS = 256;
 
 template <int VARIANT> void launch_cg_block_pass(Backend *backend, const Launch *launch) {

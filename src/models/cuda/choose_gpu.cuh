@@ -13,7 +13,7 @@ static bool gpu_has_name(int device, const char *text) {
          strcasestr(properties.name, text);
 }
 
-/* A driver that offers no GPU has none, or was told to hide them. Any other error is a fault. */
+/* Whether the error suggests a GPU that is present but faulty, and not just absent or hidden. */
 static bool hides_a_gpu(GPU(Error_t) error) {
 #ifdef TEALEAF_HIP
   (void)error;
@@ -42,7 +42,7 @@ static void identify_gpu([[maybe_unused]] const DeviceProperties &properties, De
 #endif
 }
 
-/* Makes it the current one and fills in its part of `info`, or says why there is none. */
+/* Selects the requested GPU and describes it in `info`. Returns NULL, or why there is none. */
 static const char *choose_gpu(DeviceRequest request, DeviceInfo *info) {
   GPU(Error_t) error = GPU(GetDeviceCount)(&info->device_count);
   info->is_gpu = error == GPU(Success) ? !request.name : hides_a_gpu(error);

@@ -1,6 +1,7 @@
-/* A 2D level's way down, and its way up, each as one kernel. A block holds a square of cells in its
- * threads' registers, a patch to each. Every half sweep spoils one more cell from the square's
- * edge, so the outer ring of patches is margin. src/kernels/cycle.inc has the arithmetic. */
+/* The V-cycle's way down, and its way up, on a 2D level, each as one kernel. A block holds a square
+ * of cells in registers, a 4 x 4 patch to each thread. Every half sweep invalidates one more cell
+ * from the square's edge, so the outer ring of patches is computed but not stored.
+ * src/kernels/cycle.inc has the arithmetic. */
 #include "src/base/box.h"
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
@@ -12,7 +13,7 @@ constexpr int PATCH = HALF_SWEEPS, PATCHES_ACROSS = 16;
 constexpr int SQUARE_THREADS = PATCHES_ACROSS * PATCHES_ACROSS;
 constexpr int SQUARE_CELLS = (PATCHES_ACROSS - 2) * PATCH; /* along a side, without the margin */
 
-/* On a multiprocessor. Doubles need all its registers for one square. */
+/* Blocks for each multiprocessor. In double precision, one takes all its registers. */
 template <typename Real>
 constexpr int LEAST_RESIDENT_SQUARES = sizeof(Real) == sizeof(float) ? 2 : 1;
 
@@ -159,7 +160,7 @@ template <int VARIANT, typename Real> struct Patch {
     }
   }
 
-  /* Only red needs it, since black is smoothed first. */
+  /* Only red cells need the correction, since the first half sweep overwrites the black ones. */
   __device__ __forceinline__ void prolong(const Real *smoothed, const Real *coarse_z) {
     Box reached = {{p.box.lo[X] - 2 * PATCH + 1, p.box.lo[Y] - PATCH},
                    {p.box.hi[X] + PATCH, p.box.hi[Y] + PATCH}};
@@ -175,7 +176,7 @@ template <int VARIANT, typename Real> struct Patch {
     }
   }
 
-  /* The border still holds black's last values. */
+  /* r.z and z.Az. The border still holds the last black values, so red cells sum the faces. */
   __device__ __forceinline__ Sums sums(double unit) {
     Real rz = 0, z_energy = 0;
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {

@@ -58,7 +58,7 @@ const char *open_device(Backend *backend, DeviceRequest request) {
     return "it cannot run on the CPU";
   if (const char *refusal = choose_gpu(request, info))
     return refusal;
-  /* The first fails if the model holds no code for the GPU. */
+  /* FuncGetAttributes fails if the model was not compiled for this GPU. */
   GPU(FuncAttributes) attributes;
   DeviceProperties properties;
   if (!check(backend, GPU(FuncGetAttributes)(&attributes, PORTABLE[0])) ||
@@ -153,7 +153,8 @@ constexpr const Streams *NCCL_STREAMS = nullptr;
 [[maybe_unused]] constexpr const Streams *NCCL_STREAMS = &STREAMS<default_stream>;
 #endif
 
-/* The depths that are compiled were chosen on an H100, where a few of them spill a little. */
+/* The most fused steps were chosen on an H100, where a few variants spill a little. Only on AMD is
+ * the limit found at run time. */
 #ifdef __HIP_PLATFORM_AMD__
 [[maybe_unused]] constexpr auto FUSED_STEPS = most_fused_steps;
 #else

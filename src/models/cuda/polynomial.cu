@@ -10,8 +10,8 @@ struct PolynomialLayer {
 };
 
 template <int VARIANT> struct PolynomialStage {
-  PolynomialLayer held; /* it still lacks the flow through the faces ahead */
-  Pair image;           /* A d so far. Without a preconditioner, it is already taken from z. */
+  PolynomialLayer held; /* the last layer, whose z lacks the flux to the next one */
+  Pair Ad; /* A d so far. Without a preconditioner, held.z has it subtracted already. */
 
   /* Takes a layer, and returns the one before it, a step further on. */
   template <typename Strip>
@@ -19,9 +19,9 @@ template <int VARIANT> struct PolynomialStage {
                                                   const LayerOperator<VARIANT> &op, Recurrence by) {
     Pair d = by.a * layer.d + by.b * layer.z, flow = op.back * (held.d - d);
     PolynomialLayer done = held;
-    done.z = held.z - (VARIANT & SCALED ? op.inverse_diagonal_before * (image + flow) : flow);
-    image = op.times_mass(d) + op.outflow(strip, d) - flow;
-    held = {VARIANT & SCALED ? layer.z : layer.z - image, d, layer.x + d};
+    done.z = held.z - (VARIANT & SCALED ? op.inverse_diagonal_before * (Ad + flow) : flow);
+    Ad = op.times_mass(d) + op.outflow(strip, d) - flow;
+    held = {VARIANT & SCALED ? layer.z : layer.z - Ad, d, layer.x + d};
     return done;
   }
 };
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   }
 }
 
-/* The most rows that a block marches over in 2D. The taller, the fewer are read twice. */
+/* The most rows that a block marches over in 2D. Taller strips reread fewer margin rows. */
 constexpr int POLYNOMIAL_ROWS = 512;
 
 template <int VARIANT>

@@ -30,7 +30,7 @@ template <> struct Precision<double> {
 #ifdef __HIP_PLATFORM_AMD__
     return a / b;
 #else
-    /* Two of Newton's steps, with no branch for the special cases that a diagonal never is. */
+    /* Two Newton steps. b is a diagonal entry, so it needs no branch for 0, infinity or NaN. */
     double inverse;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
     inverse = fma(fma(-b, inverse, 1.0), inverse, inverse);

@@ -60,7 +60,7 @@ __device__ __forceinline__ void finish_grid(const Common &common, [[maybe_unused
       for (int n = 0; n < SUMS; n++)
         sums.of[n] += common.block_sums[(size_t)n * gridDim.x + block];
     sums = block_total<SUMS, THREADS>(sums);
-    /* The mask spares other kernels the code and the registers. */
+    /* The mask lets the compiler drop finish_two_steps(), and its registers, from other kernels. */
     if (threadIdx.x == 0)
       finish_if_running(common.parameters.finish & (SUMS < MOST_SUMS ? ~FINISH_TWO_STEPS : ~0),
                         common.state, sums);

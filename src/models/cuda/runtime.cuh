@@ -76,6 +76,6 @@ int multiprocessors(Backend *backend);
 /* Whether a kernel spills no register, and leaves room for a second wavefront on a SIMD. */
 bool fits_in_registers(Backend *backend, const void *kernel, int threads);
 
-size_t resident_bytes(Backend *backend); /* the most; 0 if the GPU cannot run such blocks */
+size_t resident_bytes(Backend *backend); /* most shared memory for a cooperative block, or 0 */
 
 #endif

@@ -21,7 +21,7 @@ __device__ __forceinline__ Coefficients load_coefficients(const Strip<REACH, VAR
           strip.load(a.mass, layer)};
 }
 
-/* A layer's faces and masses, and what scales the layer before it. South and north are for 3D. */
+/* A layer's faces and masses, and 1 / diagonal on the layer before. South and north are for 3D. */
 template <int VARIANT> struct LayerOperator {
   Pair east, south, north, back, mass, inverse_diagonal_before;
 
@@ -37,7 +37,7 @@ template <int VARIANT> struct LayerOperator {
                              : along_x;
   }
 
-  /* Adds the layer's share of v.Av, but for its back faces. */
+  /* Adds the layer's terms of v.Av, except those of its back faces. */
   template <typename Strip>
   __device__ __forceinline__ Pair plus_energy(Pair total, Strip &strip, Pair v) const {
     const Pair across = v - Strip::east_of(v), up = v - strip.beside(v).north;
@@ -53,7 +53,7 @@ template <int VARIANT> struct LayerOperator {
   }
 };
 
-/* Those of the last layers, the newest first. SCALED is jac_diag. */
+/* The operators of the last few layers, the newest first. SCALED is jac_diag. */
 template <int LAYERS, int VARIANT> struct LayerOperators {
   LayerOperator<VARIANT> of[LAYERS];
   Pair c_before;
@@ -90,13 +90,13 @@ template <int LAYERS, int VARIANT> struct LayerOperators {
 
 /* Applies A to layers as they come. */
 struct Stencil {
-  Pair held, image; /* v on the last layer, and A v there but for the faces ahead */
+  Pair held, Av; /* v on the last layer, and A v there without the flux to the next layer */
 
   /* Takes a layer of v, and returns A v on the one before. */
   template <typename Strip, typename Operator>
   __device__ __forceinline__ Pair take(Strip &strip, Pair v, const Operator &op) {
-    Pair flow = op.back * (held - v), done = image + flow;
-    image = op.times_mass(v) + op.outflow(strip, v) - flow;
+    Pair flow = op.back * (held - v), done = Av + flow;
+    Av = op.times_mass(v) + op.outflow(strip, v) - flow;
     held = v;
     return done;
   }

@@ -17,7 +17,7 @@ void pin(Backend *backend, void *memory, size_t bytes) {
                        : GPU(HostUnregister)(memory));
 }
 
-/* Messages go before the interior's blocks, wherever both are waiting for room. */
+/* The stream for messages. Its high priority puts them ahead of the interior's waiting blocks. */
 GPU(Stream_t) side_stream(Backend *backend) {
   int least, most;
   if (!backend->side_queue && check(backend, GPU(DeviceGetStreamPriorityRange)(&least, &most)) &&

@@ -1,9 +1,8 @@
-/* Marching, a layer at a time. In 2D a layer is a row: a group of lanes holds a strip of columns,
- * two to a lane, and walks up it. In 3D it is a plane: a block holds a square of such rows, and
- * walks along z. The layers that it needs stay in registers. Values pass along x by shuffles, and
- * in 3D along y through shared memory. Strips overlap by a margin, whose lanes compute but do not
- * store.
- */
+/* Marching (2.5D blocking): each turn of a kernel's loop handles one layer. In 2D a layer is a row:
+ * a group of lanes holds a strip of columns, two to a lane, and walks up it. In 3D it is a plane: a
+ * block holds a rectangle of such rows, and walks along z. Recent layers stay in registers. Values
+ * pass along x by shuffles, and in 3D along y through shared memory. Strips overlap by a margin,
+ * whose lanes compute but do not store. */
 #ifndef TEALEAF_SRC_MODELS_CUDA_STRIP_CUH
 #define TEALEAF_SRC_MODELS_CUDA_STRIP_CUH
 
@@ -26,7 +25,7 @@ __device__ __forceinline__ Pair operator*(Pair a, Pair b) {
 }
 __device__ __forceinline__ Pair operator*(double a, Pair b) { return {a * b.left, a * b.right}; }
 
-/* Some of a lane's two cells. */
+/* A mask over a lane's two cells. */
 struct Cells {
   bool left, right;
 
@@ -51,7 +50,7 @@ template <int REACH, int VARIANT> struct Strip {
   static constexpr int BLOCK_COLUMNS = IS_3D ? COLUMNS : COLUMNS * GROUPS;
   static constexpr int BLOCK_ROWS = GROUPS - 2 * REACH; /* in 3D */
 
-  /* Stores then fill whole sectors of 32 bytes. */
+  /* Aligned so that stores fill whole sectors of 32 bytes. */
   static __host__ __device__ int first_column(Box box) { return box.lo[X] & -4; }
   static __host__ __device__ int blocks_across(Box box) {
     return (box.hi[X] - first_column(box) + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS;
@@ -61,7 +60,7 @@ template <int REACH, int VARIANT> struct Strip {
   }
 
   int first, end;      /* the layers that it stores, which are the same throughout a block */
-  int lowest, highest; /* that the fields hold */
+  int lowest, highest; /* the range of layers in the fields */
   int x, y;            /* of its left cell; the second only in 3D */
   Index column, stride;
   bool stores_left, stores_right;
@@ -97,7 +96,8 @@ template <int REACH, int VARIANT> struct Strip {
     return {from_previous_lane<WIDTH>(v.right), v.left};
   }
 
-  /* In 3D, for the whole block at once. The buffers take turns, so one barrier serves. */
+  /* The neighbours' v along y, in 3D. The whole block must call it. Double buffering saves a second
+   * barrier. */
   __device__ __forceinline__ Beside beside(Pair v) {
     if constexpr (IS_3D) {
       __shared__ Pair buffers[2][THREADS];
@@ -126,7 +126,7 @@ template <int REACH, int VARIANT> struct Strip {
     return {two.x, two.y};
   }
 
-  /* Given the layer that is being loaded. Stored faces keep memory busy enough without it. */
+  /* Prefetches a little beyond `layer`. With stored faces, memory is busy enough without that. */
   __device__ __forceinline__ void prefetch(const double *field, int layer) const {
     constexpr int AHEAD = IS_3D ? 2 : 1;
     if (!(VARIANT & STORED) && owns(layer + AHEAD))
@@ -166,8 +166,8 @@ template <int REACH, int VARIANT> struct Strip {
   }
 };
 
-/* In 3D a multiprocessor holds one block or two, so what counts is the number of waves and the
- * turns in each. A block takes `extra_turns` beyond its layers. */
+/* How many planes each block should take. A multiprocessor runs only one or two, so this minimises
+ * the waves of blocks times the turns in each: its planes, plus `extra_turns`. */
 inline int layers_for_planes(int64_t squares, int planes, int wave, int extra_turns, int multiple) {
   int best = multiple;
   int64_t least_turns = INT64_MAX;
@@ -182,8 +182,8 @@ inline int layers_for_planes(int64_t squares, int planes, int wave, int extra_tu
   return best;
 }
 
-/* Cuts the box into whole waves of blocks. In 2D each has about `most_rows` at most, in whole
- * groups. */
+/* Launches a march, in whole waves of blocks. In 2D a block takes up to about `most_rows` rows, in
+ * a multiple of `row_group`. */
 template <int REACH, int VARIANT, auto FUNCTION>
 void march(Backend *backend, const Launch *launch, int most_rows, int row_group = 1) {
   using Shape = Strip<REACH, VARIANT>;

@@ -1,5 +1,5 @@
-/* Each file of hand-tuned kernels is compiled apart. It gives the launcher for a copy that it has
- * tuned, and NULL for any other. */
+/* Each file of tuned kernels is compiled separately, and exports one function. That returns the
+ * launcher for a kernel's copy, or NULL if the file does not have it. */
 #ifndef TEALEAF_SRC_MODELS_CUDA_TUNED_CUH
 #define TEALEAF_SRC_MODELS_CUDA_TUNED_CUH
 
@@ -19,7 +19,7 @@ Launcher cg_resident_launcher(CopyId copy);
 bool holds_on_chip(Backend *backend, Box box);
 #endif
 
-/* For their switches, with a set from variants.h. */
+/* The cases of those functions' switches, to be expanded over a set from variants.h. */
 #define CASE(name, variant, launcher)                                                              \
   case COPY_##name:                                                                                \
     return launcher<(variant)>;

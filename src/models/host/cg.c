@@ -1,18 +1,19 @@
-/* One-pass CG. Each turn takes z and finds the direction on a layer. That completes the new z on
- * the layer behind, and that the sums on the one behind that. */
+/* One-pass CG, as a march (see piece.h). Each turn finds z and the direction on one layer, the new
+ * z one layer behind, and z.Az two layers behind. */
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector_operator.h"
 
 enum { MOST_COLUMNS = 2048, MOST_COLUMNS_3D = 256, MOST_ROWS = 64 };
 
-/* Each holds an earlier layer, which a turn replaces as it goes. The directions take turns. */
+/* Slots of scratch. Each holds an earlier layer, which a turn overwrites as it goes. The two for
+ * the directions alternate. */
 enum { HELD_Z, HELD_NEW_Z, HELD_DIRECTIONS, SLOTS = HELD_DIRECTIONS + 2 };
 ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, DOUBLE_LANES);
 ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, DOUBLE_LANES);
 
 enum { AHEAD, NEWEST, BEHIND, OLDEST, LAYERS };
 
-/* cg_pass has the two for z, and cg_lean has older_d instead. */
+/* cg_pass uses z and next_z. cg_lean uses older_d instead. */
 typedef struct {
   VectorOperator a;
   const double *z, *d, *older_d;
@@ -51,7 +52,7 @@ INLINE Fields fields_of(const Launch *launch, int variant) {
                   .counted = arguments.counted};
 }
 
-/* Reads it, or recovers it from the last two directions. */
+/* Reads z, or for cg_lean recovers it from the last two directions. */
 INLINE Doubles newest_z(const Turn *t, Row row, Index behind, Index at, Index ahead) {
   const Fields *f = &t->fields;
   if (KEEPS_Z(f->a.variant)) {
@@ -89,7 +90,7 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, b
                         t->alpha * preconditioned_product(faces, directions);
 
   if (owns_all || (row.is_owned && t->owns[OLDEST])) {
-    /* The energy takes nothing from behind, so any cells may stand for those. */
+    /* v.Av does not use the layer behind, so any values will do for it. */
     const VectorStar star = vector_star(variant, held_new_z, scratch_pitch(piece), new_z, new_z);
     t->z_energy +=
         OWN(piece, i, is_edge, vector_energy(vector_faces(&f->a, oldest, oldest, behind), star));

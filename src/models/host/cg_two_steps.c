@@ -1,13 +1,13 @@
-/* Two iterations of CG in 2D, and the sums for two more. Each turn recovers the old z on a layer.
- * Each later application of A runs one layer behind the last, and the energies one behind them all.
- */
+/* Two iterations of CG in 2D, and the sums for two more, as a march (see piece.h). Each turn
+ * recovers the old z on one layer. Each later product with A runs one layer behind the last, and
+ * the A-weighted sums last of all. dz is finish.h's s: what the last step subtracted from z. */
 #include "src/models/host/tuned.h"
 #include "src/models/host/vector_operator.h"
 
 enum { MOST_COLUMNS = 2048 };
 
-/* Each holds an earlier layer, which a turn replaces as it goes. Those in pairs take turns. */
-enum { IMAGE, FIRST, SECOND = FIRST + 2, NEW_Z = SECOND + 2, FALL = NEW_Z + 2, SLOTS = FALL + 2 };
+/* Slots of scratch. Each holds an earlier layer, which a turn overwrites. Pairs alternate. */
+enum { HELD_W, FIRST, SECOND = FIRST + 2, NEW_Z = SECOND + 2, DZ = NEW_Z + 2, SLOTS = DZ + 2 };
 ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, DOUBLE_LANES);
 
 enum { LAYERS = 5 };
@@ -27,7 +27,7 @@ INLINE double *held(const Piece *piece, Row row, int slot, Index i) {
   return (double *)slot_of(piece, row, slot) + i;
 }
 
-/* Takes a layer of v into a pair of slots, and returns the star on the layer before. */
+/* Stores a layer of v in a pair of slots, and returns the stencil's values on the layer before. */
 INLINE VectorStar take(const Turn *t, const Piece *piece, Row row, Index i, int slots, Doubles v) {
   double *older = held(piece, row, slots + !t->parity, i);
   const VectorStar star = vector_star(t->a.variant, held(piece, row, slots + t->parity, i),
@@ -36,10 +36,10 @@ INLINE VectorStar take(const Turn *t, const Piece *piece, Row row, Index i, int 
   return star;
 }
 
-INLINE void add_energies(Turn *t, Doubles weight, Doubles w, Doubles fall) {
+INLINE void add_energies(Turn *t, Doubles weight, Doubles w, Doubles dz) {
   const Doubles weighted_w = weight * w;
-  t->sums[SAS] += weight * fall * fall;
-  t->sums[WAS] += weighted_w * fall;
+  t->sums[SAS] += weight * dz * dz;
+  t->sums[WAS] += weighted_w * dz;
   t->sums[WAW] += weighted_w * w;
 }
 
@@ -65,7 +65,7 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, b
                            s->previous_alpha * preconditioned_product(FACES_ON(1), first);
 
   const VectorStar second = take(t, piece, row, i, SECOND, middle_z + s->beta * first.centre);
-  const Doubles newest_fall = s->alpha * preconditioned_product(FACES_ON(2), second);
+  const Doubles newest_dz = s->alpha * preconditioned_product(FACES_ON(2), second);
   if (OWNS(1)) {
     store_doubles(piece, row, i, is_edge, t->streams, f->next_older_d + AT(1), first.centre);
     store_doubles(piece, row, i, is_edge, t->streams, f->next_d + AT(1), second.ahead);
@@ -80,35 +80,35 @@ INLINE void visit(Turn *t, const Piece *piece, Row row, Index i, bool is_edge, b
 
   const VectorFaces faces = FACES_ON(3);
   const VectorStar z =
-      take(t, piece, row, i, NEW_Z, (second.centre - s->beta * first.behind) - newest_fall);
+      take(t, piece, row, i, NEW_Z, (second.centre - s->beta * first.behind) - newest_dz);
   const Doubles w = s->w_scale * preconditioned_product(faces, z);
-  const Doubles fall = DOUBLES_AT(held(piece, row, FALL + t->parity, i));
+  const Doubles dz = DOUBLES_AT(held(piece, row, DZ + t->parity, i));
   if (OWNS(3)) {
     const Doubles weight = variant & SCALED ? vector_diagonal(faces) : (Doubles){0} + 1;
-    const Doubles own_z = OWN_PART(z.centre), own_w = OWN_PART(w), own_fall = OWN_PART(fall);
+    const Doubles own_z = OWN_PART(z.centre), own_w = OWN_PART(w), own_dz = OWN_PART(dz);
     t->sums[ZZ] += weight * own_z * own_z;
-    t->sums[ZS] += weight * own_z * own_fall;
+    t->sums[ZS] += weight * own_z * own_dz;
     t->sums[ZW] += weight * own_z * own_w;
-    t->sums[SS] += weight * own_fall * own_fall;
-    t->sums[WS] += weight * own_w * own_fall;
+    t->sums[SS] += weight * own_dz * own_dz;
+    t->sums[WS] += weight * own_w * own_dz;
     t->sums[WW] += weight * own_w * own_w;
     if (variant & (SCALED | STORED))
-      add_energies(t, faces.mass, own_w, own_fall);
+      add_energies(t, faces.mass, own_w, own_dz);
   }
 
-  double *old_w = held(piece, row, IMAGE, i), *old_fall = held(piece, row, FALL + !t->parity, i);
+  double *old_w = held(piece, row, HELD_W, i), *old_dz = held(piece, row, DZ + !t->parity, i);
   if (OWNS(4)) {
-    /* The energy takes nothing from behind, so any cells may stand for those. */
+    /* v.Av does not use the layer behind, so any values will do for it. */
     const VectorFaces k = vector_faces(&t->a, AT(4), AT(4), AT(3));
     const VectorStar ws = vector_star(variant, old_w, scratch_pitch(piece), w, w);
-    const VectorStar falls = vector_star(variant, old_fall, scratch_pitch(piece), fall, fall);
+    const VectorStar dzs = vector_star(variant, old_dz, scratch_pitch(piece), dz, dz);
 #define ADD_FACE(side)                                                                             \
-  add_energies(t, k.side, OWN_PART(ws.centre - ws.side), OWN_PART(falls.centre - falls.side))
+  add_energies(t, k.side, OWN_PART(ws.centre - ws.side), OWN_PART(dzs.centre - dzs.side))
     ADD_FACE(east);
     ADD_FACE(ahead);
   }
   DOUBLES_AT(old_w) = w;
-  DOUBLES_AT(old_fall) = newest_fall;
+  DOUBLES_AT(old_dz) = newest_dz;
 }
 
 INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int variant) {

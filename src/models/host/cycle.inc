@@ -1,7 +1,7 @@
-/* A level's way down, and its way up, each in one pass. Each half sweep is a stage that runs one
- * layer behind the last. It updates whole vectors: the cells of the other colour then hold values
- * that nothing reads, which costs less than to leave them out. src/kernels/cycle.inc has the
- * arithmetic. A file for each precision defines Real, Reals and NAMED, and includes this. */
+/* The V-cycle's way down, and its way up, on a level, each as one march (see piece.h). Each half
+ * sweep is a stage that runs one layer behind the last. It updates whole vectors, which is cheaper
+ * than masking: cells of the other colour get values that nothing reads. src/kernels/cycle.inc has
+ * the arithmetic. A file for each precision defines Real and Reals, and includes this. */
 #include "src/models/host/piece.h"
 #include "src/models/host/tuned.h"
 
@@ -13,12 +13,13 @@ enum { MOST_COLUMNS = 8192 / sizeof(Real), MOST_COLUMNS_3D = 1024 / sizeof(Real)
 typedef ARGUMENTS_OF(cycle_down_TAKES, Real) down_arguments;
 typedef ARGUMENTS_OF(cycle_up_TAKES, Real) up_arguments;
 
-/* Each stage keeps the last two layers that it was given. Only the first row's X_SPANS is used. */
-enum { X_SPANS, EXCHANGED, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
+/* Slots of scratch: the cells' widths (in the first row only), the residual to restrict or the
+ * prolonged correction, and the last two layers of each stage's input. */
+enum { X_SPANS, INTERGRID, STAGE_SLOTS, SLOTS = STAGE_SLOTS + 2 * STAGES };
 ASSERT_SCRATCH_HOLDS(1, SLOTS, MOST_COLUMNS, LANES);
 ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, SLOTS, MOST_COLUMNS_3D, LANES);
 
-/* What the two ways share. */
+/* The arguments that the way down and the way up share. */
 typedef struct {
   int variant;
   const Real *east, *north, *ahead, *mass, *rhs, *smoothed;
@@ -40,7 +41,7 @@ typedef struct {
   Index start[STAGES + 2], behind_newest;
   Real layer_span[STAGES + 1];
   int parity;
-  /* Of the row. The last stage completes it in layer `finished`. */
+  /* The current row. The last stage completes it in layer `finished`. */
   Row row;
   int finished;
   Real row_span;
@@ -60,7 +61,7 @@ typedef struct {
   Reals mass, rhs;
 } Equation;
 
-/* What a stage sees of the one before. */
+/* A stage's input: the previous stage's z, in a vector of cells and their neighbours. */
 typedef struct {
   Around around;
   Reals centre;
@@ -84,7 +85,8 @@ INLINE Equation equation_at(const Turn *t, int lag, Index i) {
       REALS_AT(level->rhs + at)};
 }
 
-/* Of the faces and v. The cell ahead comes last, since it alone waits for the stage before. */
+/* Adds each face times v beyond it. The cell ahead comes last, since only it depends on the
+ * previous stage. */
 INLINE Reals plus_products(Reals sum, Equation e, Around v) {
   sum = sum + e.faces.west * v.west + e.faces.east * v.east;
   if (e.is_3d)
@@ -124,8 +126,8 @@ INLINE Given give(const Turn *t, int stage, Index i, Reals ahead) {
   return given;
 }
 
-/* Runs all stages but the last, and returns what the last is given. `before` gets what the one
- * before it was given. */
+/* Runs all stages but the last, and returns the last one's input. `before` gets the input of the
+ * stage before that. */
 INLINE Given run_stages(const Turn *t, Index i, Reals z, Given *before) {
 #pragma GCC unroll 8
   for (int stage = 0; stage < STAGES - 1; stage++) {
@@ -152,7 +154,8 @@ INLINE void prefetch_equation(const Turn *t, Index at) {
     PREFETCH_NEXT_ROW(t->row, t->level.mass + at);
 }
 
-/* The first half sweep needs no neighbours, which leaves the last stage for the residual. */
+/* The first half sweep starts from zero and needs no neighbours, so the last stage is free to find
+ * the residual. */
 INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
   prefetch_equation(t, index_at(t, 0, i));
   Equation first = equation_at(t, 0, i);
@@ -163,14 +166,14 @@ INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
   Reals z = reds.around.behind;
   Reals residual = e.rhs - plus_products(e.mass * z, e, differences(z, blacks.around));
   store_reals(t->piece, i, is_edge, t->level.result + index_at(t, STAGES, i), z);
-  REALS_AT(held(t, EXCHANGED) + i) = MASKED(t->is_red, residual);
+  REALS_AT(held(t, INTERGRID) + i) = MASKED(t->is_red, residual);
 }
 
 INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
   const Real *smoothed = t->level.smoothed + index_at(t, 0, i);
   prefetch_equation(t, index_at(t, 0, i));
   PREFETCH_NEXT_ROW(t->row, smoothed);
-  Reals corrected = REALS_AT(smoothed) + REALS_AT(held(t, EXCHANGED) + i);
+  Reals corrected = REALS_AT(smoothed) + REALS_AT(held(t, INTERGRID) + i);
   Given reds, blacks = run_stages(t, i, corrected, &reds);
   if (!t->owns_result)
     return;
@@ -185,7 +188,7 @@ INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
   store_reals(t->piece, i, is_edge, t->level.result + index_at(t, STAGES, i), z);
 }
 
-/* ---- Moving on ---- */
+/* ---- Stepping through layers and rows ---- */
 
 INLINE Cut cut_for(int variant) {
   return (Cut){.is_3d = variant & THREE_D,
@@ -235,16 +238,16 @@ INLINE void enter_row(Turn *t, Row row) {
 /* Some columns of one row, and the column at which its scratch starts. */
 typedef struct {
   int lo, hi, j, k, first;
-} Stretch;
+} Segment;
 
-INLINE Stretch stretch_of(const Turn *t, int layer, int margin) {
+INLINE Segment segment_of(const Turn *t, int layer, int margin) {
   const Piece *piece = t->piece;
-  return (Stretch){piece->box.lo[X] - margin, piece->box.hi[X] + margin,
+  return (Segment){piece->box.lo[X] - margin, piece->box.hi[X] + margin,
                    piece->cut.is_3d ? t->row.j : layer, piece->cut.is_3d ? layer : 0, piece->first};
 }
 
-/* Adds it to those of the coarse `cells` that it lies in. Their first row starts them afresh. */
-static void restrict_row(const down_arguments *arguments, const Box *cells, Stretch fine,
+/* Adds a fine row's residual to its parents among `cells`. A parent's first row clears it first. */
+static void restrict_row(const down_arguments *arguments, const Box *cells, Segment fine,
                          const Real *restrict residual) {
   const int *shift = arguments->coarse.shift.along, count = box_width(*cells);
   const int i = cells->lo[X], j = fine.j >> shift[Y], k = fine.k >> shift[Z];
@@ -262,7 +265,7 @@ static void restrict_row(const down_arguments *arguments, const Box *cells, Stre
       coarse[n] += residual[n];
 }
 
-static void prolong_row(const up_arguments *arguments, Stretch fine, Real *restrict correction) {
+static void prolong_row(const up_arguments *arguments, Segment fine, Real *restrict correction) {
   const int *shift = arguments->coarse.shift.along;
   const int first = round_down(fine.lo, 2), count = fine.hi - first;
   const Real *restrict coarse =
@@ -276,7 +279,7 @@ static void prolong_row(const up_arguments *arguments, Stretch fine, Real *restr
     memcpy(correction, coarse, count * sizeof *coarse);
 }
 
-/* ---- The two ways ---- */
+/* ---- The way down and the way up ---- */
 
 SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
   ARGUMENTS_FROM(launch, down);
@@ -292,8 +295,8 @@ SPECIALISED Sums go_down(const Launch *launch, Band band, int variant) {
         enter_row(&turn, row_of(&piece, scratch, n));
         FOR_EACH_VECTOR(&piece, visit_down(&turn, i, is_edge))
         if (turn.owns_result)
-          restrict_row(&arguments, &coarse, stretch_of(&turn, turn.finished, 0),
-                       held(&turn, EXCHANGED));
+          restrict_row(&arguments, &coarse, segment_of(&turn, turn.finished, 0),
+                       held(&turn, INTERGRID));
       }
     }
   }
@@ -318,7 +321,7 @@ SPECIALISED Sums go_up(const Launch *launch, Band band, int variant) {
       for (int n = 0; n < piece.rows; n++) {
         enter_row(&turn, row_of(&piece, scratch, n));
         if (has_new_parents)
-          prolong_row(&arguments, stretch_of(&turn, layer, STAGES), held(&turn, EXCHANGED));
+          prolong_row(&arguments, segment_of(&turn, layer, STAGES), held(&turn, INTERGRID));
         FOR_EACH_VECTOR(&piece, visit_up(&turn, i, is_edge, has_sums))
       }
       for (int lane = 0; has_sums && lane < LANES; lane++) {

@@ -1,3 +1,4 @@
+/* The tuned V-cycle kernels in double precision. */
 #include "src/models/host/vector.h"
 
 typedef double Real;

@@ -1,3 +1,4 @@
+/* The tuned V-cycle kernels in single precision. */
 #include "src/models/host/vector.h"
 
 typedef float Real;

@@ -1,5 +1,6 @@
-/* The pieces into which a tuned kernel cuts its band. It marches through each a layer at a time:
- * along y by rows, or in 3D along z by planes, which it visits row by row. */
+/* Cache blocking. A tuned kernel cuts its thread's band into pieces, and marches through each, one
+ * layer in each turn of its loop: along y by rows, or in 3D along z by planes, row by row. Recent
+ * layers are kept in slots of the thread's scratch memory. */
 #ifndef TEALEAF_SRC_MODELS_HOST_PIECE_H
 #define TEALEAF_SRC_MODELS_HOST_PIECE_H
 
@@ -8,8 +9,8 @@
 #include "src/models/host/bands.h"
 #include "src/models/host/vector.h"
 
-/* What a kernel asks of its pieces. The limits keep its recent layers in the cache. In 3D that
- * may be the last-level one, which costs less than the margins of smaller pieces would. */
+/* How a kernel cuts its band. The limits keep its recent layers in cache. In 3D that may be the
+ * last-level cache, which costs less than the extra margins of smaller pieces would. */
 typedef struct {
   bool is_3d;
   int most_columns, most_rows; /* the second only in 3D */
@@ -22,7 +23,7 @@ typedef struct {
   Cut cut;
   Box box;
   int first, end;                /* whole vectors that cover the box and its margins */
-  int first_inner, end_inner;    /* of those, from `first`, the ones that are no edge */
+  int first_inner, end_inner;    /* the part, counted from `first`, that needs no mask */
   int first_row, rows;           /* that it visits in a layer */
   int first_layer, end_layer;    /* of the box */
   int lowest_held, highest_held; /* layers of the fields */
@@ -36,7 +37,7 @@ INLINE int end_of_part(int start, int end, int most, int multiple) {
   return min_int(round_up(start + (end - start) / divide_up(end - start, most), multiple), end);
 }
 
-/* Pieces meet at even cells, so that no coarse cell is split. It is empty after the last. */
+/* The next piece's box, or an empty one. Pieces meet at even cells, so no coarse cell is split. */
 INLINE Box box_after(Box last, Box band, Cut cut) {
   Box box = band;
   if (!box_is_empty(last)) {
@@ -52,12 +53,12 @@ INLINE Box box_after(Box last, Box band, Cut cut) {
   return box;
 }
 
-/* Start with a piece of zeros. Returns false after the last. */
+/* Moves `piece`, which starts as zeros, on to the next. Returns false after the last. */
 INLINE bool next_piece(Piece *piece, const Launch *launch, Box band, Cut cut) {
   const Box box = box_after(piece->box, band, cut), extent = launch->parameters.extent;
   const Frame frame = launch->parameters.frame;
   const int axis = cut.is_3d ? Z : Y, first = round_down(box.lo[X] - cut.before, cut.lanes);
-  /* A line that is only partly streamed costs far more than one that is not streamed at all. */
+  /* Streaming stores to only part of a cache line cost far more than ordinary stores. */
   const int whole = max_int(cut.lanes, LINE_DOUBLES);
   /* A visit reads the rows on either side. Those that this leaves out lie outside the mesh. */
   const int first_row = cut.is_3d ? max_int(box.lo[Y] - cut.before, extent.lo[Y] + 1) : 0;
@@ -84,7 +85,8 @@ INLINE bool owns_layer(const Piece *piece, int layer) {
   return layer >= piece->first_layer && layer < piece->end_layer;
 }
 
-/* Its first visited cell. The fields' last layer, outside the mesh, stands for any beyond it. */
+/* The index of a layer's first visited cell. Layers beyond the fields are clamped to the outermost,
+ * which lies outside the mesh. */
 INLINE Index layer_start(const Piece *piece, int layer) {
   return piece->origin +
          piece->stride * max_int(piece->lowest_held, min_int(layer, piece->highest_held));
@@ -112,7 +114,7 @@ INLINE Index scratch_pitch(const Piece *piece) {
   return piece->cut.slots * slot_bytes(piece) / (VECTOR_BYTES / piece->cut.lanes);
 }
 
-/* Returns the first row's. There is room to read one cell beyond the piece on any side. */
+/* Clears the scratch, and returns its first row. One cell beyond any side may be read. */
 INLINE char *cleared_scratch(const Piece *piece, Band band) {
   const int border = piece->cut.is_3d ? piece->cut.slots : 0;
   const int used = LINE + (piece->end - piece->first) * (VECTOR_BYTES / piece->cut.lanes) + LINE;
@@ -173,14 +175,14 @@ INLINE bool owns_any_lane(const Piece *piece, Index i) {
 /* Zero in the lanes outside the piece's box. */
 #define OWN(piece, i, is_edge, v) ((is_edge) ? MASKED(own_lanes(piece, i), v) : (v))
 
-/* Output that will not be read again before the cache has turned over is best written past it,
- * which saves reading each line first. */
+/* Whether to use streaming (non-temporal) stores. They save reading each line first, and lose
+ * nothing if the output would be evicted before its next use. */
 INLINE bool outgrows_cache(Box band) {
   enum { MOST_CACHED_CELLS = 1 << 17 };
   return box_cells(band) > MOST_CACHED_CELLS;
 }
 
-/* An edge writes its other lanes back as they were. No other thread has cells in the same row. */
+/* A vector at an edge rewrites its other lanes unchanged. That is no race: threads share no row. */
 INLINE void store_doubles(const Piece *piece, Row row, Index i, bool is_edge, bool streams,
                           double *to, Doubles v) {
   if (is_edge) {
@@ -195,8 +197,8 @@ INLINE void store_doubles(const Piece *piece, Row row, Index i, bool is_edge, bo
   }
 }
 
-/* Copies out a row of scratch. At some alignments of the fields, to stream from within a loop that
- * reads many rows halves its speed. */
+/* Copies a row of scratch to a field. This is a loop of its own because, at some alignments,
+ * streaming stores halve the speed of a loop that reads many rows. */
 INLINE void store_slot(const Piece *piece, Row row, int slot, bool streams, double *layer) {
   const double *from = slot_of(piece, row, slot);
   FOR_EACH_VECTOR(piece, store_doubles(piece, row, i, is_edge, streams, layer + row.offset + i,

@@ -4,7 +4,7 @@
 
 enum { MOST_COLUMNS = 1024, MOST_COLUMNS_3D = 256, MOST_ROWS = 64 };
 
-/* What a stage holds of the layers that it has taken. */
+/* A stage's slots of scratch: its last layer of z, and its last two of d. */
 enum { HELD_Z, HELD_D, STAGE_SLOTS = HELD_D + 2 };
 ASSERT_SCRATCH_HOLDS(1, MOST_FUSED_STEPS *STAGE_SLOTS, MOST_COLUMNS, DOUBLE_LANES);
 ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, MOST_FUSED_STEPS_3D *STAGE_SLOTS, MOST_COLUMNS_3D,
@@ -117,8 +117,8 @@ SPECIALISED Sums take_steps(const Launch *launch, Band band, int variant, int st
   case count:                                                                                      \
     return take_steps(launch, band, variant, count);
 
-/* A constant count gains up to a tenth, but compiles slowly, so only the commonest operator has it.
- */
+/* A constant number of steps is up to a tenth faster, but slow to compile, so only the plain 2D
+ * operator gets it. */
 INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
   _Static_assert(MOST_FUSED_STEPS == 8, "each number of steps needs its case");
   ARGUMENTS_FROM(launch, cheby_steps);

@@ -1,3 +1,4 @@
+/* The table from a kernel's copy to its tuned version, if it has one. */
 #include "src/models/host/tuned.h"
 
 #define ENTRY(name, ...) [COPY_##name] = tuned_##name,

@@ -4,8 +4,8 @@
 
 #include "src/models/host/bands.h"
 
-/* Whether one-pass CG is cg_pass, and not cg_lean. The lean one saves a field by applying A twice,
- * which in 3D takes a core longer than the field takes to move. */
+/* Whether one-pass CG is cg_pass, and not cg_lean. The lean one avoids storing z by applying A
+ * twice, which in 3D costs a core more time than the memory traffic saved. */
 #define KEEPS_Z(variant) (((variant)&THREE_D) != 0)
 
 /* clang-format off */
@@ -29,8 +29,8 @@ TUNED_COPIES(DECLARE_COPY, )
 #define DEFINE_COPY(name, variant, function)                                                       \
   Sums tuned_##name(const Launch *launch, Band band) { return function(launch, band, variant); }
 
-/* For a kernel that sums only the `counted` cells of a band: it visits parts 0 to SLABS, and keeps
- * the sums of the last. */
+/* Splits a band, for a kernel that sums only its `counted` cells. Parts below SLABS surround those
+ * cells, and their sums are discarded. Part SLABS is the counted cells. */
 static inline Band part_of(Band band, Box counted, int part) {
   return (Band){part < SLABS ? slab_around(band.box, counted, part)
                              : box_overlap(band.box, counted),

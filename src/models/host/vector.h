@@ -1,4 +1,4 @@
-/* Vectors as wide as the CPU's. */
+/* SIMD vectors of the CPU's width, with masks and streaming stores. */
 #ifndef TEALEAF_SRC_MODELS_HOST_VECTOR_H
 #define TEALEAF_SRC_MODELS_HOST_VECTOR_H
 

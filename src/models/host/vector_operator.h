@@ -64,7 +64,7 @@ INLINE VectorFaces vector_faces(const VectorOperator *a, Index behind, Index at,
                        a->march_weight * (c.centre + c.ahead)};
 }
 
-/* Whatever vector_faces() is the first to read, in the next row. */
+/* Prefetches the coefficients that vector_faces() will newly read in the next row. */
 INLINE void prefetch_faces(const VectorOperator *a, Row row, Index at, Index ahead) {
   if (!(a->variant & STORED)) {
     PREFETCH_NEXT_ROW(row, a->c + ahead);
@@ -84,19 +84,19 @@ INLINE Doubles vector_diagonal(VectorFaces f) {
   return f.mass + (Doubles)((DoubleBits)(faces + f.behind + f.ahead) & INT64_MAX);
 }
 
-/* A v, but for the face ahead. */
+/* A v, without the term of the face ahead. */
 INLINE Doubles applied_so_far(VectorFaces f, VectorStar v) {
-  Doubles image = f.variant & STORED ? f.mass * v.centre : v.centre;
-  image = image + f.west * (v.centre - v.west) + f.east * (v.centre - v.east);
+  Doubles Av = f.variant & STORED ? f.mass * v.centre : v.centre;
+  Av = Av + f.west * (v.centre - v.west) + f.east * (v.centre - v.east);
   if (f.variant & THREE_D)
-    image = image + f.south * (v.centre - v.south) + f.north * (v.centre - v.north);
-  return image + f.behind * (v.centre - v.behind);
+    Av = Av + f.south * (v.centre - v.south) + f.north * (v.centre - v.north);
+  return Av + f.behind * (v.centre - v.behind);
 }
 
 /* M^-1 A v. The cell ahead comes last, since it alone waits for the stage before. */
 INLINE Doubles preconditioned_product(VectorFaces f, VectorStar v) {
-  const Doubles image = applied_so_far(f, v) + f.ahead * (v.centre - v.ahead);
-  return f.variant & SCALED ? image / vector_diagonal(f) : image;
+  const Doubles Av = applied_so_far(f, v) + f.ahead * (v.centre - v.ahead);
+  return f.variant & SCALED ? Av / vector_diagonal(f) : Av;
 }
 
 INLINE Doubles vector_energy(VectorFaces f, VectorStar v) {
