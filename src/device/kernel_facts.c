@@ -20,6 +20,12 @@ CopyId kernel_copy(KernelId kernel, int variant) {
                         : copy_for_exactly(kernel, ANY_VARIANT | (variant & (IN_FLOATS | EXACT)));
 }
 
+#define KERNEL_NAME(F, name, ...) #name,
+const char *kernel_name(KernelId kernel) {
+  static const char *const NAMES[] = {ALL_KERNELS(KERNEL_NAME)};
+  return NAMES[kernel];
+}
+
 #define NAME_AND_SUMS(name, sums, ...) {#name, sums},
 static const struct {
   const char *name;

@@ -7,6 +7,7 @@
 /* The copy that was compiled for a variant, or else the kernel's general one, or else NO_COPY. */
 CopyId kernel_copy(KernelId kernel, int variant);
 
+const char *kernel_name(KernelId kernel);
 const char *copy_name(CopyId copy);
 int copy_sum_count(CopyId copy);
 

@@ -8,6 +8,10 @@ void device_launch(Context *context, Launch launch) {
   heed_interruption(context);
   if (box_is_empty(parameters->box))
     return;
+  if (launch.copy == NO_COPY)
+    fail(context, TEALEAF_FAILED,
+         "src/kernels/list.h gives the kernel %s no copy for variant %d, and no general one",
+         kernel_name(launch.kernel), parameters->variant);
   parameters->end_row = parameters->box.hi[Y];
   if (kernel_visits_blocks(launch.kernel))
     parameters->box = box_coarsened(parameters->box, (Triple){{0, BLOCK_SHIFT, 0}});
