@@ -1,5 +1,8 @@
 #include "src/device/kernel_facts.h"
 
+_Static_assert(sizeof(Cell) == 4 * sizeof(int) + 2 * sizeof(Index) + sizeof(Frame) + sizeof(void *),
+               "a Cell must have no padding");
+
 #define KEY(kernel, variant) ((kernel)*2 * ANY_VARIANT + (variant))
 #define COPY_CASE(name, sums, TAKES, REAL, kernel, function, variant)                              \
   case KEY(KERNEL_##kernel, variant):                                                              \

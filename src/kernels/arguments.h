@@ -71,32 +71,29 @@ enum {
   ANY_VARIANT = 512
 };
 
-/* The cell that a kernel visits, and what its launch has in common. */
+/* The cell that a kernel visits, and what its launch has in common. It must have no padding, or
+ * NVIDIA's OpenCL compiler writes every Cell to memory. */
 typedef struct {
   int i, j, k;
+  int variant;
   Index at; /* its index in every field of the launch's grid */
   Frame frame;
-  int variant, end_row;
   const Scalars *scalars;
+  Index end_row;
 } Cell;
 
 CELL_FUNCTION Cell cell_of(const Parameters *launch, const Scalars *scalars, int variant, int i,
                            int j, int k) {
-  const Cell cell = {i,
-                     j,
-                     k,
-                     index_in(launch->frame, i, j, k),
-                     launch->frame,
-                     variant & ANY_VARIANT ? launch->variant : variant,
-                     launch->end_row,
-                     scalars};
+  const int bits = variant & ANY_VARIANT ? launch->variant : variant;
+  const Index at = index_in(launch->frame, i, j, k);
+  const Cell cell = {i, j, k, bits, at, launch->frame, scalars, launch->end_row};
   return cell;
 }
 
 /* Another cell of the same launch. */
 CELL_FUNCTION Cell cell_at(Cell cell, int i, int j, int k) {
-  const Cell other = {
-      i, j, k, index_in(cell.frame, i, j, k), cell.frame, cell.variant, cell.end_row, cell.scalars};
+  const Index at = index_in(cell.frame, i, j, k);
+  const Cell other = {i, j, k, cell.variant, at, cell.frame, cell.scalars, cell.end_row};
   return other;
 }
 

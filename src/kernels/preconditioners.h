@@ -33,7 +33,7 @@ CELL_FUNCTION double is_below(int a, int b) { return (int)((unsigned)(a - b) >> 
 
 /* The last block may reach beyond the mesh, into a periodic halo. Those rows count for nothing. */
 CELL_FUNCTION Column rows_within(Cell first, Column v) {
-  const int rows = first.end_row - first.j;
+  const int rows = (int)first.end_row - first.j;
   Column column = {{v.row[0], is_below(1, rows) * v.row[1], is_below(2, rows) * v.row[2],
                     is_below(3, rows) * v.row[3]}};
   return column;
@@ -42,7 +42,7 @@ CELL_FUNCTION Column rows_within(Cell first, Column v) {
 CELL_FUNCTION Block block_from(Cell first OPERATOR_TAKES(AS_PARAMETER)) {
   Block block = {{faces_of(first, OPERATOR), faces_of(moved(first, Y, 1), OPERATOR),
                   faces_of(moved(first, Y, 2), OPERATOR), faces_of(moved(first, Y, 3), OPERATOR)}};
-  const int rows = first.end_row - first.j;
+  const int rows = (int)first.end_row - first.j;
   block.row[1].south *= is_below(1, rows);
   block.row[2].south *= is_below(2, rows);
   block.row[3].south *= is_below(3, rows);
