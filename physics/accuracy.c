@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "physics/heat_flows.h"
+#include "solvers/linear/vectors.h"
 
 /* No answer in double precision is surely closer than this share of its magnitude. */
 static const double ROUNDING = 4 * DBL_EPSILON;
@@ -172,9 +173,8 @@ static bool is_done(const Refinement *refinement) {
 }
 
 static void add_correction(Refinement *refinement, Accuracy corrected) {
-  const Grid *grid = &refinement->examiner->system->a.grid;
-  device_launch(grid->context, LAUNCH(grid, add_step, DOUBLES, .d = refinement->corrector->own.v,
-                                      .x = refinement->demand->solve->x, .alpha = 1));
+  vector_axpy(&refinement->examiner->system->a, 1, refinement->corrector->own.v,
+              refinement->demand->solve->x);
   refinement->by_residual = examine_answer(refinement->demand, refinement->examiner);
   corrected.range = refinement->by_residual.range;
   corrected.residual = refinement->by_residual.residual;

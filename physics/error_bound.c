@@ -85,21 +85,6 @@ bool bound_may_be_loose(const Examiner *examiner, ResidualSize size, double larg
 
 bool hides_the_mean(const Operator *a) { return operator_condition(a) * DBL_EPSILON > 1; }
 
-static Sums balance_of(const Operator *a, const double *x, const double *b) {
-  return global_sums(a->grid.context,
-                     LAUNCH(&a->grid, imbalance, a->variant, .mass = a->mass, .x = x, .b = b));
-}
-
-double mean_error(const Operator *a, const double *x, const double *b) {
-  const Sums sums = balance_of(a, x, b);
-  return sums.of[0] / sums.of[1];
-}
-
-double weighted_mean(const Operator *a, const double *x) {
-  const Sums sums = balance_of(a, x, x);
-  return sums.of[2] / sums.of[1];
-}
-
 /* No face carries more of the error's heat than the residual's total, and a path between two cells
  * crosses the mesh at most once along each axis. */
 double error_spread_bound(const Operator *a, double total) {

@@ -48,11 +48,6 @@ ResidualSize examine_residual(const Examiner *examiner);
  */
 bool hides_the_mean(const Operator *a);
 
-/* For such an A. The faces cancel in the sum of b - A x, so that sum gives the mean error in x,
- * weighted by the masses. */
-double mean_error(const Operator *a, const double *x, const double *b);
-double weighted_mean(const Operator *a, const double *x);
-
 /* How far apart any two cells' errors can lie, for a residual of this total. */
 double error_spread_bound(const Operator *a, double total);
 

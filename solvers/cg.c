@@ -33,7 +33,7 @@ static double calc_ur(const Operator *a, double alpha, const double *p, const do
 }
 
 static void calc_p(const Operator *a, double beta, const double *z, double *p) {
-  device_launch(a->grid.context, LAUNCH(&a->grid, cg_calc_p, 0, .beta = beta, .z = z, .p = p));
+  vector_xpay(a, z, beta, p); /* whose kernel is cg_calc_p */
 }
 
 static void iterate(const Operator *a, Solve *solve) {

@@ -39,3 +39,18 @@ double operator_precondition(const Operator *a, PreconditionerKind kind, const d
     vector_copy(a, r, z);
   return global_sums(a->grid.context, precondition_launch(a, kind, r, z)).of[0];
 }
+
+static Sums balance_of(const Operator *a, const double *x, const double *b) {
+  return global_sums(a->grid.context,
+                     LAUNCH(&a->grid, imbalance, a->variant, .mass = a->mass, .x = x, .b = b));
+}
+
+double mean_error(const Operator *a, const double *x, const double *b) {
+  const Sums sums = balance_of(a, x, b);
+  return sums.of[0] / sums.of[1];
+}
+
+double weighted_mean(const Operator *a, const double *x) {
+  const Sums sums = balance_of(a, x, x);
+  return sums.of[2] / sums.of[1];
+}

@@ -28,6 +28,13 @@ double operator_precondition(const Operator *a, PreconditionerKind kind, const d
 /* Its launch alone. With jac_diag, z must already hold r. */
 Launch precondition_launch(const Operator *a, PreconditionerKind kind, const double *r, double *z);
 
+/* The mean error in x as a solution of A x = b, weighted by the masses. The faces cancel in the sum
+ * of b - A x, so it holds however ill-conditioned A is. */
+double mean_error(const Operator *a, const double *x, const double *b);
+
+/* The mean of x, weighted likewise. */
+double weighted_mean(const Operator *a, const double *x);
+
 /* For a solver's alpha and beta. After convergence, a run of fixed iterations has only 0 / 0 left,
  * or the noise of underflow, and must go on harmlessly. */
 static inline double ratio(double numerator, double denominator) {

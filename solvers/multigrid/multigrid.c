@@ -2,6 +2,7 @@
 #include "comms/node.h"
 #include "comms/ranks.h"
 #include "solvers/fused/forms.h"
+#include "solvers/linear/vectors.h"
 #include "solvers/multigrid/choice.h"
 #include "solvers/multigrid/cycle.h"
 #include "solvers/multigrid/hierarchy.h"
@@ -79,9 +80,7 @@ static void restore_mean(const Solve *solve) {
   const Grid *grid = &a->grid;
   Scalars verdict = device_scalars(grid->context);
   set_progress(grid->context, RUNNING);
-  Sums lost = global_sums(grid->context, LAUNCH(grid, imbalance, a->variant, .mass = a->mass,
-                                                .x = solve->x, .b = solve->b));
-  field_rescale(grid, solve->x, 1, lost.of[0] / lost.of[1]);
+  field_rescale(grid, solve->x, 1, mean_error(a, solve->x, solve->b));
   device_set_scalars(grid->context, verdict);
 }
 
