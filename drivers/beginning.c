@@ -130,9 +130,8 @@ Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
   beginning->sources =
       cell_sources_open(context, problem, tile, checkpoint,
                         saved && saved->problem_id == problem_id(problem, saved->fields));
-  beginning->cells = cell_sources_joined(&beginning->sources);
 
-  const unsigned fields = BASIC_FIELDS | beginning->cells.materials;
+  const unsigned fields = BASIC_FIELDS | cell_sources_materials(&beginning->sources);
   *header =
       (FieldHeader){.mesh = problem->mesh,
                     .fields = fields,
@@ -149,18 +148,11 @@ Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
   return beginning;
 }
 
-static void give_cells(void *user, TealeafBox box, double *const *fields) {
-  const CellSource *cells = user;
-  cells->read(cells->self, box_from(box), fields);
-}
-
 void beginning_start(Beginning *beginning, Job *job) {
-  tealeaf_give_by(job->run, give_cells, &beginning->cells, beginning->cells.materials);
-  job_check(job, tealeaf_start(job->run));
+  cell_sources_start(&beginning->sources, job);
   const FieldHeader *header = &beginning->header;
   if (beginning->problem->restart_file && !isnan(header->range.lowest))
     job_check(job, tealeaf_resume_range(job->run, &header->range));
   if (beginning->problem->restart_file)
     job_check(job, tealeaf_resume(job->run, &header->state));
-  cell_sources_release(&beginning->sources);
 }

@@ -11,7 +11,6 @@ typedef struct {
   const Problem *problem;
   Problem as_repeated; /* as tea.out and the report give it, to be repeated from any folder */
   CellSources sources;
-  CellSource cells;
   FieldHeader header;
   bool follows_deck; /* false if the deck's known answer does not apply, as with --initial */
 } Beginning;
@@ -19,8 +18,7 @@ typedef struct {
 /* Opens and checks the file, if there is one. `problem` must outlive the result. */
 Beginning *beginning_open(Context *context, const Problem *problem, Box tile);
 
-/* Starts the library's simulation. From then on, the cells give only their density and materials.
- */
+/* Starts the library's simulation, from the step that the file has reached. */
 void beginning_start(Beginning *beginning, Job *job);
 
 #endif

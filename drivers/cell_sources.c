@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "comms/ranks.h"
-#include "physics/painting.h"
+#include "src/base/memory.h"
 
 enum { DENSITY = 1 << TEALEAF_DENSITY, TEMPERATURE = 1 << TEALEAF_TEMPERATURE };
 
@@ -16,7 +16,7 @@ static void note_each(Context *context, unsigned fields, const char *what, const
 /* The deck paints its materials, and a density, wherever the file gives none. */
 static void fill_in_from_deck(Context *context, CellSources *sources, unsigned in_file,
                               const char *path) {
-  const unsigned materials = problem_cells(sources->problem).materials;
+  const unsigned materials = problem_materials(sources->problem);
   sources->imported = in_file;
   sources->painted = (materials | DENSITY) & ~in_file;
   note_each(context, materials & in_file, "is used, and not the deck's", path);
@@ -28,7 +28,7 @@ static void start_from_initial(Context *context, CellSources *sources, Box tile)
   const char *path = problem->initial_file;
   StartFile *file = start_file_open_initial(context, path, problem, tile);
   unsigned in_file = start_file_body(file);
-  if (start_file_is_intact(file) && problem_cells(problem).materials) {
+  if (start_file_is_intact(file) && problem_materials(problem)) {
     const unsigned outdated = in_file & MATERIAL_FIELDS & ~start_file_header(file)->imported;
     note_each(context, outdated, "gives way to the deck's states", path);
     in_file &= ~outdated;
@@ -66,33 +66,63 @@ static void start_from_checkpoint(Context *context, CellSources *sources, Box ti
 
 CellSources cell_sources_open(Context *context, const Problem *problem, Box tile,
                               StartFile *checkpoint, bool follows_deck) {
-  CellSources sources = {.problem = problem, .checkpoint.file = checkpoint};
+  CellSources sources = {.problem = problem, .tile = tile, .checkpoint.file = checkpoint};
   if (checkpoint)
     start_from_checkpoint(context, &sources, tile, follows_deck);
   else if (problem->initial_file)
     start_from_initial(context, &sources, tile);
   else
-    sources.painted = DENSITY | TEMPERATURE | problem_cells(problem).materials;
+    sources.painted = DENSITY | TEMPERATURE | problem_materials(problem);
   return sources;
 }
 
-static void read_each_part(void *self, Box box, double *const *fields) {
+static unsigned read_fields(const CellSources *sources) {
+  return sources->initial.fields | sources->checkpoint.fields;
+}
+
+unsigned cell_sources_materials(const CellSources *sources) {
+  return (sources->painted | read_fields(sources)) & MATERIAL_FIELDS;
+}
+
+/* Without a material, the library may keep only the density's reciprocal. */
+static bool must_keep_density(const CellSources *sources) {
+  return read_fields(sources) & DENSITY && !cell_sources_materials(sources) &&
+         sources->problem->mesh.conductivity == CONDUCTIVITY_RECIPROCAL_DENSITY;
+}
+
+/* Between an array for a box and one for the tile. */
+static void copy_rows_of(Box box, double *part, Box tile, double *whole, bool to_whole) {
+  for (int k = box.lo[Z]; k < box.hi[Z]; k++)
+    for (int j = box.lo[Y]; j < box.hi[Y]; j++, part += box_width(box)) {
+      double *row = whole + index_in(frame_of(tile), box.lo[X], j, k);
+      memcpy(to_whole ? row : part, to_whole ? part : row, box_width(box) * sizeof *row);
+    }
+}
+
+static void read_files(void *self, TealeafBox band, double *const *fields) {
   const CellSources *sources = self;
   const FilePart *parts[] = {&sources->initial, &sources->checkpoint};
-  cells_read_some(problem_cells(sources->problem), sources->painted, box, fields);
   for (int n = 0; n < 2; n++)
     if (parts[n]->file)
-      cells_read_some(start_file_cells(parts[n]->file), parts[n]->fields, box, fields);
+      cells_read_some(start_file_cells(parts[n]->file), parts[n]->fields, box_from(band), fields);
+  if (sources->density)
+    copy_rows_of(box_from(band), fields[TEALEAF_DENSITY], sources->tile, sources->density, true);
 }
 
-CellSource cell_sources_joined(CellSources *sources) {
-  const unsigned fields = sources->painted | sources->initial.fields | sources->checkpoint.fields;
-  return (CellSource){read_each_part, sources, fields & MATERIAL_FIELDS};
+void cell_sources_start(CellSources *sources, Job *job) {
+  if (must_keep_density(sources))
+    sources->density = allocate(&job->context, box_cells(sources->tile), sizeof(double));
+  if (read_fields(sources))
+    tealeaf_give_some_by(job->run, read_files, sources, read_fields(sources));
+  job_check(job, tealeaf_start(job->run));
+  start_file_close(sources->initial.file);
+  start_file_close(sources->checkpoint.file);
 }
 
-void cell_sources_release(const CellSources *sources) {
-  const FilePart *parts[] = {&sources->initial, &sources->checkpoint};
-  for (int n = 0; n < 2; n++)
-    if (parts[n]->file)
-      start_file_release(parts[n]->file, parts[n]->fields & BODY_FIELDS);
+void cell_sources_read(const CellSources *sources, Job *job, TealeafField field, Box box,
+                       double *values) {
+  if (field == TEALEAF_DENSITY && sources->density)
+    copy_rows_of(box, values, sources->tile, sources->density, false);
+  else
+    job_check(job, tealeaf_read(job->run, field, box_for_caller(box), values));
 }

@@ -3,6 +3,7 @@
 #ifndef TEALEAF_DRIVERS_CELL_SOURCES_H
 #define TEALEAF_DRIVERS_CELL_SOURCES_H
 
+#include "drivers/job.h"
 #include "io/fields/start_file.h"
 
 typedef struct {
@@ -12,9 +13,11 @@ typedef struct {
 
 typedef struct {
   const Problem *problem;
+  Box tile;
   FilePart initial, checkpoint;
   unsigned painted;  /* the fields that the deck gives */
   unsigned imported; /* as a FieldHeader has it */
+  double *density;   /* a file's, if the library could not give it back exactly; or NULL */
 } CellSources;
 
 /* Collective. `checkpoint` may be NULL. If it `follows_deck`, it has the cells that the deck has.
@@ -22,10 +25,14 @@ typedef struct {
 CellSources cell_sources_open(Context *context, const Problem *problem, Box tile,
                               StartFile *checkpoint, bool follows_deck);
 
-/* `sources` must outlive the result. */
-CellSource cell_sources_joined(CellSources *sources);
+/* 1 << field, for each of the conductivity, capacity and source that the cells have. */
+unsigned cell_sources_materials(const CellSources *sources);
 
-/* Closes the files. From then on, the cells give only their density and materials. */
-void cell_sources_release(const CellSources *sources);
+/* Collective. Starts the library's simulation, and closes the files, which may then be replaced. */
+void cell_sources_start(CellSources *sources, Job *job);
+
+/* A field as it is now. Those that no step changes are exactly as they were given. */
+void cell_sources_read(const CellSources *sources, Job *job, TealeafField field, Box box,
+                       double *values);
 
 #endif

@@ -99,7 +99,7 @@ static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double b
   Snapshots *snapshots = snapshots_open(job, options, beginning);
   check_outputs(inputs, snapshots);
   record->problem = &beginning->as_repeated;
-  record->materials = beginning->cells.materials;
+  record->materials = cell_sources_materials(&beginning->sources);
   beginning_start(beginning, job);
   record_settings(record, job->run);
   record->is_restarted = inputs->problem.restart_file;

@@ -22,24 +22,19 @@ Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beg
   return snapshots;
 }
 
-/* The library gives the density back only to rounding, so it and the materials are read from their
- * first source. */
 static void read_present_cells(void *self, Box rows, double *const *fields) {
   const Snapshots *snapshots = self;
-  const CellSource first = snapshots->beginning->cells;
-  double *unchanging[CELL_FIELDS];
-  memcpy(unchanging, fields, sizeof unchanging);
-  unchanging[TEALEAF_TEMPERATURE] = NULL;
-  first.read(first.self, rows, unchanging);
-  job_check(snapshots->job, tealeaf_read(snapshots->job->run, TEALEAF_TEMPERATURE,
-                                         box_for_caller(rows), fields[TEALEAF_TEMPERATURE]));
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (fields[field])
+      cell_sources_read(&snapshots->beginning->sources, snapshots->job, field, rows, fields[field]);
 }
 
 static Snapshot present(Snapshots *snapshots) {
   Job *job = snapshots->job;
-  Snapshot snapshot = {
-      &job->context, snapshots->beginning->header, box_from(tealeaf_info(job->run)->tile),
-      (CellSource){read_present_cells, snapshots, snapshots->beginning->cells.materials}};
+  Snapshot snapshot = {&job->context, snapshots->beginning->header,
+                       box_from(tealeaf_info(job->run)->tile),
+                       (CellSource){read_present_cells, snapshots,
+                                    cell_sources_materials(&snapshots->beginning->sources)}};
   snapshot.header.state = *tealeaf_state(job->run);
   snapshot.header.range = *tealeaf_range(job->run);
   return snapshot;

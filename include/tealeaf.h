@@ -113,11 +113,18 @@ const char *tealeaf_get(Tealeaf *run, const char *keyword);
  * must last until then. */
 TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values);
 
+/* The same, with one value for every cell. */
+TealeafStatus tealeaf_give_uniform(Tealeaf *run, TealeafField field, double value);
+
 /* Or a function that fills each fields[field] that is not NULL, a few rows at a time, so that no
  * whole tile need be held. It is asked for the density, the temperature, and those of the
  * conductivity, capacity and source whose bit 1 << field is in `materials`. */
 typedef void (*TealeafSource)(void *user, TealeafBox box, double *const *fields);
 TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials);
+
+/* The same, but it is asked only for those of the five whose bit is in `fields`. The deck paints
+ * the rest. */
+TealeafStatus tealeaf_give_some_by(Tealeaf *run, TealeafSource source, void *user, unsigned fields);
 
 TealeafStatus tealeaf_start(Tealeaf *run); /* collective */
 
@@ -189,7 +196,8 @@ typedef struct {
 
 TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary); /* collective */
 
-/* For a box within this rank's tile. Density and energy are recovered, and so right to rounding. */
+/* For a box within this rank's tile. The energy is recovered, and so right to rounding. So is a
+ * density that the caller gave, unless the cells have a material. */
 TealeafStatus tealeaf_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values);
 
 /* A's rows for such a box, with row_length entries each, in the order of their columns. Rows and

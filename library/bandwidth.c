@@ -3,7 +3,7 @@
 #include "comms/ranks.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
-#include "src/device/grid.h"
+#include "src/device/arrays.h"
 
 /* Each of the two fields is 512 MB on a GPU, or on a node in all: far more than any cache. */
 enum { COLUMNS = 8192, ROWS = 8192, LEAST_ROWS = 256 };
@@ -34,7 +34,7 @@ static void fill_with_data(const Grid *grid, double *field) {
   for (int n = 0; n < box_cells(rows); n++)
     values[n] = 1 / (n + 1.0);
   for (; rows.hi[Y] <= grid->tile.hi[Y]; rows.lo[Y] += 16, rows.hi[Y] += 16)
-    field_write(grid, field, rows, values);
+    field_upload(grid, field, rows, values);
 }
 
 double measure_bandwidth(Context *context) {

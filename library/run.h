@@ -29,10 +29,10 @@ struct Tealeaf {
   bool has_deck_file;
   DeckOptions deck_options;
   Placement placement;
-  const double *given[CELL_FIELDS];
-  TealeafSource source;
+  Origin given[CELL_FIELDS];
+  TealeafSource source; /* if there is one, `given` is not used */
   void *source_user;
-  unsigned source_materials;
+  unsigned source_fields;
 
   bool has_problem, is_planned, is_started;
   Problem problem;
@@ -59,7 +59,8 @@ void run_pose(Tealeaf *run, const Problem *problem);
 void run_plan(Tealeaf *run);
 void run_open(Tealeaf *run);
 void run_give(Tealeaf *run, TealeafField field, const double *values);
-void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials);
+void run_give_uniform(Tealeaf *run, TealeafField field, double value);
+void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned fields);
 void run_start(Tealeaf *run);
 
 /* results.c */

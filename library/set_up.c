@@ -4,7 +4,6 @@
 #include "io/deck/text_file.h"
 #include "library/model_choice.h"
 #include "library/run.h"
-#include "physics/painting.h"
 #include "physics/time_step.h"
 #include "solvers/linear/operator_rows.h"
 #include "solvers/list.h"
@@ -127,36 +126,26 @@ void run_open(Tealeaf *run) {
   memcpy(info->device_identity, device->identity, sizeof info->device_identity);
 }
 
-void run_give(Tealeaf *run, TealeafField field, const double *values) {
+static void give(Tealeaf *run, TealeafField field, Origin origin) {
   REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
   REQUIRE(run, (unsigned)field < CELL_FIELDS, "there is no field number %d to give", (int)field);
-  REQUIRE(run, values || (run->is_planned && box_is_empty(box_from(run->info.tile))), NO_ARRAY);
-  run->given[field] = values;
+  run->given[field] = origin;
 }
 
-void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials) {
+void run_give(Tealeaf *run, TealeafField field, const double *values) {
+  give(run, field, (Origin){values ? FROM_ARRAY : FROM_NOWHERE, .array = values});
+  REQUIRE(run, values || (run->is_planned && box_is_empty(box_from(run->info.tile))), NO_ARRAY);
+}
+
+void run_give_uniform(Tealeaf *run, TealeafField field, double value) {
+  give(run, field, (Origin){FROM_NUMBER, .number = value});
+}
+
+void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned fields) {
   REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
   run->source = source;
   run->source_user = user;
-  run->source_materials = materials & MATERIAL_FIELDS;
-}
-
-/* 1 << field, for each that the caller gives on this rank. */
-static unsigned given_fields(const Tealeaf *run) {
-  if (run->source)
-    return 1U << TEALEAF_DENSITY | 1U << TEALEAF_TEMPERATURE | run->source_materials;
-  unsigned fields = 0;
-  for (int field = 0; field < CELL_FIELDS; field++)
-    fields |= run->given[field] ? 1U << field : 0;
-  return fields;
-}
-
-/* The fields that the caller does not give, which the deck's states paint. */
-static unsigned painted_fields(const Tealeaf *run) {
-  unsigned given = given_fields(run);
-  if (has_field(given, TEALEAF_CONDUCTIVITY))
-    given |= 1U << TEALEAF_DENSITY;
-  return problem_has_cells(&run->problem) ? ~given : 0;
+  run->source_fields = fields & (NEEDED_FIELDS | MATERIAL_FIELDS);
 }
 
 static void read_from_source(void *self, Box box, double *const *fields) {
@@ -164,27 +153,25 @@ static void read_from_source(void *self, Box box, double *const *fields) {
   run->source(run->source_user, box_for_caller(box), fields);
 }
 
-/* The box is whole rows of the tile. A density that is not given is 1, and a temperature 0. */
-static void read_from_arrays(void *self, Box box, double *const *fields) {
-  const Tealeaf *run = self;
-  const Index first = index_in(frame_of(box_from(run->info.tile)), box.lo[X], box.lo[Y], box.lo[Z]);
-  const int64_t cells = box_cells(box);
+/* What the caller gives on this rank. */
+static Origins given_origins(Tealeaf *run) {
+  Origins origins = {.deck = &run->problem, .source = {read_from_source, run, 0}};
   for (int field = 0; field < CELL_FIELDS; field++)
-    for (int64_t n = 0; fields[field] && n < cells; n++)
-      fields[field][n] =
-          run->given[field] ? run->given[field][first + n] : field == TEALEAF_DENSITY;
+    if (!run->source)
+      origins.of[field] = run->given[field];
+    else if (has_field(run->source_fields, field))
+      origins.of[field].kind = FROM_SOURCE;
+  return origins;
 }
 
-static void read_cells(void *self, Box box, double *const *fields) {
-  const Tealeaf *run = self;
-  const unsigned painted = painted_fields(run);
-  cells_read_some(problem_cells(&run->problem), painted, box, fields);
-  cells_read_some((CellSource){run->source ? read_from_source : read_from_arrays, self, 0},
-                  ~painted, box, fields);
-  const double *energy = run->source ? NULL : run->given[TEALEAF_ENERGY];
-  const Index first = index_in(frame_of(box_from(run->info.tile)), box.lo[X], box.lo[Y], box.lo[Z]);
-  for (int64_t n = 0, cells = energy ? box_cells(box) : 0; n < cells; n++)
-    fields[TEALEAF_TEMPERATURE][n] = fields[TEALEAF_DENSITY][n] * energy[first + n];
+/* Those that the caller leaves to the deck. */
+static unsigned painted_fields(const Tealeaf *run, unsigned given) {
+  if (has_field(given, TEALEAF_CONDUCTIVITY) && !run->source)
+    given |= 1U << TEALEAF_DENSITY;
+  if (has_field(given, TEALEAF_ENERGY))
+    given |= 1U << TEALEAF_TEMPERATURE;
+  const unsigned in_deck = NEEDED_FIELDS | problem_materials(&run->problem);
+  return problem_has_cells(&run->problem) ? in_deck & ~given : 0;
 }
 
 static void require_enough(Tealeaf *run, unsigned given) {
@@ -193,7 +180,9 @@ static void require_enough(Tealeaf *run, unsigned given) {
   const bool has_body = has_field(given, TEALEAF_DENSITY) || has_field(given, TEALEAF_CONDUCTIVITY);
   REQUIRE(run, !(has_field(given, TEALEAF_ENERGY) && has_field(given, TEALEAF_TEMPERATURE)),
           "give the energy or the temperature, not both");
-  REQUIRE(run, (has_heat && has_body) || !(problem->initial_file || problem->restart_file),
+  REQUIRE(run,
+          (has_heat && (has_body || run->source)) ||
+              !(problem->initial_file || problem->restart_file),
           "the deck takes its cells from %s, and the library reads no field files; give the cells "
           "as arrays",
           problem->restart_file ? problem->restart_file : problem->initial_file);
@@ -207,37 +196,41 @@ static void require_enough(Tealeaf *run, unsigned given) {
 }
 
 /* A rank without cells learns from the others which fields there are. */
-static CellSource cells_of(Tealeaf *run) {
-  Problem *problem = &run->problem;
-  const unsigned own = given_fields(run);
+static Origins origins_of(Tealeaf *run) {
+  Origins origins = given_origins(run);
+  const unsigned own = origins_fields(&origins);
   unsigned given = own;
   ranks_reduce(&run->context, &given, 1, MPI_UNSIGNED, MPI_BOR);
   if (!box_is_empty(box_from(run->info.tile))) {
     require_enough(run, own);
     REQUIRE(run, own == given, "the ranks gave different fields");
   }
-  const bool has_temperature_array = ranks_any(&run->context, run->given[TEALEAF_TEMPERATURE]);
-  problem->is_family &= !(given & MATERIAL_FIELDS) && !has_temperature_array;
-  return (CellSource){read_cells, run,
-                      (given | problem_cells(problem).materials) & MATERIAL_FIELDS};
+  const bool gives_temperature = ranks_any(&run->context, run->given[TEALEAF_TEMPERATURE].kind);
+  run->problem.is_family &= !(given & MATERIAL_FIELDS) && !gives_temperature;
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(given & ~own, field))
+      origins.of[field].kind = FROM_ARRAY;
+    else if (has_field(painted_fields(run, given), field))
+      origins.of[field].kind = FROM_DECK;
+  return origins;
 }
 
 void run_start(Tealeaf *run) {
   Context *context = &run->context;
   REQUIRE(run, !run->is_started, "the simulation has started already");
   run_plan(run);
-  const CellSource cells = cells_of(run);
+  const Origins origins = origins_of(run);
   Mesh *mesh = &run->problem.mesh;
   if (mesh->face_mean == FACE_MEAN_AUTO)
-    mesh->face_mean = has_field(cells.materials, TEALEAF_CONDUCTIVITY) ? FACE_MEAN_HARMONIC
-                                                                       : FACE_MEAN_ARITHMETIC;
+    mesh->face_mean =
+        origins.of[TEALEAF_CONDUCTIVITY].kind ? FACE_MEAN_HARMONIC : FACE_MEAN_ARITHMETIC;
   run_open(run);
   REQUIRE(run, !run->problem.solver.is_reproducible || !run->info.is_tuned,
           "tl_reproducible must be planned before tealeaf_open");
   run->placement.transport.overlap = run->problem.solver.overlap;
   transport_open(context, run->placement.transport, &run->layout);
   run->simulation.problem = &run->problem;
-  simulation_start(&run->simulation, context, &run->layout, cells);
+  simulation_start(&run->simulation, context, &run->layout, &origins);
   time_step_prepare(&run->simulation);
   ranks_agree(context);
   run->info.is_staged = context->transport->is_staged;

@@ -217,8 +217,17 @@ TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *value
   GUARDED(ALONE, run_give(run, field, values));
 }
 
+TealeafStatus tealeaf_give_uniform(Tealeaf *run, TealeafField field, double value) {
+  GUARDED(ALONE, run_give_uniform(run, field, value));
+}
+
 TealeafStatus tealeaf_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned materials) {
-  GUARDED(ALONE, run_give_by(run, source, user, materials));
+  GUARDED(ALONE, run_give_by(run, source, user, NEEDED_FIELDS | materials));
+}
+
+TealeafStatus tealeaf_give_some_by(Tealeaf *run, TealeafSource source, void *user,
+                                   unsigned fields) {
+  GUARDED(ALONE, run_give_by(run, source, user, fields));
 }
 
 TealeafStatus tealeaf_start(Tealeaf *run) { GUARDED(TOGETHER, run_start(run)); }

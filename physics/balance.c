@@ -1,29 +1,9 @@
 #include "physics/balance.h"
 
-#include "comms/ranks.h"
-#include "src/base/bands.h"
-#include "src/base/memory.h"
-
-/* The integral of capacity * |temperature|. */
-static double gross_heat(const Conduction *heat) {
-  const Grid *grid = &heat->a->grid;
-  const int64_t most = box_cells(band_of(grid->tile, 0));
-  double *u = allocate(grid->context, 2 * most, sizeof *u), *capacity = u + most, sum = 0;
-  for (int number = 0; number < band_count(grid->tile); number++) {
-    const Box band = band_of(grid->tile, number);
-    field_read(grid, heat->u, band, u);
-    conduction_read(heat, TEALEAF_CAPACITY, band, capacity);
-    for (int64_t n = 0, cells = box_cells(band); n < cells; n++)
-      sum += fabs(u[n]) * capacity[n];
-  }
-  release(u);
-  ranks_sum(grid->context, &sum, 1);
-  return sum * heat->unit * mesh_cell_volume(heat->mesh);
-}
-
 void balance_open(Balance *balance, const Conduction *heat, double energy, double heat_added,
                   double lowest) {
-  balance->gross_heat_held = lowest < 0 && !heat->mesh->is_steady ? gross_heat(heat) : energy;
+  balance->gross_heat_held =
+      lowest < 0 && !heat->mesh->is_steady ? conduction_gross_heat(heat) : energy;
   balance->gross_heat_moved = 0;
   balance->first_energy = energy;
   balance->first_heat_added = heat_added;

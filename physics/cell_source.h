@@ -1,4 +1,4 @@
-/* Where the cells' values come from: states, a medium, a file, or the caller's arrays. */
+/* The cells' fields, and a way to read them on the host, as from a file, a box at a time. */
 #ifndef TEALEAF_PHYSICS_CELL_SOURCE_H
 #define TEALEAF_PHYSICS_CELL_SOURCE_H
 
@@ -24,12 +24,15 @@ enum { CELL_FIELDS = TEALEAF_SOURCE + 1 };
 
 static inline bool has_field(unsigned fields, TealeafField field) { return fields >> field & 1; }
 
-enum { MATERIAL_FIELDS = 1 << TEALEAF_CONDUCTIVITY | 1 << TEALEAF_CAPACITY | 1 << TEALEAF_SOURCE };
+enum {
+  ALL_FIELDS = (1 << CELL_FIELDS) - 1,
+  NEEDED_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_TEMPERATURE,
+  MATERIAL_FIELDS = 1 << TEALEAF_CONDUCTIVITY | 1 << TEALEAF_CAPACITY | 1 << TEALEAF_SOURCE
+};
 
 /* For a box that this rank owns, read() fills each of the CELL_FIELDS arrays
  * that is not NULL, and is not collective. It is never asked for the energy, or for a material that
- * it lacks. The simulation may not keep the density, so whoever writes it out reads it here again.
- */
+ * it lacks. */
 typedef struct {
   void (*read)(void *self, Box box, double *const *fields);
   void *self;

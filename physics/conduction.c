@@ -4,8 +4,9 @@
 
 #include "comms/ranks.h"
 #include "physics/coefficients.h"
-#include "src/base/bands.h"
-#include "src/base/memory.h"
+#include "physics/error_bound.h"
+#include "physics/painting.h"
+#include "src/device/arrays.h"
 
 /* `span` is as conduction_span() gives it. */
 static void weigh_faces(Operator *a, const Mesh *mesh, double span) {
@@ -35,92 +36,18 @@ Operator conduction_operator(const Mesh *mesh, unsigned materials) {
 /* u, previous and c; and the density, capacity, source, mass and faces. */
 int conduction_fields(const Operator *a) { return 3 + (operator_is_stored(a) ? 4 + a->axes : 0); }
 
-/* The one function turns a density into c, and c back. */
-static double converted(const Mesh *mesh, double value) {
-  return mesh->conductivity == CONDUCTIVITY_DENSITY ? value : 1 / value;
-}
-
 /* ---- Loading ---- */
 
-static const struct {
-  const char *name;
-  bool is_positive;
-  double usual;
-} FIELDS[CELL_FIELDS] = {[TEALEAF_DENSITY] = {"density", true, 1},
-                         [TEALEAF_TEMPERATURE] = {"temperature", false, 0},
-                         [TEALEAF_CONDUCTIVITY] = {"conductivity", true, 1},
-                         [TEALEAF_CAPACITY] = {"capacity", true, 1},
-                         [TEALEAF_SOURCE] = {"source", false, 0}};
-
-/* Of each field. The least is negated, so that one reduction serves. */
-typedef struct {
-  double most, minus_least;
-} Range;
-
-/* Unlike fmax, this is inlined. */
-static double larger(double a, double b) { return a > b ? a : b; }
-
-static double magnitude_of(Range range) { return larger(range.most, range.minus_least); }
-
-static void check_field(const Operator *a, TealeafField field, Box band, const double *values) {
-  const double too_low = FIELDS[field].is_positive ? 0 : -HUGE_VAL;
-  for (int64_t n = 0, cells = box_cells(band); n < cells; n++)
-    if (!(values[n] > too_low && values[n] <= DBL_MAX))
-      fail(a->grid.context, TEALEAF_BAD_INPUT, "%s%s is %g; it must be %s", FIELDS[field].name,
-           cell_name(band, n, a->axes).text, values[n],
-           FIELDS[field].is_positive ? "positive and finite" : "finite");
-}
-
-static Range widened(Range range, const double *values, int64_t count) {
-  for (int64_t n = 0; n < count; n++)
-    range = (Range){larger(range.most, values[n]), larger(range.minus_least, -values[n])};
-  return range;
-}
-
-static void load_band(Conduction *heat, CellSource source, Box band, Range *ranges) {
-  const Operator *a = heat->a;
-  Context *context = a->grid.context;
-  const struct Block *mark = context->blocks;
-  const int64_t cells = box_cells(band);
-  const unsigned given = source.materials | 1 << TEALEAF_DENSITY | 1 << TEALEAF_TEMPERATURE;
-  double *const kept[CELL_FIELDS] = {heat->density, NULL,           heat->u,
-                                     a->c,          heat->capacity, heat->source};
-  double *values[CELL_FIELDS] = {0};
-  for (int field = 0; field < CELL_FIELDS; field++)
-    if (has_field(given, field))
-      values[field] = allocate(context, cells, sizeof(double));
-  source.read(source.self, band, values);
-
-  for (int field = 0; field < CELL_FIELDS; field++) {
-    if (values[field]) {
-      check_field(a, field, band, values[field]);
-    } else if (kept[field]) {
-      values[field] = allocate(context, cells, sizeof(double));
-      for (int64_t n = 0; n < cells; n++)
-        values[field][n] = field == TEALEAF_CONDUCTIVITY
-                               ? converted(heat->mesh, values[TEALEAF_DENSITY][n])
-                               : FIELDS[field].usual;
-    }
-    if (kept[field]) {
-      ranges[field] = widened(ranges[field], values[field], cells);
-      field_write(&a->grid, kept[field], band, values[field]);
-    }
-  }
-  for (int64_t n = 0; heat->source && n < cells; n++)
-    heat->heat_moved += fabs(values[TEALEAF_SOURCE][n]) * mesh_cell_volume(heat->mesh);
-  release_since(context, mark);
-}
-
 /* Only its order of magnitude matters. */
-static double expected_temperature(const Conduction *heat, const Range *ranges) {
+static double expected_temperature(const Conduction *heat, const TealeafRange *ranges) {
   const Mesh *mesh = heat->mesh;
-  double size = magnitude_of(ranges[TEALEAF_TEMPERATURE]);
-  double heating = heat->source ? magnitude_of(ranges[TEALEAF_SOURCE]) : 0;
+  double size = range_magnitude(ranges[TEALEAF_TEMPERATURE]);
+  double heating = range_magnitude(ranges[TEALEAF_SOURCE]);
   for (int side = 0; side < SIDES; side++) {
-    size = larger(size, fabs(mesh->boundaries[side].temperature));
-    heating = larger(heating, fabs(mesh->boundaries[side].flux) / mesh_cell_side(mesh, side / 2));
+    size = fmax(size, fabs(mesh->boundaries[side].temperature));
+    heating = fmax(heating, fabs(mesh->boundaries[side].flux) / mesh_cell_side(mesh, side / 2));
   }
-  return larger(size, fmin(heating * conduction_span(heat) / operator_floor(heat->a), DBL_MAX));
+  return fmax(size, fmin(heating * conduction_span(heat) / operator_floor(heat->a), DBL_MAX));
 }
 
 static Sums totals(const Conduction *heat, int variant, const double *first) {
@@ -129,7 +56,7 @@ static Sums totals(const Conduction *heat, int variant, const double *first) {
                                            .capacity = heat->capacity, .u = heat->u));
 }
 
-/* Sums: the capacity, and that times the square of u's distance from `centre`. */
+/* The sums of the kernel `spread`. */
 static Sums moments_about(const Conduction *heat, double centre) {
   const Grid *grid = &heat->a->grid;
   return global_sums(grid->context,
@@ -137,7 +64,15 @@ static Sums moments_about(const Conduction *heat, double centre) {
                             .u = heat->u, .centre = centre));
 }
 
-double conduction_load(Conduction *heat, const Mesh *mesh, System *system, CellSource source) {
+static void add_up_sources(Conduction *heat) {
+  const Grid *grid = &heat->a->grid;
+  const double volume = mesh_cell_volume(heat->mesh);
+  heat->heat_made = volume * totals(heat, STORED, heat->source).of[0];
+  heat->heat_moved =
+      volume * global_sums(grid->context, LAUNCH(grid, norms, 0, .v = heat->source)).of[1];
+}
+
+double conduction_load(Conduction *heat, const Mesh *mesh, System *system, const Origins *origins) {
   Operator *a = &system->a;
   *heat =
       (Conduction){.mesh = mesh, .system = system, .a = a, .timestep = mesh->timestep, .unit = 1};
@@ -149,25 +84,26 @@ double conduction_load(Conduction *heat, const Mesh *mesh, System *system, CellS
     heat->capacity = field_create(&a->grid, DOUBLES);
     heat->source = field_create(&a->grid, DOUBLES);
   }
-  Range ranges[CELL_FIELDS];
-  for (int field = 0; field < CELL_FIELDS; field++)
-    ranges[field] = (Range){-HUGE_VAL, -HUGE_VAL};
-  for (int number = 0; number < band_count(a->grid.tile); number++)
-    load_band(heat, source, band_of(a->grid.tile, number), ranges);
-  ranks_max(system->context, (double *)ranges, 2 * CELL_FIELDS);
-  if (!isfinite(ranges[TEALEAF_CONDUCTIVITY].most))
+  heat->painter = origins->of[TEALEAF_DENSITY].kind == FROM_DECK ? origins->deck : NULL;
+  double *const fields[CELL_FIELDS] = {heat->density, NULL,           heat->u,
+                                       a->c,          heat->capacity, heat->source};
+  TealeafRange ranges[CELL_FIELDS];
+  load_cells(mesh, origins, &a->grid, fields, ranges);
+  for (int field = TEALEAF_TEMPERATURE; field < CELL_FIELDS; field++)
+    ranges[field] = range_over_ranks(system->context, ranges[field]);
+  if (!isfinite(ranges[TEALEAF_CONDUCTIVITY].highest))
     fail(system->context, TEALEAF_BAD_INPUT,
          "a conductivity (1 / density) is too large for double precision");
 
-  a->least_c = -ranges[TEALEAF_CONDUCTIVITY].minus_least;
-  a->most_c = ranges[TEALEAF_CONDUCTIVITY].most;
+  a->least_c = ranges[TEALEAF_CONDUCTIVITY].lowest;
+  a->most_c = ranges[TEALEAF_CONDUCTIVITY].highest;
   if (operator_is_stored(a)) {
     a->capacity = mesh->is_steady ? NULL : heat->capacity;
-    a->least_capacity = a->capacity ? -ranges[TEALEAF_CAPACITY].minus_least : 0;
-    a->most_capacity = a->capacity ? ranges[TEALEAF_CAPACITY].most : 0;
-    ranks_sum(system->context, &heat->heat_moved, 1);
-    heat->heat_made = mesh_cell_volume(mesh) * totals(heat, STORED, heat->source).of[0];
+    a->least_capacity = a->capacity ? ranges[TEALEAF_CAPACITY].lowest : 0;
+    a->most_capacity = a->capacity ? ranges[TEALEAF_CAPACITY].highest : 0;
   }
+  if (range_magnitude(ranges[TEALEAF_SOURCE]) > 0)
+    add_up_sources(heat);
   heat->heat_capacity = mesh_cell_volume(mesh) * (heat->capacity ? moments_about(heat, 0).of[0]
                                                                  : (double)box_cells(a->grid.mesh));
   coefficients_complete(system);
@@ -241,14 +177,34 @@ TealeafSummary conduction_summary(const Conduction *heat) {
                           .spread = sqrt(moments.of[1] / moments.of[0]) * heat->unit};
 }
 
+double conduction_gross_heat(const Conduction *heat) {
+  return moments_about(heat, 0).of[2] * heat->unit * mesh_cell_volume(heat->mesh);
+}
+
+/* The reciprocal of c would be right only to rounding, so what the deck painted is painted again.
+ */
+static void recover_density(const Conduction *heat, Box box, double *values) {
+  const Grid *grid = &heat->a->grid;
+  if (heat->painter) {
+    paint_problem(heat->painter, grid, box, (double *[CELL_FIELDS]){heat->previous});
+    field_download(grid, heat->previous, box, values);
+    return;
+  }
+  field_download(grid, heat->a->c, box, values);
+  for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
+    values[n] = mesh_conductivity(heat->mesh, values[n]);
+}
+
 void conduction_read(const Conduction *heat, TealeafField field, Box box, double *values) {
-  const Operator *a = heat->a;
-  double *kept = field == TEALEAF_CONDUCTIVITY ? a->c
-                 : field == TEALEAF_CAPACITY   ? heat->capacity
-                 : field == TEALEAF_SOURCE     ? heat->source
-                                               : heat->density;
-  if (kept || field == TEALEAF_DENSITY)
-    field_read(&a->grid, kept ? kept : a->c, box, values);
-  for (int64_t n = 0, cells = box_cells(box); !kept && n < cells; n++)
-    values[n] = field == TEALEAF_DENSITY ? converted(heat->mesh, values[n]) : FIELDS[field].usual;
+  const double *kept = field == TEALEAF_CONDUCTIVITY ? heat->a->c
+                       : field == TEALEAF_CAPACITY   ? heat->capacity
+                       : field == TEALEAF_SOURCE     ? heat->source
+                                                     : heat->density;
+  if (kept)
+    field_download(&heat->a->grid, kept, box, values);
+  else if (field == TEALEAF_DENSITY)
+    recover_density(heat, box, values);
+  else
+    for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
+      values[n] = usual_value(field);
 }

@@ -3,8 +3,7 @@
 #ifndef TEALEAF_PHYSICS_CONDUCTION_H
 #define TEALEAF_PHYSICS_CONDUCTION_H
 
-#include "physics/cell_source.h"
-#include "physics/mesh.h"
+#include "physics/loading.h"
 #include "solvers/linear/solve.h"
 
 typedef struct {
@@ -17,6 +16,7 @@ typedef struct {
 
   /* These are NULL with a plain operator, whose c gives the density. */
   double *density, *capacity, *source;
+  const Problem *painter;       /* the deck that gave the density, or NULL */
   double heat_made, heat_moved; /* in unit time: the sum of the sources, and of their magnitudes */
   double heat_capacity;         /* of the whole body */
   double side_conductance;      /* from the cells along the open sides to what lies beyond */
@@ -36,7 +36,7 @@ int conduction_fields(const Operator *a);
 
 /* Makes and fills u and A's coefficients. Returns the size of the temperatures that the cells,
  * sides and sources lead one to expect. */
-double conduction_load(Conduction *heat, const Mesh *mesh, System *system, CellSource source);
+double conduction_load(Conduction *heat, const Mesh *mesh, System *system, const Origins *origins);
 
 /* Makes A again, for a step of another length. */
 void conduction_set_timestep(Conduction *heat, double timestep);
@@ -50,7 +50,11 @@ void conduction_residual(const Conduction *heat, double *r);
 
 TealeafSummary conduction_summary(const Conduction *heat);
 
-/* Not collective. The density, the conductivity, the capacity or the source. */
+/* The integral of capacity * |temperature|. */
+double conduction_gross_heat(const Conduction *heat);
+
+/* Not collective. The density, the conductivity, the capacity or the source. It may spoil
+ * `previous`. */
 void conduction_read(const Conduction *heat, TealeafField field, Box box, double *values);
 
 #endif

@@ -3,61 +3,37 @@
 #include <float.h>
 
 #include "comms/ranks.h"
-#include "src/base/memory.h"
 
 /* After thousands of updates, x is good to this share of its largest value, at worst. */
 static const double ROUNDING_OF_X = 1e-12;
 
 Examiner examiner_create(const System *system) {
-  Box columns = system->a.grid.tile;
-  columns.hi[Y] = divide_up(box_height(columns), COLUMN_ROWS);
-  columns.lo[Y] = 0;
-  Examiner examiner = {.system = system, .columns = columns};
-  examiner.maxima = device_allocate(system->context, 2 * box_cells(columns) * sizeof(double));
-  examiner.maxima_on_host = allocate(system->context, 2 * box_cells(columns), sizeof(double));
-  return examiner;
+  return (Examiner){system, extremes_create(&system->a.grid)};
 }
 
-/* Runs a kernel that stores `sets` maxima for each column, and finds the largest of each set. */
-static void find_maxima(const Examiner *examiner, Launch launch, int sets, double *largest) {
-  Context *context = examiner->system->context;
-  const int64_t count = box_cells(examiner->columns);
-  const double *maxima = examiner->maxima_on_host;
-  launch_over(context, launch, examiner->columns);
-  device_download(context, examiner->maxima_on_host, examiner->maxima, 0,
-                  sets * count * sizeof *maxima);
-  for (int set = 0; set < sets; set++) {
-    double most = -HUGE_VAL;
-    for (int64_t n = set * count; n < (set + 1) * count; n++)
-      most = maxima[n] > most ? maxima[n] : most;
-    largest[set] = most;
-  }
-  ranks_max(context, largest, sets);
+TealeafRange range_over_ranks(Context *context, TealeafRange own) {
+  double largest[] = {-own.lowest, own.highest};
+  ranks_max(context, largest, 2);
+  return (TealeafRange){-largest[0], largest[1]};
 }
 
 TealeafRange examiner_range(const Examiner *examiner, const double *field) {
-  const Grid *grid = &examiner->system->a.grid;
-  double largest[2];
-  find_maxima(examiner,
-              LAUNCH(grid, column_extremes, 0, .v = field, .cells = grid->tile,
-                     .maxima = examiner->maxima, .maxima_frame = frame_of(examiner->columns),
-                     .columns = box_cells(examiner->columns)),
-              2, largest);
-  return (TealeafRange){-largest[1], largest[0]};
+  return range_over_ranks(examiner->system->context, extremes_of(&examiner->extremes, field));
 }
 
 /* It leaves out entries below `ignored` times the diagonal. */
 static double bound_by_capacity(const Examiner *examiner, double ignored) {
   const Operator *a = &examiner->system->a;
-  double bound = HUGE_VAL;
-  if (a->least_capacity > 0)
-    find_maxima(examiner,
-                LAUNCH(&a->grid, largest_residual, a->variant, OPERATOR_OF(a),
-                       .v = examiner->system->work[0], .capacity = a->capacity,
-                       .cells = a->grid.tile, .ignored = ignored, .maxima = examiner->maxima,
-                       .maxima_frame = frame_of(examiner->columns)),
-                1, &bound);
-  return bound;
+  const Extremes *extremes = &examiner->extremes;
+  if (!(a->least_capacity > 0))
+    return HUGE_VAL;
+  launch_over(a->grid.context,
+              LAUNCH(&a->grid, largest_residual, a->variant, OPERATOR_OF(a),
+                     .v = examiner->system->work[0], .capacity = a->capacity, .cells = a->grid.tile,
+                     .ignored = ignored, .maxima = extremes->found,
+                     .maxima_frame = frame_of(extremes->columns)),
+              extremes->columns);
+  return range_over_ranks(a->grid.context, extremes_of_columns(extremes)).highest;
 }
 
 /* As in a steady state, or near one. */

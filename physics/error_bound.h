@@ -5,34 +5,20 @@
 #define TEALEAF_PHYSICS_ERROR_BOUND_H
 
 #include "solvers/linear/solve.h"
+#include "src/device/extremes.h"
 
 typedef struct {
   const System *system;
-  Box columns;
-  double *maxima, *maxima_on_host; /* two for each of `columns` */
+  Extremes extremes;
 } Examiner;
 
 Examiner examiner_create(const System *system);
 
+/* What holds all the ranks' ranges. */
+TealeafRange range_over_ranks(Context *context, TealeafRange own);
+
 /* A field's least and greatest values. */
 TealeafRange examiner_range(const Examiner *examiner, const double *field);
-
-static inline TealeafRange range_joined(TealeafRange a, TealeafRange b) {
-  return (TealeafRange){fmin(a.lowest, b.lowest), fmax(a.highest, b.highest)};
-}
-
-static inline TealeafRange range_scaled(TealeafRange range, double factor) {
-  return (TealeafRange){factor * range.lowest, factor * range.highest};
-}
-
-static inline double range_width(TealeafRange range) { return range.highest - range.lowest; }
-
-static inline double range_magnitude(TealeafRange range) {
-  return fmax(0, fmax(range.highest, -range.lowest));
-}
-
-/* Joining it to another changes nothing. */
-#define EMPTY_RANGE ((TealeafRange){HUGE_VAL, -HUGE_VAL})
 
 typedef struct {
   double norm;

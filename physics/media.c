@@ -1,158 +1,104 @@
 #include "physics/media.h"
 
-/* Cells are made in runs along x of at most this many. */
-enum { RUN_CELLS = 512 };
+#include "src/base/bands.h"
+#include "src/base/memory.h"
 
-typedef struct {
-  int seed, axes;
-  int first, count, j, k;
-} Run;
+/* Noise is made in pieces of at most this many cells, so that it needs little room. */
+enum { PIECE_CELLS = 1 << 20 };
+
+enum { MOST_SPACING = 24 };
 
 typedef enum { FOR_CONDUCTIVITY, FOR_TEMPERATURE } Purpose;
 
-/* One step of SplitMix64. */
-static uint64_t mixed(uint64_t bits, int with) {
-  bits += 0x9e3779b97f4a7c15U * ((uint64_t)with + 1);
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-  return bits ^ bits >> 31;
+static Bits key_for(const Problem *problem, Purpose purpose) {
+  return split_mix(split_mix(0, problem->medium_seed), (int)purpose);
 }
 
-/* Mixed with a column, it gives that point's random bits. */
-static uint64_t row_key(const Run *run, Purpose purpose, int j, int k) {
-  return mixed(mixed(mixed(mixed(0, run->seed), (int)purpose), k), j);
+static int variant_of(const Problem *problem) {
+  return mesh_axes(&problem->mesh) == AXES ? THREE_D : 0;
 }
 
-static double uniform(uint64_t key, int i) { return (double)(mixed(key, i) >> 11) * 0x1p-53; }
-
-/* Nearly: four uniform numbers, added up and scaled. */
-static double normal(uint64_t key, int i) {
-  const uint64_t bits = mixed(key, i);
-  const int total =
-      (uint16_t)bits + (uint16_t)(bits >> 16) + (uint16_t)(bits >> 32) + (int)(bits >> 48);
-  return (total - 2 * 0xffff) * (sqrt(3) / 0x10000);
-}
-
-/* Smooth noise is a Gaussian bump of random height on each point of a lattice, whose spacing is the
- * bumps' width. That differs from filtered white noise by less than 1e-4 of its variance. */
-enum { TAPS = 8, MOST_WIDTH = 24 };
-
-static int first_tap(int cell, int width) { return cell / width - TAPS / 2 + 1; }
-
-static double bump(int cell, int width, int tap) {
-  const double distance = (double)(cell % width) / width + 0.5 * TAPS - 1 - tap;
-  return exp(-distance * distance / 2) / sqrt(sqrt(M_PI));
-}
-
-/* Its mean is 0 and its variance 1. */
-static void smooth_noise(const Run *run, int width, double *noise) {
-  const int first = first_tap(run->first, width);
-  const int points = first_tap(run->first + run->count - 1, width) + TAPS - first;
-  double heights[RUN_CELLS + TAPS] = {0}, bumps[MOST_WIDTH][TAPS];
-  for (int z = 0; z < (run->axes == AXES ? TAPS : 1); z++)
-    for (int y = 0; y < TAPS; y++) {
-      const double weight =
-          bump(run->j, width, y) * (run->axes == AXES ? bump(run->k, width, z) : 1);
-      const uint64_t key = row_key(run, FOR_CONDUCTIVITY, first_tap(run->j, width) + y,
-                                   first_tap(run->k, width) + z);
-      for (int n = 0; n < points; n++)
-        heights[n] += weight * normal(key, first + n);
+/* They come from the host, so that every model has the same. */
+static double *bumps_on_device(Context *context, int spacing) {
+  double bumps[MOST_SPACING][TAPS];
+  for (int cell = 0; cell < spacing; cell++)
+    for (int tap = 0; tap < TAPS; tap++) {
+      const double distance = (double)cell / spacing + 0.5 * TAPS - 1 - tap;
+      bumps[cell][tap] = exp(-distance * distance / 2) / sqrt(sqrt(M_PI));
     }
-  for (int n = 0; n < run->count; n++) {
-    const int i = run->first + n;
-    noise[n] = 0;
-    for (int x = 0; x < TAPS; x++) {
-      if (n < width)
-        bumps[i % width][x] = bump(i, width, x);
-      noise[n] += bumps[i % width][x] * heights[first_tap(i, width) + x - first];
-    }
+  return device_copy_of(context, bumps, spacing * sizeof *bumps);
+}
+
+/* The points of the lattice that a box feels, along the first `axes`. */
+static Box points_near(Box box, int axes, int spacing) {
+  for (int axis = 0; axis < axes; axis++) {
+    box.lo[axis] = first_tap(box.lo[axis], spacing);
+    box.hi[axis] = first_tap(box.hi[axis] - 1, spacing) + TAPS;
   }
+  return box;
 }
 
-/* 1 in balls of radius 4, whose volumes add up to 15% of the mesh's, and 0 between them. */
-static void balls(const Run *run, double *inside) {
-  enum { RADIUS = 4, DISC_CELLS = 49, BALL_CELLS = 257 };
-  const int depth = run->axes == AXES ? RADIUS : 0;
-  const double chance = 0.15 / (depth ? BALL_CELLS : DISC_CELLS);
-  memset(inside, 0, run->count * sizeof *inside);
-  for (int z = -depth; z <= depth; z++)
-    for (int y = -RADIUS; y <= RADIUS; y++) {
-      const int room = RADIUS * RADIUS - y * y - z * z;
-      if (room < 0)
-        continue;
-      const int half = (int)sqrt(room);
-      const uint64_t key = row_key(run, FOR_CONDUCTIVITY, run->j + y, run->k + z);
-      for (int centre = -half; centre < run->count + half; centre++)
-        if (uniform(key, run->first + centre) < chance)
-          for (int n = max_int(centre - half, 0); n <= centre + half && n < run->count; n++)
-            inside[n] = 1;
-    }
+/* For those of any box as large as this one, wherever it lies. */
+static double *room_for_points(Context *context, Box box, int axes, int spacing) {
+  const Box points = points_near(box, axes, spacing);
+  return device_allocate(context, box_cells(box_grown_along(points, axes, 1)) * sizeof(double));
 }
 
-static void find_conductivities(Medium medium, const Run *run, double *c) {
-  enum { CHECKER = 5, SHEET = 3, SHEET_SPACING = 11 };
+static Parameters on_array(Box box) { return (Parameters){.frame = frame_of(box), .box = box}; }
+
+static void make_noise(const Problem *problem, const Grid *grid, int spacing, double *noise) {
+  Context *context = grid->context;
+  const struct Block *mark = context->blocks;
+  const int axes = mesh_axes(&problem->mesh);
+  const Box cells = grid->parameters.box, largest = piece_of(cells, PIECE_CELLS, 0);
+  const double *bumps = bumps_on_device(context, spacing);
+  double *heights = room_for_points(context, largest, axes, spacing);
+  double *blurred = room_for_points(context, largest, 1, spacing);
+  for (int number = 0; number < piece_count(cells, PIECE_CELLS); number++) {
+    const Box piece = piece_of(cells, PIECE_CELLS, number), rows = points_near(piece, 1, spacing);
+    Box lattice = points_near(piece, AXES, spacing);
+    lattice.hi[Z] = axes == AXES ? lattice.hi[Z] : lattice.lo[Z] + 1;
+    device_launch(context, LAUNCH_WITH(on_array(lattice), draw_heights, 0, .heights = heights,
+                                       .key = key_for(problem, FOR_CONDUCTIVITY)));
+    device_launch(context, LAUNCH_WITH(on_array(rows), blur_across, variant_of(problem),
+                                       .heights = heights, .bumps = bumps, .blurred = blurred,
+                                       .lattice = frame_of(lattice), .spacing = spacing));
+    launch_over(context,
+                LAUNCH(grid, blur_along, 0, .blurred = blurred, .bumps = bumps, .noise = noise,
+                       .rows = frame_of(rows), .spacing = spacing),
+                piece);
+  }
+  release_since(context, mark);
+}
+
+static void make_balls(const Problem *problem, const Grid *grid, double *inside) {
+  const Box cells = grid->parameters.box;
+  device_launch(grid->context, LAUNCH(grid, clear, DOUBLES, .v = inside));
+  launch_over(grid->context,
+              LAUNCH(grid, scatter_balls, variant_of(problem), .inside = inside, .cells = cells,
+                     .key = key_for(problem, FOR_CONDUCTIVITY)),
+              box_grown_along(cells, mesh_axes(&problem->mesh), BALL_RADIUS));
+}
+
+static void make_density(const Problem *problem, const Grid *grid, double *density) {
+  const Medium medium = problem->medium;
+  const bool is_reciprocal = problem->mesh.conductivity == CONDUCTIVITY_RECIPROCAL_DENSITY;
   if (medium == MEDIUM_ISLANDS || medium == MEDIUM_HOLES)
-    balls(run, c);
-  else if (medium == MEDIUM_LOGNORMAL || medium == MEDIUM_POROUS || medium == MEDIUM_LAYERS)
-    smooth_noise(run, medium == MEDIUM_LAYERS ? MOST_WIDTH : medium == MEDIUM_POROUS ? 3 : 4, c);
-  const uint64_t checkers = row_key(run, FOR_CONDUCTIVITY, run->j / CHECKER, run->k / CHECKER);
-  for (int n = 0, i = run->first; n < run->count; n++, i++)
-    switch (medium) {
-    case MEDIUM_ISLANDS:
-    case MEDIUM_HOLES:
-      c[n] = (c[n] > 0) == (medium == MEDIUM_ISLANDS) ? 1e4 : 1;
-      break;
-    case MEDIUM_LOGNORMAL:
-      c[n] = pow(10, 3 + fmax(-3, fmin(c[n], 3)));
-      break;
-    case MEDIUM_POROUS:
-      c[n] = c[n] > 0.5 ? 1e5 : 1;
-      break;
-    case MEDIUM_CHECKERS:
-      c[n] = pow(10, 6 * uniform(checkers, i / CHECKER));
-      break;
-    case MEDIUM_LAYERS: {
-      const double height = (run->axes == AXES ? run->k : run->j) + 0.3 * i + 6 * c[n];
-      c[n] = height - SHEET_SPACING * floor(height / SHEET_SPACING) < SHEET ? 1e4 : 1;
-      break;
-    }
-    default:
-      c[n] = 1;
-    }
+    make_balls(problem, grid, density);
+  else if (medium == MEDIUM_LAYERS)
+    make_noise(problem, grid, MOST_SPACING, density);
+  else if (medium == MEDIUM_LOGNORMAL || medium == MEDIUM_POROUS)
+    make_noise(problem, grid, medium == MEDIUM_POROUS ? 3 : 4, density);
+  device_launch(grid->context,
+                LAUNCH(grid, medium_density, variant_of(problem) | (is_reciprocal ? RECIPROCAL : 0),
+                       .v = density, .key = key_for(problem, FOR_CONDUCTIVITY), .medium = medium));
 }
 
-static void fill_run(const Problem *problem, const Run *run, Index at, double *const *fields) {
-  const Mesh *mesh = &problem->mesh;
-  const uint64_t key = row_key(run, FOR_TEMPERATURE, run->j, run->k);
-  double c[RUN_CELLS];
-  find_conductivities(problem->medium, run, c);
-  for (int n = 0, i = run->first; n < run->count; n++, i++) {
-    const double values[CELL_FIELDS] = {
-        [TEALEAF_DENSITY] = mesh->conductivity == CONDUCTIVITY_DENSITY ? c[n] : 1 / c[n],
-        [TEALEAF_TEMPERATURE] = 1 + uniform(key, i) + 8.0 * i / max_int(mesh->x_cells - 1, 1),
-        [TEALEAF_CONDUCTIVITY] = c[n],
-        [TEALEAF_CAPACITY] = 1};
-    for (int field = 0; field < CELL_FIELDS; field++)
-      if (fields[field])
-        fields[field][at + n] = values[field];
-  }
-}
-
-static void fill_box(void *self, Box box, double *const *fields) {
-  const Problem *problem = self;
-  for (int k = box.lo[Z]; k < box.hi[Z]; k++)
-    for (int j = box.lo[Y]; j < box.hi[Y]; j++)
-      for (int i = box.lo[X]; i < box.hi[X]; i += RUN_CELLS) {
-        const Run run = {problem->medium_seed,
-                         mesh_axes(&problem->mesh),
-                         i,
-                         min_int(RUN_CELLS, box.hi[X] - i),
-                         j,
-                         k};
-        fill_run(problem, &run, index_in(frame_of(box), i, j, k), fields);
-      }
-}
-
-CellSource medium_cells(const Problem *problem) {
-  return (CellSource){fill_box, (void *)problem, 0};
+void medium_make(const Problem *problem, const Grid *grid, double *density, double *temperature) {
+  if (density)
+    make_density(problem, grid, density);
+  if (temperature)
+    device_launch(grid->context, LAUNCH(grid, medium_temperature, 0, .u = temperature,
+                                        .key = key_for(problem, FOR_TEMPERATURE),
+                                        .length = max_int(problem->mesh.x_cells - 1, 1)));
 }

@@ -4,8 +4,9 @@
 #define TEALEAF_PHYSICS_MEDIA_H
 
 #include "physics/problem.h"
+#include "src/device/grid.h"
 
-/* `problem` names a medium, and must outlive the result. */
-CellSource medium_cells(const Problem *problem);
+/* Makes the problem's medium on the grid's box. Either field may be NULL. */
+void medium_make(const Problem *problem, const Grid *grid, double *density, double *temperature);
 
 #endif

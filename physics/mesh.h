@@ -55,6 +55,11 @@ static inline double mesh_cell_volume(const Mesh *mesh) {
   return mesh_dx(mesh) * mesh_dy(mesh) * mesh_dz(mesh);
 }
 
+/* Of a cell that comes without one. The same function turns it back into the density. */
+static inline double mesh_conductivity(const Mesh *mesh, double density) {
+  return mesh->conductivity == CONDUCTIVITY_DENSITY ? density : 1 / density;
+}
+
 static inline Box mesh_cells(const Mesh *mesh) {
   return (Box){{0}, {mesh->x_cells, mesh->y_cells, max_int(mesh->z_cells, 1)}};
 }

@@ -1,13 +1,12 @@
-/* From a deck's states to the values in cells. */
+/* From a deck's states, or its medium, to fields on the device. */
 #ifndef TEALEAF_PHYSICS_PAINTING_H
 #define TEALEAF_PHYSICS_PAINTING_H
 
 #include "physics/problem.h"
+#include "src/device/grid.h"
 
-/* The smallest box that holds the cells which a state paints. It may be empty. */
-Box state_cells(const Mesh *mesh, const State *state);
-
-/* Paints the states, or makes the medium. `problem` must outlive the result. */
-CellSource problem_cells(const Problem *problem);
+/* Paints a box of each of the CELL_FIELDS fields that is not NULL. The energy must be NULL, and so
+ * must a medium's materials. It is not collective. */
+void paint_problem(const Problem *problem, const Grid *grid, Box box, double *const *fields);
 
 #endif

@@ -7,19 +7,10 @@
 #include "physics/cell_source.h"
 #include "physics/mesh.h"
 #include "solvers/linear/settings.h"
+#include "src/kernels/media.h"
 
 typedef enum { DIALECT_REFERENCE, DIALECT_BRISTOL } Dialect;
 typedef enum { GEOMETRY_RECTANGLE, GEOMETRY_CIRCLE, GEOMETRY_POINT } Geometry;
-typedef enum {
-  MEDIUM_NONE,
-  MEDIUM_UNIFORM,
-  MEDIUM_ISLANDS,
-  MEDIUM_HOLES,
-  MEDIUM_LOGNORMAL,
-  MEDIUM_POROUS,
-  MEDIUM_CHECKERS,
-  MEDIUM_LAYERS
-} Medium;
 
 /* The coordinates are the deck's own, not yet moved by a hundredth of a cell. A circle's centre,
  * and a point, are at xmin, ymin, zmin. Members that the geometry does not use are zero. */
@@ -85,6 +76,11 @@ typedef struct TealeafProblem {
 
 /* 1 << TealeafField, for each that any state gives. */
 unsigned problem_given_fields(const Problem *problem);
+
+/* Likewise, for each of the conductivity, capacity and source that the deck paints. */
+static inline unsigned problem_materials(const Problem *problem) {
+  return problem->medium ? 0 : problem_given_fields(problem) & MATERIAL_FIELDS;
+}
 
 /* Whether it keeps to what every TeaLeaf solves: no state has a material or a temperature, no side
  * is open, and the mean is not harmonic. */

@@ -7,7 +7,9 @@
 #include "physics/heat_flows.h"
 #include "physics/remedy.h"
 #include "solvers/system.h"
+#include "src/base/bands.h"
 #include "src/base/memory.h"
+#include "src/device/arrays.h"
 #include "src/device/profile.h"
 #include "src/device/timing.h"
 
@@ -27,26 +29,27 @@ static double bring_into_range(const Grid *grid, double *field, double largest, 
 }
 
 static void read_scaled(const Grid *grid, double *field, double unit, Box box, double *values) {
-  field_read(grid, field, box, values);
+  field_download(grid, field, box, values);
   for (int64_t n = 0, cells = box_cells(box); unit != 1 && n < cells; n++)
     values[n] *= unit;
 }
 
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
-                      CellSource cells) {
+                      const Origins *origins) {
   const Problem *problem = simulation->problem;
   System *system = &simulation->system;
-  *system = (System){.context = context,
-                     .settings = problem->solver,
-                     .layout = layout,
-                     .a = conduction_operator(&problem->mesh, cells.materials)};
+  *system =
+      (System){.context = context,
+               .settings = problem->solver,
+               .layout = layout,
+               .a = conduction_operator(&problem->mesh, origins_fields(origins) & MATERIAL_FIELDS)};
   const bool is_stored = operator_is_stored(&system->a);
   system_create(system, is_stored + conduction_fields(&system->a));
   simulation->examiner = examiner_create(system);
   simulation->corrector.own.system = system;
 
   Conduction *heat = &simulation->heat;
-  const double largest = conduction_load(heat, &problem->mesh, system, cells);
+  const double largest = conduction_load(heat, &problem->mesh, system, origins);
   simulation->b = is_stored ? field_create(&system->a.grid, DOUBLES) : heat->previous;
   heat->unit = bring_into_range(&system->a.grid, heat->u, largest, "temperature");
   heat->side_conductance = side_conductance(heat);
@@ -132,29 +135,26 @@ void simulation_undo(Simulation *simulation) {
 
 /* ---- A right-hand side of the caller's own ---- */
 
-static double largest_given(const Operator *a, const double *b) {
-  Context *context = a->grid.context;
-  const Box tile = a->grid.tile;
-  double largest = 0;
-  for (int64_t n = 0, cells = box_cells(tile); n < cells; n++) {
-    if (!isfinite(b[n]))
-      fail(context, TEALEAF_BAD_INPUT, "b%s is %g; it must be finite",
-           cell_name(tile, n, a->axes).text, b[n]);
-    largest = fabs(b[n]) > largest ? fabs(b[n]) : largest;
-  }
-  ranks_max(context, &largest, 1);
+/* Returns its largest magnitude. */
+static double load_b(const Simulation *simulation, const double *b) {
+  const Operator *a = &simulation->system.a;
+  const Grid *grid = &a->grid;
+  field_upload(grid, simulation->b, grid->tile, b);
+  double largest = range_magnitude(extremes_of(&simulation->examiner.extremes, simulation->b));
+  for (int number = 0; !isfinite(largest) && number < band_count(grid->tile); number++)
+    require_values(grid, a->axes, simulation->b, band_of(grid->tile, number), "b", false);
+  ranks_max(grid->context, &largest, 1);
   return largest;
 }
 
 void simulation_solve(Simulation *simulation, const double *b, double *x) {
   System *system = &simulation->system;
   const Grid *grid = &system->a.grid;
-  double largest = largest_given(&system->a, b);
+  const double largest = load_b(simulation, b);
   if (!simulation->x)
     simulation->x = field_create(grid, DOUBLES);
   field_clear(grid, DOUBLES, simulation->x);
   Solve solve = {.x = simulation->x, .b = simulation->b};
-  field_write(grid, solve.b, grid->tile, b);
   solve.unit = bring_into_range(grid, solve.b, largest, "entry of b");
 
   const Demand demand = {.solve = &solve, .earlier = EMPTY_RANGE, .steps_left = 1};

@@ -30,7 +30,7 @@ typedef struct {
 
 /* `simulation` has its problem and observer. The context's model and transport must be open. */
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
-                      CellSource cells);
+                      const Origins *origins);
 
 /* Solves by the stopping rule, and then until the demand is met. `solve` is the demand's. */
 Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand);

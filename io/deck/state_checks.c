@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "physics/painting.h"
+#include "physics/brushes.h"
 
 static const double MOST_VOLUME_ERROR = 0.05;
 

@@ -22,8 +22,8 @@ struct StartFile {
   unsigned
       implied; /* fields that it lacks, and need not have: a density of 1, a temperature of 0 */
   Checksums checksums; /* of what it holds now; zeros unless TeaLeaf wrote it */
-  FieldReader *reader; /* until it is released */
-  FieldArrays kept;    /* afterwards: the tile's density and materials */
+  FieldReader *reader;
+  bool is_checked; /* so that its values need not be looked at again */
 };
 
 static _Noreturn void refuse_cell(const StartFile *file, TealeafField field, Box box, int64_t cell,
@@ -33,12 +33,24 @@ static _Noreturn void refuse_cell(const StartFile *file, TealeafField field, Box
        slowest_first(place_in_box(box, cell), axes, ", ").text, value, rule);
 }
 
+/* With no early return, it is a vector loop. */
+static bool all_lie_between(const double *values, int64_t count, double least, double most) {
+  int64_t inside = 0;
+  for (int64_t n = 0; n < count; n++)
+    inside += (values[n] >= least) & (values[n] <= most);
+  return inside == count;
+}
+
 static void read_checked(const StartFile *file, TealeafField field, Box box, double *values) {
   const bool must_be_positive =
       field == TEALEAF_DENSITY || field == TEALEAF_CONDUCTIVITY || field == TEALEAF_CAPACITY;
   field_reader_read(file->reader, field, box, values);
-  for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
-    if (!isfinite(values[cell]) || (must_be_positive && values[cell] < DBL_MIN))
+  const double least = must_be_positive ? DBL_MIN : -DBL_MAX;
+  const int64_t cells = file->is_checked ? 0 : box_cells(box);
+  if (all_lie_between(values, cells, least, DBL_MAX))
+    return;
+  for (int64_t cell = 0; cell < cells; cell++)
+    if (!all_lie_between(values + cell, 1, least, DBL_MAX))
       refuse_cell(file, field, box, cell, values[cell],
                   must_be_positive ? "it must be positive and finite" : "it must be finite");
 }
@@ -53,21 +65,12 @@ static void energy_to_temperature(const StartFile *file, Box box, const double *
   }
 }
 
-static void copy_kept(const StartFile *file, TealeafField field, Box box, double *values) {
-  for (int k = box.lo[Z]; k < box.hi[Z]; k++)
-    for (int j = box.lo[Y]; j < box.hi[Y]; j++, values += box_width(box))
-      memcpy(values, file->kept.of[field] + index_in(frame_of(file->tile), box.lo[X], j, k),
-             box_width(box) * sizeof *values);
-}
-
 static void read_field(const StartFile *file, TealeafField field, Box box, double *values) {
   if (has_field(file->implied, field))
     for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
       values[cell] = field == TEALEAF_DENSITY;
-  else if (file->reader)
-    read_checked(file, field == TEALEAF_TEMPERATURE ? file->heat : field, box, values);
   else
-    copy_kept(file, field, box, values);
+    read_checked(file, field == TEALEAF_TEMPERATURE ? file->heat : field, box, values);
 }
 
 static void read_cells(void *self, Box box, double *const *fields) {
@@ -94,6 +97,7 @@ static void check_values(StartFile *file) {
   for (int number = 0; number < band_count(file->tile); number++)
     read_cells(file, band_of(file->tile, number), band.of);
   field_arrays_destroy(&band);
+  file->is_checked = true;
 }
 
 /* ---- Edits ---- */
@@ -265,11 +269,10 @@ unsigned start_file_body(const StartFile *file) {
   return (fields & BODY_FIELDS) | (needs_own_density ? 1U << TEALEAF_DENSITY : 0);
 }
 
-void start_file_release(StartFile *file, unsigned kept) {
-  file->kept = field_arrays_create(file->context, kept & ~file->implied, box_cells(file->tile));
-  read_cells(file, file->tile, file->kept.of);
-  field_reader_close(file->reader);
-  file->reader = NULL;
+void start_file_close(StartFile *file) {
+  if (file)
+    field_reader_close(file->reader);
+  release(file);
 }
 
 CellSource start_file_cells(StartFile *file) {

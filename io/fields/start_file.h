@@ -28,8 +28,7 @@ unsigned start_file_body(const StartFile *file);
 
 CellSource start_file_cells(StartFile *file);
 
-/* Keeps some of BODY_FIELDS in memory and closes the file, which may be replaced or edited during
- * the run. From then on the cells have no other field, and the file no header. */
-void start_file_release(StartFile *file, unsigned kept);
+/* NULL is allowed. */
+void start_file_close(StartFile *file);
 
 #endif

@@ -52,7 +52,7 @@ typedef struct {
   const Problem *problem;
   SolverSettings solver; /* with every `auto` decided */
   FaceMean face_mean;    /* likewise */
-  unsigned materials;    /* as the cells' CellSource has them */
+  unsigned materials;    /* 1 << field, for each that the cells have */
 
   /* Only a report needs the whole of each list. */
   StepRecord *steps, last_step;

@@ -1,4 +1,5 @@
-/* Walking over a box a few rows of one plane at a time, so that the host needs little memory. */
+/* Walking over a box a part at a time, so that little memory is needed. A band is a few whole rows
+ * of one plane, which suits files. A piece is as many cells as there is room for. */
 #ifndef TEALEAF_SRC_BASE_BANDS_H
 #define TEALEAF_SRC_BASE_BANDS_H
 
@@ -24,6 +25,37 @@ static inline Box band_of(Box box, int number) {
   band.lo[Z] += number / bands_in_a_plane(box);
   band.hi[Z] = band.lo[Z] + 1;
   return band;
+}
+
+/* Planes if they fit, or else rows, or else part of a row: so a piece is unbroken in the box's
+ * array. */
+static inline Triple piece_sides(Box box, int most_cells) {
+  Triple sides;
+  for (int axis = 0; axis < AXES; axis++) {
+    sides.along[axis] = max_int(1, min_int(box_side(box, axis), most_cells));
+    most_cells /= sides.along[axis];
+  }
+  return sides;
+}
+
+static inline int piece_count(Box box, int most_cells) {
+  const Triple sides = piece_sides(box, most_cells);
+  int count = !box_is_empty(box);
+  for (int axis = 0; axis < AXES; axis++)
+    count *= divide_up(box_side(box, axis), sides.along[axis]);
+  return count;
+}
+
+/* No piece is larger than the first. */
+static inline Box piece_of(Box box, int most_cells, int number) {
+  const Triple sides = piece_sides(box, most_cells);
+  for (int axis = 0; axis < AXES; axis++) {
+    const int count = divide_up(box_side(box, axis), sides.along[axis]);
+    box.lo[axis] += number % count * sides.along[axis];
+    box.hi[axis] = min_int(box.hi[axis], box.lo[axis] + sides.along[axis]);
+    number /= count;
+  }
+  return box;
 }
 
 #endif

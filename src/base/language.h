@@ -13,6 +13,7 @@
 #define RESTRICT restrict
 #define fmaf fma
 typedef long Index;
+typedef ulong Bits;
 #else
 #include <math.h>
 #include <stdbool.h>
@@ -20,6 +21,7 @@ typedef long Index;
 #define GLOBAL
 #define RESTRICT __restrict__
 typedef int64_t Index;
+typedef uint64_t Bits;
 #endif
 
 #if defined(__CUDACC__) || defined(__HIPCC__)

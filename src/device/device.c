@@ -32,6 +32,8 @@ void device_attach(Context *context, Device *device) {
   device->solver_state = device_allocate(context, sizeof(SolverState));
   device->copy =
       memset(device_allocate_staging(context, sizeof(SolverState)), 0, sizeof(SolverState));
+  if (!device->backend.info.shares_host_memory)
+    device->transit = device_allocate(context, TRANSIT_BYTES);
   device->bytes_taken = 0;
   device_upload(context, device->solver_state, 0, device->copy, sizeof *device->copy);
 }
@@ -134,6 +136,12 @@ void device_upload(Context *context, Buffer to, size_t offset, const void *from,
   await_other_ranks(context);
   if (bytes > 0)
     CALL_MODEL(context, upload, , to, offset, from, bytes);
+}
+
+Buffer device_copy_of(Context *context, const void *from, size_t bytes) {
+  Buffer buffer = device_allocate(context, bytes);
+  device_upload(context, buffer, 0, from, bytes);
+  return buffer;
 }
 
 void device_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes) {

@@ -10,9 +10,12 @@
 #include "src/device/kernel_facts.h"
 #include "src/models/model.h"
 
+enum { TRANSIT_BYTES = 16 << 20 };
+
 typedef struct Device {
   Backend backend;
   Buffer solver_state;
+  Buffer transit;    /* for arrays on their way; NULL if kernels can use the host's memory */
   SolverState *copy; /* on the host */
   bool copy_is_current;
   double bytes_taken;      /* on the device and for staging */
@@ -43,6 +46,9 @@ void device_enter(Context *context);
 Buffer device_allocate(Context *context, size_t bytes);
 Buffer device_try_to_allocate(Context *context, size_t bytes);
 void *device_allocate_staging(Context *context, size_t bytes);
+
+/* A new buffer that holds these bytes of the host's. */
+Buffer device_copy_of(Context *context, const void *from, size_t bytes);
 
 /* Gives a buffer back sooner. NULL is allowed. */
 void device_release(Context *context, Buffer buffer);

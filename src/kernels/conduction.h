@@ -84,12 +84,13 @@ KERNEL(summary, Cell cell) {
                  density * u[cell.at]);
 }
 
-/* Sums: the capacity, and that times the square of u's distance from `centre`. */
+/* Sums: the capacity; that times the square of u's distance from `centre`; and that times the
+ * distance itself. */
 #define spread_TAKES(A, REAL) A(in, double, capacity) A(in, double, u) A(value, double, centre)
 KERNEL(spread, Cell cell) {
   const double weight = cell.variant & STORED ? capacity[cell.at] : 1,
                distance = u[cell.at] - centre;
-  return sums_of(weight, weight * distance * distance, 0);
+  return sums_of(weight, weight * distance * distance, weight * fabs(distance));
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_SRC_KERNELS_FIELDS_H
 #define TEALEAF_SRC_KERNELS_FIELDS_H
 
-#include "src/kernels/arguments.h"
+#include "src/kernels/residual.h"
 
 /* Of a list of cells, each with one or two fields. In a message, a cell's lie side by side. */
 typedef struct {
@@ -26,7 +26,49 @@ KERNEL(rescale, Cell cell) {
   return no_sums();
 }
 
-/* Copies a field whose halo has another depth. */
+#define fill_TAKES(A, REAL) A(out, double, v) A(value, double, number)
+KERNEL(fill, Cell cell) {
+  v[cell.at] = number;
+  return no_sums();
+}
+
+#define multiply_TAKES(A, REAL) A(in, double, by) A(out, double, v)
+KERNEL(multiply, Cell cell) {
+  v[cell.at] *= by[cell.at];
+  return no_sums();
+}
+
+#define invert_TAKES(A, REAL) A(out, double, v)
+KERNEL(invert, Cell cell) {
+  v[cell.at] = 1 / v[cell.at];
+  return no_sums();
+}
+
+/* Turns a double's bits into an integer that sorts as the double does, and back. Unlike the
+ * double's own comparisons, it misses neither a NaN nor a number that a CPU would flush to 0. */
+CELL_FUNCTION Index in_order(Index bits) { return bits < 0 ? bits ^ 0x7fffffffffffffffL : bits; }
+
+/* Visits the columns of `cells`: j counts groups of COLUMN_ROWS rows. It stores each column's
+ * least double, and after all the `columns`, its greatest. */
+#define column_range_TAKES(A, REAL)                                                                \
+  A(in, Index, v)                                                                                  \
+  A(value, Box, cells) A(out, Index, found) A(value, Frame, found_frame) A(value, Index, columns)
+KERNEL(column_range, Cell cell) {
+  const int first = cells.lo[Y] + cell.j * COLUMN_ROWS;
+  const int rows = cells.hi[Y] - first < COLUMN_ROWS ? cells.hi[Y] - first : COLUMN_ROWS;
+  const Index at = index_in(cell.frame, cell.i, first, cell.k);
+  Index least = in_order(v[at]), most = least;
+  for (int row = 1; row < rows; row++) {
+    const Index value = in_order(v[at + row * cell.frame.pitch]);
+    least = value < least ? value : least;
+    most = value > most ? value : most;
+  }
+  found[index_in(found_frame, cell.i, cell.j, cell.k)] = in_order(least);
+  found[index_in(found_frame, cell.i, cell.j, cell.k) + columns] = in_order(most);
+  return no_sums();
+}
+
+/* Copies between fields whose halos differ, or of which one is a bare array. */
 #define reframe_TAKES(A, REAL) A(in, double, from) A(value, Frame, from_frame) A(out, double, to)
 KERNEL(reframe, Cell cell) {
   to[cell.at] = from[index_in(from_frame, cell.i, cell.j, cell.k)];

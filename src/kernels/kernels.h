@@ -10,6 +10,8 @@
 #include "src/kernels/fused_cg.h"
 #include "src/kernels/level.h"
 #include "src/kernels/lists.h"
+#include "src/kernels/media.h"
+#include "src/kernels/painting.h"
 #include "src/kernels/polynomial.h"
 #include "src/kernels/residual.h"
 #include "src/kernels/texture.h"

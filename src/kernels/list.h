@@ -18,7 +18,7 @@
   K(F, reframe,         0, 16,                 GENERAL) \
   K(F, dot_product,     1, 16,                 GENERAL) \
   K(F, norms,           2, 8,                  GENERAL) \
-  K(F, column_extremes, 0, 512,                GENERAL) \
+  K(F, column_range,    0, 512,                GENERAL) \
   K(F, list_cells,      0, 8,                  GENERAL) \
   T(F, pack,            0, 8 + 2 * REAL_SIZE,  GENERAL) \
   T(F, unpack,          0, 8 + 2 * REAL_SIZE,  GENERAL) \
@@ -34,7 +34,20 @@
   K(F, unbalanced_heat,  0, 32 + A_SIZE,         GENERAL) \
   K(F, largest_residual, 0, 64 * (8 + A_SIZE),   STANDARD) \
   K(F, summary,          3, 16 + IF(STORED, 8),  GENERAL) \
-  K(F, spread,           2, 8 + IF(STORED, 8),   GENERAL)
+  K(F, spread,           3, 8 + IF(STORED, 8),   GENERAL)
+
+/* They give the cells their first values. */
+#define LOADING_KERNELS(K, T, F) \
+  K(F, fill,               0, 8,  GENERAL) \
+  K(F, multiply,           0, 24, GENERAL) \
+  K(F, invert,             0, 16, GENERAL) \
+  K(F, paint_states,       0, 16, GENERAL) \
+  K(F, draw_heights,       0, 8,  GENERAL) \
+  K(F, blur_across,        0, 8,  GENERAL) \
+  K(F, blur_along,         0, 8,  GENERAL) \
+  K(F, scatter_balls,      0, 0,  GENERAL) \
+  K(F, medium_density,     0, 16, GENERAL) \
+  K(F, medium_temperature, 0, 8,  GENERAL)
 
 #define SOLVER_KERNELS(K, T, F) \
   K(F, apply_operator,       0, 16 + A_SIZE,                         OPERATORS) \
@@ -112,7 +125,8 @@
   T(F, cycle_up,      0, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS) \
   T(F, cycle_top,     2, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS)
 
-#define CELL_KERNELS(K, T, F) VECTOR_KERNELS(K, T, F) PHYSICS_KERNELS(K, T, F) SOLVER_KERNELS(K, T, F) \
+#define CELL_KERNELS(K, T, F) VECTOR_KERNELS(K, T, F) PHYSICS_KERNELS(K, T, F) \
+  LOADING_KERNELS(K, T, F) SOLVER_KERNELS(K, T, F) \
   FUSED_CG_KERNELS(K, T, F) MULTIGRID_KERNELS(K, T, F) AGGREGATION_KERNELS(K, T, F)
 #define ALL_KERNELS(K) CELL_KERNELS(K, K, ) TOTALLING_KERNELS(K, K, ) TUNED_ONLY_KERNELS(K, K, )
 /* clang-format on */

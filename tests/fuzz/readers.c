@@ -8,10 +8,8 @@
 #include "io/log/deck_writer.h"
 #include "io/log/known_answers.h"
 #include "io/log/reference.h"
-#include "physics/painting.h"
+#include "physics/brushes.h"
 #include "src/base/memory.h"
-
-enum { SIDE = 8 };
 
 static jmp_buf refusal;
 static bool may_refuse;
@@ -30,17 +28,13 @@ static void return_to_target(Context *context) {
 }
 
 static void check_painting(const Problem *problem) {
-  enum { CELLS = SIDE * SIDE * SIDE };
   const Box mesh = mesh_cells(&problem->mesh);
-  const Box middle = {{mesh.hi[X] / 2, mesh.hi[Y] / 2, mesh.hi[Z] / 2},
-                      {mesh.hi[X] / 2 + 1, mesh.hi[Y] / 2 + 1, mesh.hi[Z] / 2 + 1}};
-  const Box box = box_overlap(box_grown(middle, SIDE / 2 - 1), mesh);
-  double density[CELLS] = {0}, conductivity[CELLS] = {0}, temperature[CELLS];
-  CellSource cells = problem_cells(problem);
-  cells.read(cells.self, box, (double *[CELL_FIELDS]){density, NULL, temperature, conductivity});
-  for (int n = 0; n < CELLS; n++)
-    require((density[n] > 0) == (n < box_cells(box)) && (density[n] > 0) == (conductivity[n] > 0),
-            "the wrong cells were painted");
+  for (int n = 0; n < problem->state_count; n++) {
+    const Brush brush = brush_of(&problem->mesh, &problem->states[n]);
+    const Box painted = n == 0 ? mesh : box_overlap(brush.cells, mesh);
+    require(memcmp(&brush.cells, &painted, sizeof painted) == 0, "the wrong cells are painted");
+    require(brush.density > 0 && brush.conductivity > 0, "a state is not a material");
+  }
 }
 
 static void check_rereading(Context *context, char *written, const char *expected_yaml) {
@@ -53,8 +47,7 @@ static void check_rereading(Context *context, char *written, const char *expecte
 static void read_deck(Text text) {
   Problem problem = deck_read(text, (DeckOptions){0});
   may_refuse = false;
-  if (problem.state_count > 0 || problem.medium)
-    check_painting(&problem);
+  check_painting(&problem);
 
   char *yaml = deck_as_yaml(text.context, &problem), *block;
   size_t size;

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.ndimage import binary_dilation
 from scipy.stats import norm
 
 import field_files
+import tealeaf as library
+from built_models import each_model
 from heat import Problem, assert_close
 
 FLAT, DEEP = ("-x", 701, "-y", 530), ("-x", 90, "-y", 83, "-z", 61)
@@ -51,6 +54,52 @@ def test_a_medium_depends_on_its_seed_and_not_on_the_ranks(tealeaf, tmp_path, me
     expected = conductivity_of(tealeaf, tmp_path, medium, *FLAT)
     assert (conductivity_of(tealeaf, tmp_path, medium, *FLAT, ranks=6) == expected).all()
     assert (conductivity_of(tealeaf, tmp_path, medium, *FLAT, "--medium-seed", 2) != expected).any()
+
+
+def random_bits(seed, i, j, k):
+    """SplitMix64 over the seed, a 0 for the conductivity, and the place."""
+    bits = np.zeros(np.broadcast(i, j, k).shape, np.uint64)
+    for number in seed, 0, k, j, i:
+        bits += np.uint64(0x9E3779B97F4A7C15) * (number + np.ones(bits.shape, int)).astype("u8")
+        for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
+            bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
+    return bits
+
+
+def lognormal(seed, shape):
+    """A Gaussian bump on every fourth point, out to four points on either side."""
+    points = [np.arange(-3, cells // 4 + 5) for cells in shape]
+    bits = random_bits(seed, *np.meshgrid(*points, indexing="ij")[::-1])
+    noise = (bits[..., None].view("u2").sum(axis=-1) - 2.0 * 0xFFFF) * np.sqrt(3) / 0x10000
+    for cells, along in zip(shape, points, strict=True):
+        distance = np.arange(cells) / 4 - along[:, None]
+        bumps = np.exp(-(distance**2) / 2) / np.pi**0.25 * (distance >= -4) * (distance < 4)
+        noise = np.tensordot(noise, bumps, (0, 0))
+    return 10 ** (3 + noise.clip(-3, 3))
+
+
+def islands(seed, shape):
+    places = np.meshgrid(*(np.arange(-4, cells + 4) for cells in shape), indexing="ij")
+    ball = np.square(np.indices((9, 9, 9)) - 4).sum(axis=0) <= 16
+    is_centre = (random_bits(seed, *places[::-1]) >> np.uint64(11)) / 2**53 < 0.15 / ball.sum()
+    return np.where(binary_dilation(is_centre, ball)[4:-4, 4:-4, 4:-4], 1e4, 1)
+
+
+@pytest.mark.parametrize("model", each_model())
+@pytest.mark.parametrize("medium", [lognormal, islands])
+def test_every_model_makes_the_cells_that_numpy_does(tealeaf, tmp_path, model, medium):
+    options = "-x", 41, "-y", 23, "-z", 30, "--medium-seed", 4, *model
+    found = conductivity_of(tealeaf, tmp_path, medium.__name__, *options)
+    np.testing.assert_allclose(found, medium(4, (30, 23, 41)), rtol=1e-12)
+    assert found.max() > 100 * found.min()
+
+
+def test_noise_joins_up_where_its_pieces_meet():
+    """A mesh of more than a million cells is made in pieces, and a narrower one whole."""
+    options = {"medium": "lognormal", "x_cells": 1100, "tl_solver": "jacobi", "model": "serial"}
+    rows = [library.Simulation(y_cells=1000, **options).density[940:, :100]]
+    rows.append(library.Simulation(y_cells=1000, **options | {"x_cells": 100}).density[940:])
+    np.testing.assert_array_equal(*rows)
 
 
 def test_a_run_on_a_medium_is_restarted_and_repeated(tealeaf, tmp_path):

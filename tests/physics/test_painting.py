@@ -1,4 +1,4 @@
-"""States painted by row spans, against a cell-by-cell test of the documented rules."""
+"""States as the kernel paints them, against a cell-by-cell test of the documented rules."""
 
 import random
 import re
@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tealeaf as library
+from built_models import each_model
 
 FIELDS = ("density", "conductivity", "capacity", "source")
 
@@ -141,3 +142,20 @@ def test_random_states(tealeaf, deck, tmp_path, seed, ranks, axes, is_plain):
             np.testing.assert_array_equal(dump[name], values, name)
         np.testing.assert_allclose(dump["temperature"], temperature, rtol=1e-12)
     assert sum("is a point" in note for note in run.report["notes"]) == 1
+
+
+@pytest.mark.parametrize("model", each_model())
+@pytest.mark.parametrize("cells", [(150, 101), (53, 29, 37)])
+def test_many_states_over_many_patches_on_every_model(tealeaf, deck, tmp_path, model, cells):
+    """Large ones come first, so that many patches have long lists and others are hidden."""
+    rng, axes = random.Random(9), "zyx"[-len(cells) :]
+    mesh = random_mesh(rng, axes) | {f"{a}_cells": n for a, n in zip("xyz", cells, strict=False)}
+    shapes = [random_shape(rng, mesh, axes) for _ in range(200)]
+    shapes.sort(key=lambda shape: (shape["geometry"] != "rectangle", -shape.get("radius", 0)))
+    states = [random_material(rng, is_plain=True) | shape for shape in [{}, *shapes]]
+    deck(states, end_step=1, **mesh)
+    tealeaf("--dump", "final.h5", "--fixed-iterations", 1, "--cg-form", "original", *model)
+    expected = expected_cells(mesh, states, axes)[..., 0]
+    assert len(np.unique(expected)) > 80
+    with h5py.File(tmp_path / "final.h5") as dump:
+        np.testing.assert_array_equal(dump["density"], expected)

@@ -95,7 +95,8 @@ int main(int argc, char **argv) {
                   system.a.axes, system.depth);
   system.a.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
   Conduction heat;
-  conduction_load(&heat, &mesh, &system, cells);
+  const Origins origins = origins_in(cells);
+  conduction_load(&heat, &mesh, &system, &origins);
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
   timing_open(&context, true);
   for (double *vector; (vector = read_field(&context, input, whole.mesh)); release(vector)) {

@@ -50,7 +50,8 @@ int main(int argc, char **argv) {
                    .a = conduction_operator(&problem.mesh, 0)};
   system_create(&system, conduction_fields(&system.a));
   Conduction heat;
-  conduction_load(&heat, &problem.mesh, &system, (CellSource){read_cells, &mesh, 0});
+  const Origins origins = origins_in((CellSource){read_cells, &mesh, 0});
+  conduction_load(&heat, &problem.mesh, &system, &origins);
   solve_and_print(&system, &heat);
 
   field_rescale(&system.a.grid, system.a.c, factor, 0);

@@ -123,15 +123,17 @@ def _real_array(name: str, values: ArrayLike, may_be_flat: bool = False) -> Arra
     return array
 
 
-def _mesh_keywords(cells: Mapping[str, Cells]) -> dict[str, object]:
-    """The size of the first array, whose cells are cubes unless extents say otherwise."""
+def _mesh_keywords(cells: dict[str, Cells]) -> dict[str, object]:
+    """The size of the first array, whose cells are cubes unless extents say otherwise.
+
+    `cells` keeps the array as it was converted, so that this is done only once.
+    """
     for name, values in cells.items():
-        if (
-            values is not None
-            and not callable(values)
-            and (shape := _real_array(name, values).shape)
-        ):
-            sides = zip(("x_cells", "y_cells", "z_cells"), shape[::-1], strict=False)
+        if values is None or callable(values):
+            continue
+        array = cells[name] = _real_array(name, values)
+        if array.shape:
+            sides = zip(("x_cells", "y_cells", "z_cells"), array.shape[::-1], strict=False)
             return {"cubes": True, **dict(sides)}
     return {}
 
@@ -186,9 +188,11 @@ class Simulation:
             if deck is not None:
                 self._call("deck_file", _encoded(os.fspath(deck)))
             self._call("plan")
-            tiles = self._together(lambda: [self._tile_of(*item) for item in cells.items()])
+            tiles = self._together(lambda: [self._given(*item) for item in cells.items()])
             for number, values in enumerate(tiles):
-                if values is not None:
+                if values is not None and values.ndim == 0:
+                    self._call("give_uniform", number, float(values))
+                elif values is not None:
                     self._call("give", number, values.ctypes.data)
             self._call("start")
             self._run.is_on_host &= not self._info.is_gpu
@@ -241,10 +245,15 @@ class Simulation:
                 raise Error(other) from (None if isinstance(failure, Error) else failure)
         return outcome
 
-    def _tile_of(self, name: str, values: Cells) -> Array | None:
+    def _given(self, name: str, values: Cells) -> Array | None:
+        """A number stays one, and is spread over the cells on the device."""
         if values is None:
             return None
         array = _real_array(name, values(self.tile) if callable(values) else values)
+        return array if array.ndim == 0 else self._tile_of(name, array)
+
+    def _tile_of(self, name: str, values: ArrayLike) -> Array:
+        array = _real_array(name, values)
         if array.ndim == 0:
             array = np.full(self._tile_shape, array)
         elif array.shape == self.shape:

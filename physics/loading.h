@@ -1,0 +1,47 @@
+/* Fills fields on the device with the cells' first values, and checks them. Nothing here is
+ * collective. */
+#ifndef TEALEAF_PHYSICS_LOADING_H
+#define TEALEAF_PHYSICS_LOADING_H
+
+#include "physics/problem.h"
+#include "src/base/range.h"
+#include "src/device/grid.h"
+
+typedef enum { FROM_NOWHERE, FROM_DECK, FROM_NUMBER, FROM_ARRAY, FROM_SOURCE } OriginKind;
+
+/* Where one field comes from. */
+typedef struct {
+  OriginKind kind;
+  double number;
+  const double *array; /* the host's, for the tile */
+} Origin;
+
+/* From nowhere, the density and the capacity are 1, the conductivity follows from the density, the
+ * temperature from the energy if there is one, and the rest are 0. */
+typedef struct {
+  Origin of[CELL_FIELDS];
+  const Problem *deck;
+  CellSource source;
+} Origins;
+
+/* 1 << field, for each that comes from somewhere. */
+unsigned origins_fields(const Origins *origins);
+
+/* The density, the temperature and the source's materials all come from it. */
+Origins origins_in(CellSource source);
+
+/* Fills the tile of each of the CELL_FIELDS fields that is not NULL, and finds its range. There
+ * must be a temperature and a conductivity, and no energy. */
+void load_cells(const Mesh *mesh, const Origins *origins, const Grid *grid, double *const *fields,
+                TealeafRange *ranges);
+
+/* Fails if a value of the band is not finite, or should be positive and is not. */
+void require_values(const Grid *grid, int axes, const double *field, Box band, const char *name,
+                    bool is_positive);
+
+/* Where a field is neither given nor kept. */
+static inline double usual_value(TealeafField field) {
+  return field == TEALEAF_DENSITY || field == TEALEAF_CAPACITY;
+}
+
+#endif
