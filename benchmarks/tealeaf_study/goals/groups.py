@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from tealeaf_study.goals import cpu, gpu, materials, media, storage
+from tealeaf_study.goals import cpu, gpu, materials, media, start, storage
 from tealeaf_study.goals.meter import Meter
 from tealeaf_study.goals.rows import Row
 
@@ -19,6 +19,7 @@ GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
     "gpu-3d": gpu.gpu_3d,
     "gpu-materials": materials.gpu_materials,
     "gpu-media": media.gpu_media,
+    "gpu-start": start.gpu_start,
     "cpu-multigrid": cpu.cpu_multigrid,
     "cpu-cg": cpu.cpu_cg,
     "cpu-original": cpu.cpu_original,
