@@ -87,6 +87,7 @@ static Interval round_extent(const Mesh *mesh, const Brush *brush, int along) {
 static void place_brush(Brush *brush, const Mesh *mesh, const State *state) {
   brush->is_round = state->number > 1 && state->geometry == GEOMETRY_CIRCLE;
   brush->radius = state->radius;
+  brush->cells = mesh_cells(mesh);
   for (int axis = 0; axis < AXES && brush->is_round; axis++) {
     brush->centre[axis] = start_along(mesh, state, axis);
     brush->anchor[axis] = nearest_cell(axis_of(mesh, axis), brush->centre[axis]);

@@ -17,8 +17,6 @@ typedef struct {
 } Palette;
 
 static bool covers_any(const Palette *palette, const Brush *brush, Box box) {
-  if (box_is_empty(box_overlap(box, brush->cells)))
-    return false;
   int nearest[AXES];
   for (int axis = 0; axis < AXES; axis++)
     nearest[axis] = max_int(box.lo[axis], min_int(brush->anchor[axis], box.hi[axis] - 1));

@@ -25,12 +25,13 @@ CELL_FUNCTION double squared_offset(double origin, double width, int cell, doubl
 }
 
 CELL_FUNCTION bool brush_covers(GLOBAL const Brush *brush, Canvas canvas, int i, int j, int k) {
-  if (!brush->is_round)
-    return plane_holds(brush->cells, i, j) & layer_is_in(brush->cells, k);
-  return sqrt(squared_offset(canvas.origin[Z], canvas.width[Z], k, brush->centre[Z]) +
+  if (!plane_holds(brush->cells, i, j) || !layer_is_in(brush->cells, k))
+    return false;
+  return !brush->is_round ||
+         sqrt(squared_offset(canvas.origin[Z], canvas.width[Z], k, brush->centre[Z]) +
               squared_offset(canvas.origin[Y], canvas.width[Y], j, brush->centre[Y]) +
               squared_offset(canvas.origin[X], canvas.width[X], i, brush->centre[X])) <=
-         brush->radius;
+             brush->radius;
 }
 
 /* Cell (i, j, k) lies in the patch (i >> shift[X], j >> shift[Y], k >> shift[Z]). */
