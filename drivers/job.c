@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "comms/ranks.h"
 #include "drivers/signals.h"
@@ -102,6 +104,29 @@ static void work_on(Job *job, MPI_Comm comm) {
   MPI_Comm_dup(comm, &job->failing);
 }
 
+static bool has_launcher(void) {
+  static const char *const PREFIXES[] = {"OMPI_COMM_", "PMI",   "SLURM_", "ALPS_",
+                                         "PALS_",      "FLUX_", "JSM_"};
+  for (char **variable = environ; *variable; variable++)
+    for (size_t n = 0; n < sizeof PREFIXES / sizeof *PREFIXES; n++)
+      if (strncmp(*variable, PREFIXES[n], strlen(PREFIXES[n])) == 0)
+        return true;
+  return false;
+}
+
+/* For a process on its own, Open MPI would spend a quarter of a second on starting a daemon and
+ * seeking networks. Only --loopback sends it messages. With no daemon, all such processes would
+ * share one temporary folder, which each removes as it ends. */
+static void hasten_lone_start(int argc, char **argv) {
+  for (int n = 1; n < argc; n++)
+    if (strncmp(argv[n], "--loopback", strlen("--lo")) == 0) /* it may be shortened */
+      return;
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
 void job_start(Job *job, int *argc, char ***argv) {
   /* MPI's hwloc would start every OpenCL runtime and load the system's libstdc++, before a model
    * can configure the one or bring its own, newer copy of the other. */
@@ -111,6 +136,8 @@ void job_start(Job *job, int *argc, char ***argv) {
   setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
   /* Otherwise each kernel is loaded at its first launch, inside the wall clock. */
   setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+  if (!has_launcher())
+    hasten_lone_start(*argc, *argv);
   int provided;
   MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
   *job = (Job){.context = {.on_notice = print_notice, .unwind = end_job},
