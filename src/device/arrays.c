@@ -1,50 +1,113 @@
-/* An array crosses to the device as it lies, and a kernel there sets its rows apart. So the host
- * makes no copy, and where it is itself the device, all its threads move the cells. */
+/* An array crosses to the device as it lies, a piece at a time, and a kernel there sets its rows
+ * apart. Where the host is itself the device, the kernel works on the array. */
 #include "src/device/arrays.h"
 
 #include "src/base/bands.h"
+#include "src/base/memory.h"
+#include "src/base/parallel_copy.h"
 
 enum { TRANSIT_CELLS = TRANSIT_BYTES / sizeof(double) };
 
-static void copy_box(Context *context, Box box, double *to, Frame to_frame, const double *from,
-                     Frame from_frame) {
-  const Parameters parameters = {.frame = to_frame, .box = box};
-  device_launch(context, LAUNCH_WITH(parameters, reframe, 0, .from = from, .from_frame = from_frame,
-                                     .to = to));
+/* With fewer, pinning takes longer than it saves. */
+enum { LEAST_PINNED_PIECES = 4 };
+
+typedef struct {
+  Context *context;
+  double *field;
+  Frame frame; /* the field's */
+  Box box;
+  double *array;
+  bool uploads;
+  double *pinned[2]; /* NULL if the bus uses the array itself */
+} Crossing;
+
+/* Empty before the first, and after the last. */
+static Box piece_at(const Crossing *crossing, int number) {
+  const bool exists = number >= 0 && number < piece_count(crossing->box, TRANSIT_CELLS);
+  return exists ? piece_of(crossing->box, TRANSIT_CELLS, number) : (Box){{0}, {0}};
 }
 
-static Index offset_of(Box piece, Box box) {
-  return index_in(frame_of(box), piece.lo[X], piece.lo[Y], piece.lo[Z]);
+static double *part_of_array(const Crossing *crossing, Box piece) {
+  return crossing->array + index_in(frame_of(crossing->box), piece.lo[X], piece.lo[Y], piece.lo[Z]);
+}
+
+static size_t bytes_of(Box piece) { return box_cells(piece) * sizeof(double); }
+
+/* Between the field and memory of the device's that holds just the piece. */
+static void reframe_piece(const Crossing *crossing, Box piece, double *packed) {
+  const bool uploads = crossing->uploads;
+  const Parameters parameters = {.frame = uploads ? crossing->frame : frame_of(piece),
+                                 .box = piece};
+  device_launch(crossing->context,
+                LAUNCH_WITH(parameters, reframe, 0, .from = uploads ? packed : crossing->field,
+                            .from_frame = uploads ? frame_of(piece) : crossing->frame,
+                            .to = uploads ? crossing->field : packed));
+}
+
+/* The bus reaches its speed only from pinned memory, of which there are two blocks. While one is on
+ * the bus, threads put the next piece in the other, or take the one before out of it. */
+static void start_beside(const Crossing *crossing, int number, ParallelCopy *copy) {
+  const Box piece = piece_at(crossing, crossing->uploads ? number + 1 : number - 1);
+  if (box_is_empty(piece))
+    return;
+  double *part = part_of_array(crossing, piece), *block = crossing->pinned[(number + 1) % 2];
+  parallel_copy_start(copy, crossing->uploads ? block : part, crossing->uploads ? part : block,
+                      bytes_of(piece));
+}
+
+/* The model's own calls only record a fault, which the next launch or wait reports. */
+static void use_bus(const Crossing *crossing, int number) {
+  Device *device = crossing->context->device;
+  Backend *backend = &device->backend;
+  const Box piece = piece_at(crossing, number);
+  if (box_is_empty(piece))
+    return;
+  double *memory =
+      *crossing->pinned ? crossing->pinned[number % 2] : part_of_array(crossing, piece);
+  if (crossing->uploads)
+    backend->model->upload(backend, device->transit, 0, memory, bytes_of(piece));
+  else
+    backend->model->download(backend, memory, device->transit, 0, bytes_of(piece));
+}
+
+static void move_piece(const Crossing *crossing, int number) {
+  double *transit = crossing->context->device->transit;
+  if (!crossing->uploads)
+    reframe_piece(crossing, piece_at(crossing, number), transit);
+  device_wait(crossing->context);
+  ParallelCopy copy = {0};
+  if (*crossing->pinned)
+    start_beside(crossing, number, &copy);
+  use_bus(crossing, number);
+  parallel_copy_finish(&copy);
+  if (crossing->uploads)
+    reframe_piece(crossing, piece_at(crossing, number), transit);
+}
+
+static void move_array(Crossing *crossing) {
+  Context *context = crossing->context;
+  const Device *device = context->device;
+  const struct Block *mark = context->blocks;
+  const int count = piece_count(crossing->box, TRANSIT_CELLS);
+  const bool pins = device->transit && device->backend.model->pin && count >= LEAST_PINNED_PIECES &&
+                    copier_count() > 1;
+  for (int n = 0; pins && n < 2; n++)
+    crossing->pinned[n] = device_allocate_staging(context, TRANSIT_BYTES);
+  if (!device->transit)
+    reframe_piece(crossing, crossing->box, crossing->array);
+  else
+    for (int number = -pins; number < count + pins; number++)
+      move_piece(crossing, number);
+  device_wait(context);
+  release_since(context, mark);
 }
 
 void field_upload(const Grid *grid, double *field, Box box, const double *values) {
-  Context *context = grid->context;
-  double *transit = context->device->transit;
-  if (!transit) {
-    copy_box(context, box, field, grid->parameters.frame, values, frame_of(box));
-    device_wait(context);
-    return;
-  }
-  for (int number = 0; number < piece_count(box, TRANSIT_CELLS); number++) {
-    const Box piece = piece_of(box, TRANSIT_CELLS, number);
-    device_upload(context, transit, 0, values + offset_of(piece, box),
-                  box_cells(piece) * sizeof *values);
-    copy_box(context, piece, field, grid->parameters.frame, transit, frame_of(piece));
-  }
+  move_array(&(Crossing){grid->context, field, grid->parameters.frame, box, (double *)values,
+                         .uploads = true});
 }
 
 void field_download(const Grid *grid, const double *field, Box box, double *values) {
-  Context *context = grid->context;
-  double *transit = context->device->transit;
-  if (!transit) {
-    copy_box(context, box, values, frame_of(box), field, grid->parameters.frame);
-    device_wait(context);
-    return;
-  }
-  for (int number = 0; number < piece_count(box, TRANSIT_CELLS); number++) {
-    const Box piece = piece_of(box, TRANSIT_CELLS, number);
-    copy_box(context, piece, transit, frame_of(piece), field, grid->parameters.frame);
-    device_download(context, values + offset_of(piece, box), transit, 0,
-                    box_cells(piece) * sizeof *values);
-  }
+  move_array(&(Crossing){grid->context, (double *)field, grid->parameters.frame, box, values,
+                         .uploads = false});
 }

@@ -70,6 +70,7 @@ static void return_buffer(void *block) {
 static void return_staging(void *block) {
   const Loan *loan = block;
   Backend *backend = &loan->device->backend;
+  loan->device->bytes_taken -= (double)loan->bytes;
   if (backend->model->pin)
     backend->model->pin(backend, loan->memory, 0);
   free(loan->memory);
@@ -107,7 +108,8 @@ void *device_allocate_staging(Context *context, size_t bytes) {
   enum { PAGE_BYTES = 1 << 16 };
   bytes = (bytes / PAGE_BYTES + 1) * PAGE_BYTES;
   Loan *loan = allocate(context, 1, sizeof *loan);
-  *loan = (Loan){.device = context->device, .memory = aligned_alloc(PAGE_BYTES, bytes)};
+  *loan =
+      (Loan){.device = context->device, .memory = aligned_alloc(PAGE_BYTES, bytes), .bytes = bytes};
   if (!loan->memory)
     fail(context, TEALEAF_FAILED, "out of host memory: %.3g GB more were needed",
          1e-9 * (double)bytes);

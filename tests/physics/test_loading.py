@@ -7,7 +7,7 @@ import pytest
 
 import support
 import tealeaf
-from built_models import each_model
+from built_models import EMULATOR, each_model
 
 SHAPE = (3, 200, 131)
 QUICK = {"model": "omp", "tl_solver": "jacobi"}
@@ -66,12 +66,13 @@ def test_a_wrong_b_is_named_and_costs_only_its_call():
 
 @pytest.mark.parametrize("model", each_model())
 def test_arrays_come_back_as_they_went(model):
-    """The larger is more than crosses to a device at once."""
+    """The larger crosses to a device in pieces: for a GPU, enough to go through pinned memory."""
+    shape = (4, 1031, 1019) if model[1] in ("cuda", "hip", EMULATOR) else (3, 701, 1009)
     support.run_python(f"""
 import numpy, tealeaf
 chosen = dict(zip(["model", "device"], {model[1::2]}), tl_solver="jacobi")
 random = numpy.random.default_rng(2)
-large, small = random.normal(size=(3, 701, 1009)), random.uniform(1, 2, (3, 37, 11))
+large, small = random.normal(size={shape}), random.uniform(1, 2, (3, 37, 11))
 assert (tealeaf.Simulation(density=3, temperature=large, **chosen).temperature == large).all()
 run = tealeaf.Simulation(density=small[0], energy=small[1], source=small[2], capacity=0.1, **chosen)
 assert (run.density == small[0]).all() and (run.temperature == small[0] * small[1]).all()
