@@ -3,6 +3,7 @@
 #ifndef TEALEAF_SRC_MODELS_COMMON_BACKEND_DEVICE_HPP
 #define TEALEAF_SRC_MODELS_COMMON_BACKEND_DEVICE_HPP
 
+#include "src/models/common/host_memory.h"
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
@@ -51,6 +52,13 @@ static void enter_backend_device(Backend *) {}
 static void forget_backend_error() {}
 
 #endif
+
+/* The state is the stagger of the host's buffers. */
+constexpr size_t BACKEND_STATE_BYTES = sizeof(size_t);
+
+static Buffer allocate_host_buffer(Backend *backend, size_t bytes) {
+  return allocate_on_host(static_cast<size_t *>(backend->state), bytes);
+}
 
 static void close_backend_device(Backend *backend) {
   release_partial_sums(backend);

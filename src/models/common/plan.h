@@ -8,7 +8,7 @@
 
 /* A GPU's strips grow longer, and leave fewer sums to add, once there are enough to fill it. */
 static inline Strips strips_of(Box box, bool on_gpu) {
-  enum { CPU_LENGTH = 1024, MOST_GPU_LENGTH = 32, ENOUGH_STRIPS = 1 << 17, WARP = 32 };
+  enum { CPU_LENGTH = 4096, MOST_GPU_LENGTH = 32, ENOUGH_STRIPS = 1 << 17, WARP = 32 };
   Strips strips = {0, divide_up(box_width(box), CPU_LENGTH), box_height(box), CPU_LENGTH, 0};
   if (on_gpu) {
     int64_t length = box_cells(box) / ENOUGH_STRIPS;

@@ -6,6 +6,12 @@
 
 #include "src/kernels/copies.h"
 
+/* OpenCL C has no `omp simd`, but PoCL's compiler is clang. */
+#ifdef __OPENCL_VERSION__
+#undef IN_VECTORS
+#define IN_VECTORS(...) _Pragma("clang loop vectorize(assume_safety)")
+#endif
+
 /* Work items in a group, on a GPU. */
 enum { GROUP_SIZE = 128 };
 

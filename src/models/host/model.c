@@ -2,18 +2,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
 
+#include "src/models/common/host_memory.h"
 #include "src/models/host/bands.h"
 #include "src/models/processor.h"
 
 /* A thread is not worth waking for fewer cells. */
 enum { LEAST_BAND_CELLS = 4096 };
-enum { ALIGNMENT = 128, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+enum { ALIGNMENT = 128 };
 
 typedef struct {
   _Alignas(ALIGNMENT) Sums sums;
@@ -114,23 +114,11 @@ static const char *open_host(Backend *backend, DeviceRequest request) {
 
 static void close_host(Backend *backend) { free(((State *)backend->state)->workers); }
 
-/* Each buffer starts at another place in its page, or the same cell of every field would compete
- * for one cache set. */
 static Buffer allocate(Backend *backend, size_t bytes) {
-  State *state = backend->state;
-  const size_t stagger = state->stagger = (state->stagger + (size_t)5 * ALIGNMENT) % PAGE_BYTES;
-  bool is_large = bytes >= HUGE_PAGE_BYTES;
-  void *memory = NULL;
-  if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : PAGE_BYTES, stagger + bytes) != 0)
-    return NULL;
-  if (is_large)
-    madvise(memory, stagger + bytes, MADV_HUGEPAGE);
-  return (char *)memory + stagger;
+  return allocate_on_host(&((State *)backend->state)->stagger, bytes);
 }
 
-static void release(MAYBE_UNUSED Backend *backend, Buffer buffer) {
-  free((char *)buffer - (uintptr_t)buffer % PAGE_BYTES);
-}
+static void release(MAYBE_UNUSED Backend *backend, Buffer buffer) { release_on_host(buffer); }
 
 static void upload(MAYBE_UNUSED Backend *backend, Buffer to, size_t offset, const void *from,
                    size_t bytes) {

@@ -55,7 +55,9 @@ const char *open_device(Backend *backend, DeviceRequest request) {
   return nullptr;
 }
 
-Buffer allocate(Backend *, size_t bytes) {
+Buffer allocate(Backend *backend, size_t bytes) {
+  if (!BACKEND_IS_GPU)
+    return allocate_host_buffer(backend, bytes);
   try {
     return Kokkos::kokkos_malloc<Space::memory_space>("buffer", bytes);
   } catch (const std::exception &) {
@@ -65,6 +67,8 @@ Buffer allocate(Backend *, size_t bytes) {
 }
 
 void release(Backend *backend, Buffer buffer) {
+  if (!BACKEND_IS_GPU)
+    return release_on_host(buffer);
   guarded(backend, [&] { Kokkos::kokkos_free<Space::memory_space>(buffer); });
 }
 
@@ -97,7 +101,7 @@ hipStream_t launch_stream() { return Space().hip_stream(); }
 } // namespace
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {0,
+const Model tealeaf_model = {BACKEND_STATE_BYTES,
                              open_device,
                              close_backend_device,
                              allocate,

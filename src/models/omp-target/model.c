@@ -1,6 +1,7 @@
 /* The omp-target model: OpenMP's target directives, and device memory from its API. */
 #include <omp.h>
 
+#include "src/models/common/host_memory.h"
 #include "src/models/common/plan.h"
 #include "src/models/omp-target/nvidia.h"
 #include "src/models/processor.h"
@@ -8,8 +9,12 @@
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define DIRECTIVE(...) PRAGMA(omp __VA_ARGS__)
 
-/* The state is OpenMP's number for the device. */
-static int device_of(const Backend *backend) { return *(const int *)backend->state; }
+typedef struct {
+  int device; /* OpenMP's number for it */
+  size_t stagger;
+} State;
+
+static int device_of(const Backend *backend) { return ((const State *)backend->state)->device; }
 
 #define ACROSS_GROUPS(count, input)                                                                \
   const int teams = 1 + ((count)-1) * backend->info.is_gpu, device = device_of(backend);           \
@@ -44,7 +49,7 @@ static int count_gpus(int devices) {
 
 static const char *open_device(Backend *backend, DeviceRequest request) {
   DeviceInfo *info = &backend->info;
-  int *device = backend->state;
+  int *device = &((State *)backend->state)->device;
   const int devices = omp_get_num_devices(), gpus = count_gpus(devices);
   if (request.device != DEVICE_CPU) {
     if (gpus == 0)
@@ -53,8 +58,8 @@ static const char *open_device(Backend *backend, DeviceRequest request) {
     if (*device < 0 || !is_gpu(*device))
       return NO_SUCH_GPU;
     snprintf(info->name, sizeof info->name, "OpenMP GPU %d", *device);
-    consult_nvidia_driver(reserve_partial_sums(backend, 1), info);
     info->is_gpu = true;
+    consult_nvidia_driver(reserve_partial_sums(backend, 1), info);
   } else {
     /* A host device, if there is one, keeps its data apart as a GPU does. */
     *device = gpus < devices ? gpus : omp_get_initial_device();
@@ -68,11 +73,13 @@ static const char *open_device(Backend *backend, DeviceRequest request) {
 }
 
 static Buffer allocate(Backend *backend, size_t bytes) {
+  if (!backend->info.is_gpu)
+    return allocate_on_host(&((State *)backend->state)->stagger, bytes);
   return omp_target_alloc(bytes, device_of(backend));
 }
 
 static void release(Backend *backend, Buffer buffer) {
-  omp_target_free(buffer, device_of(backend));
+  backend->info.is_gpu ? omp_target_free(buffer, device_of(backend)) : release_on_host(buffer);
 }
 
 static void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
@@ -87,7 +94,7 @@ static void download(Backend *backend, void *to, Buffer from, size_t offset, siz
     REPORT_FAULT(backend, "a copy of %zu bytes from the device failed", bytes);
 }
 
-const Model tealeaf_model = {.state_bytes = sizeof(int),
+const Model tealeaf_model = {.state_bytes = sizeof(State),
                              .open = open_device,
                              .close = release_partial_sums,
                              .allocate = allocate,

@@ -1,8 +1,8 @@
 /* The openacc model: parallel loops, and device memory from OpenACC's API. */
 #include <openacc.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "src/models/common/host_memory.h"
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
@@ -81,12 +81,12 @@ static void enter(Backend *backend) {
 static Buffer allocate(Backend *backend, size_t bytes) {
   enum { GPU_PAGE_BYTES = 2 << 20 };
   if (!backend->info.is_gpu)
-    return malloc(bytes);
+    return allocate_on_host(backend->state, bytes);
   return bytes + GPU_PAGE_BYTES <= free_gpu_bytes() ? acc_malloc(bytes) : NULL;
 }
 
 static void release(Backend *backend, Buffer buffer) {
-  backend->info.is_gpu ? acc_free(buffer) : free(buffer);
+  backend->info.is_gpu ? acc_free(buffer) : release_on_host(buffer);
 }
 
 static void upload(Backend *backend, Buffer to, size_t offset, const void *from, size_t bytes) {
@@ -99,7 +99,8 @@ static void download(Backend *backend, void *to, Buffer from, size_t offset, siz
   acc_memcpy_from_device(to, (char *)from + offset, bytes);
 }
 
-const Model tealeaf_model = {.open = open_device,
+const Model tealeaf_model = {.state_bytes = sizeof(size_t), /* the stagger of host buffers */
+                             .open = open_device,
                              .close = release_partial_sums,
                              .allocate = allocate,
                              .release = release,

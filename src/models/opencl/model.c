@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "src/base/clock.h"
+#include "src/models/common/host_memory.h"
 #include "src/models/common/plan.h"
 #include "src/models/processor.h"
 
@@ -23,6 +24,7 @@ typedef struct {
   cl_command_queue queue;
   cl_kernel kernels[NAME_COUNT]; /* NULL until it is built */
   int group_size;
+  size_t stagger;
 } State;
 
 static State *state_of(const Backend *backend) { return backend->state; }
@@ -125,7 +127,6 @@ static void describe_device(Backend *backend) {
   info->threads = info->is_gpu ? 1 : (int)units;
   info->free_bytes = info->is_gpu ? bytes : 0;
   info->is_asynchronous = info->buffers_are_handles = true;
-  info->prefers_classic_cg = !info->is_gpu;
 }
 
 /* The CPU runtimes of PoCL, old and new, and of Intel would take every core for each rank. */
@@ -184,9 +185,28 @@ static void close_device(Backend *backend) {
     clReleaseContext(state->context);
 }
 
+static void CL_CALLBACK release_host_memory(MAYBE_UNUSED cl_mem buffer, void *memory) {
+  release_on_host(memory);
+}
+
+static cl_mem create_on_host(State *state, size_t bytes) {
+  void *memory = allocate_on_host(&state->stagger, bytes);
+  if (!memory)
+    return NULL;
+  cl_mem buffer =
+      clCreateBuffer(state->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory, NULL);
+  if (buffer)
+    clSetMemObjectDestructorCallback(buffer, release_host_memory, memory);
+  else
+    release_on_host(memory);
+  return buffer;
+}
+
 /* A buffer gets its memory only when it is first used, so use it. */
 static Buffer allocate(Backend *backend, size_t bytes) {
-  const State *state = state_of(backend);
+  State *state = state_of(backend);
+  if (!backend->info.is_gpu)
+    return create_on_host(state, bytes);
   const char zero = 0;
   cl_mem buffer = clCreateBuffer(state->context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
   if (buffer && clEnqueueWriteBuffer(state->queue, buffer, CL_TRUE, 0, 1, &zero, 0, NULL, NULL) !=

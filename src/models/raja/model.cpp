@@ -1,5 +1,5 @@
-/* The raja model: forall under the policy of the back end that RAJA was built for, with memory from
- * that policy's resource. */
+/* The raja model: forall under the policy of the back end that RAJA was built for, with a GPU's
+ * memory from that policy's resource. */
 #include <RAJA/RAJA.hpp>
 
 #include "src/models/common/backend_device.hpp"
@@ -60,6 +60,8 @@ const char *open_device(Backend *backend, DeviceRequest request) {
 }
 
 Buffer allocate(Backend *backend, size_t bytes) {
+  if (!BACKEND_IS_GPU)
+    return allocate_host_buffer(backend, bytes);
   try {
     return resource_of(backend).allocate<char>(bytes);
   } catch (const std::exception &) {
@@ -69,6 +71,8 @@ Buffer allocate(Backend *backend, size_t bytes) {
 }
 
 void release(Backend *backend, Buffer buffer) {
+  if (!BACKEND_IS_GPU)
+    return release_on_host(buffer);
   guarded(backend, [&] { resource_of(backend).deallocate(buffer); });
 }
 
@@ -96,7 +100,7 @@ void launch(Backend *backend, const Launch *launch) {
 } // namespace
 
 #ifndef __HIP_DEVICE_COMPILE__
-const Model tealeaf_model = {0,
+const Model tealeaf_model = {BACKEND_STATE_BYTES,
                              open_device,
                              close_backend_device,
                              allocate,

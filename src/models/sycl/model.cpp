@@ -8,12 +8,18 @@
 #include <vector>
 
 #include "src/models/common/guarded.hpp"
+#include "src/models/common/host_memory.h"
 #include "src/models/processor.h"
 
-/* The state is a pointer to it. */
-static sycl::queue *&queue_of(Backend *backend) {
-  return *static_cast<sycl::queue **>(backend->state);
-}
+struct State {
+  sycl::queue *queue;
+  bool uses_host_memory;
+  size_t stagger;
+};
+
+static State &state_of(Backend *backend) { return *static_cast<State *>(backend->state); }
+
+static sycl::queue *&queue_of(Backend *backend) { return state_of(backend).queue; }
 
 /* A runtime chooses a range's groups among its divisors, so it is given a round number. */
 template <typename Body> void for_each(Backend *backend, Index count, Body body) {
@@ -30,17 +36,39 @@ template <typename Body> void for_each(Backend *backend, Index count, Body body)
 
 namespace {
 
+/* Intel's runtime for CPUs vectorises across a group's items, and not along a loop. So there a
+ * group shares one strip. Its last cells come after the loop, which then needs no masks. */
+constexpr int CPU_LANES = 16;
+
+template <typename Work, typename OnCell>
+CELL_FUNCTION Sums share_of_strip(const Work &work, const SolverState *state, sycl::nd_item<1> item,
+                                  OnCell on_cell) {
+  const Scalars scalars = state->scalars;
+  const Box strip = strip_at(work.parameters.box, work.strips, false, Index(item.get_group(0)));
+  const int lane = int(item.get_local_id(0)), j = strip.lo[Y], k = strip.lo[Z];
+  Sums sums = no_sums();
+  if (scalars.progress != RUNNING)
+    return sums;
+  int first = strip.lo[X];
+  for (; first + CPU_LANES <= strip.hi[X]; first += CPU_LANES)
+    sums = sums_added(sums, on_cell(work, &scalars, first + lane, j, k));
+  if (first + lane < strip.hi[X])
+    sums = sums_added(sums, on_cell(work, &scalars, first + lane, j, k));
+  return sums;
+}
+
 template <int SUMS> Sums group_total(sycl::nd_item<1> item, Sums sums) {
   for (int m = 0; m < SUMS; m++)
     sums.of[m] = sycl::reduce_over_group(item.get_group(), sums.of[m], sycl::plus<>());
   return sums;
 }
 
-template <int SUMS, typename Work, typename Strip>
-void launch_in_groups(Backend *backend, const Launch *launch, const Work work, Strip strip) {
+template <int SUMS, typename Work, typename Strip, typename OnCell>
+void launch_in_groups(Backend *backend, const Launch *launch, const Work work, Strip strip,
+                      OnCell on_cell) {
   const bool on_gpu = backend->info.is_gpu;
-  const int size = on_gpu ? GROUP_SIZE : 1, flags = launch->parameters.finish;
-  const Index groups = groups_of(work.strips, size);
+  const int size = on_gpu ? GROUP_SIZE : CPU_LANES, flags = launch->parameters.finish;
+  const Index groups = groups_of(work.strips, on_gpu ? GROUP_SIZE : 1);
   double *partial = reserve_partial_sums(backend, SUMS * groups);
   auto *state = static_cast<SolverState *>(launch->solver_state);
   if (!partial)
@@ -48,7 +76,8 @@ void launch_in_groups(Backend *backend, const Launch *launch, const Work work, S
   queue_of(backend)->parallel_for(
       sycl::nd_range<1>(groups * size, size), [=](sycl::nd_item<1> item) {
         Sums total =
-            group_total<SUMS>(item, strip(&work, state, on_gpu, Index(item.get_global_id(0))));
+            group_total<SUMS>(item, on_gpu ? strip(&work, state, true, Index(item.get_global_id(0)))
+                                           : share_of_strip(work, state, item, on_cell));
         if (item.get_local_id(0) == 0)
           store_partial(partial, groups, SUMS, Index(item.get_group(0)), total);
       });
@@ -62,11 +91,16 @@ void launch_in_groups(Backend *backend, const Launch *launch, const Work work, S
     });
 }
 
-#define GROUP_LAUNCHER(name, sum_count, ...)                                                       \
+#define GROUP_LAUNCHER(name, sum_count, TAKES, REAL, ...)                                          \
   void grouped_##name(Backend *backend, const Launch *launch) {                                    \
+    const auto strip = [](auto... given) { return strip_##name(given...); };                       \
+    const auto on_cell = [](const name##_work &work, auto... given) ALWAYS_INLINE {                \
+      const name##_arguments &arguments = work.arguments;                                          \
+      return name##_on_cell(&work.parameters, given... TAKES(FROM_ARGUMENTS, REAL));               \
+    };                                                                                             \
     guarded(backend, [&] {                                                                         \
       launch_in_groups<sum_count>(backend, launch, work_for_##name(launch, backend->info.is_gpu),  \
-                                  [](auto... given) { return strip_##name(given...); });           \
+                                  strip, on_cell);                                                 \
     });                                                                                            \
   }
 COPIES(GROUP_LAUNCHER)
@@ -117,13 +151,15 @@ const char *open_queue(Backend *backend, DeviceRequest request) {
   if (!device.has(sycl::aspect::usm_device_allocations))
     return "the device has no unified shared memory";
   queue_of(backend) = new sycl::queue(device, rethrow_errors, sycl::property::queue::in_order());
+  state_of(backend).uses_host_memory =
+      !device_is_gpu && device.has(sycl::aspect::usm_system_allocations);
 
   snprintf(info->name, sizeof info->name, "%s",
            device.get_info<sycl::info::device::name>().c_str());
   snprintf(info->compiler, sizeof info->compiler, "%s, SYCL %s launches", COMPILER_NAME,
            request.tuned ? "nd_range" : "range");
   info->is_asynchronous = true;
-  info->prefers_classic_cg = !device_is_gpu;
+  info->prefers_classic_cg = !device_is_gpu && !request.tuned; /* range launches stay scalar */
   info->threads = device_is_gpu ? 1 : int(device.get_info<sycl::info::device::max_compute_units>());
   if (device_is_gpu)
     info->free_bytes = device.get_info<sycl::info::device::global_mem_size>();
@@ -143,6 +179,8 @@ void close_device(Backend *backend) {
 }
 
 Buffer allocate(Backend *backend, size_t bytes) {
+  if (state_of(backend).uses_host_memory)
+    return allocate_on_host(&state_of(backend).stagger, bytes);
   try {
     return sycl::aligned_alloc_device(128, bytes, *queue_of(backend));
   } catch (const sycl::exception &) {
@@ -151,6 +189,8 @@ Buffer allocate(Backend *backend, size_t bytes) {
 }
 
 void release(Backend *backend, Buffer buffer) {
+  if (state_of(backend).uses_host_memory)
+    return release_on_host(buffer);
   guarded(backend, [&] { sycl::free(buffer, *queue_of(backend)); });
 }
 
@@ -192,6 +232,6 @@ void launch(Backend *backend, const Launch *launch) {
 const AutoOffer tealeaf_auto_offer = {PREFER_ANY_GPU + 1, true, ANY_GPU_FILES};
 
 const Model tealeaf_model = {
-    sizeof(void *), open_device, close_device,    allocate, release, upload,
-    download,       launch,      wait_for_device, nullptr,  nullptr, nd_range_launcher,
-    copy_aside,     nullptr,     nullptr,         nullptr,  nullptr};
+    sizeof(State), open_device, close_device,    allocate, release, upload,
+    download,      launch,      wait_for_device, nullptr,  nullptr, nd_range_launcher,
+    copy_aside,    nullptr,     nullptr,         nullptr,  nullptr};
