@@ -33,6 +33,20 @@ static int most_fused_steps_of_all(const System *system) {
   return steps;
 }
 
+/* Without neighbours, a shallow halo would only keep steps from being fused. An exchange that
+ * overlaps has one pass to hide behind. A CPU loses more by a short pass than by another exchange.
+ */
+static int wanted_depth(const System *system, int side) {
+  const Transport *transport = system->context->transport;
+  if (side == INT_MAX)
+    return WHOLE_PASSES;
+  if (transport_hides_messages(transport))
+    return most_fused_steps_of_all(system);
+  if (transport->is_gpu)
+    return DEEPEST_CHOSEN_HALO;
+  return DEEPEST_CHOSEN_HALO - DEEPEST_CHOSEN_HALO % most_fused_steps_of_all(system);
+}
+
 static int halo_cells(const System *system) {
   return reach_of_step(system) * (system->settings.halo_depth - 1) + 1;
 }
@@ -49,12 +63,7 @@ int deep_halo_plan(System *system) {
            *depth);
     *depth = 1;
   } else if (*depth == 0 || side == INT_MAX) {
-    /* Without neighbours, a shallow halo would only keep steps from being fused. An exchange that
-     * overlaps has one pass to hide behind. */
-    const bool is_hidden = transport_hides_messages(system->context->transport);
-    const int wanted = side == INT_MAX ? WHOLE_PASSES
-                       : is_hidden     ? most_fused_steps_of_all(system)
-                                       : DEEPEST_CHOSEN_HALO;
+    const int wanted = wanted_depth(system, side);
     *depth = max_int(1, min_int(side / reach / SIDE_PER_HALO_CELL, wanted));
     while (*depth > 1 && WHOLE_PASSES % *depth != 0)
       *depth -= 1;

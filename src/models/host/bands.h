@@ -5,7 +5,7 @@
 #include "src/base/box.h"
 #include "src/models/model.h"
 
-enum { SCRATCH_BYTES = 2 << 20 };
+enum { SCRATCH_BYTES = 4 << 20 };
 
 typedef struct {
   Box box;       /* the launch's, or some of its rows in some of its planes */

@@ -129,7 +129,8 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
                .streams = outgrows_cache(band.box)};
   char *scratch = cleared_scratch(piece, band);
   Sums sums = no_sums();
-  for (int layer = piece->first_layer - 1; layer <= piece->end_layer + 1; layer++) {
+  FOR_EACH_STRETCH(piece, stretch, piece->first_layer - 1, piece->end_layer + 2) {
+    const int layer = stretch.layer;
     for (int n = 0; n < LAYERS; n++) {
       turn.start[n] = layer_start(piece, layer + NEWEST - n);
       turn.owns[n] = owns_layer(piece, layer + NEWEST - n);
@@ -137,11 +138,11 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
     turn.parity = layer & 1;
     turn.rz = turn.z_energy = (Doubles){0};
     for (int n = 0; n < piece->rows; n++) {
-      const Row row = row_of(piece, scratch, n);
+      const Row row = row_of(piece, scratch, n, stretch);
       if (row.is_owned && turn.owns[NEWEST] && turn.owns[OLDEST]) {
-        FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, true))
+        FOR_EACH_VECTOR(piece, row, visit(&turn, piece, row, i, is_edge, true))
       } else {
-        FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, false))
+        FOR_EACH_VECTOR(piece, row, visit(&turn, piece, row, i, is_edge, false))
       }
       if (KEEPS_Z(variant) && row.is_owned && turn.owns[BEHIND]) {
         store_slot(piece, row, HELD_NEW_Z, turn.streams, turn.fields.next_z + turn.start[BEHIND]);
@@ -161,7 +162,8 @@ SPECIALISED Sums pass_over(const Launch *launch, Band band, int variant) {
                    .lanes = DOUBLE_LANES,
                    .before = 1,
                    .after = 2,
-                   .slots = SLOTS};
+                   .slots = SLOTS,
+                   .layers = 1};
   Sums sums;
   for (int n = 0; n <= SLABS; n++) {
     const Band part = part_of(band, fields_of(launch, variant).counted, n);

@@ -117,9 +117,11 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
                .fields = arguments,
                .s = *scalars_of(launch),
                .streams = outgrows_cache(band.box)};
-  const Row row = row_of(piece, cleared_scratch(piece, band), 0);
+  char *scratch = cleared_scratch(piece, band);
   Sums sums = no_sums();
-  for (int layer = piece->first_layer - 3; layer < piece->end_layer + LAYERS - 1; layer++) {
+  FOR_EACH_STRETCH(piece, stretch, piece->first_layer - 3, piece->end_layer + LAYERS - 1) {
+    const int layer = stretch.layer;
+    const Row row = row_of(piece, scratch, 0, stretch);
     turn.ahead = layer_start(piece, layer + 1);
     for (int n = 0; n < LAYERS; n++) {
       turn.start[n] = layer_start(piece, layer - n);
@@ -129,9 +131,9 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
 #define CLEAR(n) turn.sums[n] = (Doubles){0};
     EACH_SUM(9, CLEAR)
     if (turn.owns[1] && turn.owns[LAYERS - 1]) {
-      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, true))
+      FOR_EACH_VECTOR(piece, row, visit(&turn, piece, row, i, is_edge, true))
     } else {
-      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, false))
+      FOR_EACH_VECTOR(piece, row, visit(&turn, piece, row, i, is_edge, false))
     }
 #define ADD_UP(n) sums.of[n] += total_of(turn.sums[n]);
     EACH_SUM(9, ADD_UP)
@@ -140,8 +142,12 @@ INLINE Sums march(const Launch *launch, Band band, const Piece *piece, int varia
 }
 
 SPECIALISED Sums pass_over(const Launch *launch, Band band, int variant) {
-  const Cut cut = {
-      .most_columns = MOST_COLUMNS, .lanes = DOUBLE_LANES, .before = 3, .after = 4, .slots = SLOTS};
+  const Cut cut = {.most_columns = MOST_COLUMNS,
+                   .lanes = DOUBLE_LANES,
+                   .before = 3,
+                   .after = 4,
+                   .slots = SLOTS,
+                   .layers = 1};
   ARGUMENTS_FROM(launch, cg_two_steps);
   Sums sums;
   for (int n = 0; n <= SLABS; n++) {

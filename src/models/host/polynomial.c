@@ -1,132 +1,175 @@
-/* Several Chebyshev steps in one pass. Each step is a stage that runs one layer behind the last. */
+/* Several Chebyshev steps in one pass (see fluxes.h). HELD_SUM has what they add to x. */
+#include "src/models/host/fluxes.h"
 #include "src/models/host/tuned.h"
-#include "src/models/host/vector_operator.h"
 
-enum { MOST_COLUMNS = 1024, MOST_COLUMNS_3D = 256, MOST_ROWS = 64 };
-
-/* A stage's slots of scratch: its last layer of z, and its last two of d. */
-enum { HELD_Z, HELD_D, STAGE_SLOTS = HELD_D + 2 };
-ASSERT_SCRATCH_HOLDS(1, MOST_FUSED_STEPS *STAGE_SLOTS, MOST_COLUMNS, DOUBLE_LANES);
-ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, MOST_FUSED_STEPS_3D *STAGE_SLOTS, MOST_COLUMNS_3D,
+enum { MOST_COLUMNS = 1024, MOST_COLUMNS_3D = 256, MOST_ROWS = 64, STRETCH_VECTORS = 10 };
+enum { LAYERS = MOST_FUSED_STEPS + 1, LAYERS_3D = MOST_FUSED_STEPS_3D + 1 };
+ASSERT_SCRATCH_HOLDS(1, LAYERS *SLOTS_2D, MOST_COLUMNS, DOUBLE_LANES);
+ASSERT_SCRATCH_HOLDS(MOST_ROWS + MOST_EXTRA_ROWS, LAYERS_3D *SLOTS_3D, MOST_COLUMNS_3D,
                      DOUBLE_LANES);
 
 typedef struct {
-  VectorOperator a;
-  Steps steps;
-  const double *z, *d;
-  double *next_z, *next_d, *x;
-  bool streams;
-  Index start[MOST_FUSED_STEPS + 2]; /* of the newest layer, and those behind it */
-  Index result;                      /* the start of the layer that the last stage completes */
-  bool owns[MOST_FUSED_STEPS], owns_result;
-  int parity;
+  Front front;
+  cheby_steps_arguments given;
+  bool streams, owns_finished;
+  Layer newest, finished;
 } Turn;
 
-INLINE int most_steps(int variant) {
-  return variant & THREE_D ? MOST_FUSED_STEPS_3D : MOST_FUSED_STEPS;
+INLINE void read_newest(const Turn *t, Index i) {
+  const Front *front = &t->front;
+  const Layer layer = t->newest;
+  HELD(layer, HELD_R) = enter_vector(front, layer, i, DOUBLES_AT(t->given.z + layer.at + i));
+  HELD(layer, HELD_D) = DOUBLES_AT(t->given.d + layer.at + i);
+  HELD(layer, HELD_SUM) = (Doubles){0};
 }
 
-/* z - M^-1 A d, in the order that waits least for the stage before. */
-INLINE Doubles reduced(Doubles z, VectorFaces f, VectorStar d) {
-  if (f.variant & SCALED)
-    return z - preconditioned_product(f, d);
-  return (z - applied_so_far(f, d)) - f.ahead * (d.centre - d.ahead);
-}
-
-INLINE void visit(const Turn *t, const Piece *piece, Row row, Index i, bool is_edge, int steps) {
-  const int variant = t->a.variant;
-  const Index cell = row.offset + i, newest = t->start[0] + cell;
-  prefetch_faces(&t->a, row, t->start[1] + cell, newest);
-  PREFETCH_NEXT_ROW(row, t->z + newest);
-  PREFETCH_NEXT_ROW(row, t->d + newest);
-  PREFETCH_NEXT_ROW(row, t->x + (steps > 1 ? t->start[1] : t->start[0]) + cell);
-  Doubles z = DOUBLES_AT(t->z + newest), d = DOUBLES_AT(t->d + newest);
-  const int most = most_steps(variant);
-#pragma GCC unroll 8
-  for (int n = 0; n < most; n++) {
-    double *held_z = (double *)slot_of(piece, row, n * STAGE_SLOTS + HELD_Z) + i;
-    double *last_d = (double *)slot_of(piece, row, n * STAGE_SLOTS + HELD_D + t->parity) + i;
-    double *older_d = (double *)slot_of(piece, row, n * STAGE_SLOTS + HELD_D + !t->parity) + i;
-    double *x = t->x + t->start[n] + cell;
-    const VectorFaces f =
-        vector_faces(&t->a, t->start[n + 2] + cell, t->start[n + 1] + cell, t->start[n] + cell);
-
-    /* In this order the compiler fuses the product with z, which is the last to arrive. */
-    const Doubles direction = t->steps.of[n].b * z + t->steps.of[n].a * d;
-    const VectorStar directions =
-        vector_star(variant, last_d, scratch_pitch(piece), DOUBLES_AT(older_d), direction);
-    const Doubles z_behind = reduced(DOUBLES_AT(held_z), f, directions);
-    /* A stage has the direction of the one before at hand, so every second one adds both to x. */
-    if ((n % 2 == 1 || n == steps - 1) && row.is_owned && t->owns[n])
-      store_doubles(piece, row, i, is_edge, false, x,
-                    (n % 2 == 1 ? DOUBLES_AT(x) + d : DOUBLES_AT(x)) + direction);
-    DOUBLES_AT(held_z) = z;
-    DOUBLES_AT(older_d) = direction;
-    d = directions.centre;
-    z = z_behind;
-    if (n == steps - 1)
-      break;
+/* The steps share the prefetching, so that memory is never idle. */
+INLINE void prefetch_share(const Turn *t, int step, Index i) {
+  const cheby_steps_arguments *given = &t->given;
+  const Row row = t->front.row;
+  if (step == 0) {
+    PREFETCH_NEXT_ROW(row, given->z + t->newest.at + i);
+    PREFETCH_NEXT_ROW(row, given->d + t->newest.at + i);
   }
-  if (row.is_owned && t->owns_result) {
-    store_doubles(piece, row, i, is_edge, t->streams, t->next_z + t->result + cell, z);
-    store_doubles(piece, row, i, is_edge, t->streams, t->next_d + t->result + cell, d);
+  if (step == (given->steps.count > 2 ? 2 : 0)) {
+    prefetch_faces(&t->front.a, row, t->newest.at + i, t->newest.ahead + i);
+    PREFETCH_NEXT_ROW(row, given->x + t->finished.at + i);
+  }
+  if (step == 4 && !t->streams) {
+    PREFETCH_NEXT_ROW(row, given->next_z + t->finished.at + i);
+    PREFETCH_NEXT_ROW(row, given->next_d + t->finished.at + i);
   }
 }
 
-INLINE void march(const Launch *launch, Band band, const Piece *piece, int variant, int steps) {
+/* d = a d + b z;  r -= A d. Returns the r of the layer behind. */
+INLINE Doubles stepped(const Front *front, Recurrence by, Layer layer, Layer behind, Index i,
+                       Doubles r, Doubles *flux) {
+  const Doubles d = by.b * z_from(front, layer, i, r) + by.a * HELD(layer, HELD_D);
+  return reduce(front, layer, behind, i, r, 1, d, flux);
+}
+
+/* A step on one layer and, if `is_pair`, the next step on the layer behind. */
+typedef struct {
+  int step;
+  bool is_pair;
+  Recurrence by[2];
+  Layer on[3];
+  Doubles fluxes[2];
+} Stage;
+
+INLINE Stage stage_of(const Turn *t, int newest, int step, bool is_pair) {
+  const Front *front = &t->front;
+  return (Stage){.step = step,
+                 .is_pair = is_pair,
+                 .by = {t->given.steps.of[step], t->given.steps.of[step + is_pair]},
+                 .on = {layer_at(front, newest - step), layer_at(front, newest - step - 1),
+                        layer_at(front, newest - step - 1 - is_pair)}};
+}
+
+INLINE void take_steps(const Turn *t, Stage *stage, Index i) {
+  const Front *front = &t->front;
+  const Recurrence *by = stage->by;
+  const Layer *on = stage->on;
+  prefetch_share(t, stage->step, i);
+  Doubles r = stepped(front, by[0], on[0], on[1], i, HELD(on[0], HELD_R), &stage->fluxes[0]);
+  Doubles change = HELD(on[1], HELD_D);
+  if (stage->is_pair) {
+    r = stepped(front, by[1], on[1], on[2], i, r, &stage->fluxes[1]);
+    change += HELD(on[1], HELD_D);
+  }
+  HELD(on[1], HELD_SUM) += change;
+  HELD(on[2], HELD_R) = r;
+}
+
+INLINE void write_finished(const Turn *t, Index i, bool is_edge) {
+  const Front *front = &t->front;
+  const cheby_steps_arguments *given = &t->given;
+  const Layer layer = t->finished;
+  const Index at = layer.at + i;
+  store_doubles(front->piece, front->row, i, is_edge, t->streams, given->next_z + at,
+                z_from(front, layer, i, HELD(layer, HELD_R)));
+  store_doubles(front->piece, front->row, i, is_edge, t->streams, given->next_d + at,
+                HELD(layer, HELD_D));
+  store_doubles(front->piece, front->row, i, is_edge, false, given->x + at,
+                DOUBLES_AT(given->x + at) + HELD(layer, HELD_SUM));
+}
+
+/* `fluxes` pass from each of a turn's stretches to the next. */
+INLINE void run_stage(const Turn *t, Stage stage, Doubles *fluxes) {
+  stage.fluxes[0] = fluxes[stage.step];
+  stage.fluxes[1] = fluxes[stage.step + 1];
+  ALONG_ROW(t->front.piece, t->front.row) { take_steps(t, &stage, i); }
+  fluxes[stage.step] = stage.fluxes[0];
+  fluxes[stage.step + 1] = stage.fluxes[1];
+}
+
+/* A loop for each stage, since a core cannot overlap the visits of one that has many. */
+INLINE void visit_in_2d(const Turn *t, int newest, Doubles *fluxes) {
+  const int steps = t->given.steps.count;
+  ALONG_ROW(t->front.piece, t->front.row) { read_newest(t, i); }
+  for (int step = 0; step + 1 < steps; step += 2)
+    run_stage(t, stage_of(t, newest, step, true), fluxes);
+  if (steps % 2 == 1)
+    run_stage(t, stage_of(t, newest, steps - 1, false), fluxes);
+  if (t->owns_finished) {
+    FOR_EACH_VECTOR(t->front.piece, t->front.row, write_finished(t, i, is_edge))
+  }
+}
+
+/* With so few steps, one loop does best, because its arithmetic hides the waits for memory. */
+INLINE void visit_in_3d(const Turn *t, int newest) {
+  _Static_assert(MOST_FUSED_STEPS_3D <= 3, "a pair of steps, and one more");
+  const int steps = t->given.steps.count;
+  Stage pair = stage_of(t, newest, 0, true), single = stage_of(t, newest, steps - 1, false);
+  FOR_EACH_VECTOR(t->front.piece, t->front.row, {
+    read_newest(t, i);
+    if (steps > 1)
+      take_steps(t, &pair, i);
+    if (steps % 2 == 1)
+      take_steps(t, &single, i);
+    if (t->owns_finished)
+      write_finished(t, i, is_edge);
+  })
+}
+
+INLINE void march(const Launch *launch, Band band, const Piece *piece, int variant) {
   ARGUMENTS_FROM(launch, cheby_steps);
-  Turn turn = {.a = VECTOR_OPERATOR(arguments, variant, piece->pitch),
-               .steps = arguments.steps,
-               .z = arguments.z,
-               .d = arguments.d,
-               .next_z = arguments.next_z,
-               .next_d = arguments.next_d,
-               .x = arguments.x,
+  const int steps = arguments.steps.count;
+  Turn turn = {.front = {.piece = piece, .a = VECTOR_OPERATOR(arguments, variant, piece->pitch)},
+               .given = arguments,
                .streams = outgrows_cache(band.box)};
   char *scratch = cleared_scratch(piece, band);
-  const int lowest = piece->first_layer - steps;
-  for (int layer = lowest; layer < piece->end_layer + steps; layer++) {
-    for (int n = 0; n < most_steps(variant) + 2; n++)
-      turn.start[n] = layer_start(piece, max_int(layer - n, lowest));
-    for (int n = 0; n < most_steps(variant); n++)
-      turn.owns[n] = owns_layer(piece, layer - n);
-    turn.result = layer_start(piece, layer - steps);
-    turn.owns_result = owns_layer(piece, layer - steps);
-    turn.parity = layer & 1;
+  Doubles fluxes[BUNDLE_TURNS][MOST_FUSED_STEPS];
+  FOR_EACH_STRETCH(piece, s, piece->first_layer - steps, piece->end_layer + steps) {
     for (int n = 0; n < piece->rows; n++) {
-      const Row row = row_of(piece, scratch, n);
-      FOR_EACH_VECTOR(piece, visit(&turn, piece, row, i, is_edge, steps))
+      const Row row = turn.front.row = row_of(piece, scratch, n, s);
+      turn.newest = layer_at(&turn.front, s.layer);
+      turn.finished = layer_at(&turn.front, s.layer - steps);
+      turn.owns_finished = row.is_owned && owns_layer(piece, s.layer - steps);
+      if (variant & THREE_D) {
+        visit_in_3d(&turn, s.layer);
+      } else {
+        if (s.from == 0)
+          memset(fluxes[s.place], 0, sizeof *fluxes);
+        visit_in_2d(&turn, s.layer, fluxes[s.place]);
+      }
     }
   }
 }
 
-SPECIALISED Sums take_steps(const Launch *launch, Band band, int variant, int steps) {
+SPECIALISED Sums pass_over(const Launch *launch, Band band, int variant) {
+  ARGUMENTS_FROM(launch, cheby_steps);
   const Cut cut = {.is_3d = variant & THREE_D,
                    .most_columns = variant & THREE_D ? MOST_COLUMNS_3D : MOST_COLUMNS,
                    .most_rows = MOST_ROWS,
                    .lanes = DOUBLE_LANES,
-                   .before = steps,
-                   .after = steps,
-                   .slots = most_steps(variant) * STAGE_SLOTS};
+                   .before = arguments.steps.count,
+                   .after = arguments.steps.count,
+                   .slots = variant & THREE_D ? LAYERS_3D * SLOTS_3D : LAYERS * SLOTS_2D,
+                   .layers = 1,
+                   .stretch_vectors = variant & THREE_D ? 0 : STRETCH_VECTORS};
   for (Piece piece = {0}; next_piece(&piece, launch, band.box, cut);)
-    march(launch, band, &piece, variant, steps);
-  return no_sums();
-}
-
-#define CASE_OF(count)                                                                             \
-  case count:                                                                                      \
-    return take_steps(launch, band, variant, count);
-
-/* A constant number of steps is up to a tenth faster, but slow to compile, so only the plain 2D
- * operator gets it. */
-INLINE Sums pass_over(const Launch *launch, Band band, int variant) {
-  _Static_assert(MOST_FUSED_STEPS == 8, "each number of steps needs its case");
-  ARGUMENTS_FROM(launch, cheby_steps);
-  if (variant & (THREE_D | STORED))
-    return take_steps(launch, band, variant, arguments.steps.count);
-  switch (arguments.steps.count) {
-    CASE_OF(1) CASE_OF(2) CASE_OF(3) CASE_OF(4) CASE_OF(5) CASE_OF(6) CASE_OF(7) CASE_OF(8)
-  }
+    march(launch, band, &piece, variant);
   return no_sums();
 }
 

@@ -8,18 +8,28 @@
 #include <immintrin.h>
 #endif
 
+/* BLEND is written out because compilers make several instructions of the portable form. */
 #if defined(__AVX512F__)
 #define VECTOR_BYTES 64
 #define STREAM(to, v) _mm512_stream_pd(to, v)
+#define BLEND(mask, v, otherwise)                                                                  \
+  _mm512_mask_blend_ps(_mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask)),                   \
+                       (__m512)(otherwise), (__m512)(v))
+#define SHIFTED(before, v) _mm512_alignr_epi64((__m512i)(v), (__m512i)(before), 7)
 #elif defined(__AVX__)
 #define VECTOR_BYTES 32
 #define STREAM(to, v) _mm256_stream_pd(to, v)
-#elif defined(__SSE2__)
-#define VECTOR_BYTES 16
-#define STREAM(to, v) _mm_stream_pd(to, v)
+#define BLEND(mask, v, otherwise) _mm256_blendv_ps((__m256)(otherwise), (__m256)(v), (__m256)(mask))
+#define SHIFTED(before, v) _mm256_shuffle_pd(_mm256_permute2f128_pd(before, v, 0x21), v, 5)
 #else
 #define VECTOR_BYTES 16
+#ifdef __SSE2__
+#define STREAM(to, v) _mm_stream_pd(to, v)
+#else
 #define STREAM(to, v) (DOUBLES_AT(to) = (v))
+#endif
+#define BLEND(mask, v, otherwise) (((mask) & (Mask)(v)) | (~(mask) & (Mask)(otherwise)))
+#define SHIFTED(before, v) ((Doubles){(before)[1], (v)[0]})
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
@@ -42,8 +52,10 @@ INLINE Mask lanes_between(int lo, int hi, int lanes) {
 }
 
 #define MASKED(mask, v) ((__typeof__(v))((mask) & (Mask)(v)))
-#define BLENDED(mask, v, otherwise)                                                                \
-  ((__typeof__(v))(((mask) & (Mask)(v)) | (~(mask) & (Mask)(otherwise))))
+#define BLENDED(mask, v, otherwise) ((__typeof__(v))BLEND(mask, v, otherwise))
+
+/* The vector that starts one cell before `v`, from the one that ends there. */
+INLINE Doubles shifted_west(Doubles before, Doubles v) { return (Doubles)SHIFTED(before, v); }
 
 INLINE double total_of(Doubles v) {
   double total = 0;

@@ -84,18 +84,13 @@ INLINE Doubles vector_diagonal(VectorFaces f) {
   return f.mass + (Doubles)((DoubleBits)(faces + f.behind + f.ahead) & INT64_MAX);
 }
 
-/* A v, without the term of the face ahead. */
-INLINE Doubles applied_so_far(VectorFaces f, VectorStar v) {
+/* M^-1 A v. The cell ahead comes last, since it alone waits for the stage before. */
+INLINE Doubles preconditioned_product(VectorFaces f, VectorStar v) {
   Doubles Av = f.variant & STORED ? f.mass * v.centre : v.centre;
   Av = Av + f.west * (v.centre - v.west) + f.east * (v.centre - v.east);
   if (f.variant & THREE_D)
     Av = Av + f.south * (v.centre - v.south) + f.north * (v.centre - v.north);
-  return Av + f.behind * (v.centre - v.behind);
-}
-
-/* M^-1 A v. The cell ahead comes last, since it alone waits for the stage before. */
-INLINE Doubles preconditioned_product(VectorFaces f, VectorStar v) {
-  const Doubles Av = applied_so_far(f, v) + f.ahead * (v.centre - v.ahead);
+  Av = Av + f.behind * (v.centre - v.behind) + f.ahead * (v.centre - v.ahead);
   return f.variant & SCALED ? Av / vector_diagonal(f) : Av;
 }
 
