@@ -3,25 +3,27 @@
 #include "solvers/multigrid/fused_cycle.h"
 #include "solvers/multigrid/graph_cycle.h"
 
-/* Red-black Gauss-Seidel. Each half sweep is valid on a box one cell smaller than the one before,
- * and the last is valid to `margin` cells beyond the tile. */
-static void sweep(const Hierarchy *hierarchy, const Level *level, Buffer z, int first_colour,
-                  int margin, int first_variant) {
+/* Red-black Gauss-Seidel, from z to `spare` and back. Each half sweep is valid on a box one cell
+ * smaller than the one before. The last is valid to `margin` cells beyond the tile, and copies the
+ * other colour for one more. */
+static void sweep(const Hierarchy *hierarchy, const Level *level, Buffer z, Buffer spare,
+                  int first_colour, int margin, int first_variant) {
   const Grid *grid = &level->grid;
   for (int n = 0; n < HALF_SWEEPS; n++)
     launch_over(grid->context,
                 LAUNCH(grid, smooth, hierarchy_variant(hierarchy) | (n == 0 ? first_variant : 0),
-                       LEVEL_OF(hierarchy, level), .z = z, .colour = (first_colour + n) & 1),
-                grid_around(grid, margin + HALF_SWEEPS - 1 - n));
+                       LEVEL_OF(hierarchy, level), .z = n % 2 ? spare : z,
+                       .next_z = n % 2 ? z : spare, .colour = (first_colour + n) & 1),
+                grid_around(grid, margin + max_int(HALF_SWEEPS - 1 - n, 1)));
 }
 
 static void presmooth(const Hierarchy *hierarchy, const Level *level) {
-  sweep(hierarchy, level, level->smoothed, RED, level->smoothed_margin, FROM_ZERO);
+  sweep(hierarchy, level, level->smoothed, level->z, RED, level->smoothed_margin, FROM_ZERO);
 }
 
 /* In the opposite order, which makes the cycle symmetric. */
 static void postsmooth(const Hierarchy *hierarchy, const Level *level) {
-  sweep(hierarchy, level, level->z, BLACK, level->z_margin, 0);
+  sweep(hierarchy, level, level->z, level->smoothed, BLACK, level->z_margin, 0);
 }
 
 static void restrict_to_coarse(const Hierarchy *hierarchy, const Level *level) {

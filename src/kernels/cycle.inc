@@ -25,46 +25,52 @@ CELL_FUNCTION REAL TYPED(mass_of)(Cell cell, READS(REAL) mass, Spans spans) {
                                : TYPED(cells_in)(spans, cell.variant, cell.i, cell.j, cell.k);
 }
 
-/* Half a sweep, in place. FROM_ZERO takes the other colour as 0 without reading it. */
-#define smooth_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(out, REAL, z) A(value, int, colour)
+/* Half a sweep. It copies the other colour, since in place each vector of cells would wait for the
+ * one before. FROM_ZERO takes z as 0 without reading it. */
+#define smooth_TAKES(A, REAL)                                                                      \
+  LEVEL_TAKES(A, REAL) A(in, REAL, z) A(out, REAL, next_z) A(value, int, colour)
 TYPED_KERNEL(smooth, Cell cell) {
-  Index at = cell.at, up = cell.frame.pitch, plane = cell.frame.plane;
-  if (colour_of(cell.i, cell.j + cell.k) == colour) {
-    REAL total = rhs[at],
-         weight = TYPED(mass_of)(cell, mass, spans) + kx[at - 1] + kx[at] + ky[at - up] + ky[at];
+  const Index at = cell.at, up = cell.frame.pitch, plane = cell.frame.plane;
+  REAL total = rhs[at], old = 0,
+       weight = TYPED(mass_of)(cell, mass, spans) + kx[at - 1] + kx[at] + ky[at - up] + ky[at];
+  if (cell.variant & THREE_D)
+    weight += kz[at - plane] + kz[at];
+  if (!(cell.variant & FROM_ZERO)) {
     if (cell.variant & THREE_D)
-      weight += kz[at - plane] + kz[at];
-    if (!(cell.variant & FROM_ZERO)) {
-      if (cell.variant & THREE_D)
-        total = REAL_FMA(kz[at - plane], z[at - plane], REAL_FMA(kz[at], z[at + plane], total));
-      total = REAL_FMA(ky[at - up], z[at - up], REAL_FMA(ky[at], z[at + up], total));
-      total = REAL_FMA(kx[at - 1], z[at - 1], REAL_FMA(kx[at], z[at + 1], total));
-    }
-    z[at] = total / weight;
+      total = REAL_FMA(kz[at - plane], z[at - plane], REAL_FMA(kz[at], z[at + plane], total));
+    total = REAL_FMA(ky[at - up], z[at - up], REAL_FMA(ky[at], z[at + up], total));
+    total = REAL_FMA(kx[at - 1], z[at - 1], REAL_FMA(kx[at], z[at + 1], total));
+    old = z[at];
   }
+  /* 1 or 0. gcc would turn a choice into a branch, and then not vectorise. */
+  const REAL is_other = (REAL)(colour_of(cell.i, cell.j + cell.k) ^ colour);
+  next_z[at] = is_other * old + (1 - is_other) * (total / weight);
   return no_sums();
 }
 
-/* Visits coarse cells. Black was smoothed last, so only red cells have a residual. */
+/* Visits coarse cells. Black was smoothed last, so only red cells have a residual, and each row of
+ * a coarse cell has at most one. */
 #define restrict_residual_TAKES(A, REAL)                                                           \
   LEVEL_TAKES(A, REAL) A(in, REAL, z) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
 TYPED_KERNEL(restrict_residual, Cell cell) {
-  const int width = 1 + coarse.shift.along[X], height = 1 + coarse.shift.along[Y];
-  const int depth = cell.variant & THREE_D ? 1 + coarse.shift.along[Z] : 1;
+  const Triple shift = coarse.shift;
+  const int rows = cell.variant & THREE_D ? 4 : 2;
   REAL total = 0;
-  for (int layer = cell.k * depth; layer < (cell.k + 1) * depth; layer++)
-    for (int row = cell.j * height; row < (cell.j + 1) * height; row++)
-      for (int column = cell.i * width; column < (cell.i + 1) * width; column++) {
-        const Cell part = cell_at(cell, column, row, layer);
-        const Index at = part.at, up = cell.frame.pitch, plane = cell.frame.plane;
-        if (colour_of(column, row + layer) != RED)
-          continue;
-        total += rhs[at] - TYPED(mass_of)(part, mass, spans) * z[at] -
-                 kx[at - 1] * (z[at] - z[at - 1]) - kx[at] * (z[at] - z[at + 1]) -
-                 ky[at - up] * (z[at] - z[at - up]) - ky[at] * (z[at] - z[at + up]);
-        if (cell.variant & THREE_D)
-          total -= kz[at - plane] * (z[at] - z[at - plane]) + kz[at] * (z[at] - z[at + plane]);
-      }
+  UNROLLED
+  for (int n = 0; n < rows; n++) {
+    const int row = cell.j * (1 + shift.along[Y]) + n % 2,
+              layer = cell.k * (1 + shift.along[Z]) + n / 2;
+    const int column = cell.i * (1 + shift.along[X]) + (colour_of(row, layer) & shift.along[X]);
+    if (n % 2 > shift.along[Y] || n / 2 > shift.along[Z] || colour_of(column, row + layer) != RED)
+      continue;
+    const Cell part = cell_at(cell, column, row, layer);
+    const Index at = part.at, up = cell.frame.pitch, plane = cell.frame.plane;
+    total += rhs[at] - TYPED(mass_of)(part, mass, spans) * z[at] -
+             kx[at - 1] * (z[at] - z[at - 1]) - kx[at] * (z[at] - z[at + 1]) -
+             ky[at - up] * (z[at] - z[at - up]) - ky[at] * (z[at] - z[at + up]);
+    if (cell.variant & THREE_D)
+      total -= kz[at - plane] * (z[at] - z[at - plane]) + kz[at] * (z[at] - z[at + plane]);
+  }
   coarse_rhs[index_in(coarse.frame, cell.i, cell.j, cell.k)] = total;
   return no_sums();
 }
