@@ -21,13 +21,21 @@ double solve_error(const Solve *solve, double measure) {
   return pow(solve->factor * sqrt(measure), solve->power);
 }
 
+static int limit_at(const Solve *solve, double measure) {
+  const int most = solve->system->settings.max_iterations;
+  const double digits = fmax(log10(solve->initial_rr / measure) / 2, 0);
+  return solve->pace.first > 0 ? (int)fmin(solve->pace.first + solve->pace.per_digit * digits, most)
+                               : most;
+}
+
 Scalars solve_fresh_scalars(const Solve *solve, int iterations) {
   double norm = pow(solve->stop.eps, 1.0 / solve->power) / solve->factor;
-  return (Scalars){.measure = solve->initial_rr,
+  const bool restarts = iterations == 0 && solve->restart.iterations > 0;
+  return (Scalars){.measure = restarts ? solve->restart.measure : solve->initial_rr,
                    .target = solve->stop.is_fixed ? -1 : norm * norm,
                    .scale = 1,
-                   .iterations = iterations,
-                   .limit = solve->system->settings.max_iterations,
+                   .iterations = restarts ? solve->restart.iterations : iterations,
+                   .limit = limit_at(solve, solve->initial_rr),
                    .progress = RUNNING};
 }
 
@@ -78,11 +86,21 @@ static int batch_after(const Context *context, Scalars first, Scalars now) {
   return (int)fmax(1, fmin(fmin(wanted, LONGEST_BATCH), now.limit - now.iterations));
 }
 
+/* The device stops at the limit, so the pace is judged there alone, however it queues its work. */
+static bool runs_on(const Solve *solve, Scalars *now) {
+  if (now->progress == AT_LIMIT && limit_at(solve, now->measure) > now->iterations) {
+    now->limit = limit_at(solve, now->measure);
+    now->progress = RUNNING;
+    device_set_scalars(solve->system->context, *now);
+  }
+  return now->progress == RUNNING;
+}
+
 int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *self) {
   Context *context = solve->system->context;
   WorkCounts *work = &context->profile->work, work_after[LONGEST_BATCH + 1];
   Scalars first = device_scalars(context), now = first;
-  while (now.progress == RUNNING) {
+  while (runs_on(solve, &now)) {
     const Scalars before = now;
     const int done = now.tests - first.tests, batch = batch_after(context, first, now);
     int64_t marks[LONGEST_BATCH + 1] = {timing_mark(context)};
@@ -99,6 +117,18 @@ int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *
     solve_report(solve, now.iterations - before.iterations);
   }
   return now.tests - first.tests;
+}
+
+bool solve_restarts_if_behind(Solve *solve) {
+  const System *system = solve->system;
+  const Scalars last = device_scalars(system->context);
+  if (last.progress != AT_LIMIT || last.iterations >= system->settings.max_iterations)
+    return false;
+  solve->pace = NO_PACE;
+  solve->restart.iterations = last.iterations;
+  solve->restart.measure = last.measure;
+  set_progress(system->context, RUNNING);
+  return true;
 }
 
 Progress set_progress(Context *context, Progress progress) {

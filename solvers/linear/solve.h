@@ -22,6 +22,7 @@ typedef struct {
   int work_fields;
   double *work[MOST_WORK_FIELDS]; /* a solve starts with r in the first */
   Spectrum spectrum;
+  bool has_dropped_blocks; /* multigrid has found them too slow */
   const struct Method *method;
   void *self; /* the method's */
 } System;
@@ -40,6 +41,13 @@ typedef struct {
   void *user;
 } Observer;
 
+/* A solve may take the first iterations, and so many more for each digit that its residual has
+ * gained. */
+typedef struct {
+  double first, per_digit;
+} Pace;
+#define NO_PACE ((Pace){0, 0})
+
 /* The rounds that are being queued together. */
 typedef struct {
   int first, rounds;
@@ -56,6 +64,11 @@ typedef struct {
 
   System *system;
   TealeafResult result;
+  Pace pace; /* a method that uses solve_iterate() may set one */
+  struct {
+    int iterations;
+    double measure;
+  } restart; /* where it fell behind that */
   Batch batch;
   Scalars on_host; /* for solve_goes_on() */
   double initial_rr;
@@ -108,6 +121,10 @@ void solve_report(const Solve *solve, int count);
  * call must end with a test of the rule, after one iteration or two. Calls beyond the last must
  * change nothing on the host. */
 int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *self);
+
+/* Whether it stopped by falling behind its pace. If so, fresh scalars now start there, with none.
+ */
+bool solve_restarts_if_behind(Solve *solve);
 
 /* A device that has stopped skips its launches. Returns what the progress was. */
 Progress set_progress(Context *context, Progress progress);

@@ -4,18 +4,25 @@
 
 #include "comms/ranks.h"
 
-/* Blocks merge cells whatever their conductivity. That costs little up to the first contrast, and
- * up to the second if the good conductor is one smooth body. */
-static const double HARMLESS_CONTRAST = 20, MOST_CONTRAST_OF_A_SIMPLE_BODY = 2000;
+/* Blocks merge cells whatever their conductivity. Up to this contrast, that costs little. */
+static const double HARMLESS_CONTRAST = 20;
+
+/* Blocks' iterations grow with the decades of contrast, up to a point, times the area between good
+ * and poor conductors over that of the mesh's sides. */
+static const double MOST_ROUGHNESS = 12, MOST_DECADES = 6;
+
+/* Aggregates gain a digit in little more than an iteration, which costs as much as three with
+ * blocks, or two in double precision. The first iterations allow for their set-up. */
+static const Pace SINGLE_BLOCKS = {24, 3.5}, DOUBLE_BLOCKS = {16, 2.3};
 
 /* Aggregates keep their weights in single precision, and may go down to a single node. */
 static const double MOST_CONDITION_FOR_AGGREGATES = 1e19;
 
 /* Single precision costs iterations in proportion to A's condition number and, with blocks, to the
- * contrast too. The first limit is on their product, and was measured with blocks on random
- * problems. The second, for aggregates, is estimated from the square of a float's rounding
- * error. */
-static const double MOST_STIFFNESS_FOR_FLOATS = 1e11, MOST_CONDITION_FOR_FLOATS = 1e12;
+ * contrast too. The first limit is on their product, and is where that cancels the gain in bytes on
+ * the worst of many problems. The second, for aggregates, is estimated from the square of a float's
+ * rounding error. */
+static const double MOST_STIFFNESS_FOR_FLOATS = 1e13, MOST_CONDITION_FOR_FLOATS = 1e12;
 
 static double contrast_of(const Operator *a) { return a->most_c / a->least_c; }
 
@@ -26,15 +33,13 @@ static double surface_of(const Operator *a) {
   return faces;
 }
 
-static bool suits_blocks(const Operator *a) {
-  const double contrast = contrast_of(a), third = cbrt(contrast);
-  if (contrast <= HARMLESS_CONTRAST || contrast > MOST_CONTRAST_OF_A_SIMPLE_BODY)
-    return contrast <= HARMLESS_CONTRAST;
-  const Sums texture = global_sums(
-      a->grid.context, LAUNCH(&a->grid, measure_texture, 0, .c = a->c, .lower = a->least_c * third,
-                              .upper = a->most_c / third,
-                              .plane = a->axes == AXES ? a->grid.parameters.frame.plane : 0));
-  return fmax(fabs(texture.of[0]), fabs(texture.of[1])) <= 1 && texture.of[2] <= surface_of(a);
+static bool is_finely_divided(const Operator *a) {
+  const double contrast = contrast_of(a);
+  const Sums faces = global_sums(a->grid.context,
+                                 LAUNCH(&a->grid, measure_texture, a->variant & THREE_D, .c = a->c,
+                                        .least = a->least_c, .factor = pow(contrast, 0.25)));
+  const double area = fmax(faces.of[0], fmax(faces.of[1], faces.of[2]));
+  return fmin(log10(contrast), MOST_DECADES) * area > MOST_ROUGHNESS * surface_of(a);
 }
 
 /* Why aggregates cannot be used, or NULL if they can. */
@@ -47,25 +52,51 @@ static const char *obstacle_to_aggregates(const Operator *a) {
   return NULL;
 }
 
-static Levels levels_for(const System *system) {
+static Levels levels_for(Choice *choice, const System *system) {
   const Operator *a = &system->a;
   const Levels wanted = system->settings.levels;
-  if (wanted == LEVELS_BLOCKS || (wanted == LEVELS_AUTO && suits_blocks(a)))
+  if (wanted == LEVELS_BLOCKS || (wanted == LEVELS_AUTO && contrast_of(a) <= HARMLESS_CONTRAST))
     return LEVELS_BLOCKS;
   const char *obstacle = obstacle_to_aggregates(a);
+  if (wanted == LEVELS_AUTO && !system->has_dropped_blocks && !is_finely_divided(a)) {
+    choice->may_drop_blocks = !obstacle;
+    return LEVELS_BLOCKS;
+  }
   if (obstacle)
     (wanted == LEVELS_AUTO ? note : warn)(
         system->context, "multigrid's levels are blocks, and not aggregates: %s", obstacle);
   return obstacle ? LEVELS_BLOCKS : LEVELS_AGGREGATES;
 }
 
-void choose_cycle(System *system) {
+void choose_cycle(Choice *choice, System *system) {
   SolverSettings *settings = &system->settings;
   const double condition = operator_condition(&system->a);
-  settings->levels = levels_for(system);
+  settings->levels = levels_for(choice, system);
   const bool floats_do = settings->levels == LEVELS_AGGREGATES
                              ? condition <= MOST_CONDITION_FOR_FLOATS
                              : condition * contrast_of(&system->a) <= MOST_STIFFNESS_FOR_FLOATS;
-  if (settings->cycle_precision == PRECISION_AUTO)
+  choice->chooses_precision |= settings->cycle_precision == PRECISION_AUTO;
+  if (choice->chooses_precision)
     settings->cycle_precision = floats_do ? PRECISION_SINGLE : PRECISION_DOUBLE;
+}
+
+Pace choice_pace(const Choice *choice, const Solve *solve) {
+  if (!choice->may_drop_blocks || solve->stop.is_fixed)
+    return NO_PACE;
+  return solve->system->settings.cycle_precision == PRECISION_DOUBLE ? DOUBLE_BLOCKS
+                                                                     : SINGLE_BLOCKS;
+}
+
+bool choice_drops_blocks(Choice *choice, Solve *solve) {
+  System *system = solve->system;
+  if (!choice->may_drop_blocks || !solve_restarts_if_behind(solve))
+    return false;
+  note(system->context,
+       "multigrid's blocks were too slow: after %d iterations of a solve, aggregates took their "
+       "place",
+       solve->restart.iterations);
+  choice->may_drop_blocks = false;
+  system->has_dropped_blocks = true;
+  system->settings.levels = LEVELS_AGGREGATES;
+  return true;
 }

@@ -12,6 +12,7 @@
 static const double MOST_CONDITION_FOR_THE_MEAN = 1e7;
 
 typedef struct {
+  Choice choice;
   Cg cg;
   Hierarchy *hierarchy; /* NULL until it has been built */
   bool is_current;
@@ -42,7 +43,7 @@ static void build(Multigrid *multigrid, System *system) {
   device_wait(system->context);
   release_all_of(system->context, multigrid);
   const double expected = extra_bytes(system);
-  choose_cycle(system);
+  choose_cycle(&multigrid->choice, system);
   if (ranks_any(system->context, extra_bytes(system) > expected))
     node_require_memory(system->context,
                         system->context->device->bytes_taken + extra_bytes(system));
@@ -88,7 +89,12 @@ static void run(void *self, Solve *solve) {
   Multigrid *multigrid = self;
   if (!multigrid->is_current)
     bring_up_to_date(multigrid, solve->system);
+  solve->pace = choice_pace(&multigrid->choice, solve);
   cg_solve(&multigrid->cg, solve);
+  if (choice_drops_blocks(&multigrid->choice, solve)) {
+    build(multigrid, solve->system);
+    cg_solve(&multigrid->cg, solve);
+  }
   /* Not in a steady state: there the heat balance checks the answer, so it must not be forced. */
   const Operator *a = &solve->system->a;
   if (operator_condition(a) > MOST_CONDITION_FOR_THE_MEAN && a->least_capacity > 0)

@@ -103,10 +103,15 @@ def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
 
 
 def test_each_medium_is_verified_and_held_to_its_iterations(tool, one_rank, tmp_path):
-    tool("targets.py", "--groups", "cpu-media", "--ranks", 1, "--shrink", 32, *one_rank)
+    tool("targets.py", "--groups", "cpu-media", "--ranks", 1, "--shrink", 4, *one_rank)
     rows, runs = targets_in(tmp_path / "out"), read_results(tmp_path / "out" / "runs.csv")
+    *rows, few_discs, many_discs = rows.values()
+    for row in few_discs, many_discs:
+        assert (row["Goal"], row["Check"]) == ("at most 1.5×", "error bound")
+        assert row["Against"].partition(":")[0] in ("blocks", "aggregates")
+    runs = [run for run in runs if run.medium]
     assert len({run.u for run in runs}) == len(rows) == 6
-    for row, run in zip(rows.values(), runs, strict=True):
+    for row, run in zip(rows, runs, strict=True):
         assert run.medium in row["Target"]
         assert run.iterations / 10 <= int(row["Ours"].split()[0]) <= 30
         assert (row["Outcome"], row["Check"]) == ("met", "error bound")

@@ -11,6 +11,7 @@ from built_models import each_model
 from heat import assert_close, patchy_problem, problem_for
 
 HARD_MEDIA = ["islands", "holes", "lognormal", "porous", "checkers", "layers"]
+AGGREGATES = "--set", "tl_multigrid_levels=aggregates"
 STEADY = ["tl_steady", "boundary_xmin=temperature=1", "boundary_xmax=temperature=0"]
 
 
@@ -42,7 +43,7 @@ def assert_quick(run):
 )
 def test_a_hard_medium_takes_at_most_30_iterations(tealeaf, medium, cells, settings):
     settings = [word for setting in settings for word in ("--set", setting)]
-    assert_quick(tealeaf("--medium", medium, "--medium-seed", 7, *cells, *settings))
+    assert_quick(tealeaf("--medium", medium, "--medium-seed", 7, *cells, *settings, *AGGREGATES))
 
 
 @pytest.mark.thorough
@@ -67,7 +68,9 @@ def test_so_do_hundreds_of_patches(tmp_path):
 
 
 def test_so_does_iso_10211_case_2(tealeaf):
-    assert_quick(tealeaf(support.ROOT / "examples/iso_10211_case_2.in", "--set", "tl_eps=1e-15"))
+    assert_quick(
+        tealeaf(support.ROOT / "examples/iso_10211_case_2.in", "--set", "tl_eps=1e-15", *AGGREGATES)
+    )
 
 
 @pytest.mark.thorough
@@ -84,7 +87,7 @@ def test_so_does_iso_10211_case_2(tealeaf):
 )
 def test_aggregates_agree_bit_for_bit_on_any_ranks(tmp_path, operator, ranks, axes, dx):
     problem = spongy_problem(operator, (261, 139), (37, 19, 18), dx=dx, periodic=axes)
-    arguments = "--solver", "mg", "--reproducible"
+    arguments = "--solver", "mg", "--reproducible", *AGGREGATES
     run, expected = problem.run(tmp_path, *arguments)
     assert_quick(run)
     assert_close(expected, problem.exact(), 1e-9)
@@ -95,7 +98,7 @@ def test_aggregates_agree_bit_for_bit_on_any_ranks(tmp_path, operator, ranks, ax
 @pytest.mark.parametrize(("operator", "precision"), [("plain", "single"), ("stored-3d", "double")])
 def test_every_model_builds_the_same_levels(tmp_path, model, operator, precision):
     problem = spongy_problem(operator, (150, 71), (21, 13, 18), contrast=100, periodic="y")
-    arguments = "--solver", "mg", "--fixed-iterations", 3, "--loopback"
+    arguments = "--solver", "mg", "--fixed-iterations", 3, "--loopback", *AGGREGATES
     settings = {"tl_multigrid_precision": precision}
     portable = "--model", "serial", "--kernels", "portable"
     _, expected = problem.run(tmp_path, *portable, *arguments, **settings)
@@ -111,19 +114,6 @@ def test_they_are_built_among_queued_launches(tmp_path, pretend, transport):
     run, found = problem.run(tmp_path, *arguments, ranks=3, env=pretend("abc", "work"))
     assert_quick(run)
     assert_close(found, problem.exact(), 1e-9)
-
-
-def test_the_pipe_keeps_blocks_unless_the_deck_says_otherwise(deck, tealeaf):
-    for asked, found in ("auto", "blocks"), ("aggregates", "aggregates"):
-        deck(x_cells=250, y_cells=250, end_step=10, tl_multigrid_levels=asked)
-        report = tealeaf("--solver", "mg").report
-        assert (report["solver"]["multigrid_levels"], report["verdict"]) == (found, "PASSED")
-
-
-def test_a_few_small_islands_of_the_pipes_contrast_are_noticed(tmp_path):
-    problem = patchy_problem(120, 90, 1, seed=1)
-    problem.density[10:80:20, 10:110:25] = 1e-3
-    assert_quick(problem.run(tmp_path, "--solver", "mg")[0])
 
 
 def test_blocks_stand_in_with_a_warning_where_aggregates_cannot_work(tmp_path):

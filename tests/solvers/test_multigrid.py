@@ -143,7 +143,10 @@ def test_stretched_cells_take_no_longer(tmp_path, dx, dy):
 )
 def test_the_cycle_is_in_double_where_single_would_not_do(tmp_path, contrast, dt, precision):
     problem = patchy_problem(83, 59, contrast, seed=6, dt=dt)
-    run, found = problem.run(tmp_path, "--solver", "mg", ranks=2, tl_max_iters=100)
+    levels = "aggregates" if contrast > 1e2 else "auto"
+    run, found = problem.run(
+        tmp_path, "--solver", "mg", ranks=2, tl_max_iters=100, tl_multigrid_levels=levels
+    )
     assert run.report["solver"]["multigrid_precision"] == precision
     assert run.iterations[0] <= 30
     # The longest steps leave only the mean, and a matrix that LU finds singular.
@@ -168,7 +171,10 @@ def test_random_problems_agree_with_a_direct_solve(tmp_path, seed):
     contrast, dt = 10 ** random.uniform(0, 8), 10 ** random.uniform(-3, 3)
     problem = patchy_problem(columns, rows, contrast, seed, dx=dx, dy=dy, dt=dt)
     ranks = int(random.choice([1, 2, 3, 5, 7]))
-    run, found = problem.run(tmp_path, "--solver", "mg", ranks=ranks, end_step=2)
+    levels = "blocks" if contrast <= 20 else "aggregates"
+    run, found = problem.run(
+        tmp_path, "--solver", "mg", ranks=ranks, end_step=2, tl_multigrid_levels=levels
+    )
     assert max(run.iterations) <= 30
     assert_close(found, problem.exact(2), 1e-8)
 

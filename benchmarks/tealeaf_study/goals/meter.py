@@ -47,6 +47,14 @@ class Meter:
             return replace(case, steps=1, fixed_iterations=max(iterations // self.shrink, 1))
         return case
 
+    def on_deck(self, model: str, case: Case, text: str, *options: str) -> Run:
+        """A run of a deck that a target has written. `case` names it, and gives its mesh."""
+        path = (self.bench.shelf / f"{case.deck}.in").resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        program = our_program(self.tealeaf, model, variant=options)
+        return Run(replace(program, deck_arguments=(str(path),)), case)
+
     def record(self, result: Result) -> Result:
         self.results.append(result)
         write_results(self.bench.out / "runs.csv", self.results)
