@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from tealeaf_study import packaged
 from tealeaf_study.bench import Bench
 from tealeaf_study.launch import Launcher, node_words
 from tealeaf_study.programs import Program, executable
@@ -71,7 +72,7 @@ def shell_words(text: str) -> tuple[str, ...]:
 
 def add_run_options(parser: argparse.ArgumentParser, takes_peers: bool = True) -> None:
     add = parser.add_argument
-    add("--tealeaf", metavar="PATH", help="our executable (default: beside this tool, or on PATH)")
+    add("--tealeaf", metavar="PATH", help="our executable (default: beside this tool, on PATH, or pip's)")
     if takes_peers:
         add(
             "--peer",
@@ -95,9 +96,14 @@ def our_executable(options: argparse.Namespace) -> str:
     if options.tealeaf:
         return executable(options.tealeaf)
     folders = [str(Path(sys.argv[0]).absolute().parent), str(REPOSITORY), *os.get_exec_path()]
-    found = shutil.which("tealeaf", path=os.pathsep.join(folders))
+    on_path = filter(None, (shutil.which("tealeaf", path=folder) for folder in folders))
+    # pip's comes last, since one that make built may have more models, or another MPI.
+    found = next((p for p in on_path if not packaged.is_its_command(p)), packaged.executable())
     if not found:
-        raise UsageError("there is no tealeaf on PATH: `make install` it, or give --tealeaf")
+        raise UsageError(
+            "there is no tealeaf on PATH: `make install` it, or give --tealeaf. "
+            "pip installs one only where it finds HDF5"
+        )
     return executable(found)
 
 
