@@ -2,12 +2,13 @@
 
 import re
 import shutil
+import sys
 import tempfile
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timezone
 from pathlib import Path
 
-from tealeaf_study import outputs, verify
+from tealeaf_study import hosts, outputs, verify
 from tealeaf_study.launch import Finished, Launcher, Placement
 from tealeaf_study.pipe import Case
 from tealeaf_study.programs import REPORT_NAME, Ours, Program, executable, identify_peer, keep_deck
@@ -50,6 +51,7 @@ class Bench:
     study_command: str = ""
     needs_gpu: bool = False
     _bandwidths: dict[tuple[Program, Placement], float] = field(default_factory=dict)
+    _sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     @property
     def shelf(self) -> Path:
@@ -89,6 +91,22 @@ class Bench:
                 f"its model was {reading.ran['model']}, not {run.program.model}"
             )
 
+    def _size_of(self, host: str, place: Placement) -> tuple[int, int]:
+        """Its cores and its memory, or zeros. This may be a login node, whose own would mislead."""
+        host = hosts.short_name(host)
+        here, cores, memory_bytes = hosts.this_host()
+        self._sizes[here] = cores, memory_bytes
+        if host and host not in self._sizes and self.study != "simulated":
+            folder = self.new_folder()
+            one_each = Placement(max(place.nodes, 1), 1, place.nodes)
+            said = self.launcher.run(
+                [sys.executable, "-I", hosts.__file__], one_each, folder
+            ).output
+            shutil.rmtree(folder)
+            for name, *sizes in re.findall(r"\bhost (\S+) (\d+) (\d+)$", said, re.MULTILINE):
+                self._sizes[name] = int(sizes[0]), int(sizes[1])
+        return self._sizes.setdefault(host, (0, 0))
+
     def measure(self, run: Run, repeat: int = 1, keep_failure: bool = True) -> Result:
         folder = self.new_folder()
         command = run.program.prepare(run.case, folder)
@@ -111,8 +129,11 @@ class Bench:
             shutil.rmtree(folder)
             return replace(result, check=str(error))
         shutil.rmtree(folder)
+        cores, memory_bytes = self._size_of(reading.details.get("host", ""), run.place)
         return replace(
             result,
+            cores=cores,
+            memory_bytes=memory_bytes,
             status="ok",
             check=check,
             seconds=reading.seconds,

@@ -3,17 +3,35 @@
 import math
 
 from tealeaf_study.figures import MISSING, duration, figure, percent
-from tealeaf_study.results import Point, Result
+from tealeaf_study.pipe import ORIGINAL
+from tealeaf_study.results import OURS, Point, Result
+from tealeaf_study.traits import traits_of
 
-TIMING_HEADER = ("Time", "Spread", "Iterations", "Per iteration", "Joules")
+TIMING_HEADER = ("Time", "Spread", "Iterations", "Per iteration", "Joules", "CG form")
 
 
 def ran_on(result: Result) -> str:
     return f"{result.device}, {result.kernels} kernels" if result.device else MISSING
 
 
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def form_of_cg(result: Result) -> str:
+    """The one that ran. Earlier releases did not record it."""
+    if result.form_ran or not result.ok or not traits_of(result.solver).has_forms:
+        return result.form_ran or MISSING
+    return "not recorded" if result.family == OURS else ORIGINAL
+
+
 def on_nodes(result: Result) -> str:
-    return f" on {result.nodes} node{'s' * (result.nodes > 1)}" * bool(result.nodes)
+    return f" on {counted(result.nodes, 'node')}" * bool(result.nodes)
+
+
+def on_ranks(result: Result) -> str:
+    threads = f" of {result.threads} threads" * (result.threads > 1)
+    return f"on {counted(result.ranks, 'rank')}{threads}"
 
 
 def placed(result: Result) -> str:
@@ -34,6 +52,7 @@ def timing(point: Point) -> list[str]:
         f"{run.iterations:,}",
         duration(run.seconds_per_iteration),
         figure(run.joules or math.nan),
+        form_of_cg(run),
     ]
 
 

@@ -72,7 +72,11 @@ def shell_words(text: str) -> tuple[str, ...]:
 
 def add_run_options(parser: argparse.ArgumentParser, takes_peers: bool = True) -> None:
     add = parser.add_argument
-    add("--tealeaf", metavar="PATH", help="our executable (default: beside this tool, on PATH, or pip's)")
+    add(
+        "--tealeaf",
+        metavar="PATH",
+        help="our executable (default: beside this tool, on PATH, or pip's)",
+    )
     if takes_peers:
         add(
             "--peer",

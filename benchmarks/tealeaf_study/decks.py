@@ -61,6 +61,7 @@ def examine(
         dimensions=len(sides),
         medium=problem.get("medium", ""),
         preconditioner="" if preconditioner == "none" else preconditioner,
+        cg_form=problem["tl_cg_form"].removeprefix("auto"),
         # The digest keeps an edited deck's results apart.
         deck=f"deck {names} ({_digest(files)})",
         shape="x".join(map(str, sides)),

@@ -13,13 +13,19 @@ STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 92em; padding: 0 1em;
        color: #1c1c1c; background: white; overflow-wrap: break-word }
 h2 { margin-top: 1.6em; font-size: 1.2em }
+h1 + p { font-size: 1.15em }
+p, .suspect { max-width: 62rem }
+.suspect { background: #fff6e0; border-left: 4px solid #d98e00; padding: 0.6em 0.9em;
+           box-sizing: border-box }
+.suspect ul { margin: 0.3em 0 0; padding-left: 1.2em }
 img { max-width: 100% }
 summary { cursor: pointer; margin: 0.6em 0 }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; font-size: 0.9em; font-variant-numeric: tabular-nums }
 th, td { padding: 0.3em 0.7em; border-bottom: 1px solid #ddd; text-align: left }
 th { background: #f2f4f2; vertical-align: bottom }
-.figure { text-align: right; white-space: nowrap }
+.figure, .right { text-align: right }
+.short { white-space: nowrap }
 .long { min-width: 11em }
 .failed { color: #b00020; font-weight: 600 }
 """
@@ -42,9 +48,16 @@ class Table:
 class Picture:
     png: Path  # with an SVG and a PDF beside it
     title: str
+    narrow_svg: bytes = b""  # with its panels one above another, for a phone
 
 
-Block = str | Heading | Table | Picture
+@dataclass(frozen=True)
+class Bullets:
+    title: str
+    items: Sequence[str]
+
+
+Block = str | Heading | Table | Picture | Bullets
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], folded_under: str = "") -> Table:
@@ -70,18 +83,46 @@ def as_markdown(block: Block) -> str:
             return "\n".join([markdown_row(header), rule, *map(markdown_row, rows)])
         case Picture(png):
             return f"![{png.stem}]({png.name})"
+        case Bullets(title, items):
+            return "\n".join([f"**{_escaped(title)}**\n", *(f"- {_escaped(i)}" for i in items)])
     return _escaped(block)
 
 
+def as_text(block: Block) -> str:
+    """Sentences, for a terminal."""
+    if isinstance(block, Bullets):
+        return "\n".join(f"{block.title}: {item}" for item in block.items)
+    return str(block)
+
+
+def _svg_address(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+
+def _html_picture(block: Picture) -> str:
+    wide = _svg_address(block.png.with_suffix(".svg").read_bytes())
+    narrow = f'<source media="(max-width: 44em)" srcset="{_svg_address(block.narrow_svg)}">'
+    image = f'<img alt="{escape(block.title)}" src="{wide}">'
+    return f"<div><picture>{narrow * bool(block.narrow_svg)}{image}</picture></div>"
+
+
+def _is_figure(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[\d.,]*( ?[^\s\d]{1,4})?", text)) and not text[:1].isalpha()
+
+
 def _html_cell(text: str) -> str:
-    is_figure = re.fullmatch(r"[-+]?[\d.,]*( ?[^\s\d]{1,4})?", text) and not text[:1].isalpha()
-    kind = "failed" if text.startswith("FAILED") else "figure" if is_figure else "text"
-    kind += " long" * (len(text) > 24)
+    kind = "failed" if text.startswith("FAILED") else "figure" if _is_figure(text) else "text"
+    kind += " long" if len(text) > 24 else " short"
     return f'<td class="{kind}">{escape(text)}</td>'
 
 
 def _html_table(block: Table) -> str:
-    lines = ["".join(f"<th>{escape(name)}</th>" for name in block.header)]
+    def heading(column: int, name: str) -> str:
+        cells = [row[column] for row in block.rows if row[column] != MISSING]
+        is_of_figures = not cells or any(map(_is_figure, cells))
+        return f'<th class="{"right" if is_of_figures else "text"}">{escape(name)}</th>'
+
+    lines = ["".join(heading(*column) for column in enumerate(block.header))]
     lines += ["".join(map(_html_cell, row)) for row in block.rows]
     rows = "".join(f"<tr>{line}</tr>\n" for line in lines)
     shown = f'<div class="scroll"><table>\n{rows}</table></div>'
@@ -96,9 +137,11 @@ def as_html(block: Block) -> str:
             return f"<h{level}>{escape(text)}</h{level}>"
         case Table():
             return _html_table(block)
-        case Picture(png, title):
-            svg = base64.b64encode(png.with_suffix(".svg").read_bytes()).decode()
-            return f'<p><img alt="{escape(title)}" src="data:image/svg+xml;base64,{svg}"></p>'
+        case Picture():
+            return _html_picture(block)
+        case Bullets(title, items):
+            listed = "".join(f"<li>{escape(item)}</li>" for item in items)
+            return f'<div class="suspect"><strong>{escape(title)}</strong><ul>{listed}</ul></div>'
     return f"<p>{escape(block)}</p>"
 
 

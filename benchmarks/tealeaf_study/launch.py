@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from tealeaf_study.hosts import cores_among
 from tealeaf_study.results import UsageError
 
 LOG_NAME = "output.txt"
@@ -34,9 +35,7 @@ class Finished:
 
 def cores_here() -> int:
     """Open MPI has a slot for each core, and not for each of its hardware threads."""
-    folder = Path("/sys/devices/system/cpu")
-    lists = [folder / f"cpu{n}/topology/thread_siblings_list" for n in os.sched_getaffinity(0)]
-    return len({path.read_text() if path.exists() else path for path in lists})
+    return cores_among(os.sched_getaffinity(0))
 
 
 def node_words(template: tuple[str, ...]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from tealeaf_study import command_line as cli
 from tealeaf_study import comparison, decks, offers, slurm
 from tealeaf_study.bench import Bench
-from tealeaf_study.document import as_markdown, write_pages
+from tealeaf_study.document import as_markdown, as_text, write_pages
 from tealeaf_study.machine import characterise
 from tealeaf_study.options import parse_options
 from tealeaf_study.pages import present
@@ -30,7 +30,9 @@ def announce(paths: list[Path]) -> None:
 
 def conclude(results: list[Result], options: argparse.Namespace) -> int:
     for name, group in grouped(results, lambda result: result.study).items():
-        announce(present(name, group, options.out))
+        opening, paths = present(name, group, options.out)
+        print("", *map(as_text, opening), "", sep="\n")
+        announce(paths)
     failed = sum(not result.ok for result in results)
     if failed:
         print(f"{failed} of {len(results)} runs FAILED", file=sys.stderr)
@@ -58,7 +60,10 @@ def report(options: argparse.Namespace) -> int:
 
 
 def compare(options: argparse.Namespace) -> int:
-    blocks, are_sound = comparison.compare(options.first, options.second)
+    if not options.second and not options.setting:
+        raise UsageError("compare needs a second folder, or a --setting")
+    paths = options.first, options.second or options.first
+    blocks, are_sound = comparison.compare(*paths, options.setting, options.fail_if_slower)
     print("\n\n".join(map(as_markdown, blocks)))
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)

@@ -2,10 +2,12 @@
 
 import argparse
 import functools
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from tealeaf_study import command_line as cli
+from tealeaf_study.comparison import SETTINGS
 from tealeaf_study.launch import cores_here
 from tealeaf_study.pipe import ABSOLUTE, RELATIVE
 from tealeaf_study.simulation import Cluster
@@ -43,6 +45,13 @@ def sbatch_option(text: str) -> str:
     return text
 
 
+def share(text: str) -> float:
+    """A bare 5 might mean 5% or 500%."""
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)%|0?\.\d+|0", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a share, such as 5% or 0.05")
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
 def _listed(values: object) -> str:
     return ",".join(map(str, values)) if isinstance(values, tuple | list) else str(values)
 
@@ -67,6 +76,11 @@ def add_method_options(parser: argparse.ArgumentParser, study: Study) -> None:
     usual = "all but Jacobi" if study.takes_every_solver else _listed(study.solvers or "cg")
     add("--solvers", type=lower_words, help=f"from tealeaf --list-solvers ({usual})")
     add("--preconditioners", type=some_of(PRECONDITIONERS), help=f"of {_listed(PRECONDITIONERS)}")
+    add(
+        "--cg-forms",
+        type=lambda text: cli.labels(text.lower()),
+        help=f"a list, such as original,auto: the forms that the solver cg takes ({study.cg_form})",
+    )
     fixed = "by the solver" if study.fixes_iterations else 0
     add(
         "--iterations",
@@ -124,6 +138,27 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_comparison_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("first", type=Path, help="a folder of results, or a CSV file")
+    add("second", type=Path, nargs="?", help="another; with --setting, the first may serve twice")
+    add(
+        "--setting",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("NAME", "FIRST", "SECOND"),
+        help=f"compare two values of one of {', '.join(SETTINGS)}; may be repeated",
+    )
+    add(
+        "--fail-if-slower",
+        type=share,
+        metavar="SHARE",
+        help="exit with 1 if a median time grows by more than this, such as 5%% or 0.05",
+    )
+    add("--out", type=Path, metavar="DIR", help="also write a page here")
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Runs a verified study of TeaLeaf, and plots it.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -156,8 +191,7 @@ def parse_options() -> argparse.Namespace:
     for name in ("machine", *SWEEPS, "report"):
         commands.choices[name].add_argument("--out", type=Path, required=True, metavar="DIR")
 
-    compare = command("compare", help="say which differences of two folders exceed the noise")
-    compare.add_argument("first", type=Path, help="a folder of results, or a CSV file")
-    compare.add_argument("second", type=Path)
-    compare.add_argument("--out", type=Path, metavar="DIR", help="also write a page here")
+    add_comparison_options(
+        command("compare", help="set two folders, or two settings, side by side")
+    )
     return parser.parse_args()

@@ -108,6 +108,7 @@ def _what_ran(report: Any) -> dict[str, Any]:
     return {
         "solver": solver["name"] + " and then multigrid" * bool(stood_in),
         "preconditioner": solver["preconditioner"],
+        "form of CG": solver.get("cg_form", ""),
         "stopping rule": solver["stopping_rule"],
         "mesh": [problem[f"{axis}_cells"] for axis in AXES if f"{axis}_cells" in problem],
         "medium": problem.get("medium", "none"),
@@ -151,6 +152,8 @@ def read_report(text: str) -> Reading:
             "device": f"{platform['device']} ({platform['model']})",
             "is_gpu": int(platform["is_gpu"]),
             "kernels": platform["kernels"],
+            "form_ran": report["solver"].get("cg_form", ""),
+            "nodes_used": platform["nodes"],
             "commit": program["commit"],
             "build": f"TeaLeaf {program['version']}; {program['compiler']}; {program['flags']}; "
             f"{program['mpi']}",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tealeaf_study.traits import traits_of
 
+ORIGINAL = "original"  # the form of CG that every TeaLeaf has
 RELATIVE, ABSOLUTE = "relative", "absolute"
 
 SIDE = 10
@@ -91,6 +92,7 @@ class Case:
     preconditioner: str = ""
     deck: str = ""  # the name of a user's own, in place of the pipe
     shape: str = ""  # its cells along each axis, as in 300x200
+    cg_form: str = ""  # none leaves it to the program
 
     @property
     def sides(self) -> list[int]:
@@ -131,7 +133,8 @@ class Case:
 
     @property
     def method(self) -> str:
-        return self.solver + f" with {self.preconditioner}" * bool(self.preconditioner)
+        solver = f"{self.cg_form} {self.solver}".lstrip()
+        return solver + f" with {self.preconditioner}" * bool(self.preconditioner)
 
     def problem_words(self, with_size: bool = True) -> str:
         mesh = self.mesh if self.copies == 1 else f"{self.copies} × {self.mesh}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -68,25 +69,51 @@ def plain_numbers(axis: Any) -> None:
     axis.set_minor_formatter("")
 
 
-def distinct_labels(descriptions: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+def with_errors(extents: Iterable[tuple[float, float, float]]) -> tuple[list[float], Any]:
+    """Splits each `Point.extent` into a value and the two lengths of its error bar."""
+    values, lows, highs = zip(*extents, strict=True)
+    below = [max(value - low, 0) for value, low in zip(values, lows, strict=True)]
+    above = [max(high - value, 0) for value, high in zip(values, highs, strict=True)]
+    return list(values), [below, above]
+
+
+def distinct_labels(
+    descriptions: Sequence[Sequence[str]], otherwise: str = "measured"
+) -> tuple[str, list[str]]:
     """Splits the parts that describe some lines into those that all share, and each one's own."""
     shared = [part for part in descriptions[0] if all(part in other for other in descriptions)]
     own = [", ".join(part for part in parts if part not in shared) for parts in descriptions]
-    return ", ".join(shared), [label or "measured" for label in own]
+    return ", ".join(shared), [label or otherwise for label in own]
 
 
-def save(figure: Figure, path: Path, title: str) -> Picture:
-    """Adds the first panel's legend."""
+def _arrange(figure: Figure, title: str, legend_columns: int) -> None:
+    """Adds the title, and the first panel's legend."""
     # matplotlib's own wrapping reads dollar signs as mathematics, whatever the settings say.
     figure.suptitle(
         textwrap.fill(title, int(LETTERS_PER_INCH * figure.get_figwidth())), fontsize=10
     )
     figure.tight_layout()
     handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legends.clear()
     if handles:
-        figure.legend(
-            handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncol=2, frameon=False
-        )
+        beneath = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
+        figure.legend(handles, labels, ncol=legend_columns, **beneath)
+
+
+def _narrow_svg(figure: Figure, title: str) -> bytes:
+    grid = figure.add_gridspec(len(figure.axes), 1)
+    for row, axes in enumerate(figure.axes):
+        axes.set_subplotspec(grid[row])
+        axes.tick_params(labelleft=True)
+    figure.set_size_inches(4.6, 3.2 * len(figure.axes))
+    _arrange(figure, title, 1)
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", bbox_inches="tight", metadata=FORMATS[".svg"])
+    return svg.getvalue()
+
+
+def save(figure: Figure, path: Path, title: str) -> Picture:
+    _arrange(figure, title, 2)
     for ending, metadata in FORMATS.items():
         figure.savefig(path.with_suffix(ending), dpi=110, bbox_inches="tight", metadata=metadata)
-    return Picture(path, title)
+    return Picture(path, title, _narrow_svg(figure, title) if len(figure.axes) > 1 else b"")

@@ -1,13 +1,15 @@
 """Efficiencies of each program on each platform, their means, the cascade plot and P3's table."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from tealeaf_study import metrics, plots
-from tealeaf_study.columns import TIMING_HEADER, placed, ran_on, ratio, timing, verdict
+from tealeaf_study.columns import TIMING_HEADER, form_of_cg, placed, ran_on, ratio, timing, verdict
+from tealeaf_study.conclusions import Doubt, Finding, speed
 from tealeaf_study.document import Block, Heading, Picture, table
-from tealeaf_study.figures import figure, percent
+from tealeaf_study.figures import MISSING, figure, percent
 from tealeaf_study.results import Point, Result, grouped, points, write_rows
 
 # By application, then platform: 0 where it failed or did not run, NaN where it is not known.
@@ -61,15 +63,21 @@ def _is_known(by_platform: dict[str, float]) -> bool:
     return not any(map(math.isnan, by_platform.values()))
 
 
-def _metric_table(matrix: Efficiencies) -> Block:
+def _forms(found: list[Entry], application: str = "") -> list[str]:
+    runs = (entry.point.run for entry in found if entry.point.ok)
+    return sorted({form_of_cg(run) for run in runs if application in ("", run.application)})
+
+
+def _metric_table(matrix: Efficiencies, found: list[Entry]) -> Block:
     rows = []
     for application, by_platform in matrix.items():
         values = list(by_platform.values())
-        row = [application, *(percent(value) if value else "unsupported" for value in values)]
+        row = [application, ", ".join(_forms(found, application)) or MISSING]
+        row += [percent(value) if value else "unsupported" for value in values]
         if _is_known(by_platform):
             row += [percent(metrics.pennycook(values)), percent(metrics.marowka(values))]
         rows.append(row)
-    return table(["Program", *next(iter(matrix.values())), "Pennycook", "Marowka"], rows)
+    return table(["Program", "CG form", *next(iter(matrix.values())), "Pennycook", "Marowka"], rows)
 
 
 def _cascade_plot(path: Path, title: str, matrix: Efficiencies) -> Picture:
@@ -103,6 +111,30 @@ def _run_row(entry: Entry) -> list[object]:
     ]
 
 
+def _findings(problem: str, found: list[Entry], by_time: Efficiencies) -> Iterator[Block]:
+    ran = sorted((e for e in found if e.point.ok), key=lambda e: -e.application_efficiency)
+    if not ran:
+        return
+    platforms = len(next(iter(by_time.values())))
+    scores = {name: metrics.pennycook(list(values.values())) for name, values in by_time.items()}
+    best = max(scores, key=scores.__getitem__)
+    if platforms == 1:
+        fastest, slowest = ran[0].point.run, ran[-1].point.run
+        yield Finding(f"For {problem}, the fastest is {fastest.application}: {speed(fastest)}.")
+        if len(ran) > 1:
+            share = percent(ran[-1].application_efficiency)
+            yield Finding(f"The slowest, {slowest.application}, has {share} of that speed.")
+    elif scores[best]:
+        yield Finding(
+            f"For {problem}, the most portable is {best}: Pennycook's metric is "
+            f"{percent(scores[best])} over {platforms} platforms."
+        )
+    else:
+        yield Finding(f"For {problem}, no program ran on all {platforms} platforms.")
+    if len(forms := _forms(found)) > 1:
+        yield Doubt(f"The programs ran different forms of CG for {problem}: {', '.join(forms)}.")
+
+
 def present_portability(results: list[Result], folder: Path) -> list[Block]:
     header = [
         *("Platform", "Program", "Ran on", "Ranks × threads", *TIMING_HEADER),
@@ -116,12 +148,13 @@ def present_portability(results: list[Result], folder: Path) -> list[Block]:
         by_time = _matrix(found, [entry.application_efficiency for entry in found])
         by_bandwidth = _matrix(found, [entry.architectural_efficiency for entry in found])
         blocks += [
+            *_findings(problem, found, by_time),
             Heading(problem),
             _cascade_plot(folder / f"cascade-{number}.png", problem, by_time),
             "Application efficiency: the platform's best time over this program's.",
-            _metric_table(by_time),
+            _metric_table(by_time, found),
             "Architectural efficiency: bytes moved a second over the platform's best bandwidth.",
-            _metric_table(by_bandwidth),
+            _metric_table(by_bandwidth, found),
             table(header, map(_run_row, found)),
         ]
         for point in (entry.point for entry in found):

@@ -13,7 +13,7 @@ from typing import ClassVar
 from tealeaf_study import outputs, pipe
 from tealeaf_study.launch import Finished, Launcher, Placement
 from tealeaf_study.outputs import Reading
-from tealeaf_study.pipe import ABSOLUTE, RELATIVE, Case
+from tealeaf_study.pipe import ABSOLUTE, ORIGINAL, RELATIVE, Case
 from tealeaf_study.results import OURS, UsageError
 from tealeaf_study.traits import traits_of
 
@@ -53,6 +53,8 @@ class Program(ABC):
 
     def can_run(self, case: Case) -> bool:
         if case.dimensions != self.dimensions or case.materials or case.medium or case.deck:
+            return False
+        if case.cg_form not in ("", ORIGINAL):
             return False
         has_rule = case.stop == self.stop or not depends_on_rule(case)
         return has_rule and traits_of(case.solver).is_in_peers
@@ -108,6 +110,7 @@ class Ours(Program):
             (folder / "tea.in").write_text(pipe.deck(case))
             fixed = ["--fixed-iterations", str(case.fixed_iterations)]
             given = ["tea.in", *fixed * bool(case.fixed_iterations)]
+        given += ["--cg-form", case.cg_form] * bool(case.cg_form)
         return [self.path, *given, "--report", REPORT_NAME, *self.options]
 
     def with_deck(self, command: str, deck: Path) -> str:

@@ -76,6 +76,11 @@ class Result:
     study_command: str = ""
     history: str = ""  # ITERATION:RESIDUAL, with spaces between
     warnings: str = ""  # the program's own, a line each
+    cg_form: str = ""  # the one asked for; none leaves it to the program
+    form_ran: str = ""  # for Chebyshev and PPCG, that of the presteps
+    nodes_used: int = 0
+    cores: int = 0  # of the first rank's node, as is the next
+    memory_bytes: int = 0
 
     @property
     def ok(self) -> bool:
@@ -126,6 +131,13 @@ class Point:
     def spread(self) -> float:
         times = [result.seconds for result in self.repeats]
         return (max(times) - min(times)) / self.run.seconds if len(times) > 1 else math.nan
+
+    def extent(self, value: Callable[[Result], float]) -> tuple[float, float, float]:
+        """Of the median run, and then the least and the most of the repeats."""
+        if not self.ok:
+            return math.nan, math.nan, math.nan
+        values = list(map(value, self.repeats))
+        return value(self.run), min(values), max(values)
 
 
 def points(results: Iterable[Result]) -> list[Point]:

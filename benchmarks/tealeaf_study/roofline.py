@@ -5,9 +5,10 @@ import statistics
 from pathlib import Path
 
 from tealeaf_study import plots
-from tealeaf_study.columns import TIMING_HEADER, placed, ran_on, ratio, timing, verdict
+from tealeaf_study.columns import TIMING_HEADER, form_of_cg, placed, ran_on, ratio, timing, verdict
+from tealeaf_study.conclusions import Finding
 from tealeaf_study.document import Block, Heading, Picture, table
-from tealeaf_study.figures import figure, percent
+from tealeaf_study.figures import duration, figure, percent
 from tealeaf_study.results import Point, Result, grouped, points
 from tealeaf_study.scaling import present_strong
 
@@ -25,11 +26,25 @@ def _plot(path: Path, title: str, found: list[Point], roof: float) -> Picture:
         offset = width * (number - (len(solvers) - 1) / 2)
         shown = [point for point in found if point.run.solver == solver]
         places = [names.index(point.run.application) + offset for point in shown]
-        axes.bar(places, [_rate(point) / 1e9 for point in shown], width, label=solver)
+        extents = (p.extent(lambda r: ratio(r.bytes_moved, 1e9 * r.seconds)) for p in shown)
+        rates, errors = plots.with_errors(extents)
+        axes.bar(places, rates, width, yerr=errors, capsize=2, label=solver)
     axes.axhline(roof / 1e9, color="black", linestyle=":", label="measured bandwidth")
     axes.set_xticks(range(len(names)), names, rotation=20)
     axes.set(ylabel="Moved, GB/s", axisbelow=True)
     return plots.save(figure_, path, title)
+
+
+def _finding(title: str, found: list[Point], roof: float) -> Finding:
+    """Of CG, which is what other machines' figures are for."""
+    like = [point for point in found if point.run.solver == "cg"] or found
+    best = min(like, key=lambda point: point.run.seconds_per_iteration / point.run.case.total_cells)
+    return Finding(
+        f"On {title}, the bandwidth is {figure(roof / 1e9, ' GB/s')}, and the fastest "
+        f"{best.run.solver} is that of {best.run.application}: "
+        f"{duration(best.run.seconds_per_iteration)} for an iteration on {best.run.case.mesh}, "
+        f"at {percent(ratio(_rate(best), roof))} of the bandwidth."
+    )
 
 
 def _device_blocks(path: Path, title: str, found: list[Point]) -> list[Block]:
@@ -47,7 +62,8 @@ def _device_blocks(path: Path, title: str, found: list[Point]) -> list[Block]:
         for p in found
     )
     return [
-        Heading(title),
+        _finding(title, found, roof),
+        Heading(title[0].upper() + title[1:]),
         f"The bandwidth is {figure(roof / 1e9, ' GB/s')}: the median of the models' own, which run "
         f"from {least} to {most}. Bytes moved are those that the kernels state. A fused kernel "
         "moves fewer, so it may be faster at a smaller share.",
@@ -73,7 +89,7 @@ def present_machine(results: list[Result], folder: Path) -> list[Block]:
     devices: dict[str, list[Point]] = {}
     for point in filter(lambda point: point.ok, map(_whole_device, all_series)):
         kind = "one GPU" if point.run.is_gpu else "the CPU"
-        devices.setdefault(f"{point.run.platform}: {kind}", []).append(point)
+        devices.setdefault(f"{kind} of {point.run.platform}", []).append(point)
     blocks: list[Block] = []
     for number, (title, found) in enumerate(sorted(devices.items()), 1):
         blocks += _device_blocks(folder / f"roofline-{number}.png", title, found)
@@ -83,11 +99,14 @@ def present_machine(results: list[Result], folder: Path) -> list[Block]:
         blocks += [Heading("Scaling", 1), *present_strong(scaled, folder, "machine-scaling")]
     solved = points(result for result in results if not result.fixed_iterations)
     rows = (
-        [p.run.application, p.run.case.describe(), p.run.iterations, verdict(p)] for p in solved
+        [p.run.application, p.run.case.describe(), form_of_cg(p.run), p.run.iterations, verdict(p)]
+        for p in solved
     )
     return [
         *blocks,
         Heading("Published answers"),
         "The timed runs stop early. Each model also ran each solver to the end on a small mesh.",
-        table(["Program", "Problem", "Iterations", "Check"], rows, f"{len(solved)} runs"),
+        table(
+            ["Program", "Problem", "CG form", "Iterations", "Check"], rows, f"{len(solved)} runs"
+        ),
     ]

@@ -1,8 +1,9 @@
 """Tables and plots of strong and weak scaling, and of the solvers side by side."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from tealeaf_study import plots
@@ -17,15 +18,15 @@ from tealeaf_study.columns import (
     verdict,
     working_set,
 )
+from tealeaf_study.conclusions import Finding, fastest, named
 from tealeaf_study.document import Block, Heading, table
 from tealeaf_study.figures import figure, percent
 from tealeaf_study.results import Point, Result, grouped, points
+from tealeaf_study.scaling_limits import Measure, Series, findings, slowdowns
 
-Series = list[Point]
 
-
-def _cores(point: Point) -> int:
-    return point.run.ranks * point.run.threads
+def _cores(run: Result) -> int:
+    return run.ranks * run.threads
 
 
 def _one_copy(result: Result) -> Result:
@@ -34,38 +35,44 @@ def _one_copy(result: Result) -> Result:
 
 def _all_series(results: list[Result], key: Callable[[Result], Hashable]) -> list[Series]:
     return [
-        sorted(points(group), key=lambda p: (_cores(p), p.run.ranks, p.run.cells))
+        sorted(points(group), key=lambda p: (_cores(p.run), p.run.ranks, p.run.cells))
         for group in grouped(results, key).values()
     ]
 
 
-def _base(series: Series) -> Point:
-    return next((point for point in series if point.ok), series[0])
+def _base(series: Series) -> Result:
+    return next((point for point in series if point.ok), series[0]).run
 
 
-def _speedup(point: Point, base: Point) -> float:
-    return base.run.seconds / point.run.seconds if point.ok else math.nan
+def _speedup(run: Result, base: Result) -> float:
+    return base.seconds / run.seconds if run.ok else math.nan
 
 
-def _weak_efficiency(point: Point, base: Point) -> float:
-    if not point.ok:
-        return math.nan
-    return base.run.seconds_per_iteration / point.run.seconds_per_iteration
+def _weak_efficiency(run: Result, base: Result) -> float:
+    return base.seconds_per_iteration / run.seconds_per_iteration if run.ok else math.nan
 
 
 def _heading(series: Series) -> list[Block]:
-    run = _one_copy(_base(series).run)
+    run = _one_copy(_base(series))
     return [Heading(", ".join(description(run))), *[f"On {ran_on(run)}."] * bool(run.device)]
+
+
+def _against(measure: Measure, base: Result) -> Callable[[Result], float]:
+    return lambda run: measure(run, base)
 
 
 def _plot_lines(
     path: Path,
     all_series: list[Series],
-    x: tuple[str, Callable[[Point], int]],
-    ys: list[tuple[str, Callable[[Point, Point], float]]],
+    x: tuple[str, Callable[[Result], int]],
+    ys: list[tuple[str, Measure]],
     parts: Callable[[Result], list[str]],
+    ideal: Measure | None = None,
 ) -> list[Block]:
-    """A panel for each of `ys`, which is linear if it is an efficiency. Failed runs leave gaps."""
+    """A panel for each of `ys`, which is linear if it is an efficiency. Failed runs leave gaps.
+
+    `ideal` is for the first panel.
+    """
     drawn = [series for series in all_series if _base(series).ok]
     if not drawn:
         return []
@@ -73,9 +80,14 @@ def _plot_lines(
     title, labels = plots.distinct_labels([parts(series[0].run) for series in drawn])
     for axes, (name, y) in zip(row, ys, strict=True):
         for series, label, style in zip(drawn, labels, plots.line_styles(), strict=False):
-            values = [y(point, _base(series)) if point.ok else math.nan for point in series]
-            axes.plot([x[1](point) for point in series], values, label=label, **style)
-        plots.log_x(axes, x[0], (x[1](point) for series in drawn for point in series))
+            base, places = _base(series), [x[1](point.run) for point in series]
+            values, errors = plots.with_errors(p.extent(_against(y, base)) for p in series)
+            axes.errorbar(places, values, errors, capsize=3, label=label, **style)
+            if ideal and axes is row[0]:
+                axes.plot(places, [ideal(p.run, base) for p in series], ":", color=style["color"])
+        if ideal:
+            axes.plot([], [], ":", color="grey", label="ideal")
+        plots.log_x(axes, x[0], (x[1](point.run) for series in drawn for point in series))
         if "fficiency" in name:
             axes.axhline(1, color="grey", linestyle=":")
             axes.set(ylabel=name, ylim=(0, None))
@@ -84,21 +96,21 @@ def _plot_lines(
     return [plots.save(figure_, path, title)]
 
 
-def _strong_efficiency(point: Point, base: Point) -> float:
-    return _speedup(point, base) * _cores(base) / _cores(point)
+def _strong_efficiency(run: Result, base: Result) -> float:
+    return _speedup(run, base) * _cores(base) / _cores(run)
 
 
-def _strong_row(point: Point, base: Point) -> list[object]:
+def _strong_row(point: Point, base: Result) -> list[object]:
     run = point.run
-    bandwidth_gain = ratio(run.bandwidth, base.run.bandwidth)
+    bandwidth_gain = ratio(run.bandwidth, base.bandwidth)
     return [
         f"{run.ranks}{on_nodes(run)}",
         run.threads,
         *timing(point),
-        figure(_speedup(point, base)),
-        percent(_strong_efficiency(point, base)),
+        figure(_speedup(run, base)),
+        percent(_strong_efficiency(run, base)),
         figure(ratio(run.bandwidth, 1e9)),
-        percent(_speedup(point, base) / bandwidth_gain),
+        percent(_speedup(run, base) / bandwidth_gain),
         working_set(run),
         verdict(point),
     ]
@@ -110,12 +122,14 @@ def present_strong(results: list[Result], folder: Path, plot: str = "strong") ->
         *("Ranks", "Threads", *TIMING_HEADER, "Speed-up", "Efficiency", "Bandwidth, GB/s"),
         *("Speed-up ÷ gain in bandwidth", "Working set per rank", "Check"),
     ]
-    blocks = _plot_lines(
+    blocks = [*findings(all_series, _strong_efficiency), *slowdowns(all_series)]
+    blocks += _plot_lines(
         folder / f"{plot}.png",
         all_series,
         ("Ranks × threads", _cores),
-        [("Seconds", lambda p, _: p.run.seconds), ("Efficiency", _strong_efficiency)],
+        [("Seconds", lambda r, _: r.seconds), ("Efficiency", _strong_efficiency)],
         description,
+        ideal=lambda r, base: base.seconds * _cores(base) / _cores(r),
     )
     for series in all_series:
         blocks += [
@@ -130,21 +144,23 @@ def present_weak(results: list[Result], folder: Path, plot: str = "weak") -> lis
         results, lambda r: (r.platform, r.application, _one_copy(r).case, r.threads)
     )
     header = ["Ranks", "Threads", *TIMING_HEADER, "Efficiency", "Working set per rank", "Check"]
-    blocks: list[Block] = ["Each rank has as many cells as a heading names."]
+    blocks: list[Block] = [*findings(all_series, _weak_efficiency)]
+    blocks.append("Each rank has as many cells as a heading names.")
     blocks += _plot_lines(
         folder / f"{plot}.png",
         all_series,
-        ("Ranks", lambda p: p.run.ranks),
+        ("Ranks", lambda r: r.ranks),
         [
-            ("Milliseconds per iteration", lambda p, _: 1e3 * p.run.seconds_per_iteration),
+            ("Milliseconds per iteration", lambda r, _: 1e3 * r.seconds_per_iteration),
             ("Efficiency", _weak_efficiency),
         ],
         lambda r: [*description(_one_copy(r)), f"threads: {r.threads}"],
+        ideal=lambda _, base: 1e3 * base.seconds_per_iteration,
     )
     for series in all_series:
         rows = (
             [f"{p.run.ranks}{on_nodes(p.run)}", p.run.threads, *timing(p)]
-            + [percent(_weak_efficiency(p, _base(series))), working_set(p.run), verdict(p)]
+            + [percent(_weak_efficiency(p.run, _base(series))), working_set(p.run), verdict(p)]
             for p in series
         )
         blocks += [*_heading(series), table(header, rows)]
@@ -166,17 +182,28 @@ def _placement(result: Result) -> str:
 
 
 def _plot_bars(path: Path, found: list[Point], parts: Callable[[Result], list[str]]) -> list[Block]:
-    runs = [point.run for point in found if point.ok]
-    if not runs:
+    drawn = [point for point in found if point.ok]
+    if not drawn:
         return []
-    title, labels = plots.distinct_labels([parts(run) for run in runs])
+    title, labels = plots.distinct_labels([parts(point.run) for point in drawn])
     figure_, (times, counts) = plots.panels(2)
     for axes, name in ((times, "seconds"), (counts, "iterations")):
-        axes.barh(range(len(runs)), [getattr(run, name) for run in runs])
+        values, errors = plots.with_errors(point.extent(attrgetter(name)) for point in drawn)
+        axes.barh(range(len(drawn)), values, xerr=errors, capsize=3)
         axes.set(xlabel=name.capitalize(), axisbelow=True)
-        axes.set_yticks(range(len(runs)), labels if axes is times else [""] * len(runs))
+        axes.set_yticks(range(len(drawn)), labels)
+        axes.tick_params(labelleft=axes is times)
         axes.invert_yaxis()
     return [plots.save(figure_, path, title)]
+
+
+def _ranking(results: list[Result]) -> Iterator[Finding]:
+    if runs := [point.run for point in points(results) if point.ok]:
+        finding, like = fastest(runs)
+        yield finding
+        if len(like) > 1:
+            times = figure(like[-1].seconds / like[0].seconds)
+            yield Finding(f"The slowest, {named(like[-1], like)}, takes {times} times as long.")
 
 
 def present_solvers(results: list[Result], folder: Path) -> list[Block]:
@@ -197,10 +224,10 @@ def present_solvers(results: list[Result], folder: Path) -> list[Block]:
         blocks = _plot_lines(
             folder / "solvers.png",
             all_series,
-            ("Cells on a side", lambda p: p.run.cells),
+            ("Cells on a side", lambda r: r.cells),
             [
-                ("Seconds", lambda p, _: p.run.seconds),
-                ("Iterations", lambda p, _: p.run.iterations),
+                ("Seconds", lambda r, _: r.seconds),
+                ("Iterations", lambda r, _: r.iterations),
             ],
             all_but_size,
         )
@@ -210,4 +237,4 @@ def present_solvers(results: list[Result], folder: Path) -> list[Block]:
     ]
     for title, group in grouped(results, all_but_solver).items():
         blocks += [Heading(title), table(header, map(_solver_row, points(group)))]
-    return blocks
+    return [*_ranking(results), *blocks]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tealeaf_study.conclusions import Finding
 from tealeaf_study.document import Block, Heading
 from tealeaf_study.results import Result
 from tealeaf_study.scaling import present_strong, present_weak
@@ -70,7 +71,7 @@ def present_simulated(results: list[Result], folder: Path) -> list[Block]:
     weak = [result for result in results if result.copies == result.ranks > 1]
     strong = [result for result in results if result.copies == 1]
     return [
-        "SIMULATED, not measured. The program is real, and so are its answers and messages.",
+        Finding("SIMULATED, not measured: only the program, its answers and messages are real."),
         *(
             [Heading("Weak scaling", 1), *present_weak(weak, folder, "simulated-weak")]
             if weak

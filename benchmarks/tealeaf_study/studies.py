@@ -2,13 +2,14 @@
 
 import argparse
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from tealeaf_study.bench import Run
 from tealeaf_study.launch import Placement
 from tealeaf_study.offers import listed_solvers, named_solvers
-from tealeaf_study.pipe import RELATIVE, Case, resized
+from tealeaf_study.pipe import ORIGINAL, RELATIVE, Case, resized
 from tealeaf_study.programs import Program, depends_on_rule
 from tealeaf_study.results import UsageError
 from tealeaf_study.traits import traits_of
@@ -28,6 +29,7 @@ class Study:
     copy_on_each_rank: bool = False
     fixes_iterations: bool = False
     measures_bandwidth: bool = True
+    cg_form: str = "auto"
 
 
 SWEEPS = {
@@ -47,7 +49,7 @@ SWEEPS = {
         takes_every_solver=True,
         measures_bandwidth=False,
     ),
-    "portability": Study("Performance portability"),
+    "portability": Study("Performance portability", cg_form=ORIGINAL),
     "simulated": Study(
         "Scaling on a simulated cluster",
         (256,),
@@ -95,6 +97,14 @@ def _problems(study: Study, options: argparse.Namespace, own: Case | None) -> li
     return [replace(case, steps=options.steps or study.steps or case.steps) for case in sized]
 
 
+def _forms(study: Study, options: argparse.Namespace, problem: Case, solver: str) -> list[str]:
+    """The study's own form gives way to one that the deck or --options names."""
+    is_told = problem.cg_form or re.search("cg.form", " ".join(options.options))
+    if not traits_of(solver).has_forms or (is_told and not options.cg_forms):
+        return [""]
+    return ["" if form == "auto" else form for form in options.cg_forms or [study.cg_form]]
+
+
 def _methods(
     study: Study, options: argparse.Namespace, problem: Case, takes: Takes
 ) -> Iterator[Case]:
@@ -105,7 +115,9 @@ def _methods(
         )
         for name in options.preconditioners or [problem.preconditioner]:
             name = name if name not in ("", "none") and takes(solver, name) else ""
-            yield replace(problem, solver=solver, preconditioner=name, fixed_iterations=given)
+            method = replace(problem, solver=solver, preconditioner=name, fixed_iterations=given)
+            for form in _forms(study, options, problem, solver):
+                yield replace(method, cg_form=form)
 
 
 def plan(
@@ -132,5 +144,7 @@ def plan(
     for idle in (p for p in programs if all(run.program != p for run in runs)):
         if idle.dimensions != methods[0].dimensions:
             raise UsageError(f"{idle.name} solves {idle.dimensions}D problems: see --dimensions")
-        raise UsageError(f"{idle.name} has none of these solvers under this stopping rule")
+        raise UsageError(
+            f"{idle.name} has none of these solvers and forms under this stopping rule"
+        )
     return list(dict.fromkeys(runs))

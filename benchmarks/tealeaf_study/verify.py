@@ -42,6 +42,7 @@ def _require_what_was_asked(case: Case, reading: Reading) -> None:
     asked = {
         "solver": case.solver,
         "preconditioner": case.preconditioner or "none",
+        "form of CG": case.cg_form or reading.ran.get("form of CG"),
         "stopping rule": "fixed" if case.fixed_iterations else case.stop,
         "mesh": case.whole_sides,
         "medium": case.medium or "none",
@@ -94,20 +95,27 @@ def check(case: Case, reading: Reading) -> str:
 def _answer(result: Result) -> Hashable:
     """The same for runs whose U, for each copy, must be."""
     copies = result.copies if result.medium or result.deck else 1  # only the pipe is mirrored
+    case = replace(result.case, cg_form="")
     problem = replace(
-        result.case, solver="", stop="", fixed_iterations=0, copies=copies, preconditioner=""
+        case, solver="", stop="", fixed_iterations=0, copies=copies, preconditioner=""
     )
     if not result.fixed_iterations:
         return problem
     traits = traits_of(result.solver)
     if traits.is_in_peers and not traits.starts_with_cg:
         return (problem, result.solver, result.preconditioner, result.fixed_iterations)
-    return (result.case, result.family)
+    return (case, result.family)
 
 
 def have_same_answer(first: Result, second: Result) -> bool:
     tolerance = UNCONVERGED_TOLERANCE if first.fixed_iterations else TOLERANCE
-    return math.isclose(first.u, second.u, rel_tol=tolerance, abs_tol=NO_U)
+    u = second.u * first.copies / second.copies
+    return math.isclose(first.u, u, rel_tol=tolerance, abs_tol=NO_U)
+
+
+def must_agree(first: Result, second: Result) -> bool:
+    """Two solvers that are cut short need not."""
+    return _answer(first) == _answer(second)
 
 
 def cross_checked(results: list[Result]) -> list[Result]:

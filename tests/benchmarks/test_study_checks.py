@@ -1,11 +1,15 @@
 """A study verifies what really ran, and its page can be trusted and rerun."""
 
+import re
+import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
 
 import support
+from study_tools import script
 from tealeaf_study.bench import Bench, Run
 from tealeaf_study.launch import Launcher
 from tealeaf_study.pipe import Case
@@ -22,6 +26,7 @@ ONCE = ("--repeats", 1, "--warmups", 0, "--models", "serial")
         ("--solver mg", 0, "its solver was multigrid, not cg"),
         ("--set tl_preconditioner_type=jac_diag", 0, "its preconditioner was jac_diag, not none"),
         ("--set tl_stop=absolute", 0, "its stopping rule was absolute, not relative"),
+        ("--cg-form classic", 0, "its form of CG was classic, not one-pass"),
         ("-y 40", 5, "its mesh was [30, 40], not [30, 30]"),
         ("--fixed-iterations 2", 5, "it took 2 iterations, not 5"),
         ("--medium porous", 5, "its medium was porous, not none"),
@@ -31,7 +36,9 @@ ONCE = ("--repeats", 1, "--warmups", 0, "--models", "serial")
 def test_a_run_is_held_against_what_was_asked_for(one_rank, tmp_path, options, fixed, reason):
     bench = Bench("solvers", "here", Launcher((str(one_rank[1]),), 60), tmp_path)
     program = our_program(str(support.EXECUTABLE), "serial", variant=tuple(options.split()))
-    result = bench.measure(Run(program, Case("cg", 30, 1, fixed_iterations=fixed)))
+    result = bench.measure(
+        Run(program, Case("cg", 30, 1, fixed_iterations=fixed, cg_form="one-pass"))
+    )
     assert result.ok if reason is None else result.check.startswith(reason)
 
 
@@ -65,3 +72,51 @@ def test_a_page_shows_warnings_keeps_names_as_text_and_its_commands_rerun(
         result.u,
         result.iterations,
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "forms"),
+    [
+        ((), ["original"]),
+        (("--cg-forms", "classic,auto", "--solvers", "cg,mg"), ["classic", "two-step", ""]),
+        pytest.param(("--options=--cg-form classic",), ["classic"], marks=pytest.mark.thorough),
+        pytest.param(("--deck", "tea.in"), ["one-pass"], marks=pytest.mark.thorough),
+    ],
+)
+def test_portability_runs_the_original_cg_unless_told_otherwise(
+    tool, one_rank, deck, tmp_path, options, forms
+):
+    deck(tl_use_cg=True, tl_cg_form="one-pass")
+    # With no bandwidth to measure, it is quick.
+    body = f'[ "$1" = --bandwidth ] || exec {shlex.quote(str(support.EXECUTABLE))} "$@"\nexit 1'
+    program = ("--tealeaf", script(tmp_path / "quick", body), *one_rank)
+    sweep = ("portability", "--platform", "here", "--cells", 30, "--steps", 1, *ONCE, *program)
+    tool("study.py", *sweep, *options)
+    results = read_results(tmp_path / "out/portability.csv")
+    assert [result.form_ran for result in results] == forms
+    rows = (tmp_path / "out/portability.md").read_text().splitlines()
+    # Two tables of efficiencies, one of times, and one of commands.
+    assert sum(f"| {forms[0]} |" in row for row in rows) == 4
+    subprocess.run(
+        results[0].command, shell=True, cwd=tmp_path, env=support.ENVIRONMENT, check=True
+    )
+    assert yaml.safe_load((tmp_path / "report.yaml").read_text())["solver"]["cg_form"] == forms[0]
+
+
+def test_cores_and_memory_are_those_of_the_node_that_ran(tmp_path):
+    def size(body):
+        launcher = Launcher((str(script(tmp_path / "launch", f"shift 2\n{body}")),), 60)
+        run = Run(our_program(str(support.EXECUTABLE), "serial"), Case("cg", 10, 1))
+        result = Bench("solvers", "here", launcher, tmp_path).measure(run)
+        assert result.ok
+        return result.cores, result.memory_bytes
+
+    cpus = subprocess.check_output(["lscpu", "--parse=SOCKET,CORE"], text=True).splitlines()
+    kibibytes = re.search(r"MemTotal: *(\d+)", Path("/proc/meminfo").read_text())[1]
+    here = len({line for line in cpus if line[0] != "#"}), 1024 * int(kibibytes)
+    assert size('exec "$@"') == here
+    # As from a login node: the run reports another host, which may or may not answer.
+    far = """[ "$2" = -I ] && exec echo {}
+"$@" && sed -i 's/^  host: .*/  host: "far.cluster"/' report.yaml"""
+    assert size(far.format("host far 96 4096")) == (96, 4096)
+    assert size(far.format("refused")) == (0, 0)

@@ -24,6 +24,7 @@ RUN = Result(
     seconds=8.0,
     iterations=100,
     u=90.0,
+    form_ran="one-pass",
 )
 
 
@@ -47,22 +48,25 @@ def test_portability_across_two_machines(tmp_path):
         return replace(RUN, platform=platform, application=application, seconds=seconds, **given)
 
     results = [
-        run("cpu", "kokkos", 8),
+        run("cpu", "kokkos", 8, form_ran="classic"),
         run("cpu", "kokkos", 16, threads=2),
         run("cpu", "omp", 4),
         run("cpu", "cuda", 0, status="failed"),
         run("gpu", "kokkos", 1),
         run("gpu", "cuda", 0.8, bandwidth=50e9),
     ]
-    rows = rows_of(present_portability(results, tmp_path))
+    blocks = present_portability(results, tmp_path)
+    rows = rows_of(blocks)
     assert rows[:4] == [
-        ["Program", "cpu", "gpu", "Pennycook", "Marowka"],
-        ["kokkos", "50%", "80%", "62%", "65%"],
-        ["omp", "100%", "unsupported", "0%", "100%"],
-        ["cuda", "unsupported", "100%", "0%", "100%"],
+        ["Program", "CG form", "cpu", "gpu", "Pennycook", "Marowka"],
+        ["kokkos", "classic, one-pass", "50%", "80%", "62%", "65%"],
+        ["omp", "one-pass", "100%", "unsupported", "0%", "100%"],
+        ["cuda", "one-pass", "unsupported", "100%", "0%", "100%"],
     ]
-    assert rows[5][:4] == ["kokkos", "25%", "40%", "31%"]
-    assert rows[7] == ["cuda", "unsupported", "50%", "0%", "50%"]
+    assert rows[5][2:5] == ["25%", "40%", "31%"]
+    assert rows[7] == ["cuda", "one-pass", "unsupported", "50%", "0%", "50%"]
+    assert "the most portable is kokkos: Pennycook's metric is 62% over 2 platforms" in blocks[0]
+    assert "different forms of CG" in blocks[1]
     with (tmp_path / "p3.csv").open(encoding="utf-8") as stream:
         header, *exported = csv.reader(stream)
     assert header == ["problem", "platform", "application", "fom"]
@@ -199,7 +203,7 @@ def test_a_difference_is_held_against_the_noise(tmp_path, second, changes, expec
     blocks, is_sound = comparison.compare(first, folder("b", second, **changes))
     _, shared, _, alone = rows_of(blocks)
     assert (shared[-1], is_sound) == (expected, "FAILED" not in expected)
-    assert (alone[0], alone[-1]) == ("first", "2 × 1")
+    assert (alone[0], *alone[-2:]) == ("first", "2 × 1", "one-pass")
 
 
 def test_roofline_is_of_one_gpu_and_of_the_whole_cpu(tmp_path):
@@ -213,7 +217,7 @@ def test_roofline_is_of_one_gpu_and_of_the_whole_cpu(tmp_path):
         replace(gpu, ranks=2, seconds=0.06, bandwidth=4000e9),
     ]
     rows = [row for row in rows_of(present_machine(results, tmp_path)) if row[1] == "cg"]
-    assert [(row[0], row[3], *row[-4:-1]) for row in rows] == [
+    assert [(row[0], row[3], row[-5], *row[-3:-1]) for row in rows] == [
         ("cuda", "1 × 1", "1,234", "1,600", "80%"),
         ("omp", "4 × 1", "1,234", "40.0", "80%"),
         ("kokkos", "4 × 1", "1,234", "20.0", "40%"),
