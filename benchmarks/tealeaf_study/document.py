@@ -20,7 +20,7 @@ p, .suspect { max-width: 62rem }
 .suspect ul { margin: 0.3em 0 0; padding-left: 1.2em }
 img { max-width: 100% }
 summary { cursor: pointer; margin: 0.6em 0 }
-.scroll { overflow-x: auto }
+.scroll { overflow-x: auto; margin: 1em 0 }
 table { border-collapse: collapse; font-size: 0.9em; font-variant-numeric: tabular-nums }
 th, td { padding: 0.3em 0.7em; border-bottom: 1px solid #ddd; text-align: left }
 th { background: #f2f4f2; vertical-align: bottom }

@@ -120,9 +120,10 @@ def _what_ran(report: Any) -> dict[str, Any]:
 def _remarks(report: Any) -> str:
     """Its warnings, and the notes which say that the time is not all the named solver's."""
     notes = [note for note in report["notes"] if re.search("CG presteps|extra iterations", note)]
-    return "\n".join(
-        [*(f"Warning: {w}" for w in report["warnings"]), *(f"Note: {n}" for n in notes)]
-    )
+    # A run that the study cuts short is not meant to be right.
+    is_capped = report["solver"]["stopping_rule"] == "fixed"
+    warnings = [w for w in report["warnings"] if not (is_capped and "may be wrong" in w)]
+    return "\n".join([*(f"Warning: {w}" for w in warnings), *(f"Note: {n}" for n in notes)])
 
 
 def read_report(text: str) -> Reading:

@@ -39,9 +39,10 @@ def _finding(title: str, found: list[Point], roof: float) -> Finding:
     """Of CG, which is what other machines' figures are for."""
     like = [point for point in found if point.run.solver == "cg"] or found
     best = min(like, key=lambda point: point.run.seconds_per_iteration / point.run.case.total_cells)
+    form = f", in the {best.run.form_ran} form" * bool(best.run.form_ran)
     return Finding(
         f"On {title}, the bandwidth is {figure(roof / 1e9, ' GB/s')}, and the fastest "
-        f"{best.run.solver} is that of {best.run.application}: "
+        f"{best.run.solver} is that of {best.run.application}{form}: "
         f"{duration(best.run.seconds_per_iteration)} for an iteration on {best.run.case.mesh}, "
         f"at {percent(ratio(_rate(best), roof))} of the bandwidth."
     )

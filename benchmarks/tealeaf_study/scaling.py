@@ -193,6 +193,7 @@ def _plot_bars(path: Path, found: list[Point], parts: Callable[[Result], list[st
         axes.set(xlabel=name.capitalize(), axisbelow=True)
         axes.set_yticks(range(len(drawn)), labels)
         axes.tick_params(labelleft=axes is times)
+        axes.locator_params(axis="x", nbins=5)
         axes.invert_yaxis()
     return [plots.save(figure_, path, title)]
 

@@ -40,6 +40,7 @@ def test_a_run_is_held_against_what_was_asked_for(one_rank, tmp_path, options, f
         Run(program, Case("cg", 30, 1, fixed_iterations=fixed, cg_form="one-pass"))
     )
     assert result.ok if reason is None else result.check.startswith(reason)
+    assert "may be wrong" not in result.warnings  # it is cut short on purpose
 
 
 @pytest.mark.thorough
