@@ -108,6 +108,6 @@ def conclusion(results: list[Result], blocks: list[Block]) -> list[Block]:
         sentences.insert(0, f"{failed} of {counted(len(results), 'run')} FAILED.")
     else:
         sentences.append(
-            "Every run passed its checks" + ("." if doubts else ", and nothing is suspect.")
+            "No run failed its checks" + ("." if doubts else ", and nothing is suspect.")
         )
     return [" ".join(sentences), *[Bullets("Suspect", doubts)] * bool(doubts)]

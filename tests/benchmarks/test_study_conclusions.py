@@ -68,7 +68,7 @@ def test_a_sound_study_gives_its_figure_and_how_far_it_scales(opening, tmp_path)
     assert said == (
         "For 1000², 1 step, relative rule, the fastest is omp with cg in its two-step form on 8 "
         "ranks: 2.00 s, at 50.0 million cell-iterations a second. Scaling holds to 4 ranks: the "
-        "efficiency is 80% on 4 ranks, but 50% on 8 ranks. Every run passed its checks, and "
+        "efficiency is 80% on 4 ranks, but 50% on 8 ranks. No run failed its checks, and "
         "nothing is suspect."
     )
     page = (tmp_path / "strong.html").read_text()
@@ -104,7 +104,7 @@ def test_each_suspect_thing_is_named_alone(opening, results, expected):
         (series({1: 2, 4: 3}), "Scaling does not hold: the efficiency is 17% on 4 ranks."),
         (
             series({1: 8}) + series({16: 0.5}, nodes_used=2),
-            "100% on 16 ranks. Every run passed its checks, and nothing",
+            "100% on 16 ranks. No run failed its checks, and nothing",
         ),
         (series({1: 8}) + series({2: 0}, status="failed"), "3 of 6 runs FAILED. For 1000²"),
         (series({1: 0}, status="failed"), "3 of 3 runs FAILED."),
