@@ -184,6 +184,13 @@ def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, oper
     )
 
 
+def test_a_cpu_takes_a_halo_of_whole_passes(tmp_path):
+    """These tiles have room for a halo of 12, which would make two passes of six steps."""
+    arguments = "--model", "serial", "--solver", "ppcg", "--fixed-iterations", 2
+    run, _ = rough_problem(500, 250).run(tmp_path, *arguments, ranks=2)
+    assert run.report["solver"]["halo_depth"] == 8
+
+
 @pytest.mark.parametrize("model", tuned_models())
 @pytest.mark.parametrize(("operator", "ranks"), [("plain", 1), *((name, 3) for name in OPERATORS)])
 def test_tuned_multigrid_is_the_portable_one(tmp_path, model, operator, ranks):
