@@ -3,6 +3,10 @@
 #include "physics/heat_flows.h"
 #include "physics/remedy.h"
 
+/* Multigrid carries no eigenvalues, so in their place the state says if it has dropped its blocks.
+ */
+static const double HAS_DROPPED_BLOCKS = -1;
+
 void time_step_prepare(Simulation *simulation) {
   const double timestep = schedule_timestep(simulation->problem, moment_of(&simulation->state));
   if (timestep == simulation->heat.timestep)
@@ -30,6 +34,8 @@ void time_step_resume(Simulation *simulation, TealeafState state) {
                      isfinite(spectrum.highest) &&
                      simulation->heat.timestep == simulation->problem->mesh.timestep;
   simulation->system.spectrum = holds ? spectrum : (Spectrum){0, 0};
+  if (simulation->system.settings.solver->traits & HAS_LEVELS)
+    simulation->system.has_dropped_blocks |= state.lowest_eigenvalue == HAS_DROPPED_BLOCKS;
   simulation->has_warned_of_error = error_so_far(simulation) > MOST_ERROR;
   if (simulation->has_warned_of_error)
     warn_of_inherited_error(simulation->system.context, error_so_far(simulation));
@@ -71,6 +77,8 @@ static void advance_state(Simulation *simulation, const Demand *demand, const Ac
     state->time = simulation->problem->end_time;
     simulation->origin = moment_of(state);
   }
+  if (simulation->system.has_dropped_blocks)
+    state->lowest_eigenvalue = HAS_DROPPED_BLOCKS;
   if (heat->mesh->is_steady)
     state->error_sum = state->error_sum_in_doubt = 0;
   state->error_sum += heat->unit * accuracy_bound(found);

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+import field_files
+import support
 from heat import Problem, assert_close, patchy_problem
 
 COST_OF_AGGREGATES, THEIR_SET_UP = 3, 25  # in iterations with blocks
@@ -104,3 +106,11 @@ def test_the_decks_limit_counts_the_iterations_of_both(tmp_path):
 def test_fixed_iterations_keep_their_levels(tmp_path):
     run, _ = MANY_DISCS.run(tmp_path, "--solver", "mg", "--fixed-iterations", 60)
     assert (run.iterations, levels_of(run)) == ([60], "blocks")
+
+
+def test_a_restart_knows_that_blocks_were_dropped(tmp_path):
+    unbroken, expected = MANY_DISCS.run(tmp_path, "-s", "mg", end_step=3, checkpoint_frequency=2)
+    resumed = support.run(tmp_path, "-s", "mg", "--restart", "tea.checkpoint.h5", "--dump", "on.h5")
+    assert has_dropped_blocks(unbroken)
+    assert (resumed.iterations, levels_of(resumed)) == (unbroken.iterations[2:], "aggregates")
+    assert (field_files.read(tmp_path / "on.h5")["temperature"] == expected).all()
