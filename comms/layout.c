@@ -38,8 +38,8 @@ Triple split_choose(Box mesh, int row_group, int ranks) {
   return (Triple){{1, 1, 1}};
 }
 
-static Layout unshared(Context *context, Triple split, Triple wraps) {
-  Layout layout = {.split = split, .wraps = wraps};
+static Layout unshared(Context *context, Triple split, Triple wraps, int swap) {
+  Layout layout = {.split = split, .wraps = wraps, .swap = swap};
   for (int axis = 0; axis < AXES; axis++)
     layout.shares[axis] = allocate(context, split.along[axis], sizeof(Share));
   return layout;
@@ -50,7 +50,7 @@ static int cells_along(const Layout *layout, int axis) {
 }
 
 Layout layout_create(Context *context, Triple split, Box mesh, Triple wraps, int row_group) {
-  Layout layout = unshared(context, split, wraps);
+  Layout layout = unshared(context, split, wraps, X);
   for (int axis = 0; axis < AXES; axis++) {
     int cells = mesh.hi[axis], group = group_along(axis, row_group), places = split.along[axis];
     for (int n = 0, lo = 0; n < places; lo = layout.shares[axis][n++].hi) {
@@ -61,8 +61,17 @@ Layout layout_create(Context *context, Triple split, Box mesh, Triple wraps, int
   return layout;
 }
 
+void layout_swap(Layout *layout, int swap) {
+  Share *along_x = layout->shares[X];
+  layout->shares[X] = layout->shares[swap];
+  layout->shares[swap] = along_x;
+  layout->split = triple_swapped(layout->split, swap);
+  layout->wraps = triple_swapped(layout->wraps, swap);
+  layout->swap = swap;
+}
+
 Layout layout_coarsened(Context *context, const Layout *fine, Triple shift) {
-  Layout layout = unshared(context, fine->split, fine->wraps);
+  Layout layout = unshared(context, fine->split, fine->wraps, fine->swap);
   layout.is_everywhere = fine->is_everywhere;
   for (int axis = 0; axis < AXES; axis++) {
     for (int n = 0; n < layout.split.along[axis]; n++) {
@@ -98,7 +107,7 @@ static void join_shares(Share *joined, const Share *given, int places, int least
 }
 
 Layout layout_gathered(Context *context, const Layout *layout, int least_side) {
-  Layout gathered = unshared(context, layout->split, layout->wraps);
+  Layout gathered = unshared(context, layout->split, layout->wraps, layout->swap);
   gathered.is_everywhere = true;
   for (int axis = 0; axis < AXES; axis++) {
     join_shares(gathered.shares[axis], layout->shares[axis], layout->split.along[axis], least_side);
@@ -121,10 +130,17 @@ bool layout_was_gathered(const Context *context, const Layout *before, const Lay
 }
 
 Triple layout_place(const Layout *layout, int rank) {
+  const Triple split = triple_swapped(layout->split, layout->swap);
   Triple place;
-  for (int axis = 0; axis < AXES; rank /= layout->split.along[axis++])
-    place.along[axis] = rank % layout->split.along[axis];
-  return place;
+  for (int axis = 0; axis < AXES; rank /= split.along[axis++])
+    place.along[axis] = rank % split.along[axis];
+  return triple_swapped(place, layout->swap);
+}
+
+int layout_rank(const Layout *layout, Triple place) {
+  const Triple split = triple_swapped(layout->split, layout->swap);
+  place = triple_swapped(place, layout->swap);
+  return place.along[X] + split.along[X] * (place.along[Y] + split.along[Y] * place.along[Z]);
 }
 
 Box layout_tile(const Layout *layout, int rank) {

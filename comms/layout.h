@@ -13,10 +13,12 @@ typedef struct {
   int first_holder, holders;
 } Share;
 
-/* Ranks take the places in order, with x fastest. Any beyond the last have an empty tile. */
+/* Ranks take the places in order, with the user's x fastest. Any beyond the last have an empty
+ * tile. */
 typedef struct {
   Triple split; /* places along each axis */
   Triple wraps; /* 1 along an axis whose ends join */
+  int swap;     /* the user's axis that has changed places with x; usually X itself */
   Share *shares[AXES];
   bool is_everywhere; /* the mesh is so small that each rank holds all of it, however many */
 } Layout;
@@ -33,6 +35,9 @@ Triple split_choose(Box mesh, int row_group, int ranks);
 bool split_fits(Triple split, Box mesh, int row_group);
 
 Layout layout_create(Context *context, Triple split, Box mesh, Triple wraps, int row_group);
+
+/* Exchanges x with another axis. Each rank keeps its cells. */
+void layout_swap(Layout *layout, int swap);
 
 /* The next multigrid level's layout: a coarse cell goes to the owner of its first fine cell. An
  * axis of one cell no longer wraps. */
@@ -51,6 +56,7 @@ void layout_destroy(Layout *layout);
 bool layout_was_gathered(const Context *context, const Layout *before, const Layout *after);
 
 Triple layout_place(const Layout *layout, int rank);
+int layout_rank(const Layout *layout, Triple place);
 Box layout_tile(const Layout *layout, int rank);
 Box layout_mesh(const Layout *layout);
 

@@ -72,17 +72,18 @@ Piece *route_pieces(Context *context, Route route, Way way, int *count) {
   *count = 0;
   for (int number = 0; number < combinations; number++) {
     Piece piece = {0};
+    Triple place;
     int axes_beside = 0, axes_wrapped = 0;
-    for (int axis = 0, rest = number, stride = 1; axis < AXES; axis++) {
+    for (int axis = 0, rest = number; axis < AXES; axis++) {
       const Link link = along[axis].links[rest % along[axis].count];
-      piece.rank += stride * link.place;
+      place.along[axis] = link.place;
       piece.box.lo[axis] = link.lo;
       piece.box.hi[axis] = link.hi;
       axes_beside += link.is_beside;
       axes_wrapped += link.laps != 0;
       rest /= along[axis].count;
-      stride *= split.along[axis];
     }
+    piece.rank = layout_rank(route.to, place);
     if ((piece.rank != rank || axes_wrapped > 0) && (axes_beside < 2 || route.corners))
       found[(*count)++] = (Numbered){piece, number};
   }

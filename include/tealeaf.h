@@ -205,7 +205,7 @@ TealeafStatus tealeaf_read(Tealeaf *run, TealeafField field, TealeafBox box, dou
 TealeafStatus tealeaf_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values);
 
 /* The tile's temperature where it lies, which is on the GPU if is_gpu. The address lasts as long as
- * the Tealeaf. Strides count doubles. */
+ * the Tealeaf. Strides count doubles; on a thin mesh, x's need not be 1. */
 TealeafStatus tealeaf_view(Tealeaf *run, double **temperature, int64_t strides[3]);
 
 /* Beside the cells, these two are all that a restart needs to go on bit for bit. Zeros will do for

@@ -20,7 +20,7 @@ static Simulation *started(Tealeaf *run) {
 }
 
 static Box box_in_tile(Tealeaf *run, TealeafBox given, bool has_arrays) {
-  const Box box = box_from(given), tile = started(run)->system.a.grid.tile;
+  const Box box = box_from(given), tile = grid_users_tile(&started(run)->system.a.grid);
   bool is_inside = true;
   for (int axis = 0; axis < AXES; axis++)
     is_inside &= tile.lo[axis] <= box.lo[axis] && box.lo[axis] <= box.hi[axis] &&
@@ -96,9 +96,8 @@ void run_view(Tealeaf *run, double **temperature, int64_t strides[3]) {
           simulation->heat.unit);
   *temperature =
       simulation->heat.u + index_in(frame, grid->tile.lo[X], grid->tile.lo[Y], grid->tile.lo[Z]);
-  strides[X] = 1;
-  strides[Y] = frame.pitch;
-  strides[Z] = frame.plane;
+  for (int axis = 0; axis < AXES; axis++)
+    strides[axis] = stride_along(frame, axis_swapped(axis, grid->swap));
 }
 
 void run_costs(Tealeaf *run, const TealeafCosts **costs) {

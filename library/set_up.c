@@ -99,6 +99,8 @@ void run_plan(Tealeaf *run) {
   memcpy(run->info.ranks, split.along, sizeof split.along);
   run->info.axes = mesh_axes(&run->problem.mesh);
   run->info.row_length = operator_row_length(run->info.axes);
+  if (row_group == 1) /* a preconditioner's blocks lie along the user's y */
+    layout_swap(&run->layout, axis_for_rows(mesh));
   run->is_planned = true;
 }
 

@@ -54,7 +54,7 @@ static void derive_from_cells(System *system) {
     return;
   }
   for (int side = 0; side < SIDES && side < 2 * a->axes; side++)
-    if (!a->grid.wraps.along[side / 2])
+    if (!a->grid.wraps.along[side / 2] && stride_along(a->grid.parameters.frame, side / 2) != 0)
       close_side(a, side, system->depth);
 }
 

@@ -44,7 +44,7 @@ static void fill_from_deck(const Origins *origins, const Grid *grid, double *con
   for (int field = 0; field < CELL_FIELDS; field++)
     some[field] = has_field(painted, field) ? fields[field] : NULL;
   if (painted)
-    paint_problem(origins->deck, grid, grid->tile, some);
+    paint_problem(origins->deck, grid, grid_users_tile(grid), some);
 }
 
 static void fill_from_source(const Origins *origins, const Grid *grid, double *const *fields) {
@@ -52,9 +52,10 @@ static void fill_from_source(const Origins *origins, const Grid *grid, double *c
   double *values[CELL_FIELDS] = {0};
   for (int field = 0; field < CELL_FIELDS; field++)
     if (has_field(read, field))
-      values[field] = allocate(grid->context, box_cells(band_of(grid->tile, 0)), sizeof(double));
-  for (int number = 0; read && number < band_count(grid->tile); number++) {
-    const Box band = band_of(grid->tile, number);
+      values[field] =
+          allocate(grid->context, box_cells(band_of(grid_users_tile(grid), 0)), sizeof(double));
+  for (int number = 0; read && number < band_count(grid_users_tile(grid)); number++) {
+    const Box band = band_of(grid_users_tile(grid), number);
     origins->source.read(origins->source.self, band, values);
     for (int field = 0; field < CELL_FIELDS; field++)
       if (values[field])
@@ -72,7 +73,7 @@ static void fill_all(const Origins *origins, const Grid *grid, double *const *fi
   for (int field = 0; field < CELL_FIELDS; field++) {
     const Origin *origin = &origins->of[field];
     if (origin->kind == FROM_ARRAY)
-      field_upload(grid, fields[field], grid->tile, origin->array);
+      field_upload(grid, fields[field], grid_users_tile(grid), origin->array);
     else if (origin->kind == FROM_NUMBER)
       fill_with(grid, fields[field], origin->number);
     else if (origin->kind == FROM_NOWHERE && fields[field] && usual_value(field) != 0)
@@ -109,11 +110,11 @@ static void check_all(const Grid *grid, int axes, unsigned checked, double *cons
         !(is_allowed(ranges[field].lowest, FIELDS[field].is_positive) &&
           isfinite(ranges[field].highest)))
       wrong |= 1U << field;
-  for (int number = 0; wrong && number < band_count(grid->tile); number++)
+  for (int number = 0; wrong && number < band_count(grid_users_tile(grid)); number++)
     for (int field = 0; field < CELL_FIELDS; field++)
       if (has_field(wrong, field))
-        require_values(grid, axes, fields[field], band_of(grid->tile, number), FIELDS[field].name,
-                       FIELDS[field].is_positive);
+        require_values(grid, axes, fields[field], band_of(grid_users_tile(grid), number),
+                       FIELDS[field].name, FIELDS[field].is_positive);
 }
 
 /* ---- Fields that follow from others ---- */

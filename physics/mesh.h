@@ -70,6 +70,23 @@ static inline Triple mesh_wraps(const Mesh *mesh) {
                    mesh->periodic_z && mesh->z_cells > 1}};
 }
 
+/* The same body, with x and the axis `swap` exchanged. */
+static inline Mesh mesh_swapped(const Mesh *mesh, int swap) {
+  Mesh swapped = *mesh;
+#define SWAP(x, y, z)                                                                              \
+  swapped.x = swap == Y ? mesh->y : swap == Z ? mesh->z : mesh->x;                                 \
+  swapped.y = swap == Y ? mesh->x : mesh->y;                                                       \
+  swapped.z = swap == Z ? mesh->x : mesh->z
+  SWAP(x_cells, y_cells, z_cells);
+  SWAP(xmin, ymin, zmin);
+  SWAP(xmax, ymax, zmax);
+  SWAP(periodic_x, periodic_y, periodic_z);
+#undef SWAP
+  for (int side = 0; side < SIDES; side++)
+    swapped.boundaries[side] = mesh->boundaries[side_swapped(side, swap)];
+  return swapped;
+}
+
 static inline bool mesh_has_open_side(const Mesh *mesh) {
   for (int side = 0; side < SIDES; side++)
     if (mesh->boundaries[side].kind != SIDE_INSULATED)

@@ -5,6 +5,7 @@
 #include "physics/brushes.h"
 #include "physics/media.h"
 #include "src/base/list.h"
+#include "src/device/arrays.h"
 
 /* As paint_states takes them. */
 typedef struct {
@@ -115,13 +116,37 @@ static void paint_with_states(const Problem *problem, const Grid *grid, double *
   release_since(context, mark);
 }
 
+static void paint_on(const Problem *problem, const Grid *part, double *const *fields) {
+  if (problem->medium)
+    medium_make(problem, part, fields[TEALEAF_DENSITY], fields[TEALEAF_TEMPERATURE]);
+  else
+    paint_with_states(problem, part, fields);
+}
+
+/* The kernels know only the user's axes, so they paint arrays, which are then copied. */
+static void paint_swapped(const Problem *problem, const Grid *grid, Box box,
+                          double *const *fields) {
+  Context *context = grid->context;
+  const struct Block *mark = context->blocks;
+  const Grid bare = {.context = context, .parameters = {.frame = frame_of(box), .box = box}};
+  double *arrays[CELL_FIELDS];
+  for (int field = 0; field < CELL_FIELDS; field++)
+    arrays[field] =
+        fields[field] ? device_allocate(context, box_cells(box) * sizeof(double)) : NULL;
+  paint_on(problem, &bare, arrays);
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (fields[field])
+      field_from_array(grid, fields[field], box, arrays[field]);
+  release_since(context, mark);
+}
+
 void paint_problem(const Problem *problem, const Grid *grid, Box box, double *const *fields) {
   Grid part = *grid;
   part.parameters.box = box;
   if (box_is_empty(box))
     return;
-  if (problem->medium)
-    medium_make(problem, &part, fields[TEALEAF_DENSITY], fields[TEALEAF_TEMPERATURE]);
+  if (grid->swap == X)
+    paint_on(problem, &part, fields);
   else
-    paint_with_states(problem, &part, fields);
+    paint_swapped(problem, grid, box, fields);
 }

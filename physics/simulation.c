@@ -38,18 +38,19 @@ void simulation_start(Simulation *simulation, Context *context, const Layout *la
                       const Origins *origins) {
   const Problem *problem = simulation->problem;
   System *system = &simulation->system;
-  *system =
-      (System){.context = context,
-               .settings = problem->solver,
-               .layout = layout,
-               .a = conduction_operator(&problem->mesh, origins_fields(origins) & MATERIAL_FIELDS)};
+  simulation->mesh = mesh_swapped(&problem->mesh, layout->swap);
+  *system = (System){
+      .context = context,
+      .settings = problem->solver,
+      .layout = layout,
+      .a = conduction_operator(&simulation->mesh, origins_fields(origins) & MATERIAL_FIELDS)};
   const bool is_stored = operator_is_stored(&system->a);
   system_create(system, is_stored + conduction_fields(&system->a));
   simulation->examiner = examiner_create(system);
   simulation->corrector.own.system = system;
 
   Conduction *heat = &simulation->heat;
-  const double largest = conduction_load(heat, &problem->mesh, system, origins);
+  const double largest = conduction_load(heat, &simulation->mesh, system, origins);
   simulation->b = is_stored ? field_create(&system->a.grid, DOUBLES) : heat->previous;
   heat->unit = bring_into_range(&system->a.grid, heat->u, largest, "temperature");
   heat->side_conductance = side_conductance(heat);
@@ -139,10 +140,11 @@ void simulation_undo(Simulation *simulation) {
 static double load_b(const Simulation *simulation, const double *b) {
   const Operator *a = &simulation->system.a;
   const Grid *grid = &a->grid;
-  field_upload(grid, simulation->b, grid->tile, b);
+  const Box tile = grid_users_tile(grid);
+  field_upload(grid, simulation->b, tile, b);
   double largest = range_magnitude(extremes_of(&simulation->examiner.extremes, simulation->b));
-  for (int number = 0; !isfinite(largest) && number < band_count(grid->tile); number++)
-    require_values(grid, a->axes, simulation->b, band_of(grid->tile, number), "b", false);
+  for (int number = 0; !isfinite(largest) && number < band_count(tile); number++)
+    require_values(grid, a->axes, simulation->b, band_of(tile, number), "b", false);
   ranks_max(grid->context, &largest, 1);
   return largest;
 }
@@ -172,7 +174,7 @@ void simulation_solve(Simulation *simulation, const double *b, double *x) {
     fail_by_doubt(&demand, found.outcome, doubt);
   if (doubt.error > MOST_ERROR)
     warn_of_doubt(&solve, doubt);
-  read_scaled(grid, solve.x, solve.unit, grid->tile, x);
+  read_scaled(grid, solve.x, solve.unit, grid_users_tile(grid), x);
 }
 
 /* ---- Reading ---- */
@@ -181,7 +183,7 @@ void simulation_read(const Simulation *simulation, TealeafField field, Box box, 
   const Conduction *heat = &simulation->heat;
   const Grid *grid = &simulation->system.a.grid;
   if (field == TEALEAF_RIGHT_HAND_SIDE) {
-    conduction_right_hand_side(heat, box, simulation->b);
+    conduction_right_hand_side(heat, box_swapped(box, grid->swap), simulation->b);
     read_scaled(grid, simulation->b, heat->unit, box, values);
   } else if (field == TEALEAF_TEMPERATURE || field == TEALEAF_ENERGY) {
     read_scaled(grid, heat->u, heat->unit, box, values);

@@ -1,5 +1,5 @@
 /* A body and its linear solver, whose every answer is checked. time_step.h moves it on in time.
- * Calls are collective unless they say not. */
+ * Calls are collective unless they say not. Boxes, arrays and results have the user's axes. */
 #ifndef TEALEAF_PHYSICS_SIMULATION_H
 #define TEALEAF_PHYSICS_SIMULATION_H
 
@@ -8,6 +8,7 @@
 
 typedef struct {
   const Problem *problem;
+  Mesh mesh; /* the problem's, in the layout's axes */
   System system;
   Examiner examiner;
   Corrector corrector;

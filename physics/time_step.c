@@ -94,7 +94,8 @@ static void account_for_heat(Simulation *simulation, const Accuracy *found, Teal
   double net = result->heat_made = heat->heat_made;
   for (int side = 0; side < SIDES; side++) {
     const double flow = is_at_rest ? 0 : heat->unit * found->flows[side];
-    result->heat_flow[side] = is_resolved || !heat->a->leaks[side] ? flow : NAN;
+    result->heat_flow[side_swapped(side, heat->a->grid.swap)] =
+        is_resolved || !heat->a->leaks[side] ? flow : NAN;
     net += flow;
   }
   if (!mesh->is_steady)

@@ -21,12 +21,17 @@ void system_create(System *system, int own_fields) {
     note(context, "the preconditioner has no effect: only CG, Chebyshev and PPCG take one");
     settings->preconditioner = PRECONDITIONER_NONE;
   }
+  if (settings->preconditioner == PRECONDITIONER_BLOCK && layout_mesh(system->layout).hi[Y] == 1) {
+    note(context, "the mesh has one row, so jac_block is the same as jac_diag, which runs");
+    settings->preconditioner = PRECONDITIONER_DIAGONAL;
+  }
   settings->overlap = context->transport->overlaps ? OVERLAP_ALWAYS : OVERLAP_NEVER;
   system->depth = method->plan(system);
   Grid *grid = &system->a.grid;
   *grid =
       grid_create(context, layout_mesh(system->layout), system->layout->wraps,
                   layout_tile(system->layout, context->ranks.rank), system->a.axes, system->depth);
+  grid->swap = system->layout->swap;
   node_require_memory(context, context->device->bytes_taken +
                                    (own_fields + system->work_fields) * field_bytes(grid, DOUBLES) +
                                    (method->extra_bytes ? method->extra_bytes(system) : 0));

@@ -26,10 +26,18 @@ typedef struct {
   double films[SIDES];
 } Operator;
 
+/* A cell that is its own neighbour has no face with itself. */
+static inline Weights operator_face_weights(const Operator *a) {
+  Weights weights = a->weights;
+  for (int axis = 0; axis < AXES; axis++)
+    weights.along[axis] = a->grid.mesh.hi[axis] > 1 ? weights.along[axis] : 0;
+  return weights;
+}
+
 /* For the OPERATOR_TAKES in a kernel's arguments. */
 #define OPERATOR_OF(a)                                                                             \
   .c = (a)->c, .kx = (a)->faces[X], .ky = (a)->faces[Y], .kz = (a)->faces[Z], .mass = (a)->mass,   \
-  .weights = (a)->weights
+  .weights = operator_face_weights(a)
 
 static inline bool operator_is_stored(const Operator *a) { return a->variant & STORED; }
 

@@ -2,6 +2,7 @@
 
 #include "src/base/bands.h"
 #include "src/base/memory.h"
+#include "src/device/arrays.h"
 
 typedef struct {
   int64_t column;
@@ -45,12 +46,26 @@ static void write_row(const Operator *a, Faces f, Triple cell, int64_t *columns,
 static double *copied(const Operator *a, double *field, Box box) {
   double *values = field ? allocate(a->grid.context, box_cells(box), sizeof *values) : NULL;
   if (field)
-    field_read(&a->grid, field, box, values);
+    field_download(&a->grid, field, box, values);
   return values;
 }
 
+/* Only as much of it as rows are made from. */
+static Operator in_users_axes(const Operator *held) {
+  const int swap = held->grid.swap;
+  Operator a = *held;
+  a.grid.mesh = box_swapped(a.grid.mesh, swap);
+  a.grid.wraps = triple_swapped(a.grid.wraps, swap);
+  for (int axis = 0; axis < AXES; axis++) {
+    a.faces[axis] = held->faces[axis_swapped(axis, swap)];
+    a.weights.along[axis] = held->weights.along[axis_swapped(axis, swap)];
+  }
+  return a;
+}
+
 /* The faces come from the kernels' own function, on a copy of the coefficients. */
-void operator_rows(const Operator *a, Box box, int64_t *columns, double *values) {
+void operator_rows(const Operator *matrix, Box box, int64_t *columns, double *values) {
+  const Operator users = in_users_axes(matrix), *a = &users;
   Context *context = a->grid.context;
   const int length = operator_row_length(a->axes);
   for (int number = 0; number < band_count(box); number++) {
@@ -64,7 +79,7 @@ void operator_rows(const Operator *a, Box box, int64_t *columns, double *values)
       for (int i = band.lo[X]; i < band.hi[X]; i++, columns += length, values += length)
         write_row(a,
                   faces_of(cell_of(&p, NULL, a->variant, i, j, band.lo[Z]), c, k[X], k[Y], k[Z],
-                           mass, a->weights),
+                           mass, operator_face_weights(a)),
                   (Triple){{i, j, band.lo[Z]}}, columns, values);
     release_since(context, mark);
   }

@@ -6,6 +6,6 @@
 
 static inline int operator_row_length(int axes) { return 2 * axes + 1; }
 
-void operator_rows(const Operator *a, Box box, int64_t *columns, double *values);
+void operator_rows(const Operator *matrix, Box box, int64_t *columns, double *values);
 
 #endif

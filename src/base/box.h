@@ -97,6 +97,31 @@ static inline Box box_coarsened(Box box, Triple shift) {
   return box;
 }
 
+/* These exchange x with the axis `swap`, so that doing it twice changes nothing. */
+static inline int axis_swapped(int axis, int swap) {
+  return axis == X ? swap : axis == swap ? X : axis;
+}
+
+static inline int side_swapped(int side, int swap) {
+  return 2 * axis_swapped(side / 2, swap) + side % 2;
+}
+
+static inline Triple triple_swapped(Triple triple, int swap) {
+  Triple swapped;
+  for (int axis = 0; axis < AXES; axis++)
+    swapped.along[axis] = triple.along[axis_swapped(axis, swap)];
+  return swapped;
+}
+
+static inline Box box_swapped(Box box, int swap) {
+  Box swapped;
+  for (int axis = 0; axis < AXES; axis++) {
+    swapped.lo[axis] = box.lo[axis_swapped(axis, swap)];
+    swapped.hi[axis] = box.hi[axis_swapped(axis, swap)];
+  }
+  return swapped;
+}
+
 /* For an array that holds just this box. */
 static inline Frame frame_of(Box box) {
   Frame frame = {0, box_width(box), (Index)box_width(box) * box_height(box)};

@@ -12,9 +12,8 @@ enum { TRANSIT_CELLS = TRANSIT_BYTES / sizeof(double) };
 enum { LEAST_PINNED_PIECES = 4 };
 
 typedef struct {
-  Context *context;
+  const Grid *grid;
   double *field;
-  Frame frame; /* the field's */
   Box box;
   double *array;
   bool uploads;
@@ -36,11 +35,15 @@ static size_t bytes_of(Box piece) { return box_cells(piece) * sizeof(double); }
 /* Between the field and memory of the device's that holds just the piece. */
 static void reframe_piece(const Crossing *crossing, Box piece, double *packed) {
   const bool uploads = crossing->uploads;
-  const Parameters parameters = {.frame = uploads ? crossing->frame : frame_of(piece),
-                                 .box = piece};
-  device_launch(crossing->context,
+  const int swap = crossing->grid->swap;
+  const Frame field = crossing->grid->parameters.frame, from = uploads ? frame_of(piece) : field;
+  const Parameters parameters = {.frame = uploads ? field : frame_of(piece),
+                                 .box = uploads ? box_swapped(piece, swap) : piece};
+  const Frame swapped = {from.origin, stride_along(from, axis_swapped(Y, swap)),
+                         stride_along(from, axis_swapped(Z, swap))};
+  device_launch(crossing->grid->context,
                 LAUNCH_WITH(parameters, reframe, 0, .from = uploads ? packed : crossing->field,
-                            .from_frame = uploads ? frame_of(piece) : crossing->frame,
+                            .from_frame = swapped, .from_step = stride_along(from, swap),
                             .to = uploads ? crossing->field : packed));
 }
 
@@ -57,7 +60,7 @@ static void start_beside(const Crossing *crossing, int number, ParallelCopy *cop
 
 /* The model's own calls only record a fault, which the next launch or wait reports. */
 static void use_bus(const Crossing *crossing, int number) {
-  Device *device = crossing->context->device;
+  Device *device = crossing->grid->context->device;
   Backend *backend = &device->backend;
   const Box piece = piece_at(crossing, number);
   if (box_is_empty(piece))
@@ -71,10 +74,10 @@ static void use_bus(const Crossing *crossing, int number) {
 }
 
 static void move_piece(const Crossing *crossing, int number) {
-  double *transit = crossing->context->device->transit;
+  double *transit = crossing->grid->context->device->transit;
   if (!crossing->uploads)
     reframe_piece(crossing, piece_at(crossing, number), transit);
-  device_wait(crossing->context);
+  device_wait(crossing->grid->context);
   ParallelCopy copy = {0};
   if (*crossing->pinned)
     start_beside(crossing, number, &copy);
@@ -85,7 +88,7 @@ static void move_piece(const Crossing *crossing, int number) {
 }
 
 static void move_array(Crossing *crossing) {
-  Context *context = crossing->context;
+  Context *context = crossing->grid->context;
   const Device *device = context->device;
   const struct Block *mark = context->blocks;
   const int count = piece_count(crossing->box, TRANSIT_CELLS);
@@ -103,11 +106,13 @@ static void move_array(Crossing *crossing) {
 }
 
 void field_upload(const Grid *grid, double *field, Box box, const double *values) {
-  move_array(&(Crossing){grid->context, field, grid->parameters.frame, box, (double *)values,
-                         .uploads = true});
+  move_array(&(Crossing){grid, field, box, (double *)values, .uploads = true});
 }
 
 void field_download(const Grid *grid, const double *field, Box box, double *values) {
-  move_array(&(Crossing){grid->context, (double *)field, grid->parameters.frame, box, values,
-                         .uploads = false});
+  move_array(&(Crossing){grid, (double *)field, box, values, .uploads = false});
+}
+
+void field_from_array(const Grid *grid, double *field, Box box, double *on_device) {
+  reframe_piece(&(Crossing){grid, field, .uploads = true}, box, on_device);
 }

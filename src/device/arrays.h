@@ -1,4 +1,5 @@
-/* Between fields and the host's arrays, each of which holds just a box, with x fastest. */
+/* Between fields and the host's arrays, each of which holds just a box, with x fastest. Boxes
+ * and arrays have the user's axes, whatever the grid's swap. */
 #ifndef TEALEAF_SRC_DEVICE_ARRAYS_H
 #define TEALEAF_SRC_DEVICE_ARRAYS_H
 
@@ -7,5 +8,8 @@
 /* They touch only the box, and return when they are done with the array. */
 void field_upload(const Grid *grid, double *field, Box box, const double *values);
 void field_download(const Grid *grid, const double *field, Box box, double *values);
+
+/* Like field_upload(), for an array that is on the device already. */
+void field_from_array(const Grid *grid, double *field, Box box, double *on_device);
 
 #endif

@@ -1,8 +1,5 @@
 #include "src/device/grid.h"
 
-#include "src/base/bands.h"
-#include "src/base/memory.h"
-
 /* However deep the halo, no tuned kernel reads further outside the mesh than this. In 3D a margin
  * takes more memory, so those there keep within what they find. */
 static const Triple TUNED_MARGINS[] = {{{0}}, {{0}}, {{9, 9, 0}}, {{6, BLOCK_ROWS, 2}}};
@@ -24,9 +21,16 @@ static Box with_margins(Box box, int axes, bool is_tuned) {
   return box;
 }
 
+int axis_for_rows(Box mesh) {
+  enum { LONG_ROW = 100, LEAST_GAIN = 16, LEAST_CELLS = 1 << 15 };
+  const int longest = mesh.hi[Z] >= mesh.hi[Y] ? Z : Y;
+  const bool gains = mesh.hi[X] < LONG_ROW && mesh.hi[longest] >= LEAST_GAIN * mesh.hi[X];
+  return gains && box_cells(mesh) >= LEAST_CELLS ? longest : X;
+}
+
 bool mesh_is_thin(Box mesh, int axes) {
   const double padded = (double)box_cells(aligned(with_margins(mesh, axes, true)));
-  return padded > 1e6 && padded > 4 * (double)box_cells(mesh);
+  return padded > 5e5 && padded > 4 * (double)box_cells(mesh);
 }
 
 CellName cell_name(Box box, int64_t n, int axes) {
@@ -51,8 +55,17 @@ Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, i
                            box_grown(tile, halo + 1));
   if (is_tuned || box_width(tile) >= 4 * ALIGNED_COLUMNS)
     extent = aligned(extent);
+  bool has_stride[AXES] = {true, true, true};
+  for (int axis = Y; axis < AXES && axis < axes; axis++)
+    if (!is_tuned && mesh.hi[axis] == 1 && !wraps.along[axis]) {
+      extent.lo[axis] = 0;
+      extent.hi[axis] = 1;
+      has_stride[axis] = false;
+    }
+  const Frame frame = frame_of(extent);
   grid.parameters.extent = extent;
-  grid.parameters.frame = frame_of(extent);
+  grid.parameters.frame =
+      (Frame){frame.origin, has_stride[Y] ? frame.pitch : 0, has_stride[Z] ? frame.plane : 0};
   return grid;
 }
 
@@ -84,41 +97,7 @@ void field_rescale(const Grid *grid, double *v, double factor, double shift) {
 }
 
 void field_copy_between(const Grid *grid, double *to, const Grid *from_grid, const double *from) {
-  device_launch(grid->context, LAUNCH(grid, reframe, 0, .from = from,
-                                      .from_frame = from_grid->parameters.frame, .to = to));
-}
-
-/* A band's rows move as they lie on the device, halos and all, so that one copy serves. */
-static void move_rows(const Grid *grid, double *field, Box box, double *values, bool reads) {
-  const Frame frame = grid->parameters.frame;
-  const int first_column = grid->parameters.extent.lo[X];
-  Box wide = box;
-  wide.lo[X] = first_column;
-  wide.hi[X] = grid->parameters.extent.hi[X];
-  if (box_is_empty(box))
-    return;
-  double *padded = allocate(grid->context, box_cells(band_of(wide, 0)), sizeof *padded);
-  for (int number = 0; number < band_count(wide); number++) {
-    const Box band = band_of(wide, number);
-    const size_t offset = index_in(frame, first_column, band.lo[Y], band.lo[Z]) * sizeof *padded;
-    const size_t bytes = box_cells(band) * sizeof *padded;
-    if (reads)
-      device_download(grid->context, padded, field, offset, bytes);
-    for (int j = band.lo[Y]; j < band.hi[Y]; j++) {
-      double *row = padded + index_in(frame_of(band), box.lo[X], j, band.lo[Z]);
-      double *given = values + index_in(frame_of(box), box.lo[X], j, band.lo[Z]);
-      memcpy(reads ? given : row, reads ? row : given, box_width(box) * sizeof *row);
-    }
-    if (!reads)
-      device_upload(grid->context, field, offset, padded, bytes);
-  }
-  release(padded);
-}
-
-void field_write(const Grid *grid, double *field, Box rows, const double *values) {
-  move_rows(grid, field, rows, (double *)values, false);
-}
-
-void field_read(const Grid *grid, double *field, Box box, double *values) {
-  move_rows(grid, field, box, values, true);
+  device_launch(grid->context,
+                LAUNCH(grid, reframe, 0, .from = from, .from_frame = from_grid->parameters.frame,
+                       .from_step = 1, .to = to));
 }

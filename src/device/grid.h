@@ -18,6 +18,7 @@ typedef struct {
   Context *context;
   Box mesh, tile;
   Triple wraps;          /* 1 along an axis whose ends join */
+  int swap;              /* the user's axis that has changed places with x; usually X itself */
   Parameters parameters; /* what every launch on this grid starts from; its box is the tile */
 } Grid;
 
@@ -27,11 +28,19 @@ typedef struct {
 } CellName;
 CellName cell_name(Box box, int64_t n, int axes);
 
+/* The axis that should change places with x. Kernels work along rows, which must not be short. */
+int axis_for_rows(Box mesh);
+
 /* Whether the margins that tuned kernels need would take several times the room of its cells. */
 bool mesh_is_thin(Box mesh, int axes);
 
-/* Along the first `axes`, fields reach one cell further than `halo`. */
+/* Along the first `axes`, fields reach one cell further than `halo`. For portable kernels, a mesh
+ * of one row or one plane has a stride of 0 in place of margins there: a cell is its own neighbour.
+ */
 Grid grid_create(Context *context, Box mesh, Triple wraps, Box tile, int axes, int halo);
+
+/* The tile, in the user's axes. */
+static inline Box grid_users_tile(const Grid *grid) { return box_swapped(grid->tile, grid->swap); }
 
 /* The tile and the cells of the mesh, or of its images, within `margin` of it. */
 Box grid_around(const Grid *grid, int margin);
@@ -52,10 +61,5 @@ void field_rescale(const Grid *grid, double *v, double factor, double shift);
 
 /* On the tile, between two grids that differ only in the depth of their halos. */
 void field_copy_between(const Grid *grid, double *to, const Grid *from_grid, const double *from);
-
-/* Between a field and an array for a box. Writing takes whole rows of the tile, and clears their
- * halos. */
-void field_write(const Grid *grid, double *field, Box rows, const double *values);
-void field_read(const Grid *grid, double *field, Box box, double *values);
 
 #endif

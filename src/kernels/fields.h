@@ -68,10 +68,12 @@ KERNEL(column_range, Cell cell) {
   return no_sums();
 }
 
-/* Copies between fields whose halos differ, or of which one is a bare array. */
-#define reframe_TAKES(A, REAL) A(in, double, from) A(value, Frame, from_frame) A(out, double, to)
+/* Copies between fields whose halos differ, or of which one is a bare array. `from_step` is its
+ * stride along x. */
+#define reframe_TAKES(A, REAL)                                                                     \
+  A(in, double, from) A(value, Frame, from_frame) A(value, Index, from_step) A(out, double, to)
 KERNEL(reframe, Cell cell) {
-  to[cell.at] = from[index_in(from_frame, cell.i, cell.j, cell.k)];
+  to[cell.at] = from[index_in(from_frame, 0, cell.j, cell.k) + cell.i * from_step];
   return no_sums();
 }
 

@@ -93,6 +93,9 @@ def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
         "Memory, cg, 20³, a cell": ("at most 64 bytes", "ref3d", "capped, energy"),
         "Memory, multigrid, 20³, a cell": ("at most 80 bytes", "-", "capped"),
     }
+    thin = rows["CPU, 1 rank, multigrid, 4 × 1250"]
+    assert (thin["Goal"], thin["Against"][:4]) == ("at most 2.5×", "71²:")
+    assert thin["Check"].startswith("error bound")
     assert "best of 3" in rows["GPU, multigrid, 20³, whole run"]["Ours"]
     runs = read_results(tmp_path / "out" / "runs.csv")
     ran = {(run.application, run.dimensions) for run in runs if run.application in peers}

@@ -12,6 +12,7 @@
 #include "physics/conduction.h"
 #include "solvers/multigrid/cycle.h"
 #include "solvers/multigrid/hierarchy.h"
+#include "src/device/arrays.h"
 #include "src/device/profile.h"
 #include "src/device/timing.h"
 #include "tests/programs/bare_context.h"
@@ -46,7 +47,7 @@ static Sums apply(const Grid *grid, double *field, const Hierarchy *hierarchy, d
   const Box tile = grid->tile, mesh = grid->mesh;
   double *values = allocate(grid->context, box_cells(tile), sizeof *values);
   copy_box(values, tile, vector, mesh, tile);
-  field_write(grid, field, tile, values);
+  field_upload(grid, field, tile, values);
   field_copy(grid, hierarchy->element, hierarchy->levels[0].rhs, 1, field);
 
   cycle_apply(hierarchy, 0);
@@ -56,7 +57,7 @@ static Sums apply(const Grid *grid, double *field, const Hierarchy *hierarchy, d
   field_clear(grid, DOUBLES, field);
   device_launch(grid->context, LAUNCH(grid, add_step, hierarchy->element,
                                       .d = hierarchy->levels[0].z, .x = field, .alpha = 1 / unit));
-  field_read(grid, field, tile, values);
+  field_download(grid, field, tile, values);
   memset(vector, 0, box_cells(mesh) * sizeof *values);
   copy_box(vector, mesh, values, tile, tile);
   ranks_sum(grid->context, vector, (int)box_cells(mesh));

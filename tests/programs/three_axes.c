@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "comms/collective.h"
+#include "src/device/arrays.h"
 #include "tests/programs/bare_context.h"
 
 enum { DEPTH = 2, CHECKED = 0, WRONG };
@@ -26,14 +27,14 @@ static double *numbered_field(const Grid *grid, Box own) {
   double *field = field_create(grid, DOUBLES);
   double *values = allocate(grid->context, box_cells(own), sizeof *values), *next = values;
   FOR_EACH_CELL(own) { *next++ = number_of(grid->mesh, i, j, k); }
-  field_write(grid, field, own, values);
+  field_upload(grid, field, own, values);
   return field;
 }
 
 static void check(const Grid *grid, double *field, double counts[2]) {
   const Box box = grid_around(grid, DEPTH);
   double *values = allocate(grid->context, box_cells(box), sizeof *values);
-  field_read(grid, field, box, values);
+  field_download(grid, field, box, values);
   if (!box_is_empty(box))
     FOR_EACH_CELL(box) { counts[WRONG] += *values++ != number_of(grid->mesh, i, j, k); }
   counts[CHECKED] += (double)box_cells(box);

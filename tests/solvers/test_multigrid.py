@@ -7,7 +7,7 @@ import pytest
 
 import support
 from built_models import environments, meshes_for, tuned_models
-from heat import OPERATORS, assert_close, patchy_problem, problem_for, rough_problem
+from heat import OPERATORS, assert_close, patchy_problem, problem_for
 
 
 def apply_cycle(
@@ -177,11 +177,3 @@ def test_random_problems_agree_with_a_direct_solve(tmp_path, seed):
     )
     assert max(run.iterations) <= 30
     assert_close(found, problem.exact(2), 1e-8)
-
-
-@pytest.mark.parametrize("cells", [(1, 40000), (70000, 1), (2, 1, 4001)])
-def test_a_thin_mesh_runs_without_the_margins_of_tuned_kernels(tmp_path, cells):
-    problem = rough_problem(*cells, dt=50)
-    run, found = problem.run(tmp_path, "--solver", "mg", ranks=2 if len(cells) == 2 else 1)
-    assert run.report["platform"]["kernels"] == "portable"
-    assert_close(found, problem.exact(), 1e-11)

@@ -1,11 +1,13 @@
-"""The targets for memory, and for writing a dump."""
+"""The targets for memory, for thin meshes, and for writing a dump."""
 
+import math
 import os
 import statistics
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tealeaf_study import pipe
 from tealeaf_study.bench import Run
 from tealeaf_study.figures import MISSING, duration, figure
 from tealeaf_study.goals.meter import Meter
@@ -15,6 +17,9 @@ from tealeaf_study.programs import Program
 from tealeaf_study.results import Point
 
 SECONDS_TO_SETTLE = 4
+
+THIN_MESHES = ((1, 500000), (500000, 1), (4, 125000), (1, 1, 500000), (4, 4, 31250))
+MOST_LOSS_IF_THIN = 2.5
 
 
 def _resident(meter: Meter, program: Program, case: Case) -> Value:
@@ -26,8 +31,26 @@ def _resident(meter: Meter, program: Program, case: Case) -> Value:
     return Value(program.name, per_cell, text, result)
 
 
+def _pipe_on(meter: Meter, sides: list[int]) -> Value:
+    plain = Case("multigrid", max(sides), dimensions=len(sides))
+    case = replace(
+        plain, cells=sides[0], shape="x".join(map(str, sides)), deck=f"pipe-{len(sides)}d"
+    )
+    return replace(meter.whole(meter.on_deck("omp", case, pipe.deck(plain))), name=case.mesh)
+
+
+def _thin_meshes(meter: Meter) -> Iterator[Row]:
+    """Each beside a square or a cube with as many cells."""
+    for shape in THIN_MESHES:
+        sides = [max(side // meter.shrink, min(side, 4)) for side in shape]
+        side = round(math.prod(sides) ** (1 / len(sides)))
+        thin, even = _pipe_on(meter, sides), _pipe_on(meter, [side] * len(sides))
+        yield within(f"CPU, 1 rank, multigrid, {thin.name}", thin, even, MOST_LOSS_IF_THIN)
+
+
 def memory(meter: Meter) -> Iterator[Row]:
-    """The peak resident memory of one rank on the CPU, libraries and all."""
+    """The peak resident memory of one rank on the CPU, libraries and all; and thin meshes, which
+    lie in memory another way."""
     for solver, cells, dimensions, iterations, most in (
         ("cg", 4000, 2, 28, 64),
         ("chebyshev", 4000, 2, 28, 96),
@@ -43,6 +66,7 @@ def memory(meter: Meter) -> Iterator[Row]:
         against = "; ".join(f"{p.name}: {_resident(meter, p, case)}" for p in peers) or MISSING
         target = f"Memory, {solver}, {case.mesh}, a cell"
         yield row(target, ours, against, MISSING, f"at most {most} bytes", ours.amount <= most)
+    yield from _thin_meshes(meter)
 
 
 def _plain_write(meter: Meter, size: int) -> float:
