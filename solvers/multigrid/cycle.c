@@ -26,10 +26,18 @@ static void postsmooth(const Hierarchy *hierarchy, const Level *level) {
   sweep(hierarchy, level, level->z, level->smoothed, BLACK, level->z_margin, 0);
 }
 
+/* z is free until the way up, and holds the residual. */
 static void restrict_to_coarse(const Hierarchy *hierarchy, const Level *level) {
-  launch_over(level->grid.context,
-              LAUNCH(&level->grid, restrict_residual, hierarchy_variant(hierarchy),
-                     LEVEL_OF(hierarchy, level), .z = level->smoothed,
+  const Grid *grid = &level->grid;
+  const int variant = hierarchy_variant(hierarchy);
+  if (box_is_empty(level->coarse.box))
+    return;
+  launch_over(grid->context,
+              LAUNCH(grid, level_residual, variant, LEVEL_OF(hierarchy, level),
+                     .z = level->smoothed, .residual = level->z),
+              grid_around(grid, level->smoothed_margin - 1));
+  launch_over(grid->context,
+              LAUNCH(grid, restrict_residual, variant, .residual = level->z,
                      .coarse_rhs = level->coarse_rhs, .coarse = level->coarse),
               level->coarse.box);
 }

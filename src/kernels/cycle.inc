@@ -48,29 +48,35 @@ TYPED_KERNEL(smooth, Cell cell) {
   return no_sums();
 }
 
-/* Visits coarse cells. Black was smoothed last, so only red cells have a residual, and each row of
- * a coarse cell has at most one. */
+/* Black was smoothed last, so only red cells have a residual. */
+#define level_residual_TAKES(A, REAL) LEVEL_TAKES(A, REAL) A(in, REAL, z) A(out, REAL, residual)
+TYPED_KERNEL(level_residual, Cell cell) {
+  const Index at = cell.at, up = cell.frame.pitch, plane = cell.frame.plane;
+  REAL rest = rhs[at] - TYPED(mass_of)(cell, mass, spans) * z[at] -
+              kx[at - 1] * (z[at] - z[at - 1]) - kx[at] * (z[at] - z[at + 1]) -
+              ky[at - up] * (z[at] - z[at - up]) - ky[at] * (z[at] - z[at + up]);
+  if (cell.variant & THREE_D)
+    rest -= kz[at - plane] * (z[at] - z[at - plane]) + kz[at] * (z[at] - z[at + plane]);
+  residual[at] = (REAL)(colour_of(cell.i, cell.j + cell.k) ^ BLACK) * rest;
+  return no_sums();
+}
+
+/* Of one row of a coarse cell, which starts at `at`. */
+CELL_FUNCTION REAL TYPED(row_total)(READS(REAL) v, Index at, Coarsening coarse) {
+  return coarse.shift.along[X] ? v[at] + v[at + 1] : v[at];
+}
+
+/* Visits coarse cells. */
 #define restrict_residual_TAKES(A, REAL)                                                           \
-  LEVEL_TAKES(A, REAL) A(in, REAL, z) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
+  A(in, REAL, residual) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)
 TYPED_KERNEL(restrict_residual, Cell cell) {
-  const Triple shift = coarse.shift;
-  const int rows = cell.variant & THREE_D ? 4 : 2;
-  REAL total = 0;
-  UNROLLED
-  for (int n = 0; n < rows; n++) {
-    const int row = cell.j * (1 + shift.along[Y]) + n % 2,
-              layer = cell.k * (1 + shift.along[Z]) + n / 2;
-    const int column = cell.i * (1 + shift.along[X]) + (colour_of(row, layer) & shift.along[X]);
-    if (n % 2 > shift.along[Y] || n / 2 > shift.along[Z] || colour_of(column, row + layer) != RED)
-      continue;
-    const Cell part = cell_at(cell, column, row, layer);
-    const Index at = part.at, up = cell.frame.pitch, plane = cell.frame.plane;
-    total += rhs[at] - TYPED(mass_of)(part, mass, spans) * z[at] -
-             kx[at - 1] * (z[at] - z[at - 1]) - kx[at] * (z[at] - z[at + 1]) -
-             ky[at - up] * (z[at] - z[at - up]) - ky[at] * (z[at] - z[at + up]);
-    if (cell.variant & THREE_D)
-      total -= kz[at - plane] * (z[at] - z[at - plane]) + kz[at] * (z[at] - z[at + plane]);
-  }
+  REAL total = TYPED(row_total)(residual, first_part(cell, coarse, 0, 0), coarse);
+  if (coarse.shift.along[Y])
+    total += TYPED(row_total)(residual, first_part(cell, coarse, 1, 0), coarse);
+  if (coarse.shift.along[Z])
+    total += TYPED(row_total)(residual, first_part(cell, coarse, 0, 1), coarse);
+  if (coarse.shift.along[Y] && coarse.shift.along[Z])
+    total += TYPED(row_total)(residual, first_part(cell, coarse, 1, 1), coarse);
   coarse_rhs[index_in(coarse.frame, cell.i, cell.j, cell.k)] = total;
   return no_sums();
 }

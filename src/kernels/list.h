@@ -82,7 +82,8 @@
   T(F, scale_periodic_faces, 0, 0,                                           GENERAL) \
   T(F, rewrap,               0, 2 * REAL_SIZE,                               GENERAL) \
   T(F, smooth,               0, LEVEL_SIZE + (3 - IF(FROM_ZERO, 1)) * REAL_SIZE, SWEEPS) \
-  T(F, restrict_residual,    0, PARTS * (LEVEL_SIZE + 2 * REAL_SIZE) + REAL_SIZE, OPERATORS) \
+  T(F, level_residual,       0, LEVEL_SIZE + 3 * REAL_SIZE,                  OPERATORS) \
+  T(F, restrict_residual,    0, (PARTS + 1) * REAL_SIZE,                     GENERAL) \
   T(F, prolong,              0, 2.25 * REAL_SIZE,                            GENERAL) \
   T(F, cycle_sums,           2, LEVEL_SIZE + 2 * REAL_SIZE,                  OPERATORS) \
   T(F, finest_sums,          2, A_SIZE + 2 * REAL_SIZE,                      STANDARD) \
