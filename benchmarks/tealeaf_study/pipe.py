@@ -212,7 +212,7 @@ def deck(case: Case, extra_lines: tuple[str, ...] = ()) -> str:
     lines += ["tl_face_mean=harmonic"] * case.materials
     lines += [f"tl_preconditioner_type={case.preconditioner}"] * bool(case.preconditioner)
     if case.solver == "multigrid" and case.copies > 1 and not case.medium:
-        lines.append("tl_multigrid_levels=blocks")  # as one pipe gets, and several would not
+        lines.append("tl_multigrid_levels=blocks")  # as for one pipe, however many there are
     if case.stop == RELATIVE and case.fixed_iterations:
         # Leave CG after the presteps. TeaLeaf_ref crashes if inner steps outnumber the iterations.
         lines += ["tl_ch_cg_epslim=1.0e30", "tl_ppcg_inner_steps=10"]

@@ -2,7 +2,10 @@
 #ifndef TEALEAF_SRC_KERNELS_FIELDS_H
 #define TEALEAF_SRC_KERNELS_FIELDS_H
 
-#include "src/kernels/residual.h"
+#include "src/kernels/arguments.h"
+
+/* Models only add, so a maximum is stored for each short column, and found among those. */
+enum { COLUMN_ROWS = 64 };
 
 /* Of a list of cells, each with one or two fields. In a message, a cell's lie side by side. */
 typedef struct {

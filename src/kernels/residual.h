@@ -2,11 +2,8 @@
 #ifndef TEALEAF_SRC_KERNELS_RESIDUAL_H
 #define TEALEAF_SRC_KERNELS_RESIDUAL_H
 
+#include "src/kernels/fields.h"
 #include "src/kernels/operator.h"
-
-/* Models only add, so a maximum is stored for each short column, and the host takes it from there.
- */
-enum { COLUMN_ROWS = 64 };
 
 CELL_FUNCTION double residual_at(Cell cell, Faces f, READS(double) x, READS(double) b) {
   return (b[cell.at] - f.mass * x[cell.at]) - outflow(f, star_of(cell, x));
@@ -50,26 +47,8 @@ KERNEL(jacobi, Cell cell) {
 #define norms_TAKES(A, REAL) A(in, double, v)
 KERNEL(norms, Cell cell) { return sums_of(v[cell.at] * v[cell.at], fabs(v[cell.at]), 0); }
 
-/* Visits the columns of `cells`: j counts groups of COLUMN_ROWS rows. It stores each column's
- * largest v, and after all the `columns`, its largest -v. */
-#define column_extremes_TAKES(A, REAL)                                                             \
-  A(in, double, v)                                                                                 \
-  A(value, Box, cells) A(out, double, maxima) A(value, Frame, maxima_frame) A(value, Index, columns)
-KERNEL(column_extremes, Cell cell) {
-  int first = cells.lo[Y] + cell.j * COLUMN_ROWS;
-  double most = v[index_in(cell.frame, cell.i, first, cell.k)], least = most;
-  for (int row = first + 1; row < first + COLUMN_ROWS && row < cells.hi[Y]; row++) {
-    double value = v[index_in(cell.frame, cell.i, row, cell.k)];
-    most = value > most ? value : most;
-    least = value < least ? value : least;
-  }
-  maxima[index_in(maxima_frame, cell.i, cell.j, cell.k)] = most;
-  maxima[index_in(maxima_frame, cell.i, cell.j, cell.k) + columns] = -least;
-  return no_sums();
-}
-
-/* Likewise for the largest abs(v) over the capacity. Sizes up to `ignored` times A's diagonal are
- * left out. */
+/* Visits columns of COLUMN_ROWS rows, and stores the largest abs(v) over the capacity in each.
+ * Sizes up to `ignored` times A's diagonal are left out. */
 #define largest_residual_TAKES(A, REAL)                                                            \
   OPERATOR_TAKES(A)                                                                                \
   A(in, double, v)                                                                                 \

@@ -23,7 +23,7 @@ typedef struct {
   int threads;
   unsigned char identity[16]; /* the same in every process that has this GPU; zeros if not known */
   bool is_gpu;                /* after a refusal: there is one, which cannot be used */
-  bool shares_host_memory;    /* MPI can read its buffers as they are */
+  bool shares_host_memory;    /* MPI can read its buffers, and its kernels the host's arrays */
   bool buffers_are_handles;   /* and so mean nothing to MPI or to a caller */
   bool is_asynchronous;       /* a launch returns before its kernel has run */
   bool prefers_classic_cg;    /* the two-sum form is the faster one here */
