@@ -48,6 +48,8 @@ static void advance(const Cg *cg, int round, bool updates_x, int turn, int count
   grid->context->profile->work.operator_applications += form->steps;
 }
 
+void cg_advance(const Cg *cg, int round, bool updates_x) { advance(cg, round, updates_x, 0, 1); }
+
 /* An iteration must end with the stopping test. The preconditioner therefore comes first if the
  * test is on r.r, and last if it is on r.z. */
 void cg_iteration(void *self, int round) {
@@ -76,7 +78,7 @@ static void precondition_first_in_kernels(const Cg *cg, double rr) {
         precondition_launch(&system->a, kind, system->work[0], system->work[!is_diagonal]),
         cg->has_one_sum ? NO_GLOBAL_SUM : PRECONDITIONS);
   if (cg->has_one_sum)
-    advance(cg, BEFORE_FIRST, false, 0, 1);
+    cg_advance(cg, BEFORE_FIRST, false);
   else if (!is_diagonal)
     finish_on_host(system->context, PRECONDITIONS, sums_of(rr, 0, 0));
 }
@@ -115,7 +117,7 @@ void cg_end(const Cg *cg, int rounds) {
     return;
   set_progress(context, RUNNING);
   for (int n = 0; n < left && n < 2; n++)
-    device_launch(context, LAUNCH(&cg->system->a.grid, add_step, cg->preconditioner.element,
+    device_launch(context, LAUNCH(&cg->system->a.grid, add_step, DOUBLES,
                                   .d = cg_directions(cg, rounds - n / steps)[n % steps], .x = cg->x,
                                   .alpha = alphas[n]));
   set_progress(context, (Progress)last.progress);

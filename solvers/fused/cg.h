@@ -74,6 +74,9 @@ FieldPair cg_direction_and_z(const Cg *cg, int round);
 void cg_start(Cg *cg, double *x, Scalars scalars);
 void cg_iteration(void *self, int round);
 
+/* A round's last part alone, with its exchange and its sums. */
+void cg_advance(const Cg *cg, int round, bool updates_x);
+
 /* Adds to x the steps since its last update, even if the device has stopped. */
 void cg_end(const Cg *cg, int rounds);
 

@@ -31,7 +31,7 @@ static bool has_block_pass(const System *system) {
 static bool fits_on_chip(const System *system) {
   return !(system->settings.solver->traits & HAS_PRESTEPS) && system->a.variant == 0 &&
          system->context->ranks.size == 1 && layout_least_side(system->layout) == INT_MAX &&
-         device_holds_on_chip(system->context,
+         device_holds_on_chip(system->context, KERNEL_cg_resident,
                               scaled_variant(&system->a, system->settings.preconditioner),
                               layout_mesh(system->layout));
 }

@@ -21,4 +21,10 @@ Cg cg_around(System *system, Preconditioner preconditioner, Buffer d, Buffer nex
                                  .next_z = (cg)->z[!(from)], .next_d = (cg)->d[!(from)],           \
                                  .x = (cg)->x, .counted = (cg)->system->a.grid.tile
 
+/* Those of pcg_advance and mg_advance. */
+#define ADVANCE_OF(cg, round)                                                                      \
+  OPERATOR_OF(&(cg)->system->a), .z = (cg)->preconditioner.z, .d = cg_direction(cg, round),        \
+                                 .next_d = cg_direction(cg, (round) + 1),                          \
+                                 .r = (cg)->system->work[0], .x = (cg)->x
+
 #endif

@@ -74,12 +74,21 @@ void solve_report(const Solve *solve, int count) {
   observe(solve, device_scalars(solve->system->context), count);
 }
 
-/* Stops short of where the rate so far would converge: a look costs less than idle launches. */
-static int batch_after(const Context *context, Scalars first, Scalars now) {
+void solve_revise_history(const Solve *solve) {
+  Observer *observer = solve->observer;
+  if (observer && observer->keeps_history)
+    observer->history[observer->history_length - 1].residual =
+        solve_error(solve, device_scalars(solve->system->context).measure);
+}
+
+/* Stops short of where the rate so far would converge: a look costs less than idle launches. Before
+ * there is a rate, the last solve is the best guide. */
+static int batch_after(const System *system, Scalars first, Scalars now) {
+  const Context *context = system->context;
   if (!sums_stay_on_device(context) || !device_info(context)->is_asynchronous)
     return 1;
   int done = now.tests - first.tests;
-  double wanted = done == 0 ? FIRST_BATCH : 2.0 * done;
+  double wanted = done == 0 ? fmax(FIRST_BATCH, system->last_rounds) : 2.0 * done;
   if (now.target > 0 && now.measure < first.measure)
     wanted = fmin(wanted,
                   0.75 * done * log(now.target / now.measure) / log(now.measure / first.measure));
@@ -102,7 +111,7 @@ int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *
   Scalars first = device_scalars(context), now = first;
   while (runs_on(solve, &now)) {
     const Scalars before = now;
-    const int done = now.tests - first.tests, batch = batch_after(context, first, now);
+    const int done = now.tests - first.tests, batch = batch_after(solve->system, first, now);
     int64_t marks[LONGEST_BATCH + 1] = {timing_mark(context)};
     solve->batch = (Batch){done, batch};
     work_after[0] = *work;
@@ -116,7 +125,14 @@ int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *
     timing_withdraw(context, marks[now.tests - before.tests]);
     solve_report(solve, now.iterations - before.iterations);
   }
-  return now.tests - first.tests;
+  return solve->system->last_rounds = now.tests - first.tests;
+}
+
+void solve_restart(Solve *solve) {
+  const Scalars last = device_scalars(solve->system->context);
+  solve->restart.iterations = last.iterations;
+  solve->restart.measure = last.measure;
+  set_progress(solve->system->context, RUNNING);
 }
 
 bool solve_restarts_if_behind(Solve *solve) {
@@ -125,9 +141,7 @@ bool solve_restarts_if_behind(Solve *solve) {
   if (last.progress != AT_LIMIT || last.iterations >= system->settings.max_iterations)
     return false;
   solve->pace = NO_PACE;
-  solve->restart.iterations = last.iterations;
-  solve->restart.measure = last.measure;
-  set_progress(system->context, RUNNING);
+  solve_restart(solve);
   return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
   double *work[MOST_WORK_FIELDS]; /* a solve starts with r in the first */
   Spectrum spectrum;
   bool has_dropped_blocks; /* multigrid has found them too slow */
+  int last_rounds;         /* of solve_iterate() */
   const struct Method *method;
   void *self; /* the method's */
 } System;
@@ -68,7 +69,7 @@ typedef struct {
   struct {
     int iterations;
     double measure;
-  } restart; /* where it fell behind that */
+  } restart; /* see solve_restart() */
   Batch batch;
   Scalars on_host; /* for solve_goes_on() */
   double initial_rr;
@@ -117,13 +118,18 @@ bool solve_goes_on(Solve *solve, double measure);
 /* Tells the observer of the last `count` iterations. */
 void solve_report(const Solve *solve, int count);
 
+/* The last test has been made again, with a better measure. */
+void solve_revise_history(const Solve *solve);
+
 /* Calls iteration() with 0, 1, 2... until the device stops, and returns how many took effect. Each
  * call must end with a test of the rule, after one iteration or two. Calls beyond the last must
  * change nothing on the host. */
 int solve_iterate(Solve *solve, void (*iteration)(void *self, int index), void *self);
 
-/* Whether it stopped by falling behind its pace. If so, fresh scalars now start there, with none.
- */
+/* From now on, fresh scalars start where the device has got to. r must be in work[0]. */
+void solve_restart(Solve *solve);
+
+/* Whether it stopped by falling behind its pace. If so, it restarts there, with none. */
 bool solve_restarts_if_behind(Solve *solve);
 
 /* A device that has stopped skips its launches. Returns what the progress was. */

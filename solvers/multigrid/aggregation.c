@@ -30,24 +30,30 @@ static Metric metric_of(const Operator *a) {
   return metric;
 }
 
-static void relax_test_vectors(GraphBuilder *builder) {
+#define TEST_VECTORS_FROM(name, vectors)                                                           \
+  .name##_x = (vectors)[X], .name##_y = (vectors)[Y], .name##_z = (vectors)[Z]
+
+static void make_test_vectors_steady(GraphBuilder *builder, Metric metric) {
   const Grid *grid = &builder->grid;
-  float *spare = builder_create_list(builder);
-  for (int which = 0; which < AXES; which++)
-    for (int n = 0; builder->test_vectors[which] && n < RELAXATION_STEPS; n++) {
-      float *relaxed = spare;
-      const int rings = RINGS - 1 - n % RINGS;
-      launch_over(grid->context,
-                  LAUNCH(grid, relax_test_vector, 0, GRAPH_OF(builder),
-                         .test_vector = builder->test_vectors[which], .relaxed = relaxed,
-                         .which = which, .step = jacobi_step(n, RELAXATION_STEPS)),
-                  grid_around(grid, rings * REACH));
-      spare = builder->test_vectors[which];
-      builder->test_vectors[which] = relaxed;
-      if (rings == 0)
+  float *spare[AXES];
+  for (int axis = 0; axis < AXES; axis++)
+    spare[axis] = builder->test_vectors[axis] ? builder_create_list(builder) : NULL;
+  for (int n = 0; n < RELAXATION_STEPS; n++) {
+    const int rings = RINGS - 1 - n % RINGS;
+    launch_over(grid->context,
+                LAUNCH(grid, relax_test_vectors, 0, GRAPH_OF(builder), .metric = metric,
+                       TEST_VECTORS_FROM(test_vector, builder->test_vectors),
+                       TEST_VECTORS_FROM(relaxed, spare), .step = jacobi_step(n, RELAXATION_STEPS)),
+                grid_around(grid, rings * REACH));
+    for (int axis = 0; axis < AXES; axis++) {
+      float *relaxed = spare[axis];
+      spare[axis] = builder->test_vectors[axis];
+      builder->test_vectors[axis] = relaxed;
+      if (relaxed && rings == 0)
         builder_share(builder, builder->level->halo, relaxed, NULL);
     }
-  device_release(grid->context, spare);
+  }
+  DEVICE_RELEASE_ALL(grid->context, spare);
 }
 
 /* A block may straddle tiles, and is then numbered alike on each. */
@@ -84,15 +90,12 @@ static void label_nodes(const Merging *m) {
   DEVICE_RELEASE_ALL(m->context, used);
 }
 
-#define TEST_VECTORS_FROM(name, builder)                                                           \
-  .name##_x = (builder)->test_vectors[X], .name##_y = (builder)->test_vectors[Y],                  \
-  .name##_z = (builder)->test_vectors[Z]
 #define LABELS_OF(m)                                                                               \
   GRAPH_OF((m)->fine), .blocks = (m)->blocks, .coarse_counts = (m)->coarse->counts,                \
                        .coarse_ends = (m)->coarse->ends, .labels = (m)->fine->labels
 #define MERGING_OF(m)                                                                              \
-  LABELS_OF(m), .metric = (m)->metric, TEST_VECTORS_FROM(test_vector, (m)->fine),                  \
-                TEST_VECTORS_FROM(mean, (m)->coarse),                                              \
+  LABELS_OF(m), .metric = (m)->metric, TEST_VECTORS_FROM(test_vector, (m)->fine->test_vectors),    \
+                TEST_VECTORS_FROM(mean, (m)->coarse->test_vectors),                                \
                 .member_rows = (m)->coarse->level->member_rows
 
 /* Returns the counts of the edges that leave each aggregate. */
@@ -183,7 +186,7 @@ static GraphBuilder coarsened(const System *system, GraphBuilder *fine, Metric m
       {shift, triple_between(coarse.grid.wraps, fine->grid.wraps), coarse.grid.parameters.frame},
       layout_tile(&arrival, context->ranks.rank),
       metric};
-  relax_test_vectors(fine);
+  make_test_vectors_steady(fine, metric);
   label_nodes(&m);
   Transfer *bins = builder_number_nodes(&coarse, &arrival);
   make_rows(&m, bins);

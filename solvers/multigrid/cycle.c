@@ -9,11 +9,13 @@
 static void sweep(const Hierarchy *hierarchy, const Level *level, Buffer z, Buffer spare,
                   int first_colour, int margin, int first_variant) {
   const Grid *grid = &level->grid;
+  const int over_relaxed = first_colour == RED ? OVER_RELAXED_DOWN : OVER_RELAXED_UP;
   for (int n = 0; n < HALF_SWEEPS; n++)
     launch_over(grid->context,
                 LAUNCH(grid, smooth, hierarchy_variant(hierarchy) | (n == 0 ? first_variant : 0),
                        LEVEL_OF(hierarchy, level), .z = n % 2 ? spare : z,
-                       .next_z = n % 2 ? z : spare, .colour = (first_colour + n) & 1),
+                       .next_z = n % 2 ? z : spare, .colour = (first_colour + n) & 1,
+                       .is_over_relaxed = n == over_relaxed),
                 grid_around(grid, margin + max_int(HALF_SWEEPS - 1 - n, 1)));
 }
 
@@ -86,7 +88,7 @@ static void v_cycle(const Hierarchy *hierarchy, int number, int flags) {
     graph_cycle_apply(hierarchy); /* the same, on aggregates */
   profile->level = number;
   if (!fused_way_up(hierarchy, level, flags)) {
-    add_correction(hierarchy, level);    /* z += P coarse z */
+    add_correction(hierarchy, level);    /* z += weight P coarse z */
     postsmooth(hierarchy, level);        /* two more sweeps */
     sum_for_cg(hierarchy, level, flags); /* rhs.z and z.Az */
   }

@@ -11,4 +11,11 @@ bool fused_way_down(const Hierarchy *hierarchy, const Level *level);
 /* Prolongs the correction, smooths, and unless `flags` is NO_GLOBAL_SUM sums rhs.z and z.Az. */
 bool fused_way_up(const Hierarchy *hierarchy, const Level *level, int flags);
 
+/* The same for graph_cycle.c, on a level that is small and lies wholly on this rank. z stays in the
+ * level's z[0], and the residual goes to its z[1]. */
+bool fused_graph_down(const Hierarchy *hierarchy, const GraphLevel *level, JacobiSteps steps,
+                      Buffer residual_above);
+bool fused_graph_up(const Hierarchy *hierarchy, const GraphLevel *level, JacobiSteps steps,
+                    Buffer coarse_z);
+
 #endif

@@ -129,9 +129,25 @@ static void connect_to_nothing(Level *coarsest, Element element) {
 /* Above aggregates, the finest level restricts without coarsening, and graph_cycle_apply() turns
  * that residual into the correction. */
 static void connect_to_graphs(Level *finest, Element element) {
-  finest->coarse = (Coarsening){.frame = finest->grid.parameters.frame,
+  finest->coarse = (Coarsening){.weight = 1,
+                                .frame = finest->grid.parameters.frame,
                                 .box = grid_around(&finest->grid, REACH)};
   finest->coarse_rhs = finest->coarse_z = field_create(&finest->grid, element);
+}
+
+/* Where there is capacity, a correction that is constant on each block falls short, so it is given
+ * more weight. The levels' weights multiply, and these products took the fewest iterations. */
+static float correction_weight(const Hierarchy *hierarchy) {
+  const Operator *a = &hierarchy->system->a;
+  if (a->least_capacity == 0 || hierarchy->level_count == 1)
+    return 1;
+  return (float)pow(a->axes == AXES ? 1.25 : 1.15, 1.0 / (hierarchy->level_count - 1));
+}
+
+/* Over-relaxation saves a twentieth of the iterations. But where the mass holds its own against the
+ * faces, Gauss-Seidel is nearly exact as it is. */
+static float relaxation_of(const Operator *a, const Shape *shape) {
+  return shape->face_ratio * a->most_c > 2 * a->least_capacity ? 1.5F : 1;
 }
 
 static void fill_levels(Hierarchy *hierarchy, const Shapes *shapes) {
@@ -141,6 +157,8 @@ static void fill_levels(Hierarchy *hierarchy, const Shapes *shapes) {
   for (int n = 0; n < shapes->count; n++) {
     profile->level = n;
     coarsening_fill(hierarchy, n, &shapes->of[n]);
+    hierarchy->levels[n].coarse.weight = correction_weight(hierarchy);
+    hierarchy->levels[n].relaxation = relaxation_of(a, &shapes->of[n]);
   }
   coarsening_end(hierarchy);
 }

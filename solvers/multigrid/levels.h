@@ -21,6 +21,7 @@ typedef struct {
   Rewrapping arriving;         /* from z to rhs */
   Rewrapping leaving;          /* from z to smoothed */
   Spans spans;
+  float relaxation;
   Coarsening coarse;
   Buffer coarse_rhs, coarse_z;
 } Level;
@@ -42,7 +43,8 @@ static inline int hierarchy_variant(const Hierarchy *hierarchy) {
 /* For the LEVEL_TAKES in a kernel's arguments, and for those of prolong. */
 #define LEVEL_OF(hierarchy, level)                                                                 \
   .kx = (level)->faces[X], .ky = (level)->faces[Y], .kz = (level)->faces[Z],                       \
-  .mass = (level)->mass, .rhs = (level)->rhs, .spans = (level)->spans, .unit = (hierarchy)->unit
+  .mass = (level)->mass, .rhs = (level)->rhs, .spans = (level)->spans, .unit = (hierarchy)->unit,  \
+  .relaxation = (level)->relaxation
 #define CORRECTION_OF(level)                                                                       \
   .smoothed = (level)->smoothed, .coarse_z = (level)->coarse_z, .z = (level)->z,                   \
   .coarse = (level)->coarse

@@ -1,7 +1,7 @@
-/* CG in double precision, preconditioned by a V-cycle that is usually in single. */
+/* CG, preconditioned by a V-cycle that is usually in single precision. */
 #include "comms/node.h"
 #include "comms/ranks.h"
-#include "solvers/fused/forms.h"
+#include "solvers/fused/mixed_precision.h"
 #include "solvers/linear/vectors.h"
 #include "solvers/multigrid/choice.h"
 #include "solvers/multigrid/cycle.h"
@@ -29,7 +29,7 @@ static Element element_of(const System *system) {
 
 static double extra_bytes(const System *system) {
   Element element = element_of(system);
-  return 2 * field_bytes(&system->a.grid, element) + hierarchy_bytes(system, element);
+  return MIXED_CG_DIRECTIONS * field_bytes(&system->a.grid, element) + hierarchy_bytes(system, element);
 }
 
 /* The levels are built in the first solve, so that the wall clock includes them. */
@@ -38,7 +38,6 @@ static void *create(System *system) { return allocate(system->context, 1, sizeof
 static void apply_cycle(void *hierarchy, int flags) { cycle_apply(hierarchy, flags); }
 
 static void build(Multigrid *multigrid, System *system) {
-  const Operator *a = &system->a;
   multigrid->hierarchy = NULL;
   device_wait(system->context);
   release_all_of(system->context, multigrid);
@@ -52,9 +51,7 @@ static void build(Multigrid *multigrid, System *system) {
   Hierarchy *hierarchy = hierarchy_create(system, element);
   const Level *finest = hierarchy->levels;
   Preconditioner cycle = {apply_cycle, hierarchy, element, finest->z, finest->rhs};
-  Buffer d = field_create(&a->grid, element);
-  multigrid->cg = cg_around(system, cycle, d, field_create(&a->grid, element));
-  multigrid->cg.tests_rr = true;
+  multigrid->cg = mixed_cg_create(system, cycle);
   allocate_for(system->context, NULL);
   ranks_agree(system->context);
   multigrid->hierarchy = hierarchy;
@@ -63,7 +60,7 @@ static void build(Multigrid *multigrid, System *system) {
 /* The levels and their memory are kept if they still suit A. */
 static void bring_up_to_date(Multigrid *multigrid, System *system) {
   if (multigrid->hierarchy && hierarchy_refresh(multigrid->hierarchy))
-    for (int n = 0; n < 2; n++)
+    for (int n = 0; n < MIXED_CG_DIRECTIONS; n++)
       field_clear(&system->a.grid, multigrid->hierarchy->element, multigrid->cg.d[n]);
   else
     build(multigrid, system);
@@ -90,10 +87,10 @@ static void run(void *self, Solve *solve) {
   if (!multigrid->is_current)
     bring_up_to_date(multigrid, solve->system);
   solve->pace = choice_pace(&multigrid->choice, solve);
-  cg_solve(&multigrid->cg, solve);
+  mixed_cg_solve(&multigrid->cg, solve);
   if (choice_drops_blocks(&multigrid->choice, solve)) {
     build(multigrid, solve->system);
-    cg_solve(&multigrid->cg, solve);
+    mixed_cg_solve(&multigrid->cg, solve);
   }
   /* Not in a steady state: there the heat balance checks the answer, so it must not be forced. */
   const Operator *a = &solve->system->a;

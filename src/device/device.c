@@ -185,10 +185,10 @@ bool device_has_tuned(const Context *context, KernelId kernel, int variant) {
   return tuned_launcher(&context->device->backend, kernel_copy(kernel, variant));
 }
 
-bool device_holds_on_chip(Context *context, int variant, Box box) {
+bool device_holds_on_chip(Context *context, KernelId kernel, int variant, Box box) {
   Backend *backend = &context->device->backend;
-  return device_has_tuned(context, KERNEL_cg_resident, variant) &&
-         backend->model->holds_on_chip(backend, box);
+  return device_has_tuned(context, kernel, variant) &&
+         backend->model->holds_on_chip(backend, kernel, box);
 }
 
 int device_fused_steps(Context *context, int variant, int most) {

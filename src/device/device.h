@@ -69,8 +69,8 @@ void device_read_clock(Context *context, Buffer readings, int number);
 /* Whether a tuned kernel is in use for it, which for a fused kernel means that it exists. */
 bool device_has_tuned(const Context *context, KernelId kernel, int variant);
 
-/* Whether cg_resident is in use, and has room for the box. */
-bool device_holds_on_chip(Context *context, int variant, Box box);
+/* Whether a tuned kernel that keeps its fields on the chip is in use, and has room for the box. */
+bool device_holds_on_chip(Context *context, KernelId kernel, int variant, Box box);
 
 /* The steps that a tuned cheby_steps kernel should take at once: `most`, or fewer. */
 int device_fused_steps(Context *context, int variant, int most);

@@ -28,7 +28,8 @@ CELL_FUNCTION REAL TYPED(mass_of)(Cell cell, READS(REAL) mass, Spans spans) {
 /* Half a sweep. It copies the other colour, since in place each vector of cells would wait for the
  * one before. FROM_ZERO takes z as 0 without reading it. */
 #define smooth_TAKES(A, REAL)                                                                      \
-  LEVEL_TAKES(A, REAL) A(in, REAL, z) A(out, REAL, next_z) A(value, int, colour)
+  LEVEL_TAKES(A, REAL)                                                                             \
+  A(in, REAL, z) A(out, REAL, next_z) A(value, int, colour) A(value, int, is_over_relaxed)
 TYPED_KERNEL(smooth, Cell cell) {
   const Index at = cell.at, up = cell.frame.pitch, plane = cell.frame.plane;
   REAL total = rhs[at], old = 0,
@@ -42,9 +43,10 @@ TYPED_KERNEL(smooth, Cell cell) {
     total = REAL_FMA(kx[at - 1], z[at - 1], REAL_FMA(kx[at], z[at + 1], total));
     old = z[at];
   }
-  /* 1 or 0. gcc would turn a choice into a branch, and then not vectorise. */
-  const REAL is_other = (REAL)(colour_of(cell.i, cell.j + cell.k) ^ colour);
-  next_z[at] = is_other * old + (1 - is_other) * (total / weight);
+  /* 0 for the other colour. gcc would turn a choice into a branch, and then not vectorise. */
+  const REAL share = (is_over_relaxed ? (REAL)relaxation : 1) *
+                     (REAL)(1 ^ colour_of(cell.i, cell.j + cell.k) ^ colour);
+  next_z[at] = (1 - share) * old + share * (total / weight);
   return no_sums();
 }
 
@@ -86,7 +88,7 @@ TYPED_KERNEL(restrict_residual, Cell cell) {
 TYPED_KERNEL(prolong, Cell cell) {
   Index parent = index_in(coarse.frame, cell.i >> coarse.shift.along[X],
                           cell.j >> coarse.shift.along[Y], cell.k >> coarse.shift.along[Z]);
-  z[cell.at] = smoothed[cell.at] + coarse_z[parent];
+  z[cell.at] = REAL_FMA((REAL)coarse.weight, coarse_z[parent], smoothed[cell.at]);
   return no_sums();
 }
 

@@ -117,8 +117,10 @@ CELL_FUNCTION void finish(int flags, GLOBAL Scalars *s, Sums sums) {
     finish_two_steps(s, sums);
   if (flags & FINISH_BETA)
     finish_beta(s, above_noise(sums.of[0] / s->scale));
-  if ((flags & FINISH_RESCALE) && s->measure > 0)
-    s->scale = 1 / sqrt(s->measure);
+  if (flags & FINISH_RESCALE) {
+    s->previous_scale = s->scale;
+    s->scale = s->measure > 0 ? 1 / sqrt(s->measure) : s->scale;
+  }
   if (flags & FINISH_ALPHA)
     finish_alpha(s, sums.of[1]);
   if (flags & FINISH_RECURRENCE) {

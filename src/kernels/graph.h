@@ -119,6 +119,21 @@ CELL_FUNCTION int link_of(const Graph *g, int edge) {
   return link_to(triple_of(axis == X ? step : 0, axis == Y ? step : 0, axis == Z ? step : 0), 0);
 }
 
+/* node_sweeps exists only as a tuned kernel, for a small level that has no halo. It is
+ * node_restrict if `members` is given, or node_prolong if `parents` is; then a node_sweep for each
+ * of the `steps`; then, if `residual` is given, the sweep that finds that. `other` is the vector
+ * that comes from the level above or below. */
+enum { MOST_JACOBI_STEPS = 5 };
+typedef struct {
+  int count;
+  float of[MOST_JACOBI_STEPS];
+} JacobiSteps;
+#define node_sweeps_TAKES(A, REAL)                                                                 \
+  A(in, int, rows)                                                                                 \
+  A(in, int, links) A(in, float, weights) A(in, float, mass) A(in, int, member_rows)               \
+      A(in, int, members) A(in, int, parents) A(in, REAL, other) A(out, REAL, rhs) A(out, REAL, z) \
+          A(out, REAL, residual) A(value, JacobiSteps, steps) A(value, int, nodes)
+
 #define FOR_EACH_NODE(g, at, node)                                                                 \
   for (Node node = {at, first_node(g, at)}; node.number < end_node(g, at); node.number++)
 

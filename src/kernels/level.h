@@ -7,6 +7,9 @@
 /* A cycle smooths red, black, red, black on its way down, and the reverse on its way up. */
 enum { RED, BLACK, HALF_SWEEPS = 4 };
 
+/* The second half sweep down is over-relaxed, as is its mirror image on the way up. */
+enum { OVER_RELAXED_DOWN = 1, OVER_RELAXED_UP = HALF_SWEEPS - 1 - OVER_RELAXED_DOWN };
+
 /* The width of a level's cells along an axis, in finest cells. The last may be narrower. */
 typedef struct {
   int usual, last, last_cell;
@@ -19,6 +22,7 @@ typedef struct {
 /* How a level's cells merge into the next one's. */
 typedef struct {
   Triple shift; /* 1 along an axis where they do */
+  float weight; /* of the coarse level's correction */
   Frame frame;  /* of the coarse fields */
   Box box;      /* the coarse cells that a restriction fills */
 } Coarsening;
@@ -41,10 +45,12 @@ typedef struct {
 #define LEVEL_TAKES(A, REAL)                                                                       \
   A(in, REAL, kx)                                                                                  \
   A(in, REAL, ky)                                                                                  \
-  A(in, REAL, kz) A(in, REAL, mass) A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)
+  A(in, REAL, kz)                                                                                  \
+  A(in, REAL, mass) A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)                 \
+      A(value, float, relaxation)
 
 /* These three exist only as tuned kernels. cycle_down: four half sweeps from zero, then
- * restriction. Only the red cells need be stored. */
+ * restriction. `smoothed` is for cycle_up alone, which needs only the red cells. */
 #define cycle_down_TAKES(A, REAL)                                                                  \
   LEVEL_TAKES(A, REAL)                                                                             \
   A(out, REAL, smoothed) A(out, REAL, coarse_rhs) A(value, Coarsening, coarse)

@@ -74,7 +74,7 @@
 
 /* A node's bytes are for four edges. */
 #define MULTIGRID_KERNELS(K, T, F) \
-  T(F, mg_advance,           1, 16 + A_SIZE + 4 * REAL_SIZE + X_SIZE,        X_UPDATES) \
+  T(F, mg_advance,           1, A_SIZE + 5 * REAL_SIZE + 2 * X_SIZE,         X_UPDATES) \
   T(F, copy_faces,           0, A_SIZE + LEVEL_SIZE,                         STANDARD) \
   T(F, coarsen_faces,        0, 4 * REAL_SIZE,                               GENERAL) \
   T(F, coarsen_leaks,        0, 8 * REAL_SIZE,                               GENERAL) \
@@ -101,7 +101,7 @@
   K(F, choose_neighbour,  0, 16,  GENERAL) \
   K(F, number_parts,      0, 88,  GENERAL) \
   K(F, join_parts,        0, 4,   GENERAL) \
-  K(F, relax_test_vector, 0, 16,  GENERAL) \
+  K(F, relax_test_vectors, 0, 24, GENERAL) \
   K(F, tally_aggregates,  0, 128, GENERAL) \
   K(F, draft_aggregates,  0, 184, GENERAL) \
   K(F, copy_rows,         0, 88,  GENERAL) \
@@ -124,7 +124,8 @@
   K(F, cheby_steps,   0, 48 + A_SIZE,                   PRECONDITIONERS) \
   T(F, cycle_down,    0, LEVEL_SIZE + 2.25 * REAL_SIZE, OPERATORS) \
   T(F, cycle_up,      0, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS) \
-  T(F, cycle_top,     2, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS)
+  T(F, cycle_top,     2, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS) \
+  T(F, node_sweeps,   0, 48 + 7 * REAL_SIZE,            GENERAL)
 
 #define CELL_KERNELS(K, T, F) VECTOR_KERNELS(K, T, F) PHYSICS_KERNELS(K, T, F) \
   LOADING_KERNELS(K, T, F) SOLVER_KERNELS(K, T, F) \

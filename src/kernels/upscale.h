@@ -40,36 +40,43 @@ typedef struct {
   A(value, Metric, metric)                                                                         \
   TEST_VECTORS_TAKES(A, in, test_vector) A(out, int, member_rows) A(out, int, draft_rows)
 
-/* A weighted Jacobi step for one test vector. */
-#define relax_test_vector_TAKES(A, REAL)                                                           \
-  GRAPH_TAKES(A)                                                                                   \
-  A(in, float, test_vector) A(out, float, relaxed) A(value, int, which) A(value, float, step)
-KERNEL(relax_test_vector, Cell cell) {
-  const Graph graph = GRAPH, *g = &graph;
-  const int position = which == X ? cell.i : which == Y ? cell.j : cell.k;
-  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
-    const float here = test_vector[node.number];
-    float diagonal = 0, inflow = 0;
-    FOR_EACH_EDGE(g, node, edge) {
-      const float weight = weight_of(g, node.number, edge);
-      const Node other = node_linked(g, node.bin, link_of(g, edge));
-      float rise = test_vector[other.number] - here;
-      for (int axis = 0; axis < AXES; axis++)
-        if (axis == which)
-          rise += gap_between(&g->bins, axis, position, other.bin.along[axis]);
-      inflow += weight * rise;
-      diagonal += weight;
-    }
-    relaxed[node.number] = diagonal > 0 ? here + step * inflow / diagonal : here;
-  }
-  return no_sums();
-}
-
 CELL_FUNCTION TestValues test_values_at(Metric metric, GLOBAL const float *x, GLOBAL const float *y,
                                         GLOBAL const float *z, int n) {
   TestValues values = {{metric.side[X] > 0 ? x[n] : 0, metric.side[Y] > 0 ? y[n] : 0,
                         metric.side[Z] > 0 ? z[n] : 0}};
   return values;
+}
+
+/* A weighted Jacobi step for each test vector. */
+#define relax_test_vectors_TAKES(A, REAL)                                                          \
+  GRAPH_TAKES(A)                                                                                   \
+  A(value, Metric, metric) TEST_VECTORS_TAKES(A, in, test_vector)                                  \
+      TEST_VECTORS_TAKES(A, out, relaxed) A(value, float, step)
+KERNEL(relax_test_vectors, Cell cell) {
+  const Graph graph = GRAPH, *g = &graph;
+  FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {
+    TestValues values = TEST_VALUES_OF(test_vector, node.number), inflow = {{0}};
+    float diagonal = 0;
+    FOR_EACH_EDGE(g, node, edge) {
+      const float weight = weight_of(g, node.number, edge);
+      const Node other = node_linked(g, node.bin, link_of(g, edge));
+      const TestValues there = TEST_VALUES_OF(test_vector, other.number);
+      for (int axis = 0; axis < AXES; axis++)
+        inflow.of[axis] +=
+            weight * (there.of[axis] - values.of[axis] +
+                      gap_between(&g->bins, axis, node.bin.along[axis], other.bin.along[axis]));
+      diagonal += weight;
+    }
+    for (int axis = 0; axis < AXES; axis++)
+      values.of[axis] += diagonal > 0 ? step * inflow.of[axis] / diagonal : 0;
+    if (metric.side[X] > 0)
+      relaxed_x[node.number] = values.of[X];
+    if (metric.side[Y] > 0)
+      relaxed_y[node.number] = values.of[Y];
+    if (metric.side[Z] > 0)
+      relaxed_z[node.number] = values.of[Z];
+  }
+  return no_sums();
 }
 
 /* A node's aggregate: the block, which may be a periodic image, and the slot in it. */

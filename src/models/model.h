@@ -94,8 +94,8 @@ typedef struct Model {
   /* Queues a reading of the device's clock, in nanoseconds, into a buffer of uint64_t. */
   void (*read_clock)(Backend *backend, Buffer readings, int number);
 
-  /* Whether its resident kernels, which keep their fields on the chip, have room for a box. */
-  bool (*holds_on_chip)(Backend *backend, Box box);
+  /* Whether a kernel that keeps its fields on the chip has room for a box. */
+  bool (*holds_on_chip)(Backend *backend, KernelId kernel, Box box);
 
   /* How many steps a launch of a cheby_steps kernel should take at most. By default, all it can. */
   int (*most_fused_steps)(Backend *backend, CopyId copy);

@@ -87,7 +87,7 @@ def test_3d_targets_stand_beside_3d_peers_alone(tool, one_rank, tmp_path):
     solved = "residual, energy"
     assert found == {
         "GPU, CG, 20³, an iteration": ("at most 380 µs", "-", solved),
-        "GPU, multigrid, 20³, whole run": ("at most 210 ms", "-", solved),
+        "GPU, multigrid, 20³, whole run": ("at most 120 ms", "-", solved),
         "GPU, PPCG, 20³, whole run": ("at most 0.7×", "cuda (cg)", solved),
         "CPU, 1 rank, CG, 20³, whole run": ("2× faster", "ref3d (cg)", solved),
         "Memory, cg, 20³, a cell": ("at most 64 bytes", "ref3d", "capped, energy"),

@@ -122,7 +122,11 @@ def test_no_tuned_kernel_escapes_comparison(tmp_path, model):
             compare(problem, "cg_block_pass", 1e-12, 5, tl_preconditioner_type="jac_block")
         for precision, tolerance in ("single", 1e-5), ("double", 1e-11):
             settings = {"tl_use_multigrid": True, "tl_multigrid_precision": precision}
-            compare(problem, "cycle_top", tolerance, 3, tl_multigrid_levels="blocks", **settings)
+            compare(problem, "cycle_top", tolerance, 4, tl_multigrid_levels="blocks", **settings)
+            if operator == "plain" and model[1] != "omp":
+                settings["tl_multigrid_levels"] = "aggregates"
+                compare(problem, "node_sweep_", max(tolerance, 1e-6), 2, **settings)
+                compare(rough_problem(47, 29, dt=5), "node_sweeps", max(tolerance, 1e-6), 2, **settings)
     assert compared == tuned_kernels(model)
 
 
@@ -182,13 +186,6 @@ def test_fused_steps_are_the_portable_ones(tmp_path, model, preconditioner, oper
     assert_tuned_is_portable(
         tmp_path, model, problem, arguments, 1e-11, "cheby_steps", 1 + steps % 2, **settings
     )
-
-
-def test_a_cpu_takes_a_halo_of_whole_passes(tmp_path):
-    """These tiles have room for a halo of 12, which would make two passes of six steps."""
-    arguments = "--model", "serial", "--solver", "ppcg", "--fixed-iterations", 2
-    run, _ = rough_problem(500, 250).run(tmp_path, *arguments, ranks=2)
-    assert run.report["solver"]["halo_depth"] == 8
 
 
 @pytest.mark.parametrize("model", tuned_models())

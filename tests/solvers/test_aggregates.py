@@ -7,7 +7,7 @@ import pytest
 from scipy import ndimage
 
 import support
-from built_models import each_model
+from built_models import each_model, launches, tuned_models
 from heat import assert_close, patchy_problem, problem_for
 
 HARD_MEDIA = ["islands", "holes", "lognormal", "porous", "checkers", "layers"]
@@ -104,6 +104,19 @@ def test_every_model_builds_the_same_levels(tmp_path, model, operator, precision
     _, expected = problem.run(tmp_path, *portable, *arguments, **settings)
     _, found = problem.run(tmp_path, *model, *arguments, **settings)
     assert_close(found, expected, 1e-4 if precision == "single" else 1e-6)
+
+
+@pytest.mark.parametrize("model", [m for m in tuned_models() if m.id in ("cuda", "hip")])
+@pytest.mark.parametrize(("operator", "ranks"), [("plain", 1), ("stored-3d", 1), ("stored", 3)])
+def test_a_gpu_takes_a_small_level_in_one_launch(tmp_path, model, operator, ranks):
+    """The meshes give levels of one block and of a cluster, and in 2D one that is visited again."""
+    problem = spongy_problem(operator, (1301, 1030), (83, 61, 70), contrast=100)
+    arguments = "--solver", "mg", "--fixed-iterations", 2, "--profile", "true"
+    settings = {"tl_multigrid_levels": "aggregates", "tl_multigrid_precision": "double"}
+    _, expected = problem.run(tmp_path, *model, "--kernels", "portable", *arguments, **settings)
+    run, found = problem.run(tmp_path, *model, *arguments, ranks=ranks, **settings)
+    assert launches(run)["node_sweeps_double"] > 0
+    assert_close(found, expected, 1e-6)
 
 
 @pytest.mark.thorough

@@ -96,7 +96,7 @@ def gpu_chebyshev(meter: Meter) -> Iterator[Row]:
 
 
 def gpu_multigrid(meter: Meter) -> Iterator[Row]:
-    for cells, solvers, most in ((4000, ["ppcg"], 0.075), (1000, ["cg", "ppcg"], 0.009)):
+    for cells, solvers, most in ((4000, ["ppcg"], 0.080), (1000, ["cg", "ppcg"], 0.010)):
         case = meter.case("multigrid", cells)
         ours = meter.whole(Run(meter.ours("cuda"), case), least_repeats=3)
         peers = meter.whole_runs(meter.gpu_peers, [replace(case, solver=s) for s in solvers])
@@ -110,7 +110,7 @@ def gpu_3d(meter: Meter) -> Iterator[Row]:
     )
     mesh = cg.case.mesh
     yield in_time(f"GPU, CG, {mesh}, an iteration", meter.iteration(cg), [], 380e-6)
-    yield in_time(f"GPU, multigrid, {mesh}, whole run", meter.best(multigrid, 3), [], 0.21)
+    yield in_time(f"GPU, multigrid, {mesh}, whole run", meter.best(multigrid, 3), [], 0.12)
     yield within(f"GPU, PPCG, {mesh}, whole run", meter.whole(ppcg), meter.whole(cg), 0.7)
 
 

@@ -9,7 +9,7 @@ from tealeaf_study.goals.meter import Meter
 from tealeaf_study.goals.rows import Row, in_time, on_ranks, row, within
 
 MOST_ITERATIONS = 30
-GAIN_OVER_HYPRE = 4
+GAIN_OVER_HYPRE = {2: 7, 3: 4}  # by dimensions
 MOST_LOSS_BY_CHOICE = 1.5
 
 # How many discs, and their conductivity. Blocks are the faster on the first, and not on the second.
@@ -76,7 +76,7 @@ def gpu_media(meter: Meter) -> Iterator[Row]:
             run, target = Run(meter.ours("cuda"), case), f"GPU, multigrid, {case.mesh} of {medium}"
             yield _iterations(meter, target, run)
             if medium in hypre:
-                most = hypre[medium] / GAIN_OVER_HYPRE
+                most = hypre[medium] / GAIN_OVER_HYPRE[dimensions]
                 yield in_time(f"{target}, whole run", meter.whole(run), [], most)
     yield from _choices(meter, "GPU", "cuda", 2048)
 

@@ -90,17 +90,23 @@ template <int VARIANT, typename Real>
 __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     mg_advance(Common common, typename Precision<Real>::Advance arguments) {
   using Two = typename Precision<Real>::Two;
+  constexpr bool UPDATES = VARIANT & UPDATES_X;
   Strip<ADVANCE_REACH, VARIANT> strip(common);
   struct Layer {
     Coefficients coefficients;
     Pair r_before, x;
-    Two z, d;
+    Two scaled_r_before, z, d, older_d;
   };
   auto load_layer = [&](int j) {
-    return Layer{load_coefficients(strip, arguments, j), strip.load_own(arguments.r, j - 1),
-                 VARIANT & UPDATES_X ? strip.load_own(arguments.x, j) : Pair{},
+    return Layer{load_coefficients(strip, arguments, j),
+                 UPDATES ? strip.load_own(arguments.r, j - 1) : Pair{},
+                 UPDATES ? strip.load_own(arguments.x, j) : Pair{},
+                 !UPDATES && strip.stores(j - 1)
+                     ? strip.template load_as<Two>(arguments.scaled_r, j - 1)
+                     : Two{},
                  strip.template load_as<Two>(arguments.z, j),
-                 strip.template load_as<Two>(arguments.d, j)};
+                 strip.template load_as<Two>(arguments.d, j),
+                 UPDATES ? strip.template load_as<Two>(arguments.older_d, j) : Two{}};
   };
   await_earlier_kernels();
   Layer layer = load_layer(strip.first - 1), coming = load_layer(strip.first);
@@ -108,11 +114,23 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
   if (s.progress != RUNNING)
     return;
 
-  auto rounded_direction = [beta = (Real)s.beta](const Layer &given) {
+  const double previous_alpha = s.previous_alpha * (arguments.steps > 1),
+               older_alpha = s.older_alpha * (arguments.steps > 2), unscale = 1 / s.previous_scale;
+  auto direction_in = [beta = (Real)s.beta](const Layer &given) {
     return Two{fma(beta, given.d.x, given.z.x), fma(beta, given.d.y, given.z.y)};
   };
+  /* Neighbouring strips must round it alike, so the compiler is left nothing to contract. */
+  auto change_in = [&](const Layer &given) {
+    const Two direction = direction_in(given);
+    auto total = [&](double newest, double d, double older_d) {
+      return UPDATES ? fma(older_alpha, older_d, fma(previous_alpha, d, s.alpha * newest))
+                     : s.alpha * newest;
+    };
+    return Pair{total(direction.x, given.d.x, given.older_d.x),
+                total(direction.y, given.d.y, given.older_d.y)};
+  };
   LayerOperators<1, VARIANT> operators = {{}, layer.coefficients.c};
-  Stencil stencil = {{rounded_direction(layer).x, rounded_direction(layer).y}, {}};
+  Stencil stencil = {change_in(layer), {}};
   Pair rr = {};
 #pragma unroll 2
   for (int j = strip.first; j <= strip.end; j++) {
@@ -120,19 +138,25 @@ __global__ void __launch_bounds__(STRIP_THREADS<VARIANT>)
     if (j < strip.end)
       coming = load_layer(j + 1);
     strip.prefetch(arguments.c, j + 1);
-    strip.prefetch(arguments.r, j);
-    if (VARIANT & UPDATES_X)
+    if (UPDATES) {
+      strip.prefetch(arguments.r, j);
       strip.prefetch(arguments.x, j + 1);
-    Two rounded = rounded_direction(layer);
-    Pair direction = {rounded.x, rounded.y};
-    strip.store(arguments.next_d, j, rounded);
-    if (VARIANT & UPDATES_X)
-      strip.store(arguments.x, j,
-                  layer.x + (s.previous_alpha * Pair{layer.d.x, layer.d.y} + s.alpha * direction));
+    } else {
+      strip.prefetch(arguments.z, j + 1);
+      strip.prefetch(arguments.d, j + 1);
+      strip.prefetch(arguments.scaled_r, j);
+    }
+    const Pair change = change_in(layer);
+    strip.store(arguments.next_d, j, direction_in(layer));
+    if (UPDATES)
+      strip.store(arguments.x, j, layer.x + change);
 
     operators.add(strip, arguments.weights, layer.coefficients);
-    Pair r = layer.r_before - s.alpha * stencil.take(strip, direction, operators.of[0]);
-    strip.store(arguments.r, j - 1, r);
+    const Pair before =
+        UPDATES ? layer.r_before : unscale * Pair{layer.scaled_r_before.x, layer.scaled_r_before.y};
+    const Pair r = before - stencil.take(strip, change, operators.of[0]);
+    if (UPDATES)
+      strip.store(arguments.r, j - 1, r);
     strip.store(arguments.scaled_r, j - 1,
                 Two{(Real)(s.scale * r.left), (Real)(s.scale * r.right)});
     if (strip.owns(j - 1))

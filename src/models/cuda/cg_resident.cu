@@ -194,4 +194,4 @@ Launcher cg_resident_launcher(CopyId copy) {
   }
 }
 
-bool holds_on_chip(Backend *backend, Box box) { return regions_for(backend, box).blocks > 0; }
+bool regions_hold(Backend *backend, Box box) { return regions_for(backend, box).blocks > 0; }

@@ -1,7 +1,7 @@
 /* The V-cycle's way down, and its way up, on a 2D level, each as one kernel. A block holds a square
- * of cells in registers, a 4 x 4 patch to each thread. Every half sweep invalidates one more cell
- * from the square's edge, so the outer ring of patches is computed but not stored.
- * src/kernels/cycle.inc has the arithmetic. */
+ * of cells in registers, a patch to each thread. Every half sweep invalidates one more cell from
+ * the square's edge, so a margin of patches is computed but not stored. src/kernels/cycle.inc has
+ * the arithmetic. */
 #include "src/base/box.h"
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/reduce.cuh"
@@ -9,9 +9,14 @@
 
 namespace {
 
-constexpr int PATCH = HALF_SWEEPS, PATCHES_ACROSS = 16;
-constexpr int SQUARE_THREADS = PATCHES_ACROSS * PATCHES_ACROSS;
-constexpr int SQUARE_CELLS = (PATCHES_ACROSS - 2) * PATCH; /* along a side, without the margin */
+constexpr int PATCHES_ACROSS = 16, SQUARE_THREADS = PATCHES_ACROSS * PATCHES_ACROSS;
+
+/* Cells along a patch's side. Large patches waste least on the margin. On a level that cannot fill
+ * the GPU, small ones end sooner. */
+constexpr int LARGE_PATCH = 4, SMALL_PATCH = 2;
+
+/* Along a side, without the margin. */
+template <int PATCH> constexpr int SQUARE_CELLS = PATCHES_ACROSS *PATCH - 2 * HALF_SWEEPS;
 
 /* Blocks for each multiprocessor. In double precision, one takes all its registers. */
 template <typename Real>
@@ -20,13 +25,19 @@ constexpr int LEAST_RESIDENT_SQUARES = sizeof(Real) == sizeof(float) ? 2 : 1;
 #define EACH_OF_PATCH(n) _Pragma("unroll") for (int n = 0; n < PATCH; n++)
 
 /* Squares start on multiples of PATCH, so a cell's colour follows from its place in its patch. */
-__host__ __device__ inline int squares_along(int first, int end) {
-  return (end - (first & -PATCH) + SQUARE_CELLS - 1) / SQUARE_CELLS;
+template <int PATCH> __host__ __device__ inline int squares_along(Box box, int axis) {
+  return (box.hi[axis] - (box.lo[axis] & -PATCH) + SQUARE_CELLS<PATCH> - 1) / SQUARE_CELLS<PATCH>;
 }
 
-template <int VARIANT, typename Real> struct Patch {
-  using Two = typename Precision<Real>::Two;
-  using Four = typename Precision<Real>::Four;
+/* Numbers that are loaded or stored at once. */
+template <typename Real, int COUNT>
+struct alignas(COUNT * sizeof(Real) < 16 ? COUNT * sizeof(Real) : 16) Packed {
+  Real of[COUNT];
+};
+
+template <int VARIANT, typename Real, int PATCH> struct Patch {
+  using Row = Packed<Real, PATCH>;
+  static constexpr int MARGIN = HALF_SWEEPS / PATCH; /* in patches */
 
   const Parameters &p;
   const Spans &spans;
@@ -41,10 +52,11 @@ template <int VARIANT, typename Real> struct Patch {
   __device__ __forceinline__ Patch(const Common &common, const Arguments &arguments)
       : p(common.parameters), spans(arguments.spans), coarse(arguments.coarse),
         across((int)threadIdx.x % PATCHES_ACROSS), up((int)threadIdx.x / PATCHES_ACROSS), z() {
-    unsigned squares = squares_along(p.box.lo[X], p.box.hi[X]);
-
-    i = (p.box.lo[X] & -PATCH) + (int)(blockIdx.x % squares) * SQUARE_CELLS + (across - 1) * PATCH;
-    j = (p.box.lo[Y] & -PATCH) + (int)(blockIdx.x / squares) * SQUARE_CELLS + (up - 1) * PATCH;
+    const unsigned squares = squares_along<PATCH>(p.box, X);
+    i = (p.box.lo[X] & -PATCH) + (int)(blockIdx.x % squares) * SQUARE_CELLS<PATCH> +
+        (across - MARGIN) * PATCH;
+    j = (p.box.lo[Y] & -PATCH) + (int)(blockIdx.x / squares) * SQUARE_CELLS<PATCH> +
+        (up - MARGIN) * PATCH;
     await_earlier_kernels();
     load_row(ky[0], arguments.ky, -1);
     EACH_OF_PATCH(row) {
@@ -67,12 +79,13 @@ template <int VARIANT, typename Real> struct Patch {
   }
 
   __device__ __forceinline__ void load_row(Real *to, const Real *field, int row) const {
-    Four four = is_held(row) ? *(const Four *)at(field, row) : Four{0, 0, 0, 0};
-    to[0] = four.x, to[1] = four.y, to[2] = four.z, to[3] = four.w;
+    const Row loaded = is_held(row) ? *(const Row *)at(field, row) : Row{};
+    EACH_OF_PATCH(column) to[column] = loaded.of[column];
   }
 
   __device__ __forceinline__ bool is_inner() const {
-    return across > 0 && across < PATCHES_ACROSS - 1 && up > 0 && up < PATCHES_ACROSS - 1;
+    return across >= MARGIN && across < PATCHES_ACROSS - MARGIN && up >= MARGIN &&
+           up < PATCHES_ACROSS - MARGIN;
   }
 
   __device__ __forceinline__ Real &z_at(int row, int column) { return z[row + 1][column + 1]; }
@@ -81,24 +94,43 @@ template <int VARIANT, typename Real> struct Patch {
     if (!is_inner())
       return;
     EACH_OF_PATCH(row) {
+      Row values;
+      EACH_OF_PATCH(column) values.of[column] = z_at(row, column);
       if (plane_holds(p.box, i, j + row) && i + PATCH <= p.box.hi[X]) {
-        *(Four *)at(field, row) = Four{z_at(row, 0), z_at(row, 1), z_at(row, 2), z_at(row, 3)};
+        *(Row *)at(field, row) = values;
         continue;
       }
       EACH_OF_PATCH(column) {
         if (plane_holds(p.box, i + column, j + row))
-          at(field, row)[column] = z_at(row, column);
+          at(field, row)[column] = values.of[column];
       }
+    }
+  }
+
+  /* The way up needs only the red cells. Those of two rows are kept in the first, which halves the
+   * traffic. */
+  __device__ __forceinline__ void store_red(Real *field) {
+    _Pragma("unroll") for (int row = 0; row < PATCH; row += 2) {
+      Row reds;
+      EACH_OF_PATCH(column) reds.of[column] = z_at(row + colour_of(column, row), column);
+      if (is_held(row) && i < p.box.hi[X] && j + row < p.box.hi[Y])
+        *(Row *)at(field, row) = reds;
     }
   }
 
   /* Fetches the border cells that lie beside this patch's cells of one colour. */
   template <int COLOUR> __device__ __forceinline__ void fetch_border() {
+    using Half = Packed<Real, PATCH / 2>;
     /* Colours alternate, so one barrier a call keeps writers and readers apart. */
-    __shared__ Two tops[SQUARE_THREADS], bottoms[SQUARE_THREADS];
+    __shared__ Half tops[SQUARE_THREADS], bottoms[SQUARE_THREADS];
     constexpr int OTHER = 1 - COLOUR;
-    bottoms[threadIdx.x] = Two{z_at(0, OTHER), z_at(0, OTHER + 2)};
-    tops[threadIdx.x] = Two{z_at(PATCH - 1, COLOUR), z_at(PATCH - 1, COLOUR + 2)};
+    Half top, bottom;
+    _Pragma("unroll") for (int n = 0; n < PATCH / 2; n++) {
+      bottom.of[n] = z_at(0, OTHER + 2 * n);
+      top.of[n] = z_at(PATCH - 1, COLOUR + 2 * n);
+    }
+    bottoms[threadIdx.x] = bottom;
+    tops[threadIdx.x] = top;
     EACH_OF_PATCH(row) {
       if (colour_of(0, row) == COLOUR)
         z_at(row, -1) = from_previous_lane<PATCHES_ACROSS>(z_at(row, PATCH - 1));
@@ -106,10 +138,12 @@ template <int VARIANT, typename Real> struct Patch {
         z_at(row, PATCH) = from_next_lane<PATCHES_ACROSS>(z_at(row, 0));
     }
     __syncthreads();
-    Two south = tops[(threadIdx.x - PATCHES_ACROSS) % SQUARE_THREADS];
-    Two north = bottoms[(threadIdx.x + PATCHES_ACROSS) % SQUARE_THREADS];
-    z_at(-1, COLOUR) = south.x, z_at(-1, COLOUR + 2) = south.y;
-    z_at(PATCH, OTHER) = north.x, z_at(PATCH, OTHER + 2) = north.y;
+    const Half south = tops[(threadIdx.x - PATCHES_ACROSS) % SQUARE_THREADS];
+    const Half north = bottoms[(threadIdx.x + PATCHES_ACROSS) % SQUARE_THREADS];
+    _Pragma("unroll") for (int n = 0; n < PATCH / 2; n++) {
+      z_at(-1, COLOUR + 2 * n) = south.of[n];
+      z_at(PATCH, OTHER + 2 * n) = north.of[n];
+    }
   }
 
   __device__ __forceinline__ Real mass_at(int row, int column) const {
@@ -126,7 +160,8 @@ template <int VARIANT, typename Real> struct Patch {
            ky[row + 1][column] * term(z_at(row + 1, column));
   }
 
-  template <int COLOUR, bool FROM_ZERO = false> __device__ __forceinline__ void smooth() {
+  template <int COLOUR, bool FROM_ZERO = false>
+  __device__ __forceinline__ void smooth(Real relaxation = 1) {
     if (!FROM_ZERO)
       fetch_border<COLOUR>();
     EACH_OF_PATCH(row) EACH_OF_PATCH(column) {
@@ -134,8 +169,10 @@ template <int VARIANT, typename Real> struct Patch {
         continue;
       Real inflow = FROM_ZERO ? 0 : over_faces(row, column, [](Real z) { return z; });
       Real faces = over_faces(row, column, [](Real) { return Real(1); });
-      z_at(row, column) =
+      const Real solved =
           Precision<Real>::quotient(rhs[row][column] + inflow, mass_at(row, column) + faces);
+      z_at(row, column) =
+          relaxation == 1 ? solved : relaxation * solved + (1 - relaxation) * z_at(row, column);
     }
   }
 
@@ -162,16 +199,20 @@ template <int VARIANT, typename Real> struct Patch {
 
   /* Only red cells need the correction, since the first half sweep overwrites the black ones. */
   __device__ __forceinline__ void prolong(const Real *smoothed, const Real *coarse_z) {
-    Box reached = {{p.box.lo[X] - 2 * PATCH + 1, p.box.lo[Y] - PATCH},
-                   {p.box.hi[X] + PATCH, p.box.hi[Y] + PATCH}};
+    Box reached = {{p.box.lo[X] - HALF_SWEEPS - PATCH + 1, p.box.lo[Y] - HALF_SWEEPS},
+                   {p.box.hi[X] + HALF_SWEEPS, p.box.hi[Y] + HALF_SWEEPS}};
+    Real reds[PATCH];
     EACH_OF_PATCH(row) {
-      load_row(&z_at(row, 0), smoothed, row);
+      if (row % 2 == 0)
+        load_row(reds, smoothed, row);
       const Real *parents =
           coarse_z + index_in(coarse.frame, 0, (j + row) >> coarse.shift.along[Y], 0);
       EACH_OF_PATCH(column) {
         if (colour_of(column, row) == RED)
-          z_at(row, column) +=
-              plane_holds(reached, i, j + row) ? parents[(i + column) >> coarse.shift.along[X]] : 0;
+          z_at(row, column) =
+              reds[column] + coarse.weight * (plane_holds(reached, i, j + row)
+                                                  ? parents[(i + column) >> coarse.shift.along[X]]
+                                                  : 0);
       }
     }
   }
@@ -193,19 +234,19 @@ template <int VARIANT, typename Real> struct Patch {
   }
 };
 
-template <int VARIANT, typename Real>
+template <int VARIANT, typename Real, int PATCH>
 __global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
     cycle_down(Common common, typename Precision<Real>::Down arguments) {
-  Patch<VARIANT, Real> patch(common, arguments);
+  Patch<VARIANT, Real, PATCH> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
   patch.template smooth<RED, true>();
-  patch.template smooth<BLACK>();
+  patch.template smooth<BLACK>(arguments.relaxation);
   patch.template smooth<RED>();
   patch.template smooth<BLACK>();
   patch.template fetch_border<RED>();
   if (!is_running || !patch.is_inner())
     return;
-  patch.store_z(arguments.smoothed);
+  patch.store_red(arguments.smoothed);
   if (patch.coarse.shift.along[X] && patch.coarse.shift.along[Y])
     patch.template restrict_to<1, 1>(arguments.coarse_rhs);
   else if (patch.coarse.shift.along[X])
@@ -216,15 +257,15 @@ __global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
     patch.template restrict_to<0, 0>(arguments.coarse_rhs);
 }
 
-template <int SUMS, int VARIANT, typename Real>
+template <int SUMS, int VARIANT, typename Real, int PATCH>
 __global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
     cycle_up(Common common, typename Precision<Real>::Up arguments) {
-  Patch<VARIANT, Real> patch(common, arguments);
+  Patch<VARIANT, Real, PATCH> patch(common, arguments);
   bool is_running = common.state->scalars.progress == RUNNING;
   patch.prolong(arguments.smoothed, arguments.coarse_z);
   patch.template smooth<BLACK>();
   patch.template smooth<RED>();
-  patch.template smooth<BLACK>();
+  patch.template smooth<BLACK>(arguments.relaxation);
   patch.template smooth<RED>();
   if (!is_running)
     return;
@@ -232,23 +273,43 @@ __global__ void __launch_bounds__(SQUARE_THREADS, LEAST_RESIDENT_SQUARES<Real>)
   finish_grid<SUMS, SQUARE_THREADS>(common, SUMS ? patch.sums(arguments.unit) : no_sums());
 }
 
-template <auto FUNCTION> void launch_squares(Backend *backend, const Launch *launch) {
-  Box box = launch->parameters.box;
-  int64_t squares =
-      (int64_t)squares_along(box.lo[X], box.hi[X]) * squares_along(box.lo[Y], box.hi[Y]);
-  enqueue(backend, (const void *)FUNCTION, *launch, {squares, SQUARE_THREADS, 0});
+template <int PATCH> int64_t squares_in(Box box) {
+  return (int64_t)squares_along<PATCH>(box, X) * squares_along<PATCH>(box, Y);
 }
 
-template <int VARIANT, typename Real> void launch_down(Backend *backend, const Launch *launch) {
-  launch_squares<cycle_down<VARIANT, Real>>(backend, launch);
+template <int PATCH, auto FUNCTION> void launch_squares(Backend *backend, const Launch *launch) {
+  enqueue(backend, (const void *)FUNCTION, *launch,
+          {squares_in<PATCH>(launch->parameters.box), SQUARE_THREADS, 0});
 }
 
-template <int VARIANT, typename Real> void launch_up(Backend *backend, const Launch *launch) {
-  launch_squares<cycle_up<0, VARIANT, Real>>(backend, launch);
+/* Small patches are compiled only for floats, to keep the build short. */
+template <typename Real>
+constexpr int LEAST_PATCH = sizeof(Real) == sizeof(float) ? SMALL_PATCH : LARGE_PATCH;
+
+bool is_small(Backend *backend, const Launch *launch) {
+  constexpr int SQUARES_AT_ONCE = 4; /* of small patches, on a multiprocessor */
+  return squares_in<SMALL_PATCH>(launch->parameters.box) <=
+         SQUARES_AT_ONCE * (int64_t)multiprocessors(backend);
+}
+
+template <int VARIANT, typename Real, int PATCH = LARGE_PATCH>
+void launch_down(Backend *backend, const Launch *launch) {
+  if (PATCH != LEAST_PATCH<Real> && is_small(backend, launch))
+    launch_down<VARIANT, Real, LEAST_PATCH<Real>>(backend, launch);
+  else
+    launch_squares<PATCH, cycle_down<VARIANT, Real, PATCH>>(backend, launch);
+}
+
+template <int VARIANT, typename Real, int PATCH = LARGE_PATCH>
+void launch_up(Backend *backend, const Launch *launch) {
+  if (PATCH != LEAST_PATCH<Real> && is_small(backend, launch))
+    launch_up<VARIANT, Real, LEAST_PATCH<Real>>(backend, launch);
+  else
+    launch_squares<PATCH, cycle_up<0, VARIANT, Real, PATCH>>(backend, launch);
 }
 
 template <int VARIANT, typename Real> void launch_top(Backend *backend, const Launch *launch) {
-  launch_squares<cycle_up<2, VARIANT, Real>>(backend, launch);
+  launch_squares<LARGE_PATCH, cycle_up<2, VARIANT, Real, LARGE_PATCH>>(backend, launch);
 }
 
 } // namespace

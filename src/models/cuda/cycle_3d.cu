@@ -1,296 +1,383 @@
 /* The V-cycle's way down, and its way up, on a 3D level, each as one march along z. A block holds a
- * pencil: a rectangle of columns along z, two to a thread. Each half sweep runs one plane behind
- * the last. So at each plane, the cells that a thread updates all lie in one of its columns
- * (`active`), and those that its neighbours read in the other (`idle`). src/kernels/cycle.inc has
- * the arithmetic. */
+ * pencil: a square of columns along z, 2 x 2 to a thread. Each half sweep runs one plane behind the
+ * last. So in one turn, the cells that a thread updates all lie in two of its columns, which are
+ * called active, and its neighbours read only the other two. src/kernels/cycle.inc has the
+ * arithmetic. */
 #include "src/models/cuda/precision.cuh"
 #include "src/models/cuda/strip.cuh"
 #include "src/models/cuda/tuned.cuh"
 
 namespace {
 
-/* Doubles leave registers for fewer rows. Columns and rows are counted without the margin. */
-constexpr int PENCIL_LANES = 16, PENCIL_COLUMNS = 2 * PENCIL_LANES - 2 * HALF_SWEEPS;
-template <typename Real> constexpr int PENCIL_ROWS = sizeof(Real) == sizeof(float) ? 24 : 8;
-template <typename Real>
-constexpr int PENCIL_THREADS = PENCIL_LANES *(PENCIL_ROWS<Real> + 2 * HALF_SWEEPS);
+constexpr int THREADS_ACROSS = 16, PENCIL_THREADS = THREADS_ACROSS * THREADS_ACROSS;
+constexpr int PENCIL_CELLS =
+    2 * THREADS_ACROSS - 2 * HALF_SWEEPS; /* along a side, without the margin */
+
+#define BOTH(n) _Pragma("unroll") for (int n = 0; n < 2; n++)
 
 /* Pencils start on even cells, so that no coarse cell is split between two. */
-template <typename Real> __host__ __device__ inline int pencils_along(Box box, int axis) {
-  const int cells = axis == X ? PENCIL_COLUMNS : PENCIL_ROWS<Real>;
-  return (box.hi[axis] - (box.lo[axis] & -4) + cells - 1) / cells;
+__host__ __device__ inline int pencils_along(Box box, int axis) {
+  return (box.hi[axis] - (box.lo[axis] & -4) + PENCIL_CELLS - 1) / PENCIL_CELLS;
 }
+
+/* The nearest cell of a box, along one axis. */
+__device__ __forceinline__ int within(const Box &box, int axis, int cell) {
+  return min(max(cell, box.lo[axis]), box.hi[axis] - 1);
+}
+
+/* Turns go in pairs, so that the compiler knows which columns are active. It is those that hold the
+ * newest plane's red cells. */
+template <int PARITY> struct Turn {
+  static __device__ __forceinline__ int active_in(int row) { return (row + PARITY + RED) & 1; }
+};
 
 template <int VARIANT, typename Real, typename Arguments> struct Pencil {
   using Two = typename Precision<Real>::Two;
   using Four = typename Precision<Real>::Four;
 
-  /* `inner` is the face between the thread's two cells. */
-  struct Cell {
-    Real inner, outer, south, north, above, mass, inverse_diagonal, rhs, z;
-  };
-  struct Loaded {
-    Real west;
-    Two kx, south, ky, kz, mass, rhs;
-  };
-  struct Neighbours {
-    Real outer, south, north;
+  /* Indexed [row][column]. Faces start with the west or south one. */
+  struct Plane {
+    Real kx[2][3], ky[3][2], kz[2][2], mass[2][2], rhs[2][2], z[2][2];
   };
 
   const Parameters &p;
   const Arguments &arguments;
-  int i, j, first, end; /* its left column, and the planes that it stores */
-  bool is_held, is_inner;
-  Index column;
-  bool is_right; /* whether the active column is the right-hand one */
-  /* Element n is the cell n planes behind the newest. The columns swap roles at each plane. */
-  Cell active[HALF_SWEEPS + 2] = {}, idle[HALF_SWEEPS + 2] = {};
-  Neighbours near[HALF_SWEEPS + 1];
+  int i, j, first, end; /* its first column, and the planes that it stores */
+  bool is_inner, stores[2][2];
+  unsigned rows[2], west_of[2], south, prefetched; /* offsets within a plane */
+  Plane planes[HALF_SWEEPS + 2] = {};              /* number n is n behind the newest */
+  Real along_x[2][HALF_SWEEPS],
+      along_y[2][HALF_SWEEPS]; /* other threads' z beside each row's active cells */
 
+  /* Beyond the fields it reads their edge instead. No stored cell depends on that. */
   __device__ __forceinline__ Pencil(const Common &common, const Arguments &given)
       : p(common.parameters), arguments(given) {
-    const unsigned across = pencils_along<Real>(p.box, X), up = pencils_along<Real>(p.box, Y);
-    const int x = 2 * (int)(threadIdx.x % PENCIL_LANES) - HALF_SWEEPS;
-    const int y = (int)(threadIdx.x / PENCIL_LANES) - HALF_SWEEPS;
-    i = (p.box.lo[X] & -4) + (int)(blockIdx.x % across) * PENCIL_COLUMNS + x;
-    j = (p.box.lo[Y] & -4) + (int)(blockIdx.x / across % up) * PENCIL_ROWS<Real> + y;
+    const unsigned across = pencils_along(p.box, X), up = pencils_along(p.box, Y);
+    const int x = 2 * (int)(threadIdx.x % THREADS_ACROSS) - HALF_SWEEPS;
+    const int y = 2 * (int)(threadIdx.x / THREADS_ACROSS) - HALF_SWEEPS;
+    i = (p.box.lo[X] & -4) + (int)(blockIdx.x % across) * PENCIL_CELLS + x;
+    j = (p.box.lo[Y] & -4) + (int)(blockIdx.x / across % up) * PENCIL_CELLS + y;
     first = (p.box.lo[Z] & -2) + (int)(blockIdx.x / across / up) * common.block_rows;
     end = min(first + common.block_rows, (p.box.hi[Z] + 1) & -2);
-    is_held = plane_holds(p.extent, i, j);
-    is_inner = x >= 0 && x < PENCIL_COLUMNS && y >= 0 && y < PENCIL_ROWS<Real>;
-    column = index_in(p.frame, i, j, 0);
+    is_inner = x >= 0 && x < PENCIL_CELLS && y >= 0 && y < PENCIL_CELLS;
+    const int left = within(p.extent, X, i) & -2;
+    BOTH(row) {
+      rows[row] = offset_of(left, j + row);
+      west_of[row] = offset_of(left - 1, j + row);
+      BOTH(column) stores[row][column] = is_inner && plane_holds(p.box, i + column, j + row);
+    }
+    south = offset_of(left, j - 1);
+    prefetched = threadIdx.x % 2 ? rows[1] : rows[0];
   }
 
-  __device__ __forceinline__ bool holds(int k) const { return is_held && layer_is_in(p.extent, k); }
-  __device__ __forceinline__ Index at(int k) const { return column + k * p.frame.plane; }
-
-  __device__ __forceinline__ Two two(const Real *field, int k) const {
-    return holds(k) ? *(const Two *)(field + at(k)) : Two{0, 0};
+  __device__ __forceinline__ unsigned offset_of(int x, int y) const {
+    return (unsigned)(within(p.extent, X, x) - p.extent.lo[X] +
+                      (within(p.extent, Y, y) - p.extent.lo[Y]) * p.frame.pitch);
   }
 
-  __device__ __forceinline__ void prefetch(const Real *field, int k) const {
-    if (holds(k) && k < end + HALF_SWEEPS)
-      prefetch_to_cache(field + at(k));
+  template <typename Float> __device__ __forceinline__ Float *plane_of(Float *field, int k) const {
+    return field + (within(p.extent, Z, k) - p.extent.lo[Z]) * p.frame.plane;
   }
 
-  static constexpr int PREFETCHED = 3;
+  static __device__ __forceinline__ void load_two(Real *to, const Real *from) {
+    const Two two = *(const Two *)from;
+    to[0] = two.x, to[1] = two.y;
+  }
 
-  __device__ __forceinline__ Loaded load(int k) const {
-    Loaded plane = {0,  two(arguments.kx, k), {}, two(arguments.ky, k), two(arguments.kz, k),
-                    {}, two(arguments.rhs, k)};
-    if (holds(k) && i > p.extent.lo[X])
-      plane.west = arguments.kx[at(k) - 1];
-    if (j > p.extent.lo[Y])
-      plane.south = two(arguments.ky - p.frame.pitch, k);
-    if (VARIANT & STORED)
-      plane.mass = holds(k) ? two(arguments.mass, k) : Two{1, 1};
-    prefetch(arguments.kx, k + PREFETCHED);
-    prefetch(arguments.ky, k + PREFETCHED);
-    prefetch(arguments.kz, k + PREFETCHED);
-    prefetch(arguments.rhs, k + PREFETCHED);
-    if (VARIANT & STORED)
-      prefetch(arguments.mass, k + PREFETCHED);
+  __device__ __forceinline__ void prefetch(const Real *field, int k, unsigned offset) const {
+    constexpr int AHEAD = 3;
+    prefetch_to_cache(plane_of(field, min(k + AHEAD, end + HALF_SWEEPS - 1)) + offset);
+  }
+
+  __device__ __forceinline__ Plane read(int k) const {
+    Plane plane = {};
+    load_two(plane.ky[0], plane_of(arguments.ky, k) + south);
+    BOTH(row) {
+      plane.kx[row][0] = plane_of(arguments.kx, k)[west_of[row]];
+      load_two(plane.kx[row] + 1, plane_of(arguments.kx, k) + rows[row]);
+      load_two(plane.ky[row + 1], plane_of(arguments.ky, k) + rows[row]);
+      load_two(plane.kz[row], plane_of(arguments.kz, k) + rows[row]);
+      load_two(plane.rhs[row], plane_of(arguments.rhs, k) + rows[row]);
+      if (VARIANT & STORED)
+        load_two(plane.mass[row], plane_of(arguments.mass, k) + rows[row]);
+    }
     return plane;
   }
 
-  __device__ __forceinline__ Cell cell_of(const Loaded &plane, int k, bool right,
-                                          Real below) const {
-    auto own = [right](Two pair) { return right ? pair.y : pair.x; };
-    const Real mass = VARIANT & STORED
-                          ? own(plane.mass)
-                          : Precision<Real>::cells_in(arguments.spans, THREE_D, i + right, j, k);
-    Cell cell = {plane.kx.x,
-                 right ? plane.kx.y : plane.west,
-                 own(plane.south),
-                 own(plane.ky),
-                 own(plane.kz),
-                 mass,
-                 0,
-                 own(plane.rhs),
-                 0};
-    cell.inverse_diagonal = Precision<Real>::quotient(
-        1, cell.mass + cell.inner + cell.outer + cell.south + cell.north + cell.above + below);
-    return cell;
+  __device__ __forceinline__ Plane load(int k) const {
+    const Plane plane = read(k);
+    prefetch(arguments.kx, k, prefetched);
+    prefetch(arguments.ky, k, prefetched);
+    prefetch(arguments.kz, k, prefetched);
+    prefetch(arguments.rhs, k, prefetched);
+    if (VARIANT & STORED)
+      prefetch(arguments.mass, k, prefetched);
+    return plane;
   }
 
-  /* Moves on to plane k, whose red cell becomes active[0], and fetches the neighbours' z. */
-  __device__ __forceinline__ void advance(const Loaded &plane, int k) {
-    _Pragma("unroll") for (int n = HALF_SWEEPS + 1; n > 0; n--) {
-      active[n] = idle[n - 1];
-      idle[n] = active[n - 1];
+  /* planes[n], when k is the newest. Doubles would not fit in registers, so most are read again
+   * from the cache. The compiler keeps only what is used. */
+  __device__ __forceinline__ Plane behind(int n, int k) const {
+    if (sizeof(Real) == sizeof(float))
+      return planes[n];
+    Plane plane = read(k - n);
+    BOTH(row) BOTH(column) {
+      plane.kz[row][column] = planes[n].kz[row][column];
+      plane.z[row][column] = planes[n].z[row][column];
     }
-    __shared__ Four buffers[2][PENCIL_THREADS<Real>];
-    Four *shared = buffers[k & 1];
-    shared[threadIdx.x] = Four{idle[1].z, idle[2].z, idle[3].z, idle[4].z};
-    is_right = colour_of(0, j + k) != RED;
-    active[0] = cell_of(plane, k, is_right, active[1].above);
-    idle[0] = cell_of(plane, k, !is_right, idle[1].above);
+    return plane;
+  }
+
+  __device__ __forceinline__ Real mass_in(const Plane &plane, int k, int row, int column) const {
+    return VARIANT & STORED
+               ? plane.mass[row][column]
+               : Precision<Real>::cells_in(arguments.spans, THREE_D, i + column, j + row, k);
+  }
+
+  /* Moves on by a plane, and fetches the neighbours' z. */
+  template <typename Turn>
+  __device__ __forceinline__ void advance(Turn turn, const Plane &newest,
+                                          Four (*shared)[PENCIL_THREADS]) {
+    _Pragma("unroll") for (int n = HALF_SWEEPS + 1; n > 0; n--) planes[n] = planes[n - 1];
+    planes[0] = newest;
+    BOTH(row) {
+      const int idle = 1 - turn.active_in(row);
+      shared[row][threadIdx.x] = Four{planes[1].z[row][idle], planes[2].z[row][idle],
+                                      planes[3].z[row][idle], planes[4].z[row][idle]};
+    }
     __syncthreads();
-    const Four outer = shared[(threadIdx.x + (is_right ? 1 : -1)) % PENCIL_THREADS<Real>];
-    const Four south = shared[(threadIdx.x - PENCIL_LANES) % PENCIL_THREADS<Real>];
-    const Four north = shared[(threadIdx.x + PENCIL_LANES) % PENCIL_THREADS<Real>];
-    near[1] = Neighbours{outer.x, south.x, north.x};
-    near[2] = Neighbours{outer.y, south.y, north.y};
-    near[3] = Neighbours{outer.z, south.z, north.z};
-    near[4] = Neighbours{outer.w, south.w, north.w};
+    auto fetch = [](Real *to, Four four) {
+      to[0] = four.x, to[1] = four.y, to[2] = four.z, to[3] = four.w;
+    };
+    BOTH(row) {
+      fetch(along_x[row],
+            shared[row][(threadIdx.x + (turn.active_in(row) ? 1 : -1)) % PENCIL_THREADS]);
+      fetch(along_y[row], shared[1 - row][(threadIdx.x + (row ? THREADS_ACROSS : -THREADS_ACROSS)) %
+                                          PENCIL_THREADS]);
+    }
   }
 
-  /* The sum over the faces of active[n] of k * term(neighbour's z). */
-  template <typename Term> __device__ __forceinline__ Real over_faces(int n, Term term) const {
-    return active[n].inner * term(idle[n].z) + active[n].outer * term(near[n].outer) +
-           active[n].south * term(near[n].south) + active[n].north * term(near[n].north) +
-           active[n + 1].above * term(active[n + 1].z) + active[n].above * term(active[n - 1].z);
+  /* Adds k * term(neighbour's z) to `total`, for each face of an active cell in `own`, which is
+   * planes[n]. */
+  template <typename Term>
+  __device__ __forceinline__ Real over_faces(Real total, const Plane &own, int n, int row,
+                                             int column, Term term) const {
+    total += own.kx[row][1] * term(own.z[row][1 - column]);
+    total += own.ky[1][column] * term(own.z[1 - row][column]);
+    total += planes[n + 1].kz[row][column] * term(planes[n + 1].z[row][column]);
+    total += own.kx[row][column ? 2 : 0] * term(along_x[row][n - 1]);
+    total += own.ky[row ? 2 : 0][column] * term(along_y[row][n - 1]);
+    return total + own.kz[row][column] * term(planes[n - 1].z[row][column]);
   }
 
-  __device__ __forceinline__ void smooth(int half_sweeps) {
-    _Pragma("unroll") for (int n = 1; n <= half_sweeps; n++) active[n].z =
-        (active[n].rhs + over_faces(n, [](Real z) { return z; })) * active[n].inverse_diagonal;
+  /* It is found afresh each time, since there are no registers to keep it in. */
+  __device__ __forceinline__ Real inverse_diagonal(const Plane &own, int n, int k, int row,
+                                                   int column) const {
+    return Precision<Real>::quotient(1, mass_in(own, k - n, row, column) + own.kx[row][column] +
+                                            own.kx[row][column + 1] + own.ky[row][column] +
+                                            own.ky[row + 1][column] + own.kz[row][column] +
+                                            planes[n + 1].kz[row][column]);
   }
 
-  __device__ __forceinline__ bool stores(int k, bool right) const {
-    return is_inner && k >= first && layer_is_in(p.box, k) && plane_holds(p.box, i + right, j);
+  template <typename Turn>
+  __device__ __forceinline__ void smooth(Turn turn, int k, int half_sweeps, int over_relaxed) {
+    const Real relaxation = arguments.relaxation;
+    _Pragma("unroll") for (int n = 1; n <= half_sweeps; n++) {
+      const Plane own = behind(n, k);
+      BOTH(row) {
+        const int column = turn.active_in(row);
+        const Real solved =
+            inverse_diagonal(own, n, k, row, column) *
+            over_faces(own.rhs[row][column], own, n, row, column, [](Real z) { return z; });
+        planes[n].z[row][column] = n == over_relaxed
+                                       ? relaxation * solved + (1 - relaxation) * own.z[row][column]
+                                       : solved;
+      }
+    }
   }
 
-  /* Stores plane k, which has had all its half sweeps. */
-  __device__ __forceinline__ void store_z(Real *field, int k) const {
-    const Real red = active[HALF_SWEEPS].z, black = idle[HALF_SWEEPS].z;
-    const Two z = is_right ? Two{black, red} : Two{red, black};
-    if (stores(k, false) && stores(k, true))
-      *(Two *)(field + at(k)) = z;
-    else if (stores(k, false))
-      field[at(k)] = z.x;
-    else if (stores(k, true))
-      field[at(k) + 1] = z.y;
+  __device__ __forceinline__ bool owns(int k) const { return k >= first && layer_is_in(p.box, k); }
+
+  /* Calls work(turn, k) for each plane, once it is the newest. */
+  template <typename Load, typename Work>
+  __device__ __forceinline__ void march(Load load_plane, Work work) {
+    __shared__ Four shared[2][2][PENCIL_THREADS]; /* two buffers save a second barrier */
+    planes[0] = read(first - HALF_SWEEPS - 1);
+    Plane coming = load_plane(Turn<0>(), first - HALF_SWEEPS);
+#pragma unroll 1
+    for (int k = first - HALF_SWEEPS; k < end + HALF_SWEEPS; k += 2) {
+      const Plane even = coming, odd = load_plane(Turn<1>(), k + 1);
+      advance(Turn<0>(), even, shared[0]);
+      work(Turn<0>(), k);
+      coming = load_plane(Turn<0>(), k + 2);
+      advance(Turn<1>(), odd, shared[1]);
+      work(Turn<1>(), k + 1);
+    }
   }
 
-  /* `parts` has each column's residuals, summed over the planes that merge. Two rows share a
-   * warp. */
-  __device__ __forceinline__ void restrict_to(Real *field, int k, Two parts) const {
+  /* `parts` has each column's residuals, summed over the planes that merge. */
+  __device__ __forceinline__ void restrict_to(Real *field, int k, Real (&parts)[2][2]) const {
     const Coarsening &coarse = arguments.coarse;
-    const Triple shift = coarse.shift;
-    parts.x += shift.along[X] ? parts.y : 0;
-    const Two next_row = {SHUFFLE(down, parts.x, PENCIL_LANES, 2 * PENCIL_LANES),
-                          SHUFFLE(down, parts.y, PENCIL_LANES, 2 * PENCIL_LANES)};
-    if (shift.along[Y])
-      parts = Two{parts.x + next_row.x, parts.y + next_row.y};
-    const int x = i >> shift.along[X], y = j >> shift.along[Y], z = k >> shift.along[Z];
-    if (!is_inner || (j & shift.along[Y]) || k < first || !layer_is_in(coarse.box, z))
+    const int *shift = coarse.shift.along;
+    const int x = i >> shift[X], y = j >> shift[Y], z = k >> shift[Z];
+    if (!is_inner || k < first || !layer_is_in(coarse.box, z))
       return;
-    if (plane_holds(coarse.box, x, y))
-      field[index_in(coarse.frame, x, y, z)] = parts.x;
-    if (!shift.along[X] && plane_holds(coarse.box, x + 1, y))
-      field[index_in(coarse.frame, x + 1, y, z)] = parts.y;
-  }
-
-  /* The red cell's z and its correction. Black needs none, since it is smoothed first. */
-  __device__ __forceinline__ Two load_red(int k) const {
-    const Coarsening &coarse = arguments.coarse;
-    const int right = colour_of(0, j + k) != RED, x = i + right;
-    prefetch(arguments.smoothed, k + PREFETCHED);
-    if (!holds(k) || x < p.box.lo[X] - HALF_SWEEPS || x >= p.box.hi[X] + HALF_SWEEPS ||
-        j < p.box.lo[Y] - HALF_SWEEPS || j >= p.box.hi[Y] + HALF_SWEEPS ||
-        k < p.box.lo[Z] - HALF_SWEEPS || k >= p.box.hi[Z] + HALF_SWEEPS)
-      return Two{0, 0};
-    return Two{
-        arguments.smoothed[at(k) + right],
-        arguments.coarse_z[index_in(coarse.frame, x >> coarse.shift.along[X],
-                                    j >> coarse.shift.along[Y], k >> coarse.shift.along[Z])]};
+    BOTH(row) parts[row][0] += shift[X] ? parts[row][1] : 0;
+    BOTH(column) parts[0][column] += shift[Y] ? parts[1][column] : 0;
+    BOTH(row) BOTH(column) {
+      if (!(row & shift[Y]) && !(column & shift[X]) && plane_holds(coarse.box, x + column, y + row))
+        field[index_in(coarse.frame, x + column, y + row, z)] = parts[row][column];
+    }
   }
 };
 
 /* The first half sweep starts from zero and needs no neighbours, so the last stage is free to find
- * the residual. */
+ * the residual. The way up needs only the red cells, so those of two rows are kept in the first. */
 template <int VARIANT, typename Real>
-__global__ void __launch_bounds__(PENCIL_THREADS<Real>)
+__global__ void __launch_bounds__(PENCIL_THREADS, 1)
     cycle_down_3d(Common common, typename Precision<Real>::Down arguments) {
   using Two = typename Precision<Real>::Two;
   Pencil<VARIANT, Real, typename Precision<Real>::Down> pencil(common, arguments);
   await_earlier_kernels();
-  auto coming = pencil.load(pencil.first - HALF_SWEEPS - 1);
   if (common.state->scalars.progress != RUNNING)
     return;
-  Two parts = {0, 0};
-#pragma unroll 1
-  for (int k = pencil.first - HALF_SWEEPS - 1; k < pencil.end + HALF_SWEEPS; k++) {
-    const auto plane = coming;
-    coming = pencil.load(k + 1);
-    pencil.advance(plane, k);
-    pencil.active[0].z = pencil.active[0].rhs * pencil.active[0].inverse_diagonal;
-    pencil.smooth(HALF_SWEEPS - 1);
+  Real parts[2][2] = {};
+  auto load = [&](auto, int k) { return pencil.load(k); };
+  pencil.march(load, [&](auto turn, int k) {
+    auto &newest = pencil.planes[0];
+    BOTH(row) {
+      const int red = turn.active_in(row);
+      newest.z[row][red] = newest.rhs[row][red] * pencil.inverse_diagonal(newest, 0, k, row, red);
+    }
+    pencil.smooth(turn, k, HALF_SWEEPS - 1, OVER_RELAXED_DOWN);
 
     const int done = k - HALF_SWEEPS;
-    const auto &red = pencil.active[HALF_SWEEPS];
-    const Real residual =
-        red.rhs - red.mass * red.z -
-        pencil.over_faces(HALF_SWEEPS, [here = red.z](Real z) { return here - z; });
-    pencil.store_z(arguments.smoothed, done);
-    parts = pencil.is_right ? Two{parts.x, parts.y + residual} : Two{parts.x + residual, parts.y};
-    if ((~done & arguments.coarse.shift.along[Z]) == 0) {
+    const auto last = pencil.behind(HALF_SWEEPS, k);
+    Real reds[2];
+    BOTH(row) {
+      const int red = turn.active_in(row);
+      const Real here = reds[red] = last.z[row][red];
+      parts[row][red] +=
+          pencil.over_faces(last.rhs[row][red] - pencil.mass_in(last, done, row, red) * here, last,
+                            HALF_SWEEPS, row, red, [here](Real z) { return z - here; });
+    }
+    if (pencil.owns(done) &&
+        (pencil.stores[0][0] | pencil.stores[0][1] | pencil.stores[1][0] | pencil.stores[1][1]))
+      *(Two *)(pencil.plane_of(arguments.smoothed, done) + pencil.rows[0]) = Two{reds[0], reds[1]};
+    if (turn.active_in(0) != RED || !arguments.coarse.shift.along[Z]) {
       pencil.restrict_to(arguments.coarse_rhs, done, parts);
-      parts = Two{0, 0};
+      BOTH(row) BOTH(column) parts[row][column] = 0;
     }
-  }
+  });
 }
 
+/* Finds a thread's coarse cells. Beyond those that the sweeps reach, it takes the nearest. */
+template <typename Real> struct Parents {
+  const Coarsening &coarse;
+  Box reached;
+  const Real *first;
+  int to_next_row, to_next_column;
+
+  __device__ __forceinline__ Parents(const Parameters &p, const Coarsening &given,
+                                     const Real *coarse_z, int i, int j)
+      : coarse(given) {
+    _Pragma("unroll") for (int axis = 0; axis < AXES; axis++) {
+      reached.lo[axis] = max(p.box.lo[axis] - HALF_SWEEPS, p.extent.lo[axis]);
+      reached.hi[axis] = min(p.box.hi[axis] + HALF_SWEEPS, p.extent.hi[axis]);
+    }
+    first = coarse_z + index_in(coarse.frame, along(X, i), along(Y, j), 0);
+    to_next_row = (along(Y, j + 1) - along(Y, j)) * (int)coarse.frame.pitch;
+    to_next_column = along(X, i + 1) - along(X, i);
+  }
+
+  __device__ __forceinline__ int along(int axis, int cell) const {
+    return within(reached, axis, cell) >> coarse.shift.along[axis];
+  }
+
+  __device__ __forceinline__ Real at(int k, int row, int column) const {
+    return (first + along(Z, k) * coarse.frame.plane)[row * to_next_row + column * to_next_column];
+  }
+};
+
+/* Only red cells need the correction, since the first half sweep overwrites the black ones. So
+ * until a plane is the newest, each black cell's z holds the correction of the red one in its row.
+ */
 template <int SUMS, int VARIANT, typename Real>
-__global__ void __launch_bounds__(PENCIL_THREADS<Real>)
+__global__ void __launch_bounds__(PENCIL_THREADS, 1)
     cycle_up_3d(Common common, typename Precision<Real>::Up arguments) {
+  using Two = typename Precision<Real>::Two;
   Pencil<VARIANT, Real, typename Precision<Real>::Up> pencil(common, arguments);
+  const Parents<Real> parents(common.parameters, arguments.coarse, arguments.coarse_z, pencil.i,
+                              pencil.j);
   await_earlier_kernels();
-  auto coming = pencil.load(pencil.first - HALF_SWEEPS);
-  auto coming_red = pencil.load_red(pencil.first - HALF_SWEEPS);
   if (common.state->scalars.progress != RUNNING)
     return;
+  auto load = [&](auto turn, int k) {
+    auto plane = pencil.load(k);
+    Real reds[2];
+    pencil.load_two(reds, pencil.plane_of(arguments.smoothed, k) + pencil.rows[0]);
+    pencil.prefetch(arguments.smoothed, k, pencil.rows[0]);
+    BOTH(row) {
+      const int red = turn.active_in(row);
+      plane.z[row][red] = reds[red];
+      plane.z[row][1 - red] = parents.at(k, row, red);
+    }
+    return plane;
+  };
   Real rz = 0, z_energy = 0;
-#pragma unroll 1
-  for (int k = pencil.first - HALF_SWEEPS; k < pencil.end + HALF_SWEEPS; k++) {
-    const auto plane = coming;
-    const Real corrected = coming_red.x + coming_red.y;
-    coming = pencil.load(k + 1);
-    coming_red = pencil.load_red(k + 1);
-    pencil.advance(plane, k);
-    pencil.active[0].z = corrected;
-    pencil.smooth(HALF_SWEEPS);
+  pencil.march(load, [&](auto turn, int k) {
+    auto &newest = pencil.planes[0];
+    BOTH(row)
+    newest.z[row][turn.active_in(row)] +=
+        arguments.coarse.weight * newest.z[row][1 - turn.active_in(row)];
+    pencil.smooth(turn, k, HALF_SWEEPS, OVER_RELAXED_UP + 1);
 
     const int done = k - HALF_SWEEPS;
-    const auto &red = pencil.active[HALF_SWEEPS], &black = pencil.idle[HALF_SWEEPS];
-    pencil.store_z(arguments.z, done);
-    if (SUMS && pencil.stores(done, pencil.is_right)) {
-      rz += red.rhs * red.z;
-      z_energy += red.mass * red.z * red.z + pencil.over_faces(HALF_SWEEPS, [here = red.z](Real z) {
-        return (here - z) * (here - z);
-      });
+    const auto last = pencil.behind(HALF_SWEEPS, k);
+    if (!pencil.owns(done))
+      return;
+    BOTH(row) {
+      Real *pair = pencil.plane_of(arguments.z, done) + pencil.rows[row];
+      const bool both = pencil.stores[row][0] && pencil.stores[row][1];
+      if (both)
+        *(Two *)pair = Two{last.z[row][0], last.z[row][1]};
+      BOTH(column) {
+        const Real here = last.z[row][column];
+        Real energy = (VARIANT & STORED ? last.mass[row][column] : 1) * here * here;
+        if (column == turn.active_in(row))
+          energy = pencil.over_faces(energy, last, HALF_SWEEPS, row, column,
+                                     [here](Real z) { return (here - z) * (here - z); });
+        if (pencil.stores[row][column] && !both)
+          pair[column] = here;
+        rz += pencil.stores[row][column] ? last.rhs[row][column] * here : 0;
+        z_energy += pencil.stores[row][column] ? energy : 0;
+      }
     }
-    if (SUMS && pencil.stores(done, !pencil.is_right)) {
-      rz += black.rhs * black.z;
-      z_energy += black.mass * black.z * black.z;
-    }
-  }
-  finish_grid<SUMS, PENCIL_THREADS<Real>>(common, sums_of(rz, arguments.unit * z_energy, 0));
+  });
+  finish_grid<SUMS, PENCIL_THREADS>(common, sums_of(rz, arguments.unit * z_energy, 0));
 }
 
-template <auto FUNCTION, typename Real>
-void launch_pencils(Backend *backend, const Launch *launch) {
-  static const int resident = resident_blocks((const void *)FUNCTION, PENCIL_THREADS<Real>);
+template <auto FUNCTION> void launch_pencils(Backend *backend, const Launch *launch) {
+  static const int resident = resident_blocks((const void *)FUNCTION, PENCIL_THREADS);
   const Box box = launch->parameters.box;
-  const int64_t pencils = (int64_t)pencils_along<Real>(box, X) * pencils_along<Real>(box, Y);
+  const int64_t pencils = (int64_t)pencils_along(box, X) * pencils_along(box, Y);
   const int planes = box.hi[Z] - round_down(box.lo[Z], 2);
   const int layers = layers_for_planes(pencils, planes, resident * multiprocessors(backend),
                                        2 * HALF_SWEEPS + 3, 2);
   enqueue(backend, (const void *)FUNCTION, *launch,
-          {pencils * divide_up(planes, layers), PENCIL_THREADS<Real>, layers});
+          {pencils * divide_up(planes, layers), PENCIL_THREADS, layers});
 }
 
 template <int VARIANT, typename Real> void launch_down(Backend *backend, const Launch *launch) {
-  launch_pencils<cycle_down_3d<VARIANT, Real>, Real>(backend, launch);
+  launch_pencils<cycle_down_3d<VARIANT, Real>>(backend, launch);
 }
 
 template <int VARIANT, typename Real> void launch_up(Backend *backend, const Launch *launch) {
-  launch_pencils<cycle_up_3d<0, VARIANT, Real>, Real>(backend, launch);
+  launch_pencils<cycle_up_3d<0, VARIANT, Real>>(backend, launch);
 }
 
 template <int VARIANT, typename Real> void launch_top(Backend *backend, const Launch *launch) {
-  launch_pencils<cycle_up_3d<2, VARIANT, Real>, Real>(backend, launch);
+  launch_pencils<cycle_up_3d<2, VARIANT, Real>>(backend, launch);
 }
 
 } // namespace

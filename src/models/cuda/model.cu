@@ -35,10 +35,14 @@ void launch(Backend *backend, const Launch *launch) {
 Launcher tuned_launcher(CopyId copy) {
   for (auto launcher_in_file :
        {cg_launcher, cg_blocks_launcher, cg_two_steps_launcher, cg_resident_launcher,
-        polynomial_launcher, cycle_launcher, cycle_3d_launcher})
+        polynomial_launcher, cycle_launcher, cycle_3d_launcher, graph_cycle_launcher})
     if (const Launcher launcher = launcher_in_file(copy))
       return launcher;
   return nullptr;
+}
+
+[[maybe_unused]] bool holds_on_chip(Backend *backend, KernelId kernel, Box box) {
+  return kernel == KERNEL_cg_resident ? regions_hold(backend, box) : cluster_holds(box);
 }
 
 bool make_room_for_sums(Backend *backend, int64_t blocks) {
@@ -113,10 +117,12 @@ void wait_for_device(Backend *backend) { check(backend, GPU(DeviceSynchronize)()
 void start_kernel(Backend *backend, const void *kernel, GridShape shape, void **pointers) {
   const dim3 grid = (unsigned)shape.blocks, block = shape.threads;
 #ifdef __NVCC__
-  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
-  early.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t configuration = {grid,    block,  0,
-                                      nullptr, &early, state_of(backend).kernels_await_earlier};
+  cudaLaunchAttribute attributes[] = {{cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}},
+                                      {cudaLaunchAttributeClusterDimension, {}, {}}};
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].val.clusterDim = {grid.x, 1, 1};
+  const unsigned used = state_of(backend).kernels_await_earlier + shape.is_cluster;
+  cudaLaunchConfig_t configuration = {grid, block, 0, nullptr, attributes, used};
   cudaError_t error = cudaSuccess;
   if (!shape.resident_bytes)
     error = cudaLaunchKernelExC(&configuration, kernel, pointers);

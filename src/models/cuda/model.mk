@@ -15,7 +15,7 @@ NVCC_ARCH_FLAGS = $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code
 nvcc_flags = -std=c++$(1) -O3 -I. --threads 0 $(NVCC_ARCH_FLAGS) -Xcompiler -fPIC,-fvisibility=hidden,-Wall \
   $(if $(WERROR),-Werror all-warnings)
 
-GPU_TUNED_SOURCES := $(patsubst %,src/models/cuda/%.cu,polynomial cg_two_steps cycle_3d cycle cg cg_blocks)
+GPU_TUNED_SOURCES := $(patsubst %,src/models/cuda/%.cu,polynomial cg_two_steps cycle_3d cycle graph_cycle cg cg_blocks)
 # The hip model has the same objects: $(call add_gpu_objects,MODEL,WHAT STOPS CONTRACTION,WHAT ALLOWS IT)
 add_gpu_objects = \
   $(call add_object,$(1),src/models/cuda/model.cu) \

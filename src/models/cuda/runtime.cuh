@@ -55,6 +55,7 @@ struct GridShape {
   int64_t blocks;
   int threads, block_rows;
   size_t resident_bytes = 0; /* of shared memory, for blocks that must all run at once */
+  bool is_cluster = false;
 };
 
 /* Every thread calls this before it touches memory. From Hopper on, a kernel is started while the

@@ -111,6 +111,7 @@ template <int REACH, int VARIANT> struct Strip {
   }
 
   __device__ __forceinline__ bool owns(int layer) const { return layer >= first && layer < end; }
+  __device__ __forceinline__ bool stores(int layer) const { return owns(layer) && (stores_left || stores_right); }
 
   template <typename Two> __device__ __forceinline__ Two &at(const void *field, int layer) const {
     return *(Two *)((decltype(Two::x) *)field + (column + layer * stride));
@@ -127,15 +128,16 @@ template <int REACH, int VARIANT> struct Strip {
   }
 
   /* Prefetches a little beyond `layer`. With stored faces, memory is busy enough without that. */
-  __device__ __forceinline__ void prefetch(const double *field, int layer) const {
+  template <typename Real>
+  __device__ __forceinline__ void prefetch(const Real *field, int layer) const {
     constexpr int AHEAD = IS_3D ? 2 : 1;
     if (!(VARIANT & STORED) && owns(layer + AHEAD))
-      prefetch_to_cache(&at<double2>(field, layer + AHEAD));
+      prefetch_to_cache(field + (column + (layer + AHEAD) * stride));
   }
 
   /* For a field that is updated in place, and so is read only where it is stored. */
   __device__ __forceinline__ Pair load_own(const double *field, int layer) const {
-    return owns(layer) && (stores_left || stores_right) ? load(field, layer) : Pair{0, 0};
+    return stores(layer) ? load(field, layer) : Pair{0, 0};
   }
 
   template <typename Two>

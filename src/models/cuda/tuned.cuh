@@ -7,16 +7,17 @@
 
 Launcher cg_launcher(CopyId copy), cg_blocks_launcher(CopyId copy),
     cg_two_steps_launcher(CopyId copy), polynomial_launcher(CopyId copy),
-    cycle_launcher(CopyId copy), cycle_3d_launcher(CopyId copy);
+    cycle_launcher(CopyId copy), cycle_3d_launcher(CopyId copy), graph_cycle_launcher(CopyId copy);
+bool cluster_holds(Box nodes);
 int most_fused_steps(Backend *backend, CopyId copy);
 
 /* cg_resident.cu needs CUDA's cooperative groups. */
 #ifdef TEALEAF_HIP
 inline Launcher cg_resident_launcher(CopyId) { return nullptr; }
-inline bool holds_on_chip(Backend *, Box) { return false; }
+inline bool regions_hold(Backend *, Box) { return false; }
 #else
 Launcher cg_resident_launcher(CopyId copy);
-bool holds_on_chip(Backend *backend, Box box);
+bool regions_hold(Backend *backend, Box box);
 #endif
 
 /* The cases of those functions' switches, to be expanded over a set from variants.h. */

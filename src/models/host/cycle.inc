@@ -33,6 +33,7 @@ typedef struct {
   int variant;
   const Real *east, *north, *ahead, *mass, *rhs, *smoothed;
   Spans spans;
+  Real relaxation;
   Real *result;
   bool merges_layers; /* both of a pair have the same parents */
 } Level;
@@ -40,8 +41,8 @@ typedef struct {
 #define LEVEL_WITH(result)                                                                         \
   {                                                                                                \
     variant, arguments.kx, arguments.ky, variant &THREE_D ? arguments.kz : arguments.ky,           \
-        arguments.mass, arguments.rhs, arguments.smoothed, arguments.spans, result,                \
-        arguments.coarse.shift.along[variant & THREE_D ? Z : Y]                                    \
+        arguments.mass, arguments.rhs, arguments.smoothed, arguments.spans, arguments.relaxation,  \
+        result, arguments.coarse.shift.along[variant & THREE_D ? Z : Y]                            \
   }
 
 typedef struct {
@@ -161,13 +162,17 @@ INLINE Given give(const Turn *t, int stage, Index i, Reals ahead) {
 
 /* Runs all stages but the last, and returns the blacks around that one's cells. `reds` gets their
  * own values. */
-INLINE Around run_stages(const Turn *t, Index i, Reals z, Reals *reds) {
+INLINE Around run_stages(const Turn *t, Index i, int over_relaxed_stage, Reals z, Reals *reds) {
+  Reals old = {0};
 #pragma GCC unroll 8
   for (int stage = 0; stage < STAGES - 1; stage++) {
     const Given given = give(t, stage, i, z);
     z = relaxed(equation_at(t, stage + 1, colour_of_stage(stage), i), given.around);
-    *reds = given.behind;
+    if (stage == over_relaxed_stage)
+      z = t->level.relaxation * z + (1 - t->level.relaxation) * old;
+    old = given.behind;
   }
+  *reds = old;
   return give(t, STAGES - 1, i, z).around;
 }
 
@@ -198,7 +203,8 @@ INLINE void visit_down(const Turn *t, Index i, bool is_edge) {
   prefetch_equation(t, index_at(t, 0, UPPER, i));
   const Equation first = equation_at(t, 0, RED, i);
   Reals reds;
-  const Around blacks = run_stages(t, i, first.rhs / diagonal_of(first), &reds);
+  const Around blacks =
+      run_stages(t, i, OVER_RELAXED_DOWN - 1, first.rhs / diagonal_of(first), &reds);
   if (!t->owns[LOWER] && !t->owns[UPPER])
     return;
   const Equation e = equation_at(t, STAGES, RED, i);
@@ -220,7 +226,7 @@ INLINE void visit_up(Turn *t, Index i, bool is_edge, bool has_sums) {
   const Reals correction = woven(t, RED, REALS_AT(held(t, INTERGRID) + i),
                                  REALS_AT(held(t, INTERGRID + !t->level.merges_layers) + i));
   Reals reds;
-  const Around blacks = run_stages(t, i, REALS_AT(smoothed) + correction, &reds);
+  const Around blacks = run_stages(t, i, OVER_RELAXED_UP, REALS_AT(smoothed) + correction, &reds);
   const Equation e = equation_at(t, STAGES, RED, i);
   reds = relaxed(e, blacks);
   const Reals faces = plus_products((Reals){0}, e, squares(differences(reds, blacks)));
@@ -326,12 +332,14 @@ static void prolong_row(const up_arguments *arguments, Segment fine, Real *restr
   const Real *restrict coarse =
       arguments->coarse_z +
       index_in(arguments->coarse.frame, first >> shift[X], fine.j >> shift[Y], fine.k >> shift[Z]);
+  const Real weight = arguments->coarse.weight;
   correction += first - fine.first;
   if (shift[X])
     for (Index n = 0; n < divide_up(count, 2); n++)
-      correction[2 * n] = correction[2 * n + 1] = coarse[n];
+      correction[2 * n] = correction[2 * n + 1] = weight * coarse[n];
   else
-    memcpy(correction, coarse, count * sizeof *coarse);
+    for (Index n = 0; n < count; n++)
+      correction[n] = weight * coarse[n];
 }
 
 /* ---- The way down and the way up ---- */
