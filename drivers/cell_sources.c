@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "comms/ranks.h"
-#include "src/base/memory.h"
 
 enum { DENSITY = 1 << TEALEAF_DENSITY, TEMPERATURE = 1 << TEALEAF_TEMPERATURE };
 
@@ -84,19 +83,9 @@ unsigned cell_sources_materials(const CellSources *sources) {
   return (sources->painted | read_fields(sources)) & MATERIAL_FIELDS;
 }
 
-/* Without a material, the library may keep only the density's reciprocal. */
-static bool must_keep_density(const CellSources *sources) {
+static bool only_reciprocal_is_kept(const CellSources *sources) {
   return read_fields(sources) & DENSITY && !cell_sources_materials(sources) &&
          sources->problem->mesh.conductivity == CONDUCTIVITY_RECIPROCAL_DENSITY;
-}
-
-/* Between an array for a box and one for the tile. */
-static void copy_rows_of(Box box, double *part, Box tile, double *whole, bool to_whole) {
-  for (int k = box.lo[Z]; k < box.hi[Z]; k++)
-    for (int j = box.lo[Y]; j < box.hi[Y]; j++, part += box_width(box)) {
-      double *row = whole + index_in(frame_of(tile), box.lo[X], j, k);
-      memcpy(to_whole ? row : part, to_whole ? part : row, box_width(box) * sizeof *row);
-    }
 }
 
 static void read_files(void *self, TealeafBox band, double *const *fields) {
@@ -106,12 +95,12 @@ static void read_files(void *self, TealeafBox band, double *const *fields) {
     if (parts[n]->file)
       cells_read_some(start_file_cells(parts[n]->file), parts[n]->fields, box_from(band), fields);
   if (sources->density)
-    copy_rows_of(box_from(band), fields[TEALEAF_DENSITY], sources->tile, sources->density, true);
+    exact_density_record(sources->density, box_from(band), fields[TEALEAF_DENSITY]);
 }
 
 void cell_sources_start(CellSources *sources, Job *job) {
-  if (must_keep_density(sources))
-    sources->density = allocate(&job->context, box_cells(sources->tile), sizeof(double));
+  if (only_reciprocal_is_kept(sources))
+    sources->density = exact_density_create(&job->context, sources->tile);
   if (read_fields(sources))
     tealeaf_give_some_by(job->run, read_files, sources, read_fields(sources));
   job_check(job, tealeaf_start(job->run));
@@ -121,8 +110,7 @@ void cell_sources_start(CellSources *sources, Job *job) {
 
 void cell_sources_read(const CellSources *sources, Job *job, TealeafField field, Box box,
                        double *values) {
+  job_check(job, tealeaf_read(job->run, field, box_for_caller(box), values));
   if (field == TEALEAF_DENSITY && sources->density)
-    copy_rows_of(box, values, sources->tile, sources->density, false);
-  else
-    job_check(job, tealeaf_read(job->run, field, box_for_caller(box), values));
+    exact_density_restore(sources->density, box, values);
 }

@@ -3,6 +3,7 @@
 #ifndef TEALEAF_DRIVERS_CELL_SOURCES_H
 #define TEALEAF_DRIVERS_CELL_SOURCES_H
 
+#include "drivers/exact_density.h"
 #include "drivers/job.h"
 #include "io/fields/start_file.h"
 
@@ -15,9 +16,9 @@ typedef struct {
   const Problem *problem;
   Box tile;
   FilePart initial, checkpoint;
-  unsigned painted;  /* the fields that the deck gives */
-  unsigned imported; /* as a FieldHeader has it */
-  double *density;   /* a file's, if the library could not give it back exactly; or NULL */
+  unsigned painted;      /* the fields that the deck gives */
+  unsigned imported;     /* as a FieldHeader has it */
+  ExactDensity *density; /* for a file's, if the library cannot give it back exactly; or NULL */
 } CellSources;
 
 /* Collective. `checkpoint` may be NULL. If it `follows_deck`, it has the cells that the deck has.

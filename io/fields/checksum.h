@@ -26,18 +26,21 @@ typedef struct {
 static inline uint64_t checksum_of(TealeafField field, Triple shape, Box box,
                                    const double *values) {
   const Box mesh = shape_cells(shape);
+  const uint64_t spread = UINT64_C(0x9e3779b97f4a7c15);
   uint64_t sum = 0;
   for (int k = box.lo[Z]; k < box.hi[Z]; k++)
-    for (int j = box.lo[Y]; j < box.hi[Y]; j++)
-      for (int i = box.lo[X]; i < box.hi[X]; i++) {
-        const uint64_t cell = field / 3 * box_cells(mesh) + index_in(frame_of(mesh), i, j, k);
-        uint64_t bits, place = 3 * cell + field % 3 + 1;
+    for (int j = box.lo[Y]; j < box.hi[Y]; j++) {
+      const uint64_t cell = field / 3 * box_cells(mesh) + index_in(frame_of(mesh), box.lo[X], j, k);
+      uint64_t spread_place = (3 * cell + field % 3 + 1) * spread;
+      for (int i = box.lo[X]; i < box.hi[X]; i++, spread_place += 3 * spread) {
+        uint64_t bits;
         memcpy(&bits, values++, sizeof bits);
-        bits += place * UINT64_C(0x9e3779b97f4a7c15);
+        bits += spread_place;
         bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
         bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
         sum += bits ^ bits >> 31;
       }
+    }
   return sum;
 }
 

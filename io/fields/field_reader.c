@@ -18,6 +18,9 @@ struct FieldReader {
   hid_t file, datasets[CELL_FIELDS];
   Triple shape;
   unsigned fields;
+  unsigned plain_fields; /* those that lie in the file as an array of doubles does in memory */
+  off_t offsets[CELL_FIELDS];
+  int descriptor;
   bool has_checksum[CHECKSUM_COUNT];
   Checksums checksums;
   FieldHeader header;
@@ -99,6 +102,25 @@ static hid_t with_room_for_chunks(const FieldReader *reader, const char *name, h
   return dataset;
 }
 
+/* The offset is undefined if the dataset is chunked, compact, virtual, external or unwritten. */
+static void note_if_plain(FieldReader *reader, TealeafField field) {
+  const hid_t dataset = reader->datasets[field], type = H5Dget_type(dataset);
+  const hid_t home = H5Iget_file_id(dataset), access = H5Fget_access_plist(home);
+  const haddr_t offset = H5Dget_offset(dataset);
+  void *ours = NULL, *its = NULL; /* a link may lead to another file */
+  if (offset != HADDR_UNDEF && H5Tequal(type, H5T_NATIVE_DOUBLE) > 0 &&
+      H5Dget_storage_size(dataset) == box_cells(shape_cells(reader->shape)) * sizeof(double) &&
+      H5Pget_driver(access) == H5FD_SEC2 && H5Fget_vfd_handle(home, H5P_DEFAULT, &its) >= 0 &&
+      H5Fget_vfd_handle(reader->file, H5P_DEFAULT, &ours) >= 0 && ours && ours == its) {
+    reader->plain_fields |= 1U << field;
+    reader->offsets[field] = (off_t)offset;
+    reader->descriptor = *(const int *)ours;
+  }
+  H5Pclose(access);
+  H5Fclose(home);
+  H5Tclose(type);
+}
+
 static void open_field(FieldReader *reader, TealeafField field) {
   const char *name = dataset_name(field);
   if (field_reader_has(reader, field) || H5Lexists(reader->file, name, H5P_DEFAULT) == 0)
@@ -114,6 +136,7 @@ static void open_field(FieldReader *reader, TealeafField field) {
          slowest_first(reader->shape, shape_axes(reader->shape), ", ").text);
   reader->datasets[field] = with_room_for_chunks(reader, name, dataset);
   reader->fields |= 1U << field;
+  note_if_plain(reader, field);
 }
 
 /* ---- Datasets with other names ---- */
@@ -326,4 +349,32 @@ void field_reader_read(const FieldReader *reader, TealeafField field, Box box, d
     fail(context, TEALEAF_BAD_INPUT, "%s: cannot read /%s (%s)", reader->path, name, reason.text);
   }
   selection_destroy(selection);
+}
+
+/* ---- Reading without HDF5 ---- */
+
+/* HDF5 gathers shorter rows through a buffer, which beats a system call for each. */
+enum { LEAST_DIRECT_ROW = 128 };
+
+static bool has_whole_rows(const FieldReader *reader, Box box) {
+  return box_width(box) == reader->shape.along[X];
+}
+
+bool field_reader_suits_direct_reads(const FieldReader *reader, Box box) {
+  return reader->plain_fields == reader->fields &&
+         (has_whole_rows(reader, box) || box_width(box) >= LEAST_DIRECT_ROW);
+}
+
+bool field_reader_read_directly(const FieldReader *reader, TealeafField field, Box box,
+                                double *values) {
+  const Frame mesh = frame_of(shape_cells(reader->shape));
+  const int rows = has_whole_rows(reader, box) ? box_height(box) : 1;
+  const int64_t cells = (int64_t)rows * box_width(box), cell_bytes = sizeof *values;
+  for (int k = box.lo[Z]; k < box.hi[Z]; k++)
+    for (int j = box.lo[Y]; j < box.hi[Y]; j += rows, values += cells) {
+      const off_t at = reader->offsets[field] + index_in(mesh, box.lo[X], j, k) * cell_bytes;
+      if (pread(reader->descriptor, values, cells * cell_bytes, at) != cells * cell_bytes)
+        return false;
+    }
+  return true;
 }

@@ -30,6 +30,12 @@ const uint64_t *field_reader_checksum(const FieldReader *reader, ChecksumKind ki
 /* Fills a row-major array. */
 void field_reader_read(const FieldReader *reader, TealeafField field, Box box, double *values);
 
+/* Where the fields lie in the file as arrays of doubles, and the box's rows are long enough, they
+ * can be read without HDF5. Any thread may do that. It returns false rather than fail. */
+bool field_reader_suits_direct_reads(const FieldReader *reader, Box box);
+bool field_reader_read_directly(const FieldReader *reader, TealeafField field, Box box,
+                                double *values);
+
 /* Whether TeaLeaf wrote the file, and if so its header, without `fields`. It never fails. */
 bool field_file_peek(const char *path, FieldHeader *header);
 

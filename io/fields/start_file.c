@@ -1,13 +1,12 @@
 #include "io/fields/start_file.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "comms/ranks.h"
 #include "io/fields/field_arrays.h"
-#include "io/fields/field_reader.h"
+#include "io/fields/tile_reader.h"
 #include "physics/schedule.h"
 #include "src/base/bands.h"
 #include "src/base/context.h"
@@ -21,10 +20,28 @@ struct StartFile {
   unsigned materials;
   unsigned
       implied; /* fields that it lacks, and need not have: a density of 1, a temperature of 0 */
-  Checksums checksums; /* of what it holds now; zeros unless TeaLeaf wrote it */
   FieldReader *reader;
-  bool is_checked; /* so that its values need not be looked at again */
+  Survey survey; /* its checksums are those of all ranks */
 };
+
+static void read_cells(void *self, Box box, double *const *fields) {
+  const StartFile *file = self;
+  double *places[CELL_FIELDS], *own_density = NULL;
+  memcpy(places, fields, sizeof places);
+  if (fields[TEALEAF_TEMPERATURE] && file->heat == TEALEAF_ENERGY && !fields[TEALEAF_DENSITY])
+    places[TEALEAF_DENSITY] = own_density = allocate(file->context, box_cells(box), sizeof(double));
+  tile_read(file->context, file->reader, file->heat, box, places);
+  release(own_density);
+}
+
+/* It comes early, so that a bad file is refused before any output is touched. */
+static void take_survey(StartFile *file) {
+  file->survey = tile_survey(file->context, file->reader, file->tile);
+  if (start_file_header(file))
+    checksums_finish(&file->survey.checksums, file->context, start_file_header(file));
+}
+
+/* ---- Values that are not allowed ---- */
 
 static _Noreturn void refuse_cell(const StartFile *file, TealeafField field, Box box, int64_t cell,
                                   double value, const char *rule) {
@@ -33,92 +50,50 @@ static _Noreturn void refuse_cell(const StartFile *file, TealeafField field, Box
        slowest_first(place_in_box(box, cell), axes, ", ").text, value, rule);
 }
 
-/* With no early return, it is a vector loop. */
-static bool all_lie_between(const double *values, int64_t count, double least, double most) {
-  int64_t inside = 0;
-  for (int64_t n = 0; n < count; n++)
-    inside += (values[n] >= least) & (values[n] <= most);
-  return inside == count;
-}
-
-static void read_checked(const StartFile *file, TealeafField field, Box box, double *values) {
-  const bool must_be_positive =
-      field == TEALEAF_DENSITY || field == TEALEAF_CONDUCTIVITY || field == TEALEAF_CAPACITY;
+static void check_field(const StartFile *file, TealeafField field, Box box, double *values) {
   field_reader_read(file->reader, field, box, values);
-  const double least = must_be_positive ? DBL_MIN : -DBL_MAX;
-  const int64_t cells = file->is_checked ? 0 : box_cells(box);
-  if (all_lie_between(values, cells, least, DBL_MAX))
-    return;
-  for (int64_t cell = 0; cell < cells; cell++)
-    if (!all_lie_between(values + cell, 1, least, DBL_MAX))
+  for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
+    if (!values_are_allowed(field, values + cell, 1))
       refuse_cell(file, field, box, cell, values[cell],
-                  must_be_positive ? "it must be positive and finite" : "it must be finite");
+                  must_be_positive(field) ? "it must be positive and finite" : "it must be finite");
 }
 
-static void energy_to_temperature(const StartFile *file, Box box, const double *density,
-                                  double *heat) {
-  for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++) {
-    const double energy = heat[cell];
-    heat[cell] = density[cell] * energy;
-    if (!isfinite(heat[cell]))
-      refuse_cell(file, TEALEAF_ENERGY, box, cell, energy, "density times energy must be finite");
-  }
+static void check_product(const StartFile *file, Box box, const double *density,
+                          const double *energy) {
+  for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
+    if (!isfinite(density[cell] * energy[cell]))
+      refuse_cell(file, TEALEAF_ENERGY, box, cell, energy[cell],
+                  "density times energy must be finite");
 }
 
-static void read_field(const StartFile *file, TealeafField field, Box box, double *values) {
-  if (has_field(file->implied, field))
-    for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
-      values[cell] = field == TEALEAF_DENSITY;
-  else
-    read_checked(file, field == TEALEAF_TEMPERATURE ? file->heat : field, box, values);
-}
-
-static void read_cells(void *self, Box box, double *const *fields) {
-  const StartFile *file = self;
-  for (int field = 0; field < CELL_FIELDS; field++)
-    if (fields[field])
-      read_field(file, field, box, fields[field]);
-  if (!fields[TEALEAF_TEMPERATURE] || file->heat != TEALEAF_ENERGY)
+/* The survey shows whether a cell is wrong. Only then is the tile read again, to name the first. */
+static void check_values(const StartFile *file, unsigned fields, bool needs_product) {
+  fields &= ~file->implied;
+  const unsigned sound = field_reader_fields(file->reader) & ~file->survey.wrong;
+  if (!(fields & ~sound) && !(needs_product && file->survey.product_overflows))
     return;
-  double *own_density = NULL;
-  if (!fields[TEALEAF_DENSITY]) {
-    own_density = allocate(file->context, box_cells(box), sizeof *own_density);
-    read_field(file, TEALEAF_DENSITY, box, own_density);
+  FieldArrays band = field_arrays_create(file->context, fields, box_cells(band_of(file->tile, 0)));
+  for (int number = 0; number < band_count(file->tile); number++) {
+    const Box box = band_of(file->tile, number);
+    for (int field = 0; field < CELL_FIELDS; field++)
+      if (band.of[field])
+        check_field(file, field, box, band.of[field]);
+    if (needs_product && band.of[TEALEAF_DENSITY] && band.of[TEALEAF_ENERGY])
+      check_product(file, box, band.of[TEALEAF_DENSITY], band.of[TEALEAF_ENERGY]);
   }
-  energy_to_temperature(file, box, own_density ? own_density : fields[TEALEAF_DENSITY],
-                        fields[TEALEAF_TEMPERATURE]);
-  release(own_density);
+  field_arrays_destroy(&band);
 }
 
-/* Reads the whole tile early, so that a bad file is refused before any output is touched. */
-static void check_values(StartFile *file) {
-  const unsigned fields = 1U << TEALEAF_DENSITY | 1U << TEALEAF_TEMPERATURE | file->materials;
-  FieldArrays band = field_arrays_create(file->context, fields, box_cells(band_of(file->tile, 0)));
-  for (int number = 0; number < band_count(file->tile); number++)
-    read_cells(file, band_of(file->tile, number), band.of);
-  field_arrays_destroy(&band);
-  file->is_checked = true;
+static void check_used_values(const StartFile *file) {
+  const unsigned heat = has_field(file->implied, TEALEAF_TEMPERATURE) ? 0 : 1U << file->heat;
+  check_values(file, 1U << TEALEAF_DENSITY | heat | file->materials, file->heat == TEALEAF_ENERGY);
 }
 
 /* ---- Edits ---- */
 
-static void take_checksums(StartFile *file) {
-  Context *context = file->context;
-  const unsigned covered = field_reader_fields(file->reader);
-  double *values = allocate(context, box_cells(band_of(file->tile, 0)), sizeof *values);
-  for (int field = 0; field < CELL_FIELDS; field++)
-    for (int number = 0; number < band_count(file->tile) && has_field(covered, field); number++) {
-      const Box band = band_of(file->tile, number);
-      field_reader_read(file->reader, field, band, values);
-      checksums_add(&file->checksums, field, field_reader_shape(file->reader), band, values);
-    }
-  release(values);
-  checksums_finish(&file->checksums, context, start_file_header(file));
-}
-
 static bool matches(const StartFile *file, ChecksumKind kind) {
   const uint64_t *expected = field_reader_checksum(file->reader, kind);
-  return expected && *expected == file->checksums.of[kind];
+  return expected && *expected == file->survey.checksums.of[kind];
 }
 
 static bool contradicts(const StartFile *file, ChecksumKind kind) {
@@ -127,28 +102,11 @@ static bool contradicts(const StartFile *file, ChecksumKind kind) {
 
 bool start_file_is_intact(const StartFile *file) { return matches(file, OF_CELLS); }
 
-static bool is_single(double value) { return (float)value == value; }
-
 /* Whether the temperature is the density times the energy, as nearly as their digits allow. */
 static bool heat_fields_agree(const StartFile *file) {
-  FieldArrays band =
-      field_arrays_create(file->context, BASIC_FIELDS, box_cells(band_of(file->tile, 0)));
-  const double *density = band.of[TEALEAF_DENSITY], *energy = band.of[TEALEAF_ENERGY],
-               *temperature = band.of[TEALEAF_TEMPERATURE];
-  bool agree_as_doubles = true, agree_as_singles = true;
-  for (int number = 0; number < band_count(file->tile); number++) {
-    const Box box = band_of(file->tile, number);
-    read_field(file, TEALEAF_DENSITY, box, band.of[TEALEAF_DENSITY]);
-    read_checked(file, TEALEAF_ENERGY, box, band.of[TEALEAF_ENERGY]);
-    read_checked(file, TEALEAF_TEMPERATURE, box, band.of[TEALEAF_TEMPERATURE]);
-    for (int64_t n = 0, cells = box_cells(box); n < cells; n++) {
-      const double gap = fabs(density[n] * energy[n] - temperature[n]), size = fabs(temperature[n]);
-      agree_as_doubles &= gap <= 4 * DBL_EPSILON * size;
-      agree_as_singles &= gap <= 4 * FLT_EPSILON * size && is_single(temperature[n]);
-    }
-  }
-  field_arrays_destroy(&band);
-  return !ranks_any(file->context, !agree_as_doubles && !agree_as_singles);
+  check_values(file, BASIC_FIELDS, false);
+  const Survey *survey = &file->survey;
+  return !ranks_any(file->context, survey->differs_as_doubles && survey->differs_as_singles);
 }
 
 /* A file may have both an energy and a temperature. If just one was edited, that one is meant.
@@ -190,8 +148,6 @@ static StartFile *open_for_mesh(Context *context, const char *path, const Mesh *
          slowest_first(shape_of(mesh), mesh_axes(mesh), ", ").text);
   field_reader_open_all(file->reader);
   file->materials = field_reader_fields(file->reader) & MATERIAL_FIELDS;
-  if (start_file_header(file))
-    take_checksums(file);
   return file;
 }
 
@@ -205,12 +161,13 @@ StartFile *start_file_open_initial(Context *context, const char *path, const Pro
   if (problem->mesh.is_steady && !has_field(fields, TEALEAF_ENERGY) &&
       !has_field(fields, TEALEAF_TEMPERATURE))
     file->implied |= 1U << TEALEAF_TEMPERATURE;
+  take_survey(file);
   if (!choose_heat_field(file, TEALEAF_ENERGY))
     fail(context, TEALEAF_BAD_INPUT,
          "%s: /temperature is not /density times /energy, so only one of them can be used. Delete "
          "the other; in Python: del h5py.File(path, 'r+')['energy']",
          path);
-  check_values(file);
+  check_used_values(file);
   if (contradicts(file, OF_CELLS))
     warn(context,
          "the cells of %s no longer match its checksum; unless you edited them, it is damaged",
@@ -245,6 +202,7 @@ StartFile *start_file_open_restart(Context *context, const char *path, const Pro
          "%s is not a TeaLeaf dump: it has no format_version; --initial reads fields of your own",
          path);
   require_same_extent(file, &start_file_header(file)->mesh, &problem->mesh);
+  take_survey(file);
   if (contradicts(file, OF_CELLS) || (start_file_is_intact(file) && header_was_edited(file)))
     fail(context, TEALEAF_BAD_INPUT,
          "%s is damaged or was edited: its %s do not match its checksum. To accept a deliberate "
@@ -254,7 +212,7 @@ StartFile *start_file_open_restart(Context *context, const char *path, const Pro
   if (!choose_heat_field(file, TEALEAF_TEMPERATURE))
     warn(context, "%s: /temperature is not /density times /energy, and only the first is used",
          path);
-  check_values(file);
+  check_used_values(file);
   return file;
 }
 
