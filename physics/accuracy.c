@@ -13,8 +13,12 @@ static const double ROUNDING = 4 * DBL_EPSILON;
 static const double FLOW_MARGIN_OF_A_STEP = 100, FLOW_MARGIN_IF_STEADY = 2;
 static const double LARGEST_FLOW_MARGIN = 1000;
 
-/* Each correction aims this far below what is allowed, but no method can cut a residual by more. */
-static const double AIM = 0.1, BEST_REDUCTION = 1e-15;
+/* The first correction aims this far below what is allowed. A solver cuts the residual's norm, and
+ * may leave it all in a few cells of a large mesh, so each later one aims lower still. */
+static const double FIRST_AIM = 0.1, NEXT_AIM = 0.01;
+
+/* No method can cut a residual by more. */
+static const double BEST_REDUCTION = 1e-15;
 
 /* A correction that stops at the iteration limit counts as a gain if it does this well. */
 static const double LEAST_GAIN = 10;
@@ -197,10 +201,10 @@ static bool is_mostly_false_shift(const Refinement *refinement, const double *v)
 
 /* Solves for the error once. Returns whether that gained, and so was added to x. If it shows that x
  * is right as it stands, x is left alone. */
-static bool correct_once(Refinement *refinement, CorrectionMethod method) {
+static bool correct_once(Refinement *refinement, CorrectionMethod method, double aim) {
   const Demand *demand = refinement->demand;
   const Accuracy before = refinement->by_residual;
-  const double reduction = fmax(AIM / fmax(excess(demand, &before), 1), BEST_REDUCTION);
+  const double reduction = fmax(aim / fmax(excess(demand, &before), 1), BEST_REDUCTION);
   const Correction correction =
       corrector_solve(refinement->corrector, method, before.residual.total, reduction);
   if (correction.progress != BROKEN_DOWN &&
@@ -227,7 +231,7 @@ static bool correct_once(Refinement *refinement, CorrectionMethod method) {
 
 static void correct_while_gaining(Refinement *refinement, CorrectionMethod method) {
   for (int n = 0; n < MOST_CORRECTIONS && !is_done(refinement); n++)
-    if (!correct_once(refinement, method))
+    if (!correct_once(refinement, method, FIRST_AIM * pow(NEXT_AIM, n)))
       return;
 }
 
@@ -250,7 +254,7 @@ static void look_closer(Refinement *refinement) {
       (found->error <= error_allowed(demand, found) ||
        bound_may_be_loose(refinement->examiner, found->residual, range_magnitude(found->range)));
   if (is_worth_it && corrector_has_room(refinement->corrector))
-    correct_once(refinement, BY_OWN_METHOD);
+    correct_once(refinement, BY_OWN_METHOD, FIRST_AIM);
 }
 
 static Outcome refine(Refinement *refinement) {
