@@ -1,7 +1,8 @@
 /* CG around a V-cycle, with its vectors in the cycle's precision, which is usually single. Two
  * iterations in three update only the cycle's copy of r. The third adds all three steps to x, and
  * takes A times their sum from r, in double precision. So x and r stay as accurate as in any CG,
- * for a fifth fewer bytes. These are the "reliable updates" of Sleijpen and van der Vorst. */
+ * and the update moves a fifth fewer bytes. These are the "reliable updates" of Sleijpen and van
+ * der Vorst. */
 #include "solvers/fused/mixed_precision.h"
 
 #include "solvers/fused/forms.h"

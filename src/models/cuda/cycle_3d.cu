@@ -10,8 +10,9 @@
 namespace {
 
 constexpr int THREADS_ACROSS = 16, PENCIL_THREADS = THREADS_ACROSS * THREADS_ACROSS;
-constexpr int PENCIL_CELLS =
-    2 * THREADS_ACROSS - 2 * HALF_SWEEPS; /* along a side, without the margin */
+
+/* Along a side, without the margin. */
+constexpr int PENCIL_CELLS = 2 * THREADS_ACROSS - 2 * HALF_SWEEPS;
 
 #define BOTH(n) _Pragma("unroll") for (int n = 0; n < 2; n++)
 
@@ -25,8 +26,8 @@ __device__ __forceinline__ int within(const Box &box, int axis, int cell) {
   return min(max(cell, box.lo[axis]), box.hi[axis] - 1);
 }
 
-/* Turns go in pairs, so that the compiler knows which columns are active. It is those that hold the
- * newest plane's red cells. */
+/* Turns go in pairs, so that the compiler knows which columns are active. They are those that hold
+ * the newest plane's red cells. */
 template <int PARITY> struct Turn {
   static __device__ __forceinline__ int active_in(int row) { return (row + PARITY + RED) & 1; }
 };
@@ -46,8 +47,8 @@ template <int VARIANT, typename Real, typename Arguments> struct Pencil {
   bool is_inner, stores[2][2];
   unsigned rows[2], west_of[2], south, prefetched; /* offsets within a plane */
   Plane planes[HALF_SWEEPS + 2] = {};              /* number n is n behind the newest */
-  Real along_x[2][HALF_SWEEPS],
-      along_y[2][HALF_SWEEPS]; /* other threads' z beside each row's active cells */
+  /* Other threads' z beside each row's active cells, in planes 1 to 4. */
+  Real along_x[2][HALF_SWEEPS], along_y[2][HALF_SWEEPS];
 
   /* Beyond the fields it reads their edge instead. No stored cell depends on that. */
   __device__ __forceinline__ Pencil(const Common &common, const Arguments &given)
