@@ -3,13 +3,13 @@
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 
 #include "io/fields/field_arrays.h"
 #include "src/base/bands.h"
+#include "src/base/parallel_copy.h"
 
 /* Three fields of a piece fit a core's cache. A thread with fewer pieces is not worth starting. */
-enum { PIECE_CELLS = 1 << 14, LEAST_PIECES = 4, MOST_THREADS = 8 };
+enum { PIECE_CELLS = 1 << 14, LEAST_PIECES = 4 };
 
 /* One thread's pieces of a box. */
 typedef struct Share {
@@ -52,18 +52,13 @@ static void add_survey(Survey *sum, const Survey *part) {
   sum->differs_as_singles |= part->differs_as_singles;
 }
 
-static int thread_count(int pieces) {
-  cpu_set_t cpus;
-  const int most = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-  return max_int(1, min_int(min_int(most, MOST_THREADS), pieces / LEAST_PIECES));
-}
-
 /* Returns false if a direct read failed. */
 static bool share_out(Context *context, Share *whole, bool is_direct) {
   const int piece_cells = is_direct ? PIECE_CELLS : BAND_CELLS;
   const int64_t pieces = piece_count(whole->box, piece_cells);
-  const int count = is_direct ? thread_count((int)pieces) : 1;
-  Share shares[MOST_THREADS];
+  const int count =
+      is_direct ? max_int(1, min_int(copier_count(), (int)(pieces / LEAST_PIECES))) : 1;
+  Share shares[MOST_COPIERS];
   for (int n = 0; n < count; n++) {
     shares[n] = *whole;
     shares[n].is_direct = is_direct;
@@ -72,8 +67,8 @@ static bool share_out(Context *context, Share *whole, bool is_direct) {
     shares[n].end = (int)(pieces * (n + 1) / count);
     shares[n].spare = field_arrays_create(context, whole->spare_fields, piece_cells);
   }
-  pthread_t threads[MOST_THREADS];
-  bool has_thread[MOST_THREADS] = {0}, has_failed = false;
+  pthread_t threads[MOST_COPIERS];
+  bool has_thread[MOST_COPIERS] = {0}, has_failed = false;
   for (int n = 1; n < count; n++)
     has_thread[n] = pthread_create(&threads[n], NULL, work_on_share, &shares[n]) == 0;
   Survey sum = {0};
