@@ -126,7 +126,9 @@ def test_no_tuned_kernel_escapes_comparison(tmp_path, model):
             if operator == "plain" and model[1] != "omp":
                 settings["tl_multigrid_levels"] = "aggregates"
                 compare(problem, "node_sweep_", max(tolerance, 1e-6), 2, **settings)
-                compare(rough_problem(47, 29, dt=5), "node_sweeps", max(tolerance, 1e-6), 2, **settings)
+                compare(
+                    rough_problem(47, 29, dt=5), "node_sweeps", max(tolerance, 1e-6), 2, **settings
+                )
     assert compared == tuned_kernels(model)
 
 

@@ -21,7 +21,9 @@ def test_the_last_residual_is_that_of_the_answer(tmp_path, operator, ranks, iter
     run, found = problem.run(tmp_path, *arguments, ranks=ranks)
     assert run.report["solver"]["multigrid_precision"] == "single"
     assert run.iterations == [iterations]
-    assert run.report["steps"][0]["residual"] == pytest.approx(relative_residual(problem, found), rel=1e-9)
+    assert run.report["steps"][0]["residual"] == pytest.approx(
+        relative_residual(problem, found), rel=1e-9
+    )
 
 
 @pytest.mark.parametrize("cells", [(2, 1), (3, 1), (2, 2)])
