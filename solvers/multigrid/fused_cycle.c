@@ -57,6 +57,7 @@ bool fused_graph_up(const Hierarchy *hierarchy, const GraphLevel *level, JacobiS
                     Buffer coarse_z) {
   if (!fits_in_one_launch(hierarchy, level))
     return false;
-  LAUNCH_NODE_SWEEPS(hierarchy, level, .steps = steps, .parents = level->parents, .other = coarse_z);
+  LAUNCH_NODE_SWEEPS(hierarchy, level, .steps = steps, .parents = level->parents,
+                     .other = coarse_z);
   return true;
 }

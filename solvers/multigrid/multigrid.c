@@ -29,7 +29,8 @@ static Element element_of(const System *system) {
 
 static double extra_bytes(const System *system) {
   Element element = element_of(system);
-  return MIXED_CG_DIRECTIONS * field_bytes(&system->a.grid, element) + hierarchy_bytes(system, element);
+  return MIXED_CG_DIRECTIONS * field_bytes(&system->a.grid, element) +
+         hierarchy_bytes(system, element);
 }
 
 /* The levels are built in the first solve, so that the wall clock includes them. */

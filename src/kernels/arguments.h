@@ -40,7 +40,7 @@ typedef struct {
   double alpha, previous_alpha, older_alpha, oldest_alpha, beta, previous_beta, older_beta;
   double rz, dAd;                           /* CG's r.z, and d.Ad for its direction d */
   double measure, previous_measure, target; /* the solve has converged once measure < target */
-  double scale, previous_scale; /* of the residual that multigrid is given */
+  double scale, previous_scale;             /* of the residual that multigrid is given */
   double w_scale; /* of M^-1 A z in two-step CG's sums, which keeps them in range */
   int iterations, limit;
   int tests;     /* of the stopping rule */

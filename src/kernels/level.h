@@ -46,8 +46,8 @@ typedef struct {
   A(in, REAL, kx)                                                                                  \
   A(in, REAL, ky)                                                                                  \
   A(in, REAL, kz)                                                                                  \
-  A(in, REAL, mass) A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit)                 \
-      A(value, float, relaxation)
+  A(in, REAL, mass)                                                                                \
+  A(in, REAL, rhs) A(value, Spans, spans) A(value, double, unit) A(value, float, relaxation)
 
 /* These three exist only as tuned kernels. cycle_down: four half sweeps from zero, then
  * restriction. `smoothed` is for cycle_up alone, which needs only the red cells. */

@@ -45,9 +45,12 @@ CELL_FUNCTION Star star_of(Cell cell, READS(double) v) {
 
 /* Initialises a Star with value(cell, ..., offset), for the offset to each of its points. */
 #define STAR_OF(value, cell, ...)                                                                  \
-  {value(cell, __VA_ARGS__, 0), value(cell, __VA_ARGS__, -1), value(cell, __VA_ARGS__, 1), \
-   value(cell, __VA_ARGS__, -(cell).frame.pitch), value(cell, __VA_ARGS__, (cell).frame.pitch), \
-   value(cell, __VA_ARGS__, -z_stride(cell)), value(cell, __VA_ARGS__, z_stride(cell))}
+  {                                                                                                \
+    value(cell, __VA_ARGS__, 0), value(cell, __VA_ARGS__, -1), value(cell, __VA_ARGS__, 1),        \
+        value(cell, __VA_ARGS__, -(cell).frame.pitch),                                             \
+        value(cell, __VA_ARGS__, (cell).frame.pitch), value(cell, __VA_ARGS__, -z_stride(cell)),   \
+        value(cell, __VA_ARGS__, z_stride(cell))                                                   \
+  }
 
 /* The star of a * v + b * w. */
 CELL_FUNCTION Star star_combined(double a, Star v, double b, Star w) {

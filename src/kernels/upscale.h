@@ -50,8 +50,8 @@ CELL_FUNCTION TestValues test_values_at(Metric metric, GLOBAL const float *x, GL
 /* A weighted Jacobi step for each test vector. */
 #define relax_test_vectors_TAKES(A, REAL)                                                          \
   GRAPH_TAKES(A)                                                                                   \
-  A(value, Metric, metric) TEST_VECTORS_TAKES(A, in, test_vector)                                  \
-      TEST_VECTORS_TAKES(A, out, relaxed) A(value, float, step)
+  A(value, Metric, metric)                                                                         \
+  TEST_VECTORS_TAKES(A, in, test_vector) TEST_VECTORS_TAKES(A, out, relaxed) A(value, float, step)
 KERNEL(relax_test_vectors, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   FOR_EACH_NODE(g, triple_of(cell.i, cell.j, cell.k), node) {

@@ -111,7 +111,9 @@ template <int REACH, int VARIANT> struct Strip {
   }
 
   __device__ __forceinline__ bool owns(int layer) const { return layer >= first && layer < end; }
-  __device__ __forceinline__ bool stores(int layer) const { return owns(layer) && (stores_left || stores_right); }
+  __device__ __forceinline__ bool stores(int layer) const {
+    return owns(layer) && (stores_left || stores_right);
+  }
 
   template <typename Two> __device__ __forceinline__ Two &at(const void *field, int layer) const {
     return *(Two *)((decltype(Two::x) *)field + (column + layer * stride));
