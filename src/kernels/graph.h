@@ -133,9 +133,12 @@ typedef struct {
   A(in, int, links)                                                                                \
   A(in, float, weights)                                                                            \
   A(in, float, mass)                                                                               \
-  A(in, int, member_rows) A(in, int, members) A(in, int, parents) A(in, REAL, other)               \
-      A(out, REAL, rhs) A(out, REAL, z) A(out, REAL, residual) A(value, JacobiSteps, steps)        \
-          A(value, int, nodes)
+  A(in, int, member_rows)                                                                          \
+  A(in, int, members)                                                                              \
+  A(in, int, parents)                                                                              \
+  A(in, REAL, other)                                                                               \
+  A(out, REAL, rhs)                                                                                \
+  A(out, REAL, z) A(out, REAL, residual) A(value, JacobiSteps, steps) A(value, int, nodes)
 
 #define FOR_EACH_NODE(g, at, node)                                                                 \
   for (Node node = {at, first_node(g, at)}; node.number < end_node(g, at); node.number++)
