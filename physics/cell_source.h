@@ -24,6 +24,10 @@ enum { CELL_FIELDS = TEALEAF_SOURCE + 1 };
 
 static inline bool has_field(unsigned fields, TealeafField field) { return fields >> field & 1; }
 
+static inline bool must_be_positive(TealeafField field) {
+  return field == TEALEAF_DENSITY || field == TEALEAF_CONDUCTIVITY || field == TEALEAF_CAPACITY;
+}
+
 enum {
   ALL_FIELDS = (1 << CELL_FIELDS) - 1,
   NEEDED_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_TEMPERATURE,

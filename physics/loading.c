@@ -8,14 +8,11 @@
 #include "src/device/arrays.h"
 #include "src/device/extremes.h"
 
-static const struct {
-  const char *name;
-  bool is_positive;
-} FIELDS[CELL_FIELDS] = {[TEALEAF_DENSITY] = {"density", true},
-                         [TEALEAF_TEMPERATURE] = {"temperature", false},
-                         [TEALEAF_CONDUCTIVITY] = {"conductivity", true},
-                         [TEALEAF_CAPACITY] = {"capacity", true},
-                         [TEALEAF_SOURCE] = {"source", false}};
+static const char *const NAMES[CELL_FIELDS] = {[TEALEAF_DENSITY] = "density",
+                                               [TEALEAF_TEMPERATURE] = "temperature",
+                                               [TEALEAF_CONDUCTIVITY] = "conductivity",
+                                               [TEALEAF_CAPACITY] = "capacity",
+                                               [TEALEAF_SOURCE] = "source"};
 
 static unsigned fields_from(const Origins *origins, OriginKind kind) {
   unsigned fields = 0;
@@ -26,14 +23,6 @@ static unsigned fields_from(const Origins *origins, OriginKind kind) {
 
 unsigned origins_fields(const Origins *origins) {
   return ALL_FIELDS & ~fields_from(origins, FROM_NOWHERE);
-}
-
-Origins origins_in(CellSource source) {
-  Origins origins = {.source = source};
-  for (int field = 0; field < CELL_FIELDS; field++)
-    if (has_field(source.materials | NEEDED_FIELDS, field))
-      origins.of[field].kind = FROM_SOURCE;
-  return origins;
 }
 
 /* ---- Filling ---- */
@@ -106,15 +95,14 @@ static void check_all(const Grid *grid, int axes, unsigned checked, double *cons
                       const TealeafRange *ranges) {
   unsigned wrong = 0;
   for (int field = 0; field < CELL_FIELDS; field++)
-    if (has_field(checked, field) &&
-        !(is_allowed(ranges[field].lowest, FIELDS[field].is_positive) &&
-          isfinite(ranges[field].highest)))
+    if (has_field(checked, field) && !(is_allowed(ranges[field].lowest, must_be_positive(field)) &&
+                                       isfinite(ranges[field].highest)))
       wrong |= 1U << field;
   for (int number = 0; wrong && number < band_count(grid_users_tile(grid)); number++)
     for (int field = 0; field < CELL_FIELDS; field++)
       if (has_field(wrong, field))
         require_values(grid, axes, fields[field], band_of(grid_users_tile(grid), number),
-                       FIELDS[field].name, FIELDS[field].is_positive);
+                       NAMES[field], must_be_positive(field));
 }
 
 /* ---- Fields that follow from others ---- */

@@ -27,9 +27,6 @@ typedef struct {
 /* 1 << field, for each that comes from somewhere. */
 unsigned origins_fields(const Origins *origins);
 
-/* The density, the temperature and the source's materials all come from it. */
-Origins origins_in(CellSource source);
-
 /* Fills the tile of each of the CELL_FIELDS fields that is not NULL, and finds its range. There
  * must be a temperature and a conductivity, and no energy. */
 void load_cells(const Mesh *mesh, const Origins *origins, const Grid *grid, double *const *fields,

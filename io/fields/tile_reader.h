@@ -22,10 +22,6 @@ Survey tile_survey(Context *context, const FieldReader *reader, Box tile);
 void tile_read(Context *context, const FieldReader *reader, TealeafField heat, Box box,
                double *const *fields);
 
-static inline bool must_be_positive(TealeafField field) {
-  return field == TEALEAF_DENSITY || field == TEALEAF_CONDUCTIVITY || field == TEALEAF_CAPACITY;
-}
-
 bool values_are_allowed(TealeafField field, const double *values, int64_t count);
 
 #endif

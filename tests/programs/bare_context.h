@@ -8,6 +8,7 @@
 #include "comms/ranks.h"
 #include "comms/transport_choice.h"
 #include "library/model_choice.h"
+#include "physics/loading.h"
 #include "src/base/memory.h"
 
 static void abort_with_message(Context *context) {
@@ -35,6 +36,15 @@ static void bare_context_close(Context *context) {
   forget_notices(context);
   ranks_destroy(&context->ranks);
   MPI_Finalize();
+}
+
+/* The density, the temperature and the source's materials all come from it. */
+static inline Origins origins_in(CellSource source) {
+  Origins origins = {.source = source};
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(source.materials | NEEDED_FIELDS, field))
+      origins.of[field].kind = FROM_SOURCE;
+  return origins;
 }
 
 #endif
