@@ -2,6 +2,7 @@
 #ifndef TEALEAF_SRC_KERNELS_KERNELS_H
 #define TEALEAF_SRC_KERNELS_KERNELS_H
 
+#include "src/kernels/benchmark.h"
 #include "src/kernels/cg.h"
 #include "src/kernels/conduction.h"
 #include "src/kernels/exact.h"
