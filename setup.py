@@ -23,7 +23,10 @@ def can_build_executable() -> bool:
 
 
 HAS_EXECUTABLE = can_build_executable()
-COMMANDS = ["tealeaf-study = tealeaf_study.main:run"]
+COMMANDS = [
+    "tealeaf-study = tealeaf_study.main:run",
+    "tealeaf-plot = tealeaf_study.dump_picture:main",
+]
 COMMANDS += ["tealeaf = tealeaf_study.packaged:run"] * HAS_EXECUTABLE
 
 

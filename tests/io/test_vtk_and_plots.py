@@ -6,10 +6,12 @@ import h5py
 import matplotlib.image
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LogNorm
 
 import support
 from field_files import BODIES, PATCH_DECK, assert_fields_close, patch_start, read, solved, write
-from plot_dump import draw
+from tealeaf_study.dump_picture import MOST_PIXELS, colour_scale, draw
 
 PATCH_EDGES = np.linspace(-1, 6, 15), np.linspace(2, 13, 12)
 
@@ -169,11 +171,82 @@ def test_a_slice_lies_across_its_axis(tmp_path, axis, index, cells, labels, exte
     source = np.random.default_rng(1).normal(size=(5, 11, 7))
     with h5py.File(write(tmp_path / "a.h5", source=source), "r+") as file:
         file.attrs.update(ymin=2, ymax=13)
-        panel = draw(file, ["source"], False, axis, index).axes[0]
+        panel = draw(file, ["source"], "auto", axis, index).axes[0]
         with pytest.raises(ValueError, match="along z are numbered 0 to 4"):
-            draw(file, ["source"], False, "z", 5)
+            draw(file, ["source"], "auto", "z", 5)
     (image,) = panel.images
     assert np.array_equal(image.get_array(), source[cells])
     assert image.get_clim() == (source[cells].min(), source[cells].max())
     assert (panel.get_xlabel() + panel.get_ylabel(), list(image.get_extent())) == (labels, extent)
     assert panel.get_title() == f"source, {title}"
+
+
+RAMP = np.linspace(0.001, 1, 1000)
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "is_log"),
+    [
+        (RAMP, "auto", False),
+        (RAMP, "log", True),
+        (1e6**RAMP, "auto", True),
+        (1e6**RAMP, "linear", False),
+        (1e6**RAMP - 1e3, "log", False),
+        (300 + 20 * RAMP**9, "auto", False),
+        ([0.03, 0.3, 400, 400, 400], "auto", True),
+        ([0.1, 100], "auto", True),
+        ([0, 1e6], "auto", False),
+        ([np.nan], "auto", False),
+    ],
+)
+def test_the_scale_suits_the_values(values, kind, is_log):
+    assert isinstance(colour_scale(np.array(values), kind), LogNorm) == is_log
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_graded_cells_lie_at_their_edges_and_those_outside_are_blank(tmp_path, scale):
+    temperature = np.arange(1.0, 25).reshape(2, 3, 4)
+    outside = np.zeros(temperature.shape, np.uint8)
+    outside[1, 2, 1], temperature[1, 2, 1] = 1, -999
+    edges = {"x_edges": [1, 1.3, 2, 4, 9], "z_edges": [0, 1, 7]}
+    path = write(tmp_path / "a.h5", temperature=temperature, outside=outside, **edges)
+    with h5py.File(path) as file:
+        canvas = FigureCanvasAgg(draw(file, ["temperature"], scale, "y", 2))
+        assert draw(file, ["temperature"], scale, "x", 2).axes[0].get_title().endswith("x = 3")
+    canvas.draw()
+    picture, panel = np.asarray(canvas.buffer_rgba())[::-1], canvas.figure.axes[0]
+    (image,) = panel.images
+    assert image.get_clim() == (9, 24)
+    for k, i in np.ndindex(2, 4):
+        value = temperature[k, 2, i]
+        expected = (
+            [255] * 4 if outside[k, 2, i] else image.to_rgba(np.array([value]), bytes=True)[0]
+        )
+        for corner, inward in ((0, 0.1), (1, -0.1)):
+            point = edges["x_edges"][i + corner] + inward, edges["z_edges"][k + corner] + inward
+            column, row = panel.transData.transform(point).astype(int)
+            assert np.allclose(picture[row, column], expected, atol=3), (k, i)
+
+
+def test_a_long_graded_mesh_keeps_its_wide_cells(tmp_path):
+    edges = np.append(np.linspace(0, 1, 3 * MOST_PIXELS), [2, 4])
+    source = np.zeros((1, len(edges) - 1))
+    source[0, -2:] = 5, 7
+    with h5py.File(write(tmp_path / "a.h5", source=source, x_edges=edges)) as file:
+        (image,) = draw(file, ["source"], "auto", None, None).axes[0].images
+    assert np.array_equal(image.get_array()[0], np.repeat([0, 5, 7, 7], MOST_PIXELS // 4))
+
+
+@pytest.mark.parametrize(
+    ("more", "field", "message"),
+    [
+        ({}, "density", "no 2D or 3D density; its fields are source"),
+        ({"x_edges": [0, 1, 2]}, "source", "x_edges is not 4 rising"),
+        ({"y_edges": [0, 2, 1]}, "source", "y_edges is not 3 rising"),
+        ({"outside": np.zeros((3, 2))}, "source", "differ in shape"),
+    ],
+)
+def test_a_dump_that_cannot_be_drawn_is_refused(tmp_path, more, field, message):
+    path = write(tmp_path / "a.h5", source=np.ones((2, 3)), **more)
+    with h5py.File(path) as file, pytest.raises(ValueError, match=message):
+        draw(file, [field], "auto", None, None)
