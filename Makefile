@@ -61,8 +61,8 @@ LIBRARY_OBJECTS := $(HOST_KERNELS) $(BUILD)/src/models/host/model.o \
   $(call objects_in,library io/deck physics solvers solvers/* comms src/base src/device)
 PROGRAM_FOLDERS := drivers io/log io/fields
 PROGRAM_OBJECTS := $(call objects_in,$(PROGRAM_FOLDERS))
-LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
-PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) -ldl -lm -pthread $(LDLIBS)
+LIBRARY_LIBS = $(LDFLAGS) $(YAML_LIBS) $(CALIPER_LIBS) -ldl -lm -pthread $(LDLIBS)
+PROGRAM_LIBS = $(LDFLAGS) $(HDF5_LIBS) $(YAML_LIBS) $(CALIPER_LIBS) -ldl -lm -pthread $(LDLIBS)
 
 include make/models.mk
 
@@ -85,9 +85,10 @@ record = mkdir -p $(@D) && printf '%s\n' $(call quote,$(1)) | cmp -s - $@ || \
   printf '%s\n' $(call quote,$(1)) >$@
 
 $(BUILD)/compile.command: FORCE | dependencies
-	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) $(PROGRAM_LIBS))
+	@$(call record,$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) $(NVTX_CFLAGS) $(PROGRAM_LIBS))
 
 $(filter-out $(HOST_PORTABLE),$(HOST_KERNELS)): private OBJECT_FLAGS += $(call contracted,$(MPI_CC))
+$(BUILD)/src/base/regions.o: private OBJECT_FLAGS += $(NVTX_CFLAGS)
 $(BUILD)/%.o: %.c $(BUILD)/compile.command
 	@mkdir -p $(@D)
 	$(call say,CC)$(MPI_CC) $(ALL_CFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@
@@ -134,6 +135,7 @@ install: $(BUILD)/install/tealeaf install-library
 info:
 	@echo $(call quote,compiler: $(MPI_CC) $(CFLAGS))
 	@echo $(call quote,HDF5: $(HDF5_LIBS))
+	@echo $(call quote,NVTX: $(or $(call unless_links,$(PROBE_CC) $(NVTX_CFLAGS),nvtx3/nvToolsExt.h,not found,-ldl),built in))
 	@echo $(call quote,missing: $(or $(MISSING_PACKAGES),nothing))
 	@echo 'model serial: built in'
 	@$(foreach model,$(MODELS),echo $(call quote,model $(model): $(call model_status,$(model)));)

@@ -1,6 +1,7 @@
 #include "comms/collective.h"
 
 #include "comms/mpi.h"
+#include "src/base/regions.h"
 #include "src/device/profile.h"
 
 /* Side strips are at least this wide, because narrow ones waste cache lines and vector lanes. */
@@ -16,8 +17,10 @@ static void launch_part(Context *context, Launch launch, Box part, bool *has_sum
 static void sum_over_ranks(Context *context, int flags, bool has_sums) {
   Transport *transport = context->transport;
   context->profile->work.global_sums += 1;
+  REGION_BEGINS(context, INNER_REGION, "global_sum");
   (context->device->exact ? mpi_sum : transport->carrier->sum)(transport, has_sums,
                                                                flags & ~FINISH_ADD);
+  REGION_ENDS(context);
 }
 
 void launch_summed(Context *context, Launch launch, int flags) {

@@ -33,7 +33,6 @@ static int share_of_cores(Context *context) {
 }
 
 int node_threads(Context *context) {
-  enum { MOST_THREADS = 4096 };
   const int share = share_of_cores(context);
   const char *text = getenv("OMP_NUM_THREADS");
   long wanted = text ? strtol(text, NULL, 10) : 0;
@@ -59,19 +58,25 @@ static double needed_by_sharers(Context *context, double bytes) {
   return needed;
 }
 
-bool node_shares_device(Context *context) { return needed_by_sharers(context, 1) > 1; }
+int node_sharers(Context *context) { return (int)needed_by_sharers(context, 1); }
+
+double node_memory(const Context *context) {
+  const DeviceInfo *info = device_info(context);
+  return info->is_gpu ? (double)info->free_bytes
+                      : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
 
 void node_require_memory(Context *context, double bytes) {
   const DeviceInfo *info = device_info(context);
-  double needed = needed_by_sharers(context, bytes);
-  double room = info->is_gpu ? (double)info->free_bytes
-                             : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  const double needed = needed_by_sharers(context, bytes), room = node_memory(context);
+  context->device->bytes_expected = bytes;
+  if (context->is_dry_run)
+    fail(context, TEALEAF_INTERRUPTED, "a dry run makes no fields");
   if (room > 0 && needed > room)
     fail(context, TEALEAF_FAILED,
          "the mesh is too large: it needs %.4g GB of memory on %s, which has %.4g GB. Use more %s, "
          "or fewer cells",
          1e-9 * needed, info->is_gpu ? info->name : "one node", 1e-9 * room,
          info->is_gpu ? "GPUs" : "nodes");
-  context->device->bytes_expected = bytes;
   ranks_agree(context);
 }

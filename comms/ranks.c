@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "comms/messages.h"
+#include "src/base/memory.h"
 #include "src/kernels/arguments.h"
 
-/* The first reduction: sums, how many ranks have failed, and how many cannot carry on. */
-enum { CARRIED_SUMS = MOST_SUMS, FAILED = CARRIED_SUMS, BROKEN, REDUCED_VALUES };
+/* The first reduction: sums, and how many ranks have failed, cannot carry on, or were interrupted.
+ */
+enum { CARRIED_SUMS = MOST_SUMS, FAILED = CARRIED_SUMS, BROKEN, INTERRUPTED, REDUCED_VALUES };
 
 Ranks ranks_create(MPI_Comm comm) {
   Ranks ranks = {MPI_COMM_NULL, MPI_COMM_NULL, .size = 1, .node_size = 1};
@@ -76,9 +78,14 @@ void ranks_sum(Context *context, double *values, int count) {
   const int carried = count <= CARRIED_SUMS ? count : 0;
   for (int n = 0; n < carried; n++)
     reduced[n] = values[n];
+  reduced[INTERRUPTED] = wants_interruption(context);
   reduce_with_failures(context, reduced, false);
   if (context->all_have_failed)
     context->unwind(context);
+  if (reduced[INTERRUPTED] > 0) {
+    context->all_have_failed = true;
+    fail(context, TEALEAF_INTERRUPTED, "the call was interrupted");
+  }
   for (int n = 0; n < carried; n++)
     values[n] = reduced[n];
   if (count > carried && context->ranks.size > 1)
@@ -105,6 +112,15 @@ void ranks_broadcast(Context *context, void *bytes, size_t size, int root) {
   ranks_agree(context);
   if (context->ranks.size > 1)
     MPI_Bcast(bytes, (int)size, MPI_BYTE, root, context->ranks.comm);
+}
+
+void *ranks_gather(Context *context, const void *bytes, size_t size) {
+  const Ranks *ranks = &context->ranks;
+  void *all = ranks->rank == 0 ? memcpy(allocate(context, ranks->size, size), bytes, size) : NULL;
+  ranks_agree(context);
+  if (ranks->size > 1)
+    MPI_Gather(bytes, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, ranks->comm);
+  return all;
 }
 
 bool ranks_any(Context *context, bool is_so) {

@@ -1,6 +1,7 @@
 /* What a context's ranks do together. Each of these calls begins with the same reduction, which
  * counts the ranks that have failed. So a rank that fails can join the others in any of them, and
- * all then fail with the message of the lowest. */
+ * all then fail with the message of the lowest. An interruption reaches all ranks in the same way.
+ */
 #ifndef TEALEAF_COMMS_RANKS_H
 #define TEALEAF_COMMS_RANKS_H
 
@@ -26,6 +27,9 @@ void ranks_sum(Context *context, double *values, int count);
 void ranks_max(Context *context, double *values, int count);
 void ranks_reduce(Context *context, void *values, int count, MPI_Datatype type, MPI_Op operation);
 void ranks_broadcast(Context *context, void *bytes, size_t size, int root);
+
+/* On rank 0, new memory with each rank's bytes in turn. Elsewhere, NULL. */
+void *ranks_gather(Context *context, const void *bytes, size_t size);
 
 bool ranks_any(Context *context, bool is_so);
 bool ranks_differ(Context *context, uint64_t value);

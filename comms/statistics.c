@@ -1,5 +1,6 @@
 #include "comms/statistics.h"
 
+#include "comms/node.h"
 #include "comms/ranks.h"
 #include "src/base/memory.h"
 #include "src/device/device.h"
@@ -38,6 +39,18 @@ static void gather_activities(Context *context, TealeafCosts *costs) {
   costs->activities = activities;
   release(most);
   release(total);
+}
+
+TealeafRank statistics_of_rank(Context *context) {
+  const Device *device = context->device;
+  TealeafRank own = {.sharers = node_sharers(context),
+                     .field_bytes = fmax(device->bytes_taken, device->bytes_expected)};
+  own.memory_bytes = node_memory(context) / own.sharers;
+  for (int level = 0; level <= MOST_LEVELS; level++)
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+      *(activity < ACTIVITY_HALO ? &own.kernel_seconds : &own.wait_seconds) +=
+          profile_seconds(&context->profile->entries[level][activity]);
+  return own;
 }
 
 TealeafCosts statistics_gather(Context *context) {

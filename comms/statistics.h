@@ -7,4 +7,7 @@
 /* Collective. The caller releases the activities. */
 TealeafCosts statistics_gather(Context *context);
 
+/* Collective. This rank's own, but for its bandwidth. */
+TealeafRank statistics_of_rank(Context *context);
+
 #endif

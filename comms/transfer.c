@@ -7,6 +7,7 @@
 #include "comms/ranks.h"
 #include "comms/transport.h"
 #include "src/base/memory.h"
+#include "src/base/regions.h"
 #include "src/device/device_list.h"
 #include "src/device/profile.h"
 
@@ -182,6 +183,7 @@ static void start(Transfer *transfer, FieldPair fields, bool is_overlapped) {
     profile_add(profile, ACTIVITY_HALO, 1, 0, 0);
     return;
   }
+  REGION_BEGINS(transfer->context, INNER_REGION, "halo_exchange");
   MOVE(transfer, out->remote, fields, pack, .cells = out->remote.cells, .messages = transport->out);
   transport->carrier->start(transport, exchange_of(transfer, cell_bytes(fields), is_overlapped));
 }
@@ -193,6 +195,7 @@ static void finish_as(Transfer *transfer, FieldPair fields, bool is_overlapped) 
     return;
   transport->carrier->finish(transport, exchange_of(transfer, cell_bytes(fields), is_overlapped));
   MOVE(transfer, arrived, fields, unpack, .cells = arrived.cells, .messages = transport->in);
+  REGION_ENDS(transfer->context);
 }
 
 void transfer_start(Transfer *transfer, FieldPair fields) { start(transfer, fields, true); }

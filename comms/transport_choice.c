@@ -67,7 +67,7 @@ static void keep_nccl_if_faster(Transport *transport, const Layout *layout) {
 /* Staging applies only to MPI, so a user who sets it gets MPI. */
 static void try_nccl(Transport *transport, TransportOptions wanted, const Layout *layout) {
   Context *context = transport->context;
-  const bool shares_gpu = node_shares_device(context);
+  const bool shares_gpu = node_sharers(context) > 1;
   if (ranks_any(context, shares_gpu || !context->device->backend.model->streams ||
                              wanted.staging != STAGING_AUTO || !has_other_ranks(context)))
     return;

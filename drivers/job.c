@@ -1,6 +1,7 @@
 #include "drivers/job.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -127,6 +128,12 @@ static void hasten_lone_start(int argc, char **argv) {
   setenv("OMPI_MCA_btl", "self", 0);
 }
 
+static int allowed_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                         : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 void job_start(Job *job, int *argc, char ***argv) {
   /* MPI's hwloc would start every OpenCL runtime and load the system's libstdc++, before a model
    * can configure the one or bring its own, newer copy of the other. */
@@ -141,7 +148,8 @@ void job_start(Job *job, int *argc, char ***argv) {
   int provided;
   MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
   *job = (Job){.context = {.on_notice = print_notice, .unwind = end_job},
-               .log = {.context = &job->context}};
+               .log = {.context = &job->context, .screen = stdout},
+               .cores = allowed_cores()};
   work_on(job, MPI_COMM_WORLD);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   MPI_Comm failing; /* the working ranks again, where no other call can be in progress */
   Log log;
   Tealeaf *run; /* may be NULL */
+  int cores;    /* that the launcher gave this rank; OpenMP may later bind its thread to one */
 } Job;
 
 /* Starts MPI. */

@@ -1,6 +1,7 @@
 #include <fenv.h>
 #include <math.h>
 
+#include "drivers/benchmark.h"
 #include "drivers/compare.h"
 #include "drivers/run.h"
 #include "src/base/clock.h"
@@ -16,12 +17,15 @@ __attribute__((visibility("default"))) int main(int argc, char **argv) {
   job_start(&job, &argc, &argv);
   const Options options = options_parse(&job.context, argc, argv);
   job.log.quiet = options.quiet;
+  job.log.screen = options.reports_to_stdout ? stderr : stdout;
 
   bool is_verified = true;
   if (options.compared[0])
     is_verified =
         compare_files(&job.context, options.compared[0], options.compared[1],
                       isnan(options.tolerance) ? COMPARE_DEFAULT_TOLERANCE : options.tolerance);
+  else if (options.benchmark)
+    is_verified = benchmark_run(&job, &options);
   else if (options.bandwidth)
     report_on_bandwidth(&job, &options);
   else

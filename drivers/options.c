@@ -14,6 +14,12 @@ static const char USAGE[] =
     "usage: tealeaf [DECK] [options]\n"
     "Solves heat conduction in 2D or 3D. With no deck it reads tea.in. Use mpirun for ranks.\n"
     "\n"
+    "The benchmark\n"
+    "  --benchmark                three rates and one figure, checked in every cell. It takes no\n"
+    "                             deck; -x and -y may give its cells\n"
+    "  --memory SHARE             of each GPU or node to fill, such as 25%, the default\n"
+    "  --seconds N                for its three phases together; 60 by default\n"
+    "\n"
     "The problem\n"
     "  -i, --in, -f, --file DECK  the deck, in either dialect or in YAML\n"
     "  -s, --solver NAME          one that --list-solvers shows\n"
@@ -41,11 +47,13 @@ static const char USAGE[] =
     "\n"
     "Files\n"
     "  -o, --out FILE             where tea.out goes\n"
-    "  --report FILE              write the run as YAML\n"
+    "  --report FILE              write the run as YAML; as JSON to a .json, or to stdout for -\n"
+    "  --trace FILE               write each rank's timeline, for Perfetto\n"
     "  --history                  add each step's residuals to the report\n"
     "  --matrix FILE              write A and the first right-hand side, as Matrix Market\n"
     "  --dump FILE                write the final state as HDF5\n"
     "  --checkpoint FILE          where checkpoints go\n"
+    "  --max-seconds N            stop with a checkpoint, in time to end within N seconds\n"
     "  --restart FILE             continue from a dump or a checkpoint\n"
     "  --initial FILE             take the cells from an HDF5 file\n"
     "  --profile true|false       add a table of where the time went\n"
@@ -57,8 +65,9 @@ static const char USAGE[] =
     "  --tolerance X              the relative difference that --reference or --compare allows\n"
     "\n"
     "Instead of a run\n"
+    "  --dry-run                  show the decomposition and the memory, and solve nothing\n"
     "  --compare A B              compare two field files: HDF5, .vtk or .visit\n"
-    "  --bandwidth                measure the device's memory bandwidth\n"
+    "  --bandwidth                measure each rank's memory bandwidth\n"
     "  --list-models              show the models that were built, and their devices\n"
     "  --list-solvers             show the solvers, one on each line\n"
     "  -h, --help, --version\n"
@@ -73,7 +82,8 @@ typedef enum {
   KEYWORD,     /* overrides a keyword of the deck */
   ANY_KEYWORD, /* its value is KEY or KEY=VALUE */
   FOR_LIBRARY, /* goes to tealeaf_set() */
-  TOLERANCE
+  NUMBER,      /* sets a member of Options to its value, of 0 or more */
+  SHARE        /* likewise, to a fraction or a percentage */
 } Use;
 
 typedef struct {
@@ -88,6 +98,10 @@ typedef struct {
 #define MEMBER(name) .member = offsetof(Options, name)
 
 static const Option OPTIONS[] = {
+    {"benchmark", no_argument, FLAG, MEMBER(benchmark)},
+    {"memory", required_argument, SHARE, MEMBER(memory)},
+    {"seconds", required_argument, NUMBER, MEMBER(seconds)},
+
     {"in", required_argument, DECK, .letter = 'i'},
     {"file", required_argument, DECK, .letter = 'f'},
     {"solver", required_argument, KEYWORD, .letter = 's', .keyword = "tl_solver"},
@@ -112,10 +126,12 @@ static const Option OPTIONS[] = {
 
     {"out", required_argument, PATH, .letter = 'o', MEMBER(out)},
     {"report", required_argument, PATH, MEMBER(report)},
+    {"trace", required_argument, PATH, MEMBER(trace)},
     {"history", no_argument, .use = FOR_LIBRARY},
     {"matrix", required_argument, PATH, MEMBER(matrix)},
     {"dump", required_argument, PATH, MEMBER(dump)},
     {"checkpoint", required_argument, PATH, MEMBER(checkpoint)},
+    {"max-seconds", required_argument, NUMBER, MEMBER(max_seconds)},
     {"restart", required_argument, PATH, MEMBER(deck_options.restart_file)},
     {"initial", required_argument, PATH, MEMBER(deck_options.initial_file)},
     {"profile", required_argument, KEYWORD, .keyword = "profiler_on"},
@@ -123,8 +139,9 @@ static const Option OPTIONS[] = {
 
     {"problems", required_argument, PATH, .letter = 'p', MEMBER(problems)},
     {"reference", required_argument, PATH, MEMBER(reference)},
-    {"tolerance", required_argument, .use = TOLERANCE},
+    {"tolerance", required_argument, NUMBER, MEMBER(tolerance)},
 
+    {"dry-run", no_argument, FLAG, MEMBER(dry_run)},
     {"compare", required_argument, PATH, MEMBER(compared[0])},
     {"bandwidth", no_argument, FLAG, MEMBER(bandwidth)},
     {"list-models", no_argument, .use = QUERY},
@@ -219,11 +236,26 @@ static void read_operand(Context *context, Options *options, const char *word) {
   *slot = word;
 }
 
+static const char *flag_of(Context *context, const Option *given) {
+  return given->name ? text_format(context, "--%s", given->name)
+                     : text_format(context, "-%c", given->letter);
+}
+
+static double read_share(Place place, const char *value) {
+  const int length = (int)strcspn(value, "%");
+  double share = 0;
+  if (parse_real(text_format(place.context, "%.*s", length, value), &share) && value[length])
+    share = value[length + 1] ? 0 : share / 100;
+  if (!(share > 0 && share <= 1))
+    fail_at(place, "expected a share above 0 and up to 100%%, such as 25%% or 0.25, not '%s'",
+            value);
+  return share;
+}
+
 /* `value` is NULL if the option takes none. */
 static void read_option(Context *context, Options *options, const Option *given,
                         const char *value) {
-  const char *flag = given->name ? text_format(context, "--%s", given->name)
-                                 : text_format(context, "-%c", given->letter);
+  const char *flag = flag_of(context, given);
   void *member = (char *)options + given->member;
   switch (given->use) {
   case QUERY:
@@ -251,25 +283,66 @@ static void read_option(Context *context, Options *options, const Option *given,
   case FOR_LIBRARY:
     choose(context, options, flag, value ? value : "true");
     break;
-  case TOLERANCE:
-    options->tolerance = require_real(option(context, flag), "the tolerance", value);
-    if (options->tolerance < 0)
-      fail_at(option(context, flag), "the tolerance must be 0 or more, not '%s'", value);
+  case NUMBER: {
+    const char *what = strcmp(flag, "--tolerance") == 0 ? "the tolerance" : "the seconds";
+    *(double *)member = require_real(option(context, flag), what, value);
+    if (*(double *)member < 0)
+      fail_at(option(context, flag), "%s must be 0 or more, not '%s'", what, value);
+    break;
   }
+  case SHARE:
+    *(double *)member = read_share(option(context, flag), value);
+  }
+}
+
+/* Whether the benchmark's rules allow it. They leave the size, the placing and the messages free.
+ */
+static bool suits_benchmark(const char *flag, const char *value) {
+  static const char *const FLAGS[] = {
+      "--benchmark", "--memory", "--seconds",       "-x",         "-y",
+      "--model",     "--device", "--transport",     "--loopback", "--staging-buffer",
+      "--out",       "--report", "--decomposition", "--trace",    "--quiet",
+      "--dry-run",   NULL};
+  if (strcmp(flag, "--set") == 0)
+    return strncmp(value, "halo_depth=", strlen("halo_depth=")) == 0 ||
+           strncmp(value, "tl_overlap=", strlen("tl_overlap=")) == 0;
+  for (const char *const *allowed = FLAGS; *allowed; allowed++)
+    if (strcmp(flag, *allowed) == 0)
+      return true;
+  return false;
+}
+
+/* `unsuited` is an option that the benchmark does not allow, or NULL. */
+static void check_benchmark(Context *context, const Options *options, const char *unsuited) {
+  if (!options->benchmark && !(isnan(options->memory) && isnan(options->seconds)))
+    fail_at(option(context, isnan(options->memory) ? "--seconds" : "--memory"),
+            "it applies to --benchmark%s",
+            isnan(options->memory) ? "; the limit on another run is --max-seconds" : "");
+  if (options->benchmark && options->deck)
+    fail_at(option(context, "--benchmark"), "it takes no deck, and was given '%s'", options->deck);
+  if (options->benchmark && unsuited)
+    fail_at(option(context, "--benchmark"),
+            "its work is fixed, so it refuses %s; the run rules say what may be tuned", unsuited);
 }
 
 static void check_combination(Context *context, const Options *options) {
   if (options->compared[0] && (!options->compared[1] || options->deck))
     fail_at(option(context, "--compare"), "expected two files: --compare A.h5 B.h5");
-  if (options->compared[0] && (options->report || options->bandwidth))
+  if (options->compared[0] && (wants_report(options) || options->bandwidth))
     fail_at(option(context, "--compare"), "it cannot be combined with --report or --bandwidth");
+  if ((options->compared[0] || options->bandwidth) &&
+      (options->dry_run || options->trace || !isnan(options->max_seconds)))
+    fail_at(option(context, options->bandwidth ? "--bandwidth" : "--compare"),
+            "it cannot be combined with --dry-run, --trace or --max-seconds");
   if (!isnan(options->tolerance) && !options->compared[0] && !options->reference)
     fail_at(option(context, "--tolerance"),
             "it applies to --compare and --reference; the solver's is --set tl_eps=VALUE");
 }
 
 Options options_parse(Context *context, int argc, char **argv) {
-  Options options = {.command = argv, .out = "tea.out", .tolerance = NAN};
+  Options options = {.command = argv, .out = "tea.out"};
+  options.tolerance = options.max_seconds = options.memory = options.seconds = NAN;
+  const char *unsuited = NULL;
   choose_by_name(context, &options, argv[0]);
   optind = 0;
   for (int n, at = 1; (n = next_option(argc, argv)) != NO_MORE; at = optind) {
@@ -279,10 +352,17 @@ Options options_parse(Context *context, int argc, char **argv) {
     if (n == LACKS_VALUE || (OPTIONS[n].use == PATH && (!*optarg || strncmp(optarg, "--", 2) == 0)))
       fail(context, TEALEAF_BAD_INPUT, "%s needs a value; see --help", argv[at]);
     read_option(context, &options, &OPTIONS[n], optarg);
+    const char *flag = flag_of(context, &OPTIONS[n]);
+    if (!unsuited && !suits_benchmark(flag, optarg))
+      unsuited = OPTIONS[n].use == ANY_KEYWORD ? text_format(context, "--set %s", optarg) : flag;
   }
   for (; optind < argc; optind++) /* after "--" */
     read_operand(context, &options, argv[optind]);
 
+  options.reports_to_stdout = options.report && strcmp(options.report, "-") == 0;
+  if (options.reports_to_stdout)
+    options.report = NULL;
+  check_benchmark(context, &options, unsuited);
   check_combination(context, &options);
   return options;
 }

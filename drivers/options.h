@@ -11,7 +11,8 @@ typedef struct {
 /* A path is NULL if it was not given. */
 typedef struct {
   char **command;
-  const char *deck, *out, *report;
+  const char *deck, *out, *report, *trace;
+  bool reports_to_stdout; /* and `report` is NULL */
   const char *problems, *reference;
   const char *dump, *checkpoint, *matrix;
   DeckOptions deck_options;
@@ -20,9 +21,13 @@ typedef struct {
   int choice_count;
 
   const char *compared[2];
-  double tolerance; /* NAN if it was not given */
-  bool bandwidth, quiet, names_medium;
+  double tolerance, max_seconds, memory, seconds; /* NAN if they were not given */
+  bool benchmark, bandwidth, dry_run, quiet, names_medium;
 } Options;
+
+static inline bool wants_report(const Options *options) {
+  return options->report || options->reports_to_stdout;
+}
 
 /* Answers --help, --version, --list-models or --list-solvers, and returns whether it did. It needs
  * no MPI, so these work on a login node. */

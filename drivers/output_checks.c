@@ -16,12 +16,14 @@ static Objection objection_to(Context *context, const char *path, double bytes) 
 /* A text file of each kind has one of its marks near its start. A log may be either family's. */
 static const struct {
   const char *name, *marks[2];
-} KINDS[] = {[A_DUMP] = {"a TeaLeaf dump", {NULL}},
-             [A_LOG] = {"a tea.out", {"Tea Version", "TeaLeaf:\n - Ver."}},
-             [A_REPORT] = {"a report", {"\nprogram:\n  version: "}},
-             [A_MATRIX] = {"a Matrix Market file", {"%%MatrixMarket"}},
-             [AN_XDMF_INDEX] = {"TeaLeaf's index of a series", {"<Grid Name=\"tealeaf\""}},
-             [A_VISIT_INDEX] = {"a VisIt index", {"!NBLOCKS"}}};
+} KINDS[] = {
+    [A_DUMP] = {"a TeaLeaf dump", {NULL}},
+    [A_LOG] = {"a tea.out", {"Tea Version", "TeaLeaf:\n - Ver."}},
+    [A_REPORT] = {"a report", {"\nprogram:\n  version: ", "\"program\": {\n    \"version\": "}},
+    [A_TRACE] = {"a trace", {"\"traceEvents\""}},
+    [A_MATRIX] = {"a Matrix Market file", {"%%MatrixMarket"}},
+    [AN_XDMF_INDEX] = {"TeaLeaf's index of a series", {"<Grid Name=\"tealeaf\""}},
+    [A_VISIT_INDEX] = {"a VisIt index", {"!NBLOCKS"}}};
 
 static bool is_of_kind(const char *path, FileKind kind) {
   if (kind == A_DUMP)
@@ -76,6 +78,13 @@ static void refuse_overwriting(Context *context, RunFile output, RunFile other) 
          output.role, output.path, other.path);
 }
 
+static void refuse_collisions(Context *context, const RunFile *files, int count) {
+  for (int n = 0; n < count; n++)
+    for (int later = n + 1; files[n].path && later < count; later++)
+      if (files[later].path)
+        refuse_overwriting(context, files[n], files[later]);
+}
+
 /* The frames up to a restart are not written again. */
 static void protect_from_series(const Snapshots *snapshots, RunFile file) {
   Context *context = &snapshots->job->context;
@@ -102,19 +111,17 @@ static void check_for_collisions(const Inputs *inputs, const Snapshots *snapshot
                            {"the right-hand side", right_hand_side, WRITTEN},
                            {"the output", options->out, WRITTEN},
                            {"the report", options->report, WRITTEN},
+                           {"the trace", options->trace, WRITTEN},
                            {NULL, inputs->deck, READ},
                            {NULL, inputs->answers_file, READ},
                            {NULL, options->reference, READ},
                            {NULL, inputs->problem.initial_file, READ},
                            {NULL, inputs->problem.restart_file, RESTARTED_FROM}};
   enum { COUNT = sizeof files / sizeof *files };
-  for (int n = 0; n < COUNT; n++) {
-    for (int later = n + 1; files[n].path && later < COUNT; later++)
-      if (files[later].path)
-        refuse_overwriting(&snapshots->job->context, files[n], files[later]);
+  refuse_collisions(&snapshots->job->context, files, COUNT);
+  for (int n = 0; n < COUNT; n++)
     if (files[n].path)
       protect_from_series(snapshots, files[n]);
-  }
 }
 
 static void check_default_checkpoint(Context *context, const char *path, double bytes) {
@@ -124,6 +131,19 @@ static void check_default_checkpoint(Context *context, const char *path, double 
          "a signal could not leave a checkpoint, and the run would be lost: %s. --checkpoint names "
          "another place",
          objection.message);
+}
+
+static void refuse_other_than_log(Context *context, const char *path) {
+  if (strcmp(basename(path), "tea.out") != 0) /* every port has its own layout */
+    refuse_other_kind(context, path, A_LOG);
+}
+
+void check_benchmark_outputs(Context *context, const Options *options) {
+  const RunFile files[] = {{"the output", options->out, WRITTEN},
+                           {"the report", options->report, WRITTEN},
+                           {"the trace", options->trace, WRITTEN}};
+  refuse_collisions(context, files, sizeof files / sizeof *files);
+  refuse_other_than_log(context, options->out);
 }
 
 void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
@@ -139,7 +159,7 @@ void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
     require_replaceable(context, options->dump, A_DUMP, bytes);
   if (options->checkpoint)
     require_replaceable(context, snapshots->checkpoint.path, A_DUMP, bytes);
-  else if (problem->checkpoint_frequency)
+  else if (problem->checkpoint_frequency || !isnan(options->max_seconds))
     require_writable(context, snapshots->checkpoint.path, bytes);
   else
     check_default_checkpoint(context, snapshots->checkpoint.path, bytes);
@@ -151,7 +171,6 @@ void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
     require_replaceable(context, options->matrix, A_MATRIX, 0);
     require_replaceable(context, right_hand_side, A_MATRIX, 0);
   }
-  if (strcmp(basename(options->out), "tea.out") != 0) /* every port has its own layout */
-    refuse_other_kind(context, options->out, A_LOG);
+  refuse_other_than_log(context, options->out);
   ranks_agree(context); /* every rank has accepted its cells */
 }

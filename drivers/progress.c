@@ -93,12 +93,16 @@ TealeafWatcher progress_step_starts(ProgressLine *progress, int step, double tim
   return progress->terminal || problem->verbose_on ? update : NULL;
 }
 
-void progress_step_ends(ProgressLine *progress) {
+void progress_erase(ProgressLine *progress) {
   if (progress->is_drawn) {
     fputs("\033[K", progress->terminal);
     fflush(progress->terminal);
     progress->is_drawn = false;
   }
+}
+
+void progress_step_ends(ProgressLine *progress) {
+  progress_erase(progress);
   const StepRecord *step = &progress->record->last_step;
   char left[2 * sizeof(Digits)] = "";
   if (progress->terminal && step->step < progress->last_step)

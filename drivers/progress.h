@@ -23,4 +23,7 @@ void progress_close(ProgressLine *progress);
 TealeafWatcher progress_step_starts(ProgressLine *progress, int step, double time);
 void progress_step_ends(ProgressLine *progress);
 
+/* For a step that did not end. */
+void progress_erase(ProgressLine *progress);
+
 #endif

@@ -1,43 +1,25 @@
 #include "drivers/run.h"
 
-#include <errno.h>
 #include <sys/resource.h>
 
 #include "comms/ranks.h"
+#include "drivers/dry_run.h"
 #include "drivers/output_checks.h"
+#include "drivers/platform.h"
+#include "drivers/rank_table.h"
 #include "drivers/signals.h"
 #include "drivers/time_loop.h"
+#include "drivers/trace.h"
 #include "io/fields/matrix_market.h"
 #include "io/fields/replacement.h"
+#include "io/log/rank_lines.h"
 #include "io/log/report.h"
 #include "io/log/tea_out.h"
 #include "src/base/clock.h"
-#include "src/base/text.h"
-
-static bool writes_report(const Job *job, const Options *options) {
-  return options->report && job->context.ranks.rank == 0;
-}
-
-static Platform open_platform(Job *job, const Options *options, int idle_ranks) {
-  if (options->report)
-    require_replaceable(&job->context, options->report, A_REPORT, 0);
-  job_check(job, tealeaf_open(job->run));
-  double nodes = job->context.ranks.node_rank == 0;
-  ranks_sum(&job->context, &nodes, 1);
-  return (Platform){options->command, tealeaf_info(job->run), job->context.ranks.size, idle_ranks,
-                    (int)nodes};
-}
-
-static void create_tealeaf(Job *job, const Options *options) {
-  job->run = tealeaf_create(job->context.ranks.comm);
-  job_check(job, tealeaf_set(job->run, "flags", "true"));
-  for (int n = 0; n < options->choice_count; n++)
-    job_check(job, tealeaf_set(job->run, options->choices[n].option, options->choices[n].value));
-}
 
 /* Ranks that the mesh cannot use would only slow the others' sums, so they are sent to sleep. */
 static void plan_on_useful_ranks(Job *job, const Options *options, const Problem *problem) {
-  create_tealeaf(job, options);
+  platform_create(job, options);
   tealeaf_pose(job->run, problem);
   job_check(job, tealeaf_plan(job->run));
   const int *along = tealeaf_info(job->run)->ranks, useful = along[X] * along[Y] * along[Z];
@@ -45,13 +27,6 @@ static void plan_on_useful_ranks(Job *job, const Options *options, const Problem
     job_keep(job, useful);
     plan_on_useful_ranks(job, options, problem);
   }
-}
-
-static void open_log(Log *output, const char *path) {
-  int error = log_open_file(output, path) ? 0 : errno;
-  fail_if_rank_0_objects(
-      output->context, error == ENOSPC || error == EDQUOT ? TEALEAF_FAILED : TEALEAF_BAD_INPUT,
-      error ? text_format(output->context, "cannot write %s: %s", path, strerror(error)) : NULL);
 }
 
 static void read_rows_of_system(void *self, Box box, int64_t *columns, double *values, double *b) {
@@ -82,11 +57,13 @@ static void gather_costs(RunRecord *record, Job *job) {
   record->resident_bytes = 1024.0 * (double)usage.ru_maxrss;
   ranks_sum(&job->context, &record->resident_bytes, 1);
   job_check(job, tealeaf_costs(job->run, &record->costs));
+  if (record->problem->profiler_on)
+    record->ranks = rank_table_gather(&job->context, rank_record(job));
 }
 
 /* A restarted run logs only its own steps, so the earlier run's file is renamed and kept. */
 static void keep_earlier(const RunRecord *record, const char *path) {
-  if (record->is_restarted && record->context->ranks.rank == 0)
+  if (path && record->is_restarted && record->context->ranks.rank == 0)
     set_aside(record->context, path, record->first_step);
 }
 
@@ -95,17 +72,20 @@ static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double b
   const Options *options = inputs->options;
   const Box tile = box_from(tealeaf_info(job->run)->tile);
   Beginning *beginning = beginning_open(&job->context, &inputs->problem, tile);
-  EnergyMeter *meter = options->report ? energy_open(&job->context, record->platform.info) : NULL;
-  Snapshots *snapshots = snapshots_open(job, options, beginning);
+  EnergyMeter *meter =
+      wants_report(options) ? energy_open(&job->context, record->platform.info) : NULL;
+  Snapshots *snapshots = snapshots_open(job, options, beginning, began);
   check_outputs(inputs, snapshots);
   record->problem = &beginning->as_repeated;
   record->materials = cell_sources_materials(&beginning->sources);
+  Trace *trace = trace_open(job, options->trace);
+  trace_follow(trace, 1);
   beginning_start(beginning, job);
   record_settings(record, job->run);
   record->is_restarted = inputs->problem.restart_file;
-  record->first_step = beginning->header.state.step;
+  record->last_step.step = record->first_step = beginning->header.state.step;
   keep_earlier(record, options->out);
-  open_log(&job->log, options->out);
+  log_open_file(&job->log, options->out);
   tea_out_heading(record);
   record->startup_seconds = seconds_now() - began;
 
@@ -118,6 +98,7 @@ static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double b
   record_settings(record, job->run);
   gather_costs(record, job);
   record->joules = energy_total(meter);
+  trace_write(trace);
   judge_decide(&judge, record, beginning->follows_deck);
   tea_out_verdict(record);
   tea_out_ending(record);
@@ -130,6 +111,12 @@ static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double b
     job_print_error(job, record->failure);
 }
 
+static void rehearse(Job *job, const Inputs *inputs, Platform platform) {
+  const Box tile = box_from(tealeaf_info(job->run)->tile);
+  cell_sources_start(&beginning_open(&job->context, &inputs->problem, tile)->sources, job);
+  dry_run_tell(job, inputs->options, platform, rank_record(job));
+}
+
 Verdict run_deck(Job *job, const Options *options, double began) {
   Context *context = &job->context;
   const Inputs inputs = inputs_read(context, options);
@@ -138,23 +125,28 @@ Verdict run_deck(Job *job, const Options *options, double began) {
   plan_on_useful_ranks(job, options, &inputs.problem);
   RunRecord record = {.context = context,
                       .output = &job->log,
-                      .platform = open_platform(job, options, all_ranks - context->ranks.size),
+                      .platform = platform_open(job, options, all_ranks - context->ranks.size),
                       .deck = inputs.deck};
-  simulate(job, &inputs, &record, began);
+  if (options->dry_run)
+    rehearse(job, &inputs, record.platform);
+  else
+    simulate(job, &inputs, &record, began);
   return record.verdict;
 }
 
 void report_on_bandwidth(Job *job, const Options *options) {
   Log *output = &job->log;
-  create_tealeaf(job, options);
-  const Platform platform = open_platform(job, options, 0);
+  platform_create(job, options);
+  const Platform platform = platform_open(job, options, 0);
   double bytes_per_second = 0;
   job_check(job, tealeaf_bandwidth(job->run, &bytes_per_second));
   log_line(output, TO_SCREEN, " Model: %s, on %s", platform.info->model, platform.info->device);
   log_line(output, TO_SCREEN, " Ranks: %d, threads on each: %d", platform.ranks,
            platform.info->threads);
   log_line(output, TO_SCREEN, " Memory bandwidth: %.1f GB/s", 1e-9 * bytes_per_second);
+  const RankTable ranks = rank_table_gather(&job->context, rank_record(job));
+  rank_lines(output, ranks);
   log_flush(output);
   if (writes_report(job, options))
-    report_bandwidth(&job->context, options->report, platform, bytes_per_second);
+    report_bandwidth(&job->context, options->report, platform, bytes_per_second, ranks);
 }

@@ -41,10 +41,14 @@ static void hear_from_idle_ranks(void) {
   }
 }
 
-const char *signal_caught(Context *context) {
+bool signal_is_pending(const Context *context) {
   if (context->ranks.rank == 0)
     hear_from_idle_ranks();
-  double number = caught;
+  return caught != 0;
+}
+
+const char *signal_caught(Context *context) {
+  double number = signal_is_pending(context) ? caught : 0;
   ranks_max(context, &number, 1);
   return number == 0 ? NULL : (int)number == SIGTERM ? "SIGTERM" : "SIGUSR1";
 }

@@ -4,11 +4,13 @@
 #include "drivers/signals.h"
 #include "io/fields/field_writer.h"
 #include "io/fields/vtk_series.h"
+#include "src/base/clock.h"
 #include "src/base/text.h"
 
 static const char DEFAULT_CHECKPOINT[] = "tea.checkpoint.h5", DEFAULT_SERIES[] = "tea";
 
-Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning) {
+Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning,
+                          double began) {
   Context *context = &job->context;
   const Problem *problem = beginning->problem;
   Snapshots *snapshots = allocate(context, 1, sizeof *snapshots);
@@ -16,6 +18,8 @@ Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beg
   snapshots->checkpoint = checkpoint_name_create(
       context, options->checkpoint ? options->checkpoint : DEFAULT_CHECKPOINT,
       problem->restart_file, &beginning->header);
+  snapshots->limit =
+      time_limit_create(context, began, options->max_seconds, field_file_bytes(&beginning->header));
   if (problem->dump_frequency)
     snapshots->dump_series = xdmf_series_create(
         context, options->dump ? options->dump : DEFAULT_SERIES, &beginning->header);
@@ -88,25 +92,48 @@ static const char *quoted(Context *context, const char *word) {
   return text;
 }
 
-bool snapshots_after_step(Snapshots *snapshots) {
+bool snapshots_should_stop(void *self) {
+  const Snapshots *snapshots = self;
+  return signal_is_pending(&snapshots->job->context) || time_limit_is_near(&snapshots->limit);
+}
+
+static void write_checkpoint(Snapshots *snapshots) {
+  const double began = seconds_now();
+  checkpoint_write(&snapshots->checkpoint, present(snapshots));
+  time_limit_learn(&snapshots->limit, seconds_now() - began);
+}
+
+static const char *stop(Snapshots *snapshots, bool has_undone_a_step) {
   Context *context = &snapshots->job->context;
+  const char *signal = signal_caught(context), *cause = signal ? signal : "--max-seconds";
+  const int step = tealeaf_state(snapshots->job->run)->step;
+  snapshots->was_stopped = true;
+  write_checkpoint(snapshots);
+  note(context,
+       "%s stopped the run after step %d%s; to continue, repeat the command with --restart %s",
+       cause, step, has_undone_a_step ? ", and the next was given up" : "",
+       quoted(context, snapshots->checkpoint.path));
+  if (step == snapshots->beginning->header.state.step)
+    warn(context, "this run finished no step, so another of the same length would get no further");
+  return cause;
+}
+
+const char *snapshots_after_step(Snapshots *snapshots) {
   const Problem *problem = snapshots->beginning->problem;
   const int step = tealeaf_state(snapshots->job->run)->step;
   const bool is_last = tealeaf_is_over(snapshots->job->run);
-  const char *signal = signal_caught(context);
-  snapshots->was_stopped = signal && !is_last;
 
   /* The frames go first, so that a run restarted from this checkpoint misses none. */
   write_frames(snapshots, is_due(problem->dump_frequency, step, is_last),
                is_due(problem->visit_frequency, step, is_last));
-  if (snapshots->was_stopped || is_due(problem->checkpoint_frequency, step, false))
-    checkpoint_write(&snapshots->checkpoint, present(snapshots));
-  if (snapshots->was_stopped)
-    note(context,
-         "%s stopped the run after step %d; to continue, repeat the command with --restart %s",
-         signal, step, quoted(context, snapshots->checkpoint.path));
-  return snapshots->was_stopped;
+  if (ranks_any(&snapshots->job->context, snapshots_should_stop(snapshots)) && !is_last)
+    return stop(snapshots, false);
+  if (is_due(problem->checkpoint_frequency, step, false))
+    write_checkpoint(snapshots);
+  return NULL;
 }
+
+const char *snapshots_after_interruption(Snapshots *snapshots) { return stop(snapshots, true); }
 
 void snapshots_after_steps(Snapshots *snapshots) {
   if (snapshots->dump && !snapshots->was_stopped)

@@ -5,6 +5,7 @@
 
 #include "drivers/beginning.h"
 #include "drivers/options.h"
+#include "drivers/time_limit.h"
 #include "io/fields/checkpoint_name.h"
 #include "io/fields/xdmf_series.h"
 
@@ -15,11 +16,13 @@ typedef struct {
   CheckpointName checkpoint;
   XdmfSeries dump_series;
   Frames visit_frames;
+  TimeLimit limit;
   bool was_stopped;
 } Snapshots;
 
-/* Chooses the files' names, and writes nothing. */
-Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning);
+/* Chooses the files' names, and writes nothing. The program started at `began`. */
+Snapshots *snapshots_open(Job *job, const Options *options, const Beginning *beginning,
+                          double began);
 
 /* Writes the first frame of each series, or takes up an earlier run's. */
 void snapshots_before_steps(Snapshots *snapshots);
@@ -27,11 +30,18 @@ void snapshots_before_steps(Snapshots *snapshots);
 /* Whether the deck asks for a frame or a checkpoint after this step. */
 bool snapshots_are_due(const Snapshots *snapshots);
 
-/* Writes the frames and the checkpoint that are due. Returns true if a signal asks the run to stop
- * early: a checkpoint is then written, and a note says how to continue. */
-bool snapshots_after_step(Snapshots *snapshots);
+/* Not collective. For tealeaf_interrupt_by(): whether this rank has had a signal, or is near the
+ * time limit. */
+bool snapshots_should_stop(void *snapshots);
 
-/* Writes the file that --dump names, unless a signal stopped the run. */
+/* Writes the frames and the checkpoint that are due. If the run must stop early, it returns what
+ * stops it: a checkpoint is then written, and a note says how to continue. Otherwise, NULL. */
+const char *snapshots_after_step(Snapshots *snapshots);
+
+/* The same, after a step that was interrupted and undone. */
+const char *snapshots_after_interruption(Snapshots *snapshots);
+
+/* Writes the file that --dump names, unless the run was stopped. */
 void snapshots_after_steps(Snapshots *snapshots);
 
 #endif

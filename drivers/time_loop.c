@@ -55,7 +55,8 @@ static void watch_solve(void *self, int iterations, double error) {
     watchers->tell(watchers->progress, iterations, error);
 }
 
-static void take_step(const TimeLoop *loop, ProgressLine *progress) {
+/* Returns false if the step was interrupted, and so undone. */
+static bool take_step(const TimeLoop *loop, ProgressLine *progress) {
   RunRecord *record = loop->record;
   const Problem *problem = record->problem;
   Tealeaf *run = loop->job->run;
@@ -66,15 +67,20 @@ static void take_step(const TimeLoop *loop, ProgressLine *progress) {
   Watchers watchers = {loop->meter, progress_step_starts(progress, number, time), progress};
   tealeaf_watch(run, watch_solve, &watchers);
   const TealeafStatus status = tealeaf_step(run);
+  tealeaf_watch(run, NULL, NULL);
+  if (status == TEALEAF_INTERRUPTED) {
+    job_check(loop->job, TEALEAF_OK);
+    progress_erase(progress);
+    return false;
+  }
   if (status == TEALEAF_INACCURATE)
     record->failure = text_format(record->context, "%s", tealeaf_error(run));
   job_check(loop->job, record->failure ? TEALEAF_OK : status);
-  tealeaf_watch(run, NULL, NULL);
   enter_step(loop);
   progress_step_ends(progress);
   tea_out_step_solved(record);
   if (record->failure)
-    return;
+    return true;
 
   bool is_due = problem->summary_frequency && number % problem->summary_frequency == 0;
   if (is_due || judge_wants_summary(loop->judge, number))
@@ -83,6 +89,7 @@ static void take_step(const TimeLoop *loop, ProgressLine *progress) {
     tea_out_summary(record);
   tea_out_step_times(record);
   judge_watch(loop->judge, record);
+  return true;
 }
 
 /* A PPCG iteration costs many of CG's, so the note gives the share of both iterations and work. */
@@ -135,16 +142,18 @@ void time_loop_run(const TimeLoop *loop) {
   tea_out_calculation_starts(record);
 
   ProgressLine progress = progress_open(record, loop->shows_progress);
+  tealeaf_interrupt_by(loop->job->run, snapshots_should_stop, loop->snapshots);
   energy_resume(loop->meter);
-  while (!tealeaf_is_over(loop->job->run) && !record->was_stopped) {
+  while (!tealeaf_is_over(loop->job->run) && !record->stopped_by) {
     log_flush(record->output);
-    take_step(loop, &progress);
+    const bool is_whole = take_step(loop, &progress);
     if (record->failure)
       break;
     /* Only files pause the meter, since every reading of a GPU's counter adds to the error. */
     EnergyMeter *paused = snapshots_are_due(loop->snapshots) ? loop->meter : NULL;
     energy_pause(paused);
-    record->was_stopped = snapshots_after_step(loop->snapshots);
+    record->stopped_by =
+        (is_whole ? snapshots_after_step : snapshots_after_interruption)(loop->snapshots);
     energy_resume(paused);
   }
   energy_pause(loop->meter);

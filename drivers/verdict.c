@@ -4,6 +4,7 @@
 
 #include "io/log/log.h"
 #include "src/base/list.h"
+#include "src/base/text.h"
 
 /* 0.001%, as in both families. */
 static const double STANDARD_TOLERANCE = 1e-5;
@@ -157,8 +158,8 @@ void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
     record->verdict = VERDICT_FAILED;
     return;
   }
-  if (record->was_stopped) {
-    record->why_unchecked = "a signal stopped the run";
+  if (record->stopped_by) {
+    record->why_unchecked = text_format(judge->context, "%s stopped the run", record->stopped_by);
   } else if (record->solver.fixed_iterations) {
     record->why_unchecked = "the number of iterations was fixed";
   } else if (!record_is_plain(record)) {
@@ -169,7 +170,7 @@ void judge_decide(Judge *judge, RunRecord *record, bool follows_deck) {
     record->known_answer = check_known_answer(judge, &record->last_summary, follows_deck);
     discard_if_uninformative(record, &record->known_answer);
   }
-  if (judge->inputs->options->reference && !record->was_stopped) {
+  if (judge->inputs->options->reference && !record->stopped_by) {
     const ReferenceStep *last = reference_find(judge->inputs->reference, record->last_summary.step);
     record->reference = check_reference(record->output, judge, record->last_summary.step);
     if (last && isnan(last->sums[SUM_SPREAD]))

@@ -79,7 +79,8 @@ TealeafStatus tealeaf_deck_text(Tealeaf *run, const char *text);
 /* Overrides a keyword of the deck. Or sets one of model, kernels, device, transport,
  * staging_buffer, loopback, decomposition, strict and history, whose values are those of the
  * command line. With `cubes` true, extents that are not given make the cells cubes. With `flags`
- * true, messages word their remedies for the command line. */
+ * true, messages word their remedies for the command line. `threads` overrules OMP_NUM_THREADS.
+ * With `dry_run` true, tealeaf_start() returns before it makes a field, and nothing has started. */
 TealeafStatus tealeaf_set(Tealeaf *run, const char *key, const char *value);
 
 /* Collective, and done by tealeaf_start() if they have not been. The first reads the deck and
@@ -143,8 +144,8 @@ typedef void (*TealeafWatcher)(void *user, int iterations, double residual);
 void tealeaf_watch(Tealeaf *run, TealeafWatcher watcher, void *user);
 
 /* During a step or a solve, `should_stop` is asked about ten times a second, and must not call the
- * library. If it says true, the call returns TEALEAF_INTERRUPTED, with the simulation as it was.
- * With other ranks to tell, the simulation fails instead. */
+ * library. If it says true on any rank, the call returns TEALEAF_INTERRUPTED on all, with the
+ * simulation as it was. */
 void tealeaf_interrupt_by(Tealeaf *run, bool (*should_stop)(void *user), void *user);
 
 typedef struct {
@@ -253,6 +254,33 @@ TealeafStatus tealeaf_costs(Tealeaf *run, const TealeafCosts **costs); /* collec
 /* Collective, and needs no deck. The devices' memory bandwidth, with all ranks at work at once. */
 TealeafStatus tealeaf_bandwidth(Tealeaf *run, double *bytes_per_second);
 
+/* One rank's own part. */
+typedef struct {
+  int sharers; /* the ranks that are known to have its GPU, or its node's cores, itself too */
+  double memory_bytes; /* its share of the GPU's free memory or of the node's; 0 if not known */
+  double field_bytes;  /* that it has taken, or after a dry run would take */
+  double kernel_seconds, wait_seconds; /* with profiler_on. It waits for halos and sums */
+  double bytes_per_second;             /* after tealeaf_bandwidth() */
+} TealeafRank;
+
+TealeafStatus tealeaf_rank(Tealeaf *run, const TealeafRank **rank); /* collective */
+
+/* A step, a solve, a level, an exchange, a sum or a launch, timed by CLOCK_MONOTONIC. */
+typedef struct {
+  char name[48];
+  double began, ended;
+} TealeafEvent;
+
+/* The caller's list of events, in the order in which they began. */
+typedef struct {
+  TealeafEvent *events;
+  int room, count;
+  int64_t dropped; /* for want of room, the last tenth of which is kept for steps and solves */
+} TealeafTrace;
+
+/* From now on this rank adds to `trace`, until it is given NULL. */
+TealeafStatus tealeaf_trace(Tealeaf *run, TealeafTrace *trace);
+
 /* ---- For TeaLeaf's own executable, whose logs and files need the whole deck ---- */
 
 /* A deck that has been parsed. Its layout, in physics/problem.h, changes between versions. */
@@ -263,6 +291,30 @@ TealeafStatus tealeaf_pose(Tealeaf *run, const struct TealeafProblem *problem);
 
 /* After the plan: the problem, with each `auto` replaced once it is decided. */
 const struct TealeafProblem *tealeaf_problem(Tealeaf *run);
+
+/* A phase of the benchmark. The arrays hold the pattern of src/kernels/benchmark.h. */
+typedef struct {
+  const char *name;
+  const double *b, *answer;
+  double tolerance; /* on any cell, as a share of the answer's largest */
+  double seconds;   /* of solving, at least */
+} TealeafPhase;
+
+/* The same on every rank. */
+typedef struct {
+  int solves, iterations;        /* the second is of the last solve */
+  double seconds, check_seconds; /* the first is for the solves alone */
+  double largest_error;
+  bool is_cut_short; /* the last solve broke down, or failed to converge */
+  /* Of the last solve, since one that is wrong ends the phase. */
+  int64_t wrong_cells;
+  int wrong_ranks, worst_rank, worst_cell[2];
+} TealeafPhaseResult;
+
+/* Collective. Solves A x = b from x = b over and over, and checks every cell each time. It spoils
+ * the temperature. */
+TealeafStatus tealeaf_benchmark(Tealeaf *run, const TealeafPhase *phase,
+                                TealeafPhaseResult *result);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -9,10 +9,11 @@
 enum { COLUMNS = 8192, ROWS = 8192, LEAST_ROWS = 256 };
 enum { TRIALS = 5, LAUNCHES_A_TRIAL = 4 };
 
-static double best_rate(Context *context, Launch launch, double bytes_a_cell) {
-  double bytes = LAUNCHES_A_TRIAL * bytes_a_cell * (double)box_cells(launch.parameters.box);
-  double best = 0;
-  ranks_sum(context, &bytes, 1);
+/* Raises `best` to the rates of the best trial. */
+static void time_launch(Context *context, Launch launch, double bytes_a_cell, Bandwidth *best) {
+  const double bytes = LAUNCHES_A_TRIAL * bytes_a_cell * (double)box_cells(launch.parameters.box);
+  double all_bytes = bytes;
+  ranks_sum(context, &all_bytes, 1);
   for (int trial = 0; trial < TRIALS; trial++) {
     device_wait(context);
     ranks_agree(context);
@@ -21,10 +22,10 @@ static double best_rate(Context *context, Launch launch, double bytes_a_cell) {
       device_launch(context, launch);
     device_wait(context);
     double seconds = seconds_now() - start;
+    best->own = fmax(best->own, bytes / seconds);
     ranks_max(context, &seconds, 1);
-    best = fmax(best, bytes / seconds);
+    best->of_all = fmax(best->of_all, all_bytes / seconds);
   }
-  return best;
 }
 
 /* Some hardware moves zeros faster than real data. */
@@ -37,7 +38,7 @@ static void fill_with_data(const Grid *grid, double *field) {
     field_upload(grid, field, rows, values);
 }
 
-double measure_bandwidth(Context *context) {
+Bandwidth measure_bandwidth(Context *context) {
   const struct Block *mark = context->blocks;
   int rows =
       device_info(context)->is_gpu ? ROWS : max_int(ROWS / context->ranks.node_size, LEAST_ROWS);
@@ -49,8 +50,9 @@ double measure_bandwidth(Context *context) {
   /* A CPU reads a line before it overwrites it, which slows the copy but not the update. */
   Launch copy = LAUNCH(&grid, copy, DOUBLES, .from = from, .to = to, .factor = 1);
   Launch update = LAUNCH(&grid, add_step, DOUBLES, .d = from, .x = to, .alpha = 1);
-  double copied = best_rate(context, copy, 2 * sizeof(double));
-  double rate = fmax(copied, best_rate(context, update, 3 * sizeof(double)));
+  Bandwidth best = {0, 0};
+  time_launch(context, copy, 2 * sizeof(double), &best);
+  time_launch(context, update, 3 * sizeof(double), &best);
   release_since(context, mark);
-  return rate;
+  return best;
 }

@@ -4,7 +4,12 @@
 
 #include "src/base/context.h"
 
+/* In bytes a second. */
+typedef struct {
+  double of_all, own;
+} Bandwidth;
+
 /* Collective. In bytes a second, read or written, summed over ranks that all measure at once. */
-double measure_bandwidth(Context *context);
+Bandwidth measure_bandwidth(Context *context);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "comms/node.h"
 #include "comms/ranks.h"
+#include "src/base/regions.h"
 #include "src/base/text.h"
 #include "src/device/loader.h"
 #include "src/device/model_files.h"
@@ -127,7 +128,8 @@ static Opening open_by_name(Context *context, const char *name, DeviceRequest re
 
 void model_choose(Context *context, const char *name, DeviceRequest request) {
   request.node_rank = context->ranks.node_rank;
-  request.threads = node_threads(context);
+  const int usual_threads = node_threads(context);
+  request.threads = request.threads > 0 ? request.threads : usual_threads;
   bool is_auto = strcmp(name, "auto") == 0;
   Opening opening = {0};
   if (ranks_any(context, is_auto))
@@ -141,6 +143,7 @@ void model_choose(Context *context, const char *name, DeviceRequest request) {
   if (!opening.device)
     fail(context, TEALEAF_FAILED, "cannot use the %s model: %s", name, opening.refusal);
   device_attach(context, opening.device);
+  regions_find_profilers(context);
 
   const DeviceInfo *info = device_info(context);
   if (ranks_differ(context, text_hash(TEXT_HASH_START, info->model) + info->is_gpu))

@@ -1,6 +1,7 @@
 /* tealeaf_set(): the deck's keywords, and the options that say where and how it runs. */
 #include <strings.h>
 
+#include "comms/node.h"
 #include "io/deck/keywords.h"
 #include "library/run.h"
 #include "src/base/list.h"
@@ -66,6 +67,14 @@ static void set_decomposition(Tealeaf *run, Place place, const char *value) {
         require_integer(place, NAMES[axis], counts[axis], 1, INT_MAX);
 }
 
+static void set_threads(Tealeaf *run, Place place, const char *value) {
+  run->placement.request.threads = require_integer(place, "their number", value, 1, MOST_THREADS);
+}
+
+static void set_dry_run(Tealeaf *run, Place place, const char *value) {
+  run->context.is_dry_run = require_switch(place, "its value", value);
+}
+
 static void set_strict(Tealeaf *run, Place place, const char *value) {
   run->deck_options.strict = require_switch(place, "its value", value);
 }
@@ -91,6 +100,8 @@ static const struct {
 } OPTIONS[] = {{"model", "--model", set_model, BEFORE_OPENING},
                {"kernels", "--kernels", set_kernels, BEFORE_OPENING},
                {"device", "--device", set_device, BEFORE_OPENING},
+               {"threads", "threads", set_threads, BEFORE_OPENING},
+               {"dry_run", "--dry-run", set_dry_run, BEFORE_START},
                {"staging_buffer", "--staging-buffer", set_staging, BEFORE_START},
                {"transport", "--transport", set_transport, BEFORE_START},
                {"loopback", "--loopback", set_loopback, BEFORE_START},

@@ -3,9 +3,11 @@
 #include "comms/statistics.h"
 #include "library/bandwidth.h"
 #include "library/run.h"
+#include "physics/benchmark.h"
 #include "physics/time_step.h"
 #include "solvers/linear/operator_rows.h"
 #include "src/base/memory.h"
+#include "src/base/regions.h"
 
 static void require_start(Tealeaf *run) {
   REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");
@@ -32,7 +34,9 @@ static Box box_in_tile(Tealeaf *run, TealeafBox given, bool has_arrays) {
 
 void run_step(Tealeaf *run) {
   Simulation *simulation = started(run);
+  REGION_BEGINS(&run->context, OUTER_REGION, "step");
   time_step_take(simulation);
+  REGION_ENDS(&run->context);
   balance_add_step(&run->balance, &simulation->heat, &simulation->result);
 }
 
@@ -112,5 +116,23 @@ void run_costs(Tealeaf *run, const TealeafCosts **costs) {
 void run_bandwidth(Tealeaf *run, double *bytes_per_second) {
   REQUIRE(run, bytes_per_second, "the place for the bandwidth is NULL");
   run_open(run);
-  *bytes_per_second = measure_bandwidth(&run->context);
+  const Bandwidth found = measure_bandwidth(&run->context);
+  *bytes_per_second = found.of_all;
+  run->rank.bytes_per_second = found.own;
+}
+
+void run_rank(Tealeaf *run, const TealeafRank **rank) {
+  REQUIRE(run, rank, "the place for the rank is NULL");
+  run_open(run);
+  const double bytes_per_second = run->rank.bytes_per_second;
+  run->rank = statistics_of_rank(&run->context);
+  run->rank.bytes_per_second = bytes_per_second;
+  *rank = &run->rank;
+}
+
+void run_benchmark(Tealeaf *run, const TealeafPhase *phase, TealeafPhaseResult *result) {
+  Simulation *simulation = started(run);
+  REQUIRE(run, phase && phase->name && phase->b && phase->answer && result,
+          "the phase, or a part of it, is NULL");
+  *result = benchmark_phase(&simulation->system, simulation->heat.u, simulation->b, phase);
 }

@@ -45,6 +45,7 @@ struct Tealeaf {
   TealeafInfo info;
   TealeafSummary summary;
   TealeafCosts costs;
+  TealeafRank rank;
   Digits value;
   int notices_taken;
 };
@@ -74,6 +75,8 @@ void run_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values);
 void run_view(Tealeaf *run, double **temperature, int64_t strides[3]);
 void run_costs(Tealeaf *run, const TealeafCosts **costs);
 void run_bandwidth(Tealeaf *run, double *bytes_per_second);
+void run_rank(Tealeaf *run, const TealeafRank **rank);
+void run_benchmark(Tealeaf *run, const TealeafPhase *phase, TealeafPhaseResult *result);
 
 /* Bindings pass NULL for an array of the wrong shape, so that every rank hears of it. */
 #define NO_ARRAY "an array is NULL, or does not have the tile's shape"

@@ -6,6 +6,7 @@
 #include "library/run.h"
 #include "src/base/build_info.h"
 #include "src/base/memory.h"
+#include "src/base/regions.h"
 #include "src/device/model_files.h"
 
 static void escape_to_entry(Context *context) {
@@ -32,15 +33,19 @@ static void succeed(Tealeaf *run) {
 static TealeafStatus leave(Tealeaf *run) {
   Context *context = &run->context;
   const TealeafStatus status = context->status;
+  const bool ends_dry_run = context->is_dry_run && status == TEALEAF_INTERRUPTED;
   uselocale(run->callers_locale);
   forbid_interruption(context);
-  if (status != TEALEAF_FAILED && !context->is_broken && run->is_started) {
+  regions_end_all(context);
+  if (status != TEALEAF_FAILED && !context->is_broken && (run->is_started || ends_dry_run)) {
     context->status = TEALEAF_OK;
     context->all_have_failed = false;
   }
-  if (status == TEALEAF_INTERRUPTED)
+  if (status == TEALEAF_INTERRUPTED && run->is_started) {
     simulation_undo(&run->simulation);
-  return status;
+    ranks_agree(context);
+  }
+  return ends_dry_run ? TEALEAF_OK : status;
 }
 
 enum { ALONE = false, TOGETHER = true };
@@ -268,4 +273,17 @@ TealeafStatus tealeaf_costs(Tealeaf *run, const TealeafCosts **costs) {
 
 TealeafStatus tealeaf_bandwidth(Tealeaf *run, double *bytes_per_second) {
   GUARDED(TOGETHER, run_bandwidth(run, bytes_per_second));
+}
+
+TealeafStatus tealeaf_rank(Tealeaf *run, const TealeafRank **rank) {
+  GUARDED(TOGETHER, run_rank(run, rank));
+}
+
+TealeafStatus tealeaf_trace(Tealeaf *run, TealeafTrace *trace) {
+  GUARDED(ALONE, regions_record(&run->context, trace));
+}
+
+TealeafStatus tealeaf_benchmark(Tealeaf *run, const TealeafPhase *phase,
+                                TealeafPhaseResult *result) {
+  GUARDED(TOGETHER, run_benchmark(run, phase, result));
 }

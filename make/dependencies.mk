@@ -28,6 +28,16 @@ YAML_CFLAGS ?= $(call package,cflags,yaml-0.1)
 YAML_LIBS ?= $(or $(call package,libs,yaml-0.1),-lyaml)
 DEPENDENCY_CFLAGS := $(HDF5_CFLAGS) $(YAML_CFLAGS)
 
+# Both are optional. NVTX's header comes with nvcc.
+NVTX_CFLAGS ?= $(addprefix -idirafter ,$(patsubst %/bin/nvcc,%/include,$(filter %/bin/nvcc, \
+  $(shell realpath -q "$$(command -v $(firstword $(or $(NVCC),nvcc)))"))))
+# CALIPER is the prefix of its shared library, whose functions are looked up at run time.
+caliper_folder = $(or $(dir $(firstword $(wildcard $(CALIPER)/lib*/libcaliper.so))), \
+  $(error There is no libcaliper.so in $(CALIPER)/lib or lib64))
+CALIPER_LIBS = $(if $(CALIPER),$(caliper_flags))
+caliper_flags = -L$(caliper_folder) -Wl,-rpath,$(abspath $(caliper_folder)) \
+  -Wl,--push-state,--no-as-needed -lcaliper -Wl,--pop-state
+
 HDF5_DEBIAN := $(if $(filter serial,$(HDF5)),libhdf5-dev,libhdf5-$(MPI_FAMILY)-dev)
 MISSING_CC := $(call unless_links,$(HOST_CC) -x c,stdio.h,gcc libc6-dev)
 MISSING_MPI := $(call unless_links,$(MPI_CC) -x c,mpi.h,libopenmpi-dev openmpi-bin)

@@ -1,6 +1,7 @@
 #include "solvers/system.h"
 
 #include "comms/node.h"
+#include "src/base/regions.h"
 #include "src/device/exact_sums.h"
 #include "src/device/profile.h"
 
@@ -63,7 +64,7 @@ static void set_stopping_rule(Solve *solve, const Method *method) {
     solve->power = 2;
 }
 
-Progress system_solve(System *system, Solve *solve) {
+static Progress run_method(System *system, Solve *solve) {
   Context *context = system->context;
   TealeafResult *result = &solve->result;
   solve->system = system;
@@ -88,6 +89,13 @@ Progress system_solve(System *system, Solve *solve) {
   result->measure =
       last.measure * solve->unit * (system->method->measure_is_linear ? 1 : solve->unit);
   return (Progress)last.progress;
+}
+
+Progress system_solve(System *system, Solve *solve) {
+  REGION_BEGINS(system->context, OUTER_REGION, "solve");
+  const Progress progress = run_method(system, solve);
+  REGION_ENDS(system->context);
+  return progress;
 }
 
 void system_clear_work(const System *system) {

@@ -45,7 +45,4 @@ def pretend(tmp_path_factory):
 @pytest.fixture(scope="session")
 def other_mpis(tmp_path_factory):
     """The environment in which MPI has the habits of data/other_mpis.c."""
-    library = tmp_path_factory.mktemp("mpi") / "other_mpis.so"
-    compiler, source = os.environ.get("MPICC", "mpicc"), support.ROOT / "tests/data/other_mpis.c"
-    subprocess.run([compiler, "-shared", "-fPIC", source, "-o", library], check=True)
-    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    return support.preloaded(tmp_path_factory.mktemp("mpi"), "other_mpis.c")

@@ -37,6 +37,10 @@ static KnownAnswer PIPE_ANSWERS[] = {
     {4096, 4096, 0, 1, 87.89826115915487},
     {8000, 8000, 0, 2, 89.13203173864531},
     {8000, 8000, 0, 4, 91.20746325516782},
+
+    /* What SPEChpc 2021 expects of its tiny and small cases, in the logs of RRZE-HPC/PMBS23-AD. */
+    {8192, 8192, 0, 5, 92.00337173020409},
+    {16384, 16384, 0, 15, 97.37550790531344},
 };
 
 static char DUCT_DECK[] =

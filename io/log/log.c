@@ -4,6 +4,9 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "comms/ranks.h"
+#include "src/base/text.h"
+
 static bool is_writer(const Log *output) { return output->context->ranks.rank == 0; }
 
 static void print_notice(FILE *stream, Notice notice) {
@@ -25,15 +28,18 @@ void log_release_notices(Log *output) {
   output->notices_are_released = true;
 }
 
-bool log_open_file(Log *output, const char *path) {
+void log_open_file(Log *output, const char *path) {
   output->path = path;
-  return !is_writer(output) || (output->file = fopen(path, "w"));
+  const int error = !is_writer(output) || (output->file = fopen(path, "w")) ? 0 : errno;
+  fail_if_rank_0_objects(
+      output->context, error == ENOSPC || error == EDQUOT ? TEALEAF_FAILED : TEALEAF_BAD_INPUT,
+      error ? text_format(output->context, "cannot write %s: %s", path, strerror(error)) : NULL);
 }
 
 void log_line(Log *output, int streams, const char *format, ...) {
   bool speaks = is_writer(output) && !output->quiet;
   FILE *targets[] = {streams & TO_FILE ? output->file : NULL,
-                     speaks && streams & TO_SCREEN ? stdout : NULL,
+                     speaks && streams & TO_SCREEN ? output->screen : NULL,
                      speaks && streams & TO_STDERR ? stderr : NULL};
   for (int n = 0; n < 3; n++)
     if (targets[n]) {

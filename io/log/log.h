@@ -6,19 +6,20 @@
 
 #include "src/base/context.h"
 
-/* Starts as zeros, but for `context`. */
+/* Starts as zeros, but for `context` and `screen`. */
 typedef struct {
   Context *context;
   bool quiet, notices_are_released;
+  FILE *screen; /* stdout, unless the report goes there */
   const char *path;
   FILE *file; /* tea.out; NULL on the ranks that do not write */
 } Log;
 
-/* TO_SCREEN is stdout. It and TO_STDERR are silent in a quiet run. */
+/* TO_SCREEN and TO_STDERR are silent in a quiet run. */
 enum { TO_FILE = 1, TO_SCREEN = 2, TO_STDERR = 4, TO_BOTH = TO_FILE | TO_SCREEN };
 
-/* Truncates tea.out. If it cannot, returns false and leaves errno set. */
-bool log_open_file(Log *output, const char *path);
+/* Collective. Truncates tea.out. */
+void log_open_file(Log *output, const char *path);
 
 /* Adds the newline. */
 void log_line(Log *output, int streams, const char *format, ...) PRINTF_LIKE(3, 4);

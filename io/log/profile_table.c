@@ -31,7 +31,7 @@ LevelSeconds profile_of_level(const RunRecord *record, int level) {
 }
 
 static double percentage(const RunRecord *record, double seconds) {
-  return 100 * seconds / record->solve_seconds;
+  return record->solve_seconds > 0 ? 100 * seconds / record->solve_seconds : 0;
 }
 
 static void print_activities(const RunRecord *record) {

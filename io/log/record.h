@@ -39,6 +39,25 @@ typedef struct {
   int ranks, idle_ranks, nodes;
 } Platform;
 
+typedef struct {
+  int rank;
+  char host[MPI_MAX_PROCESSOR_NAME], device[128];
+  int device_number;
+  bool is_gpu;
+  int cores, threads; /* the first are those that it may run on */
+  double cells;
+  TealeafRank own;
+  double slowness; /* the time of its kernels for a cell, over the median rank's */
+} RankRecord;
+
+/* Empty but on rank 0. */
+typedef struct {
+  RankRecord *of;
+  int count;
+} RankTable;
+
+static inline bool rank_is_slow(const RankRecord *rank) { return rank->slowness > 1.2; }
+
 /* Not a number where the counters cannot be read. */
 typedef struct {
   double solve, gpu, cpu;
@@ -65,17 +84,49 @@ typedef struct {
   int64_t iterations, inner_iterations, cg_iterations;
   int64_t extra_iterations, extra_multigrid_iterations;
   const TealeafCosts *costs;
+  RankTable ranks; /* with the profile */
   double startup_seconds, solve_seconds, output_seconds;
   double first_step_overhead;
   double resident_bytes;
   Joules joules;
 
-  bool was_stopped;    /* by a signal */
-  const char *failure; /* why the last step could not be made right, or NULL */
+  const char *stopped_by; /* a signal's name or the time limit's, or NULL */
+  const char *failure;    /* why the last step could not be made right, or NULL */
   Check known_answer, reference;
   const char *why_unchecked;
   Verdict verdict;
 } RunRecord;
+
+/* What a dry run finds. */
+typedef struct {
+  double bytes;                  /* of all ranks' fields */
+  double most_bytes, most_cells; /* on a rank */
+  double least_memory;           /* that a rank has; 0 if it is not known */
+  bool fits;
+} Footprint;
+
+enum { PHASES = 3 };
+
+typedef struct {
+  const char *name;
+  const char *unit; /* of its rate */
+  bool is_tuned, is_right;
+  SolverSettings solver; /* with every `auto` decided */
+  TealeafPhaseResult result;
+  double rate; /* not a number unless it is right */
+} PhaseRecord;
+
+typedef struct {
+  Context *context;
+  Log *output;
+  Platform platform;
+  double cells, memory_share; /* the second is not a number if the memory is not known */
+  PhaseRecord phases[PHASES];
+  double figure_of_merit;
+  RankTable ranks;
+  const char *failure;     /* about the first wrong solve, or NULL */
+  const char *why_invalid; /* or NULL */
+} BenchmarkRecord;
 
 /* Both families print one less than was done, if the step converged. */
 static inline int printed_iterations(const TealeafResult *result) {

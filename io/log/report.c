@@ -4,10 +4,10 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "io/deck/boundary.h"
 #include "io/deck/keywords.h"
-#include "io/fields/replacement.h"
 #include "io/log/deck_writer.h"
 #include "io/log/profile_table.h"
 #include "src/base/build_info.h"
@@ -51,8 +51,10 @@ static void put_platform(YamlWriter *out, Platform platform) {
   end_mapping(out);
 }
 
-static YamlWriter *begin_report(Context *context, Platform platform) {
-  YamlWriter *out = writer_open(context);
+static YamlWriter *begin_report(Context *context, const char *path, Platform platform) {
+  const char *ending = path ? strrchr(path, '.') : NULL;
+  YamlWriter *out =
+      ending && strcasecmp(ending, ".json") == 0 ? writer_open_json(context) : writer_open(context);
   put_integer(out, "format_version", REPORT_FORMAT_VERSION);
   put_program(out);
   begin_list(out, "command");
@@ -63,12 +65,56 @@ static YamlWriter *begin_report(Context *context, Platform platform) {
   return out;
 }
 
-static void print_text(FILE *stream, const void *text) { fputs(text, stream); }
+static void put_split(YamlWriter *out, const TealeafInfo *info) {
+  put_integer(out, "x_ranks", info->ranks[X]);
+  put_integer(out, "y_ranks", info->ranks[Y]);
+  put_integer(out, "z_ranks", info->ranks[Z]);
+}
 
-static void end_report(Context *context, YamlWriter *out, const char *path) {
-  char *document = writer_close(out);
-  replace_text_file(context, path, print_text, document);
-  release(document);
+static void put_decomposition(YamlWriter *out, const TealeafInfo *info) {
+  begin_mapping(out, "decomposition");
+  put_split(out, info);
+  put_boolean(out, "staging_buffer", info->is_staged);
+  put_word(out, "transport", info->transport);
+  put_boolean(out, "loopback", info->loops_back);
+  end_mapping(out);
+}
+
+static void put_ranks(YamlWriter *out, RankTable table) {
+  begin_list(out, "ranks");
+  for (const RankRecord *rank = table.of; rank < table.of + table.count; rank++) {
+    begin_row(out, NULL);
+    put_integer(out, "rank", rank->rank);
+    put_text(out, "host", rank->host);
+    put_text(out, "device", rank->device);
+    put_integer(out, "device_number", rank->device_number);
+    put_integer(out, "cores", rank->cores);
+    put_integer(out, "threads", rank->threads);
+    if (rank->own.bytes_per_second > 0) {
+      put_real(out, "gigabytes_per_second", 1e-9 * rank->own.bytes_per_second);
+    } else {
+      put_integer(out, "cells", (int64_t)rank->cells);
+      put_real(out, "kernel_seconds", rank->own.kernel_seconds);
+      put_real(out, "wait_seconds", rank->own.wait_seconds);
+    }
+    end_mapping(out);
+  }
+  end_list(out);
+  begin_list(out, "slow_ranks");
+  for (int n = 0; n < table.count; n++)
+    if (rank_is_slow(&table.of[n]))
+      put_integer(out, NULL, n);
+  end_list(out);
+}
+
+static void put_notices(YamlWriter *out, const Context *context) {
+  for (int is_warning = false; is_warning <= true; is_warning++) {
+    begin_list(out, is_warning ? "warnings" : "notes");
+    for (int n = 0; n < context->notice_count; n++)
+      if (context->notices[n].is_warning == is_warning)
+        put_text(out, NULL, context->notices[n].message);
+    end_list(out);
+  }
 }
 
 static void put_method(YamlWriter *out, const RunRecord *record) {
@@ -94,15 +140,6 @@ static void put_method(YamlWriter *out, const RunRecord *record) {
   }
   if (solver->solver->traits & HAS_INNER_STEPS)
     put_integer(out, "inner_steps", solver->inner_steps);
-  end_mapping(out);
-
-  begin_mapping(out, "decomposition");
-  put_integer(out, "x_ranks", record->platform.info->ranks[X]);
-  put_integer(out, "y_ranks", record->platform.info->ranks[Y]);
-  put_integer(out, "z_ranks", record->platform.info->ranks[Z]);
-  put_boolean(out, "staging_buffer", record->platform.info->is_staged);
-  put_word(out, "transport", record->platform.info->transport);
-  put_boolean(out, "loopback", record->platform.info->loops_back);
   end_mapping(out);
 }
 
@@ -160,7 +197,8 @@ static void put_heat(YamlWriter *out, const RunRecord *record) {
   begin_mapping(out, "heat_flow");
   for (int side = 0; side < SIDES; side++)
     if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
-      put_real(out, side_name(side), record->failure ? NAN : result->heat_flow[side]);
+      put_real(out, side_name(side),
+               record->failure || !record->steps_taken ? NAN : result->heat_flow[side]);
   end_mapping(out);
   put_real(out, "heat_made", result->heat_made);
 }
@@ -248,34 +286,30 @@ static void put_check(YamlWriter *out, const char *key, const Check *check) {
 }
 
 static void put_outcome(YamlWriter *out, const RunRecord *record) {
+  const TealeafResult *result = &record->last_step.result;
   begin_mapping(out, "checks");
-  put_real(out, "true_residual", record->last_step.result.true_residual);
-  put_real(out, "error_bound", record->last_step.result.error_bound);
+  put_real(out, "true_residual", record->steps_taken ? result->true_residual : NAN);
+  put_real(out, "error_bound", record->steps_taken ? result->error_bound : NAN);
   put_real(out, "energy_drift", record->failure ? NAN : record->last_summary.sums.drift);
   put_check(out, "known_answer", &record->known_answer);
   put_check(out, "reference", &record->reference);
   end_mapping(out);
 
-  for (int is_warning = false; is_warning <= true; is_warning++) {
-    begin_list(out, is_warning ? "warnings" : "notes");
-    for (int n = 0; n < record->context->notice_count; n++)
-      if (record->context->notices[n].is_warning == is_warning)
-        put_text(out, NULL, record->context->notices[n].message);
-    end_list(out);
-  }
+  put_notices(out, record->context);
   put_text(out, "failure", record->failure);
   put_boolean(out, "restarted", record->is_restarted);
-  put_boolean(out, "interrupted", record->was_stopped);
+  put_boolean(out, "interrupted", record->stopped_by);
   put_word(out, "verdict", verdict_word(record->verdict));
 }
 
 void report_run(const char *path, const RunRecord *record) {
-  YamlWriter *out = begin_report(record->context, record->platform);
+  YamlWriter *out = begin_report(record->context, path, record->platform);
   put_text(out, "deck", record->deck);
   begin_mapping(out, "problem");
   deck_put(out, record->problem);
   end_mapping(out);
   put_method(out, record);
+  put_decomposition(out, record->platform.info);
 
   begin_list(out, "steps");
   for (int n = 0; n < record->step_count; n++)
@@ -288,17 +322,79 @@ void report_run(const char *path, const RunRecord *record) {
   put_heat(out, record);
 
   put_costs(out, record);
-  if (record->problem->profiler_on)
+  if (record->problem->profiler_on) {
     put_profile(out, record);
+    put_ranks(out, record->ranks);
+  }
   put_outcome(out, record);
-  end_report(record->context, out, path);
+  writer_save(out, path);
+}
+
+static void put_phase(YamlWriter *out, const PhaseRecord *phase) {
+  begin_mapping(out, phase->name);
+  put_real(out, "rate", phase->rate);
+  put_real(out, "seconds", phase->result.seconds);
+  put_integer(out, "solves", phase->result.solves);
+  put_real(out, "largest_error", phase->result.largest_error);
+  put_integer(out, "iterations", phase->result.iterations);
+  put_real(out, "check_seconds", phase->result.check_seconds);
+  put_word(out, "kernels", phase->is_tuned ? "tuned" : "portable");
+  if (phase->solver.solver->traits & HAS_CG_FORM)
+    put_word(out, "cg_form", choice_word("tl_cg_form", (int)phase->solver.cg_form));
+  end_mapping(out);
+}
+
+void report_benchmark(const char *path, const BenchmarkRecord *record) {
+  const TealeafInfo *info = record->platform.info;
+  YamlWriter *out = begin_report(record->context, path, record->platform);
+  put_decomposition(out, info);
+  begin_mapping(out, "benchmark");
+  put_boolean(out, "valid", !record->why_invalid);
+  put_text(out, "why_invalid", record->why_invalid);
+  put_integer(out, "cells", (int64_t)record->cells);
+  put_integer(out, "x_cells", info->mesh.hi[X]);
+  put_integer(out, "y_cells", info->mesh.hi[Y]);
+  put_real(out, "memory_share", record->memory_share);
+  begin_mapping(out, "phases");
+  for (int n = 0; n < PHASES; n++)
+    put_phase(out, &record->phases[n]);
+  end_mapping(out);
+  put_real(out, "figure_of_merit", record->figure_of_merit);
+  end_mapping(out);
+  put_ranks(out, record->ranks);
+  put_notices(out, record->context);
+  put_text(out, "failure", record->failure);
+  put_word(out, "verdict", verdict_word(record->failure ? VERDICT_FAILED : VERDICT_PASSED));
+  writer_save(out, path);
 }
 
 void report_bandwidth(Context *context, const char *path, Platform platform,
-                      double bytes_per_second) {
-  YamlWriter *out = begin_report(context, platform);
+                      double bytes_per_second, RankTable ranks) {
+  YamlWriter *out = begin_report(context, path, platform);
   begin_mapping(out, "bandwidth");
   put_real(out, "gigabytes_per_second", 1e-9 * bytes_per_second);
   end_mapping(out);
-  end_report(context, out, path);
+  put_ranks(out, ranks);
+  put_notices(out, context);
+  writer_save(out, path);
+}
+
+void report_dry_run(Context *context, const char *path, Platform platform, Footprint footprint) {
+  YamlWriter *out = begin_report(context, path, platform);
+  begin_mapping(out, "decomposition");
+  put_split(out, platform.info);
+  end_mapping(out);
+  begin_mapping(out, "dry_run");
+  for (int axis = 0; axis < AXES && axis < platform.info->axes; axis++)
+    put_integer(out, (const char *[]){"x_cells", "y_cells", "z_cells"}[axis],
+                platform.info->mesh.hi[axis]);
+  put_integer(out, "cells_per_rank", (int64_t)footprint.most_cells);
+  put_boolean(out, "fits", footprint.fits);
+  end_mapping(out);
+  begin_mapping(out, "memory");
+  put_integer(out, "field_bytes", (int64_t)footprint.bytes);
+  put_integer(out, "field_bytes_per_rank", (int64_t)footprint.most_bytes);
+  end_mapping(out);
+  put_notices(out, context);
+  writer_save(out, path);
 }

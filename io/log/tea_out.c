@@ -11,6 +11,7 @@
 #include "io/log/deck_writer.h"
 #include "io/log/log.h"
 #include "io/log/profile_table.h"
+#include "io/log/rank_lines.h"
 #include "src/base/build_info.h"
 
 /* Fortran's E format: 0.1234E+02. An exponent of three digits keeps its E, unlike Fortran's. */
@@ -71,6 +72,14 @@ static void list_input(Log *output, const Problem *problem) {
 
 static const char *plural(int count) { return count == 1 ? "" : "s"; }
 
+void tea_out_mesh(Log *output, Platform platform) {
+  const TealeafInfo *info = platform.info;
+  log_line(output, TO_BOTH, " Mesh: %s cells, on %s rank%s with %d thread%s each",
+           format_counts(info->mesh.hi, info->axes, " x ").text,
+           format_counts(info->ranks, info->axes, " x ").text, plural(platform.ranks),
+           info->threads, plural(info->threads));
+}
+
 static void describe_method(const RunRecord *record) {
   Log *output = record->output;
   const TealeafInfo *info = record->platform.info;
@@ -78,10 +87,7 @@ static void describe_method(const RunRecord *record) {
   const Mesh *mesh = &record->problem->mesh;
   log_line(output, TO_BOTH, " Model: %s, %s kernels, on %s", info->model,
            info->is_tuned ? "tuned" : "portable", info->device);
-  log_line(output, TO_BOTH, " Mesh: %s cells, on %s rank%s with %d thread%s each",
-           format_counts(info->mesh.hi, info->axes, " x ").text,
-           format_counts(info->ranks, info->axes, " x ").text, plural(record->platform.ranks),
-           info->threads, plural(info->threads));
+  tea_out_mesh(output, record->platform);
   if (!record_is_plain(record))
     log_line(output, TO_BOTH, " Conduction: %s, with the %s mean at faces",
              mesh->is_steady ? "steady" : "transient",
@@ -100,11 +106,15 @@ static void describe_method(const RunRecord *record) {
              solver->eps);
 }
 
-void tea_out_heading(const RunRecord *record) {
-  Log *output = record->output;
+void tea_out_version(Log *output) {
   log_line(output, TO_SCREEN, "TeaLeaf %s", BUILD_VERSION);
   log_line(output, TO_FILE, "\n   Tea Version %8s (TeaLeaf in C, commit %s)", BUILD_VERSION,
            BUILD_COMMIT);
+}
+
+void tea_out_heading(const RunRecord *record) {
+  Log *output = record->output;
+  tea_out_version(output);
   log_line(output, TO_FILE, "       MPI Version");
   log_line(output, TO_FILE, "   Task Count %6d", record->platform.ranks);
   log_line(output, TO_FILE, " Thread Count: %5d", record->platform.info->threads);
@@ -221,7 +231,7 @@ void tea_out_verdict(const RunRecord *record) {
   const Check *answer = &record->known_answer;
   if (record->failure)
     log_line(output, TO_FILE, "Error: %s", record->failure);
-  else
+  else if (record->steps_taken > 0)
     list_checks(record);
   if (record->is_restarted)
     log_line(output, TO_BOTH, " This run was restarted: its times cover only %d of the %d steps",
@@ -242,8 +252,9 @@ void tea_out_ending(const RunRecord *record) {
   Log *output = record->output;
   if (record->problem->profiler_on)
     profile_table_print(record);
+  rank_lines(output, record->ranks);
   log_line(output, TO_FILE, "\n Calculation %s\n Tea is finishing",
-           record->was_stopped || record->failure ? "interrupted" : "complete");
+           record->stopped_by || record->failure ? "interrupted" : "complete");
   log_line(output, TO_FILE, " First step overhead %14.9f", record->first_step_overhead);
   log_flush(output);
   log_line(output, TO_FILE | TO_STDERR, " Wall clock %18.9f", record->solve_seconds);

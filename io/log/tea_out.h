@@ -15,4 +15,8 @@ void tea_out_step_times(const RunRecord *record);
 void tea_out_verdict(const RunRecord *record);
 void tea_out_ending(const RunRecord *record);
 
+/* Lines of the heading that a benchmark and a dry run have too. */
+void tea_out_version(Log *output);
+void tea_out_mesh(Log *output, Platform platform);
+
 #endif

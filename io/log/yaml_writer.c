@@ -1,15 +1,20 @@
 #include "io/log/yaml_writer.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 #include <yaml.h>
 
 #include "io/deck/input_text.h"
+#include "io/fields/replacement.h"
+#include "io/log/json_emitter.h"
 #include "src/base/text.h"
 
 struct YamlWriter {
   Context *context;
   yaml_emitter_t emitter;
+  JsonEmitter json; /* which takes its place, if it has a stream */
   yaml_event_t event;
   FILE *stream;
   char *document;
@@ -22,14 +27,19 @@ static void require(const YamlWriter *writer, bool succeeded) {
 }
 
 static void emit(YamlWriter *writer, int event_was_made) {
-  require(writer, event_was_made && yaml_emitter_emit(&writer->emitter, &writer->event));
+  require(writer, event_was_made);
+  if (writer->json.stream)
+    json_emit(&writer->json, &writer->event);
+  else
+    require(writer, yaml_emitter_emit(&writer->emitter, &writer->event));
 }
 
-YamlWriter *writer_open(Context *context) {
+static YamlWriter *open_as(Context *context, bool is_json) {
   YamlWriter *writer = allocate(context, 1, sizeof *writer);
   writer->context = context;
   writer->stream = open_memstream(&writer->document, &writer->size);
   require(writer, writer->stream && yaml_emitter_initialize(&writer->emitter));
+  writer->json.stream = is_json ? writer->stream : NULL;
   yaml_emitter_set_output_file(&writer->emitter, writer->stream);
   yaml_emitter_set_width(&writer->emitter, -1);
   yaml_emitter_set_unicode(&writer->emitter, true);
@@ -38,6 +48,10 @@ YamlWriter *writer_open(Context *context) {
   begin_mapping(writer, NULL);
   return writer;
 }
+
+YamlWriter *writer_open(Context *context) { return open_as(context, false); }
+
+YamlWriter *writer_open_json(Context *context) { return open_as(context, true); }
 
 char *writer_close(YamlWriter *writer) {
   end_mapping(writer);
@@ -49,6 +63,18 @@ char *writer_close(YamlWriter *writer) {
   free(writer->document);
   release(writer);
   return document;
+}
+
+static void print_text(FILE *stream, const void *text) { fputs(text, stream); }
+
+void writer_save(YamlWriter *writer, const char *path) {
+  Context *context = writer->context;
+  char *document = writer_close(writer);
+  if (path)
+    replace_text_file(context, path, print_text, document);
+  else if (fputs(document, stdout) == EOF || fflush(stdout) != 0)
+    fail(context, TEALEAF_FAILED, "cannot write to stdout: %s", strerror(errno));
+  release(document);
 }
 
 static int make_scalar(YamlWriter *writer, const char *text, yaml_scalar_style_t style) {

@@ -1,4 +1,5 @@
-/* Builds a YAML mapping in memory with libyaml. `key` is NULL for an item of a list. */
+/* Builds a YAML mapping in memory with libyaml, or the same as JSON. `key` is NULL for an item of a
+ * list. */
 #ifndef TEALEAF_IO_LOG_YAML_WRITER_H
 #define TEALEAF_IO_LOG_YAML_WRITER_H
 
@@ -7,9 +8,13 @@
 typedef struct YamlWriter YamlWriter;
 
 YamlWriter *writer_open(Context *context);
+YamlWriter *writer_open_json(Context *context);
 
 /* Returns the document, which the caller releases. */
 char *writer_close(YamlWriter *writer);
+
+/* Closes it, and puts the document in a file or, if `path` is NULL, on stdout. */
+void writer_save(YamlWriter *writer, const char *path);
 
 /* A row is a mapping on one line; end_mapping() ends either. */
 void begin_mapping(YamlWriter *writer, const char *key);

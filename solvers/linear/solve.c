@@ -1,11 +1,16 @@
 #include "solvers/linear/solve.h"
 
+#include <stdlib.h>
+
+#include "comms/ranks.h"
 #include "src/base/list.h"
 #include "src/device/profile.h"
 #include "src/device/timing.h"
 
 /* Iterations queued on an asynchronous device before the host looks at the result. */
 enum { FIRST_BATCH = 4, LONGEST_BATCH = RECENT_ITERATIONS / 2 };
+
+enum { APPLICATIONS_PER_EMPTY_SUM = 32 };
 
 double solve_residual(const Solve *solve) {
   const System *system = solve->system;
@@ -45,9 +50,22 @@ static void keep_in_history(const Solve *solve, int iteration, double measure) {
   LIST_APPEND(solve->system->context, observer->history, observer->history_length, entry);
 }
 
+/* An interruption travels with the host's sums. Where those stay on the device, an empty one is
+ * made for it, after a count of work that is the same on every rank. */
+static void heed_interruption(System *system) {
+  Context *context = system->context;
+  const int64_t applications = context->profile->work.operator_applications;
+  const bool is_due = llabs(applications - system->last_heeded) >= APPLICATIONS_PER_EMPTY_SUM;
+  if (has_other_ranks(context) && !(is_due && sums_stay_on_device(context)))
+    return;
+  system->last_heeded = applications;
+  ranks_sum(context, NULL, 0);
+}
+
 /* Of the `count` iterations up to `now`. The device remembers the measures of all but the last. */
 static void observe(const Solve *solve, Scalars now, int count) {
   const Observer *observer = solve->observer;
+  heed_interruption(solve->system);
   if (!observer || now.progress == BROKEN_DOWN)
     return;
   for (int n = now.iterations - count + 1; observer->keeps_history && n <= now.iterations; n++)

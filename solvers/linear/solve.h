@@ -24,6 +24,7 @@ typedef struct {
   Spectrum spectrum;
   bool has_dropped_blocks; /* multigrid has found them too slow */
   int last_rounds;         /* of solve_iterate() */
+  int64_t last_heeded;     /* the applications of A when it last looked for an interruption */
   const struct Method *method;
   void *self; /* the method's */
 } System;

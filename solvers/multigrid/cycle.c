@@ -2,6 +2,7 @@
 
 #include "solvers/multigrid/fused_cycle.h"
 #include "solvers/multigrid/graph_cycle.h"
+#include "src/base/regions.h"
 
 /* Red-black Gauss-Seidel, from z to `spare` and back. Each half sweep is valid on a box one cell
  * smaller than the one before. The last is valid to `margin` cells beyond the tile, and copies the
@@ -74,7 +75,9 @@ static void exchange_and_rewrap(const Hierarchy *hierarchy, const Level *level, 
  * coarse cell to each of them. */
 static void v_cycle(const Hierarchy *hierarchy, int number, int flags) {
   const Level *level = &hierarchy->levels[number];
-  Profile *profile = level->grid.context->profile;
+  Context *context = level->grid.context;
+  Profile *profile = context->profile;
+  REGION_BEGINS(context, INNER_REGION, "level %d", number);
   profile->level = number;
   exchange_and_rewrap(hierarchy, level, level->rhs_halo, level->rhs, level->arriving, level->rhs);
 
@@ -94,6 +97,7 @@ static void v_cycle(const Hierarchy *hierarchy, int number, int flags) {
   }
 
   exchange_and_rewrap(hierarchy, level, level->z_halo, level->z, level->leaving, level->smoothed);
+  REGION_ENDS(context);
 }
 
 /* A padded finest level is not A, so its sums must come from A itself. */

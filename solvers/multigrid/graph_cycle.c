@@ -1,6 +1,7 @@
 #include "solvers/multigrid/graph_cycle.h"
 
 #include "solvers/multigrid/fused_cycle.h"
+#include "src/base/regions.h"
 #include "src/device/device_list.h"
 
 /* Each level gets a few couplings wrong, and somewhere on a large mesh the errors of many levels
@@ -107,10 +108,11 @@ static void way_up(Iterate *iterate, Buffer coarse_z) {
 /* Cycles on level `number` and those below, and returns its z, which is valid on the whole halo. */
 static Buffer solve_level(const Hierarchy *hierarchy, int number, Buffer residual_above) {
   const GraphLevel *level = &hierarchy->graphs->of[number];
-  Profile *profile = hierarchy->system->context->profile;
+  Context *context = hierarchy->system->context;
   Iterate iterate = {hierarchy,   level,       steps_on(hierarchy, number),
                      level->z[0], level->z[1], RINGS};
-  profile->level = number;
+  REGION_BEGINS(context, INNER_REGION, "level %d", number);
+  context->profile->level = number;
   for (int visit = 0; visit < (number == repeated_level(hierarchy) ? VISITS : 1); visit++) {
     Buffer given = visit == 0 ? residual_above : NULL;
     if (!fused_graph_down(hierarchy, level, iterate.steps, given))
@@ -120,7 +122,8 @@ static Buffer solve_level(const Hierarchy *hierarchy, int number, Buffer residua
       way_up(&iterate, coarse_z);
   }
   require_rings(&iterate, RINGS);
-  profile->level = number - 1;
+  context->profile->level = number - 1;
+  REGION_ENDS(context);
   return iterate.z;
 }
 

@@ -33,17 +33,12 @@ void allow_interruption(Context *context) {
 
 void forbid_interruption(Context *context) { context->interruption.next_time = 0; }
 
-void heed_interruption(Context *context) {
+bool wants_interruption(Context *context) {
   const Interruption *asking = &context->interruption;
   if (asking->next_time == 0 || seconds_now() < asking->next_time)
-    return;
+    return false;
   allow_interruption(context);
-  if (!asking->should_stop(asking->user))
-    return;
-  forbid_interruption(context);
-  if (context->ranks.size == 1 && !context->ranks.loops_back)
-    fail(context, TEALEAF_INTERRUPTED, "the call was interrupted");
-  fail(context, TEALEAF_FAILED, "rank %d was interrupted", context->ranks.rank);
+  return asking->should_stop(asking->user);
 }
 
 static void add_notice(Context *context, bool is_warning, char *message) {

@@ -49,7 +49,9 @@ struct Context {
   struct Profile *profile;     /* likewise */
   struct Block *blocks;        /* its memory, the newest first */
   const void *owner;           /* of the blocks that are made now; see src/base/memory.h */
+  struct Regions *regions;     /* NULL unless a profiler or a trace listens */
   Interruption interruption;
+  bool is_dry_run; /* it stops as soon as it knows what memory it needs */
 
   Notice notices[MOST_NOTICES];
   int notice_count;
@@ -74,10 +76,11 @@ static inline const char *worded(const Context *context, const char *flag, const
 _Noreturn void fail(Context *context, TealeafStatus status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Between them, heed_interruption() fails if the caller wants the call to end. */
+/* Between them, the caller is asked now and then whether the call should end. The answers travel
+ * with the ranks' sums, so that all stop at the same point: see comms/ranks.h. */
 void allow_interruption(Context *context);
 void forbid_interruption(Context *context);
-void heed_interruption(Context *context);
+bool wants_interruption(Context *context);
 
 /* Every rank makes the same call. */
 void note(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);

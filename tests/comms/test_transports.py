@@ -33,7 +33,8 @@ def test_no_trial_is_made_unless_auto_has_ranks_with_their_own_gpus(
 ):
     run = tealeaf(*arguments, ranks=len(gpus), env=pretend(gpus, nccl="work"))
     assert (transport_of(run), run.report["verdict"]) == (transport, "PASSED")
-    assert not run.report["warnings"] and "trial" not in run.log
+    warnings = [text for text in run.report["warnings"] if "ranks share" not in text]
+    assert not warnings and "trial" not in run.log
 
 
 @pytest.mark.parametrize(

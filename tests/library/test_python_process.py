@@ -104,6 +104,30 @@ def test_a_simulation_goes_on_after_an_interruption_as_if_there_had_been_none():
     assert (run.temperature == unbroken.temperature).all()
 
 
+INTERRUPTS_ONE_RANK = """
+import signal, tealeaf
+from mpi4py import MPI
+run, unbroken = (tealeaf.Simulation(DECK, comm=MPI.COMM_WORLD) for _ in range(2))
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+if MPI.COMM_WORLD.rank == 1:
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+try:
+    run.step()
+except (KeyboardInterrupt, tealeaf.Error) as error:
+    outcome = str(error), run.steps_taken, run.summary() == unbroken.summary()
+outcomes = MPI.COMM_WORLD.gather(outcome)
+if outcomes:
+    print(outcomes)
+"""
+
+
+def test_an_interruption_of_one_rank_takes_the_step_back_on_all(deck):
+    path = deck(tl_fixed_iterations=2 * 10**9)
+    printed = support.run_python(INTERRUPTS_ONE_RANK.replace("DECK", repr(str(path))), ranks=3)
+    others = ("the call was interrupted", 0, True)
+    assert printed == f"{[others, ('', 0, True), others]}\n"
+
+
 def test_masked_cells_are_refused():
     masked = np.ma.masked_greater(PROBLEM.density, 2)
     for make in lambda: simulation(density=masked), lambda: simulation().solve(list(masked)):

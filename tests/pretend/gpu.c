@@ -2,7 +2,8 @@
  * rank. Any letter names one of a few megabytes, `!` is one that cannot be used, and `-` is none.
  * After PRETEND_LAUNCHES, `*` reports a fault, and `~` freezes its process. Rank 1's kernels fuse
  * no more than PRETEND_FUSED_STEPS. PRETEND_SLOW_STAGING delays every download but that of the
- * solver's state. */
+ * solver's state. The kernels of GPU `s` are slow. GPU `f` flips a bit as PRETEND_FLIP says: the
+ * kernel, which of its launches, the cell's i and j, and the bit. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,8 +77,31 @@ typedef struct {
   Launch launch;
 } Kernel;
 
+/* In the residual of the original CG, or in an answer that is about to be checked. */
+static void flip_bit(const Launch *launch) {
+  static int launches;
+  const char *flip = getenv("PRETEND_FLIP");
+  char kernel[32];
+  int number, i, j, bit;
+  // NOLINTNEXTLINE(cert-err34-c)
+  if (!flip || sscanf(flip, "%31s %d %d %d %d", kernel, &number, &i, &j, &bit) != 5)
+    return;
+  const bool is_in_cg = strcmp(kernel, "cg_calc_ur") == 0;
+  if (launch->kernel != (is_in_cg ? KERNEL_cg_calc_ur : KERNEL_subtract_pattern) ||
+      ++launches != number)
+    return;
+  AnyArguments arguments;
+  memcpy(&arguments, launch->arguments, sizeof arguments);
+  double *field = is_in_cg ? arguments.cg_calc_ur.r : arguments.subtract_pattern.v;
+  ((char *)&field[index_in(launch->parameters.frame, i, j, 0)])[bit / 8] ^= (char)(1 << bit % 8);
+}
+
 static bool run_kernel(void *task) {
   const Kernel *kernel = task;
+  if (gpu == 'f')
+    flip_bit(&kernel->launch);
+  if (gpu == 's')
+    usleep(SLOW_MICROSECONDS);
   kernel->launcher(kernel->backend, &kernel->launch);
   return true;
 }

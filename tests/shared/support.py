@@ -192,6 +192,14 @@ def run_on_own_disk(folder, mount_options, *arguments, status):
     return run(folder, *command, executable="unshare", status=status, report=False)
 
 
+def preloaded(folder, source, *flags):
+    """Compiles a file of tests/data. Returns the environment that loads it into a run."""
+    library = folder / Path(source).with_suffix(".so")
+    compiler, path = os.environ.get("MPICC", "mpicc"), ROOT / "tests/data" / source
+    subprocess.run([compiler, "-shared", "-fPIC", *flags, path, "-o", library], check=True)
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 def run_python(script, ranks=1):
     """What a script prints. It may import the tests, and a failure on one rank ends them all."""
     env = {"PYTHONPATH": os.pathsep.join([ENVIRONMENT["PYTHONPATH"], *sys.path])}
