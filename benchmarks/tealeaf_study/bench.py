@@ -22,24 +22,28 @@ class Run:
     ranks: int = 1
     threads: int = 1
     nodes: int = 0
+    node: str = ""
 
     @property
     def place(self) -> Placement:
-        return Placement(self.ranks, self.threads, self.nodes)
+        return Placement(self.ranks, self.threads, self.nodes, self.node)
 
     @property
     def is_ours(self) -> bool:
         return isinstance(self.program, Ours)
 
     def describe(self) -> str:
-        return f"{self.program.name}: {self.case.describe()}, {self.ranks} × {self.threads}"
+        where = f"{self.ranks} × {self.threads}" + f" on {self.node}" * bool(self.node)
+        return f"{self.program.name}: {self.case.describe()}, {where}"
 
 
 def complaint(finished: Finished) -> str:
     if finished.timed_out:
         return "it ran past --timeout"
-    message = re.search(r"^tealeaf: (error: .*)|^ (This test is .*FAILED)", finished.output, re.M)
-    return message[1] or message[2] if message else f"exit status {finished.status}"
+    for pattern in (r"^tealeaf: (error: .*)", r"^ (This test is .*FAILED)"):
+        if message := re.search(pattern, finished.output, re.MULTILINE):
+            return message[1]
+    return f"exit status {finished.status}"
 
 
 @dataclass
@@ -91,20 +95,22 @@ class Bench:
                 f"its model was {reading.ran['model']}, not {run.program.model}"
             )
 
+    def survey(self, nodes: int, node: str = "") -> dict[str, tuple[int, int]]:
+        """The cores and the memory of each host that the launcher gives to a run on these nodes."""
+        folder = self.new_folder()
+        one_each = Placement(max(nodes, 1), 1, nodes, node)
+        said = self.launcher.run([sys.executable, "-I", hosts.__file__], one_each, folder).output
+        shutil.rmtree(folder)
+        found = re.findall(r"\bhost (\S+) (\d+) (\d+)$", said, re.MULTILINE)
+        return {name: (int(cores), int(memory)) for name, cores, memory in found}
+
     def _size_of(self, host: str, place: Placement) -> tuple[int, int]:
         """Its cores and its memory, or zeros. This may be a login node, whose own would mislead."""
         host = hosts.short_name(host)
         here, cores, memory_bytes = hosts.this_host()
         self._sizes[here] = cores, memory_bytes
         if host and host not in self._sizes and self.study != "simulated":
-            folder = self.new_folder()
-            one_each = Placement(max(place.nodes, 1), 1, place.nodes)
-            said = self.launcher.run(
-                [sys.executable, "-I", hosts.__file__], one_each, folder
-            ).output
-            shutil.rmtree(folder)
-            for name, *sizes in re.findall(r"\bhost (\S+) (\d+) (\d+)$", said, re.MULTILINE):
-                self._sizes[name] = int(sizes[0]), int(sizes[1])
+            self._sizes.update(self.survey(place.nodes, place.node))
         return self._sizes.setdefault(host, (0, 0))
 
     def measure(self, run: Run, repeat: int = 1, keep_failure: bool = True) -> Result:

@@ -2,7 +2,7 @@
 
 import math
 
-from tealeaf_study.figures import MISSING, duration, figure, percent
+from tealeaf_study.figures import MISSING, duration, figure, percent, rate
 from tealeaf_study.pipe import ORIGINAL
 from tealeaf_study.results import OURS, Point, Result
 from tealeaf_study.traits import traits_of
@@ -26,16 +26,26 @@ def form_of_cg(result: Result) -> str:
 
 
 def on_nodes(result: Result) -> str:
-    return f" on {counted(result.nodes, 'node')}" * bool(result.nodes)
+    return f" on {result.node or counted(result.nodes, 'node')}" * bool(result.nodes)
 
 
 def on_ranks(result: Result) -> str:
     threads = f" of {result.threads} threads" * (result.threads > 1)
-    return f"on {counted(result.ranks, 'rank')}{threads}"
+    nodes = f" over {result.nodes} nodes" * (result.nodes > 1)
+    return f"on {counted(result.ranks, 'rank')}{threads}{nodes}" + f" at {result.node}" * bool(
+        result.node
+    )
 
 
 def placed(result: Result) -> str:
     return f"{result.ranks} × {result.threads}{on_nodes(result)}"
+
+
+def measured(result: Result) -> str:
+    """Its time, or the benchmark's figure of merit."""
+    if result.figure_of_merit:
+        return rate(result.figure_of_merit) + ", not valid" * (not result.valid)
+    return duration(result.seconds)
 
 
 def verdict(point: Point) -> str:

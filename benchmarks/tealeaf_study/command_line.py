@@ -13,7 +13,7 @@ from pathlib import Path
 from tealeaf_study import packaged
 from tealeaf_study.bench import Bench
 from tealeaf_study.launch import Launcher, node_words
-from tealeaf_study.programs import Program, executable
+from tealeaf_study.programs import Ours, Program, executable, our_program
 from tealeaf_study.results import UsageError
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -109,6 +109,17 @@ def our_executable(options: argparse.Namespace) -> str:
             "pip installs one only where it finds HDF5"
         )
     return executable(found)
+
+
+def our_programs(options: argparse.Namespace) -> list[Ours]:
+    path = our_executable(options)
+    device = ("--device", options.device) if options.device else ()
+    transports = [["--transport", name] for name in options.transports or ()] or [[]]
+    return [
+        our_program(path, model, device, (*transport, *options.options))
+        for model in options.models
+        for transport in transports
+    ]
 
 
 def require_packages(*modules: str) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import fields
 from pathlib import Path
 
-from tealeaf_study.columns import counted, form_of_cg, placed, ratio
+from tealeaf_study.columns import counted, form_of_cg, measured, placed, ratio
 from tealeaf_study.document import Block, Heading, table
-from tealeaf_study.figures import MISSING, duration, figure, percent
+from tealeaf_study.figures import MISSING, figure, percent
 from tealeaf_study.pipe import Case
 from tealeaf_study.results import Point, Result, UsageError, points, read_results
 from tealeaf_study.studies import TITLES
@@ -18,7 +18,7 @@ from tealeaf_study.verify import have_same_answer, must_agree
 LEAST_NOISE = 0.02
 SLOWER, FASTER, SAME, UNKNOWN = "slower", "faster", "within the noise", "unknown: one repeat"
 
-ASKED = ["study", "platform", "application", "ranks", "threads", "nodes"]
+ASKED = ["study", "platform", "application", "ranks", "threads", "nodes", "node"]
 ASKED += [part.name for part in fields(Case)]
 # Each one's column of the results, the word for an empty one, and the columns that change with it.
 SETTINGS: dict[str, tuple[str, str, tuple[str, ...]]] = {
@@ -48,10 +48,10 @@ def outcome(first: Point, second: Point) -> str:
         return f"FAILED: U is {first.run.u:.9g}, then {second.run.u:.9g}"
     if math.isnan(noise(first, second)):
         return UNKNOWN
-    quicker, slower = sorted((first.run.seconds, second.run.seconds))
+    quicker, slower = sorted((first.run.cost, second.run.cost))
     if slower / quicker - 1 <= noise(first, second):
         return SAME
-    return SLOWER if second.run.seconds == slower else FASTER
+    return SLOWER if second.run.cost == slower else FASTER
 
 
 def _load(path: Path) -> list[Point]:
@@ -91,7 +91,7 @@ def _keyed(side: list[Point], free: set[str]) -> dict[Hashable, Point]:
 
 
 def _change(first: Point, second: Point) -> float:
-    return second.run.seconds / first.run.seconds - 1 if first.ok and second.ok else math.nan
+    return second.run.cost / first.run.cost - 1 if first.ok and second.ok else math.nan
 
 
 def _both(first: Point, second: Point, words: Callable[[Result], str]) -> str:
@@ -106,7 +106,7 @@ def _problems(first: Case, second: Case) -> str:
 
 
 def _row(first: Point, second: Point, limit: float | None) -> list[str]:
-    times = [duration(point.run.seconds) if point.ok else MISSING for point in (first, second)]
+    times = [measured(point.run) if point.ok else MISSING for point in (first, second)]
     change, verdict = _change(first, second), outcome(first, second)
     if limit is not None and change > limit and not verdict.startswith("FAILED"):
         doubt = f" ({verdict})" * (verdict != SLOWER)

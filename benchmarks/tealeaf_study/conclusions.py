@@ -80,7 +80,8 @@ def _doubts_of_timing(timed: list[Point]) -> Iterator[str]:
             f"The mesh may fit in cache in {some}: {name} moved {percent(_over_bandwidth(point))} "
             "of the measured bandwidth."
         )
-    for _, some, _ in worst(lambda p: len(p.repeats) == 1, 0):
+    # A node's one run is held against the other nodes'.
+    for _, some, _ in worst(lambda p: len(p.repeats) == 1 and not p.run.node, 0):
         yield f"The noise is unknown in {some}, with only one repeat."
 
 

@@ -58,7 +58,8 @@ def cells_under_pixels(edges: Reals) -> NDArray[np.intp]:
     is_even = np.allclose(widths, widths[0], atol=0)
     pixels = min(len(widths), MOST_PIXELS) if is_even else MOST_PIXELS
     centres = edges[0] + (edges[-1] - edges[0]) * (np.arange(pixels) + 0.5) / pixels
-    return np.searchsorted(edges[1:], centres)
+    cells: NDArray[np.intp] = np.digitize(centres, edges[1:-1])
+    return cells
 
 
 class Plane(NamedTuple):

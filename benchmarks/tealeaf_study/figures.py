@@ -20,5 +20,10 @@ def duration(seconds: float) -> str:
     return figure(seconds, " s")
 
 
+def rate(value: float) -> str:
+    """In billions, or else in millions."""
+    return figure(value / 1e9, " G") if value >= 999.5e6 else figure(value / 1e6, " M")
+
+
 def percent(share: float) -> str:
     return f"{share:.0%}" if math.isfinite(share) else MISSING

@@ -18,6 +18,7 @@ class Placement(NamedTuple):
     ranks: int = 1
     threads: int = 1
     nodes: int = 0  # 0 leaves them to the launcher
+    node: str = ""  # the name of the only one, if it matters which
 
     @property
     def ranks_per_node(self) -> int:
@@ -38,18 +39,33 @@ def cores_here() -> int:
     return cores_among(os.sched_getaffinity(0))
 
 
+class Dialect(NamedTuple):
+    """What a launcher needs, to spread its ranks evenly over some nodes, and to use a given one."""
+
+    over_nodes: tuple[str, ...]
+    on_node: tuple[str, ...]
+
+
+def _dialect(launcher: str, needed: str) -> Dialect:
+    if Path(launcher).name == "srun":
+        spread = ("--nodes={nodes}", "--ntasks-per-node={ranks_per_node}")
+        return Dialect(spread, ("--nodelist={node}",))
+    said = subprocess.run([launcher, "--version"], capture_output=True, text=True).stdout
+    if "Open MPI" in said or "OpenRTE" in said:
+        return Dialect(("-N", "{ranks_per_node}"), ("--host", "{node}:{ranks}"))
+    if "HYDRA" in said or "Intel" in said:
+        return Dialect(("-ppn", "{ranks_per_node}"), ("-hosts", "{node}"))
+    raise UsageError(f"put {needed}, as {launcher} needs")
+
+
 def node_words(template: tuple[str, ...]) -> tuple[str, ...]:
-    """What a launcher needs besides, to spread its ranks evenly over some nodes."""
     if any("{nodes}" in word or "{ranks_per_node}" in word for word in template):
         return ()
-    if Path(template[0]).name == "srun":
-        return ("--nodes={nodes}", "--ntasks-per-node={ranks_per_node}")
-    said = subprocess.run([template[0], "--version"], capture_output=True, text=True).stdout
-    if "Open MPI" in said or "OpenRTE" in said:
-        return ("-N", "{ranks_per_node}")
-    if "HYDRA" in said or "Intel" in said:
-        return ("-ppn", "{ranks_per_node}")
-    raise UsageError(f"put {{nodes}} or {{ranks_per_node}} in --launcher, as {template[0]} needs")
+    return _dialect(template[0], "{nodes} or {ranks_per_node} in --launcher").over_nodes
+
+
+def one_node_words(template: tuple[str, ...]) -> tuple[str, ...]:
+    return _dialect(template[0], "the option that names a {node} in --on-node").on_node
 
 
 def _environment(threads: int) -> dict[str, str]:
@@ -65,10 +81,12 @@ def _environment(threads: int) -> dict[str, str]:
 class Launcher:
     template: tuple[str, ...]
     timeout: float
+    on_node: tuple[str, ...] = ()  # more words, for a placement that names its node
 
     def words(self, place: Placement) -> list[str]:
         places_ranks = any("{ranks}" in word for word in self.template)
         words = list(self.template if places_ranks else (*self.template, "-n", "{ranks}"))
+        words += self.on_node if place.node else ()
         values = place._asdict() | {
             "nodes": max(place.nodes, 1),
             "ranks_per_node": place.ranks_per_node,

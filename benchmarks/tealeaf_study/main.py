@@ -7,15 +7,15 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from tealeaf_study import benchmark, comparison, decks, offers, slurm
 from tealeaf_study import command_line as cli
-from tealeaf_study import comparison, decks, offers, slurm
 from tealeaf_study.bench import Bench
 from tealeaf_study.document import as_markdown, as_text, write_pages
 from tealeaf_study.machine import characterise
 from tealeaf_study.options import parse_options
 from tealeaf_study.pages import present
 from tealeaf_study.pipe import Case
-from tealeaf_study.programs import Ours, our_program
+from tealeaf_study.programs import Ours
 from tealeaf_study.results import Result, UsageError, grouped, latest, read_results, write_results
 from tealeaf_study.simulation import Cluster
 from tealeaf_study.studies import SWEEPS, TITLES, chosen_solvers, placements, plan
@@ -87,8 +87,8 @@ def use_simulated_cluster(options: argparse.Namespace) -> None:
 
 
 def require_sensible(options: argparse.Namespace) -> None:
-    if not options.platform and (options.slurm or options.command == "portability"):
-        raise UsageError("name the device or the cluster with --platform NAME")
+    if not options.platform and options.command == "portability":
+        raise UsageError("name the device with --platform NAME")
     if options.initial and not options.deck:
         raise UsageError("--initial needs the --deck that gives its mesh and its steps")
     if options.deck and options.dimensions:
@@ -101,20 +101,25 @@ def require_sensible(options: argparse.Namespace) -> None:
 
 def our_programs(options: argparse.Namespace, bench: Bench) -> tuple[list[Ours], Case | None]:
     """And the case of the user's deck, if there is one."""
-    path = cli.our_executable(options)
-    device = ("--device", options.device) if options.device else ()
-    transports = [["--transport", name] for name in options.transports or ()] or [[]]
-    programs = [
-        our_program(path, model, device, (*transport, *options.options))
-        for model in options.models
-        for transport in transports
-    ]
+    programs = cli.our_programs(options)
     if not options.deck:
         return programs, None
     more = ["--initial", str(options.initial.absolute())] if options.initial else []
     more += ["--medium", options.medium] if options.medium else []
     own, given = decks.examine(bench, programs[0], placements(options)[0], options.deck, more)
     return [replace(program, deck_arguments=given) for program in programs], own
+
+
+def write_jobs(options: argparse.Namespace, jobs: list[slurm.Job]) -> int:
+    print(f"Submit the jobs with {slurm.write_scripts(options, jobs)}")
+    return 0
+
+
+def run_benchmark(options: argparse.Namespace) -> int:
+    benchmark.require_sensible(options)
+    if options.slurm:
+        return write_jobs(options, benchmark.jobs(options))
+    return conclude(benchmark.carry_out(options), options)
 
 
 def run_study(options: argparse.Namespace) -> int:
@@ -125,8 +130,7 @@ def run_study(options: argparse.Namespace) -> int:
     if options.slurm:
         # A misspelt name is refused now, and not when the jobs start.
         chosen_solvers(study, options.solvers, offers.listing(path, "--list-solvers"))
-        print(f"Submit the jobs with {slurm.write_scripts(options)}")
-        return 0
+        return write_jobs(options, [slurm.job_for(options, p) for p in placements(options)])
 
     on_nodes = any(place.nodes for place in placements(options))
     bench = cli.open_bench(options.command, options, on_nodes)
@@ -156,6 +160,8 @@ def main() -> int:
         return report(options)
     if options.command == "machine":
         return conclude(characterise(options), options)
+    if options.command == "benchmark":
+        return run_benchmark(options)
     return run_study(options)
 
 

@@ -11,7 +11,7 @@ from tealeaf_study.comparison import SETTINGS
 from tealeaf_study.launch import cores_here
 from tealeaf_study.pipe import ABSOLUTE, RELATIVE
 from tealeaf_study.simulation import Cluster
-from tealeaf_study.studies import SWEEPS, Study
+from tealeaf_study.studies import SWEEPS, TITLES, Study
 
 PRECONDITIONERS = ("none", "jac_diag", "jac_block")
 TRANSPORTS = ("auto", "mpi", "nccl")
@@ -88,6 +88,11 @@ def add_method_options(parser: argparse.ArgumentParser, study: Study) -> None:
         help=f"fix the iterations of a step; 0 solves it ({fixed})",
     )
     add("--stop", choices=(RELATIVE, ABSOLUTE), help="(relative, and each peer's)")
+    add("--warmups", type=cli.count, default=1, help="untimed runs, which count the bytes (1)")
+
+
+def add_program_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what runs").add_argument
     add(
         "--models",
         type=cli.labels,
@@ -98,15 +103,17 @@ def add_method_options(parser: argparse.ArgumentParser, study: Study) -> None:
     add("--device", help="passed to TeaLeaf: a number, or cpu")
     add("--options", type=cli.shell_words, default=(), help="more for TeaLeaf: --options='...'")
     add("--repeats", type=cli.positive, default=3, help="timed runs of each setting (3)")
-    add("--warmups", type=cli.count, default=1, help="untimed runs, which count the bytes (1)")
 
 
-def add_placement_options(parser: argparse.ArgumentParser, study: Study) -> None:
-    ranks = [2**n for n in range(cores_here().bit_length())] if study.sweeps_ranks else [1]
+def add_placement_options(parser: argparse.ArgumentParser, ranks: list[int]) -> None:
     parser.set_defaults(usual_ranks=ranks)
     group = parser.add_argument_group("where it runs")
     either = group.add_mutually_exclusive_group().add_argument
-    either("--ranks", type=cli.positives, help=f"a list ({_listed(ranks)})")
+    either(
+        "--ranks",
+        type=cli.positives,
+        help=f"a list ({_listed(ranks) or 'one for each GPU, or else for each core'})",
+    )
     either("--nodes", type=cli.positives, help="a list, with one of the next two")
     add = group.add_argument
     add("--ranks-per-node", type=cli.positive, metavar="N")
@@ -116,6 +123,29 @@ def add_placement_options(parser: argparse.ArgumentParser, study: Study) -> None
     for_sbatch = functools.partial(add, action="append", type=sbatch_option, metavar="OPTION")
     for_sbatch("--sbatch", default=[], help="for the timed jobs: --sbatch=--time=30; may repeat")
     for_sbatch("--report-sbatch", default=[], help="likewise, for the job that plots")
+
+
+def add_benchmark_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("passed to tealeaf --benchmark").add_argument
+    add("--memory", type=share, metavar="SHARE", help="of each device or node, such as 50%%")
+    add("--seconds", type=cli.positive_real, metavar="N", help="for each run")
+    add_program_options(parser)
+    add_placement_options(parser, [])
+    add = parser.add_argument_group("once on each node, to rank them").add_argument
+    add(
+        "--each-node",
+        metavar="NAMES",
+        help="such as a,b or Slurm's gpu[01-16] (the allocation's, or those of the largest run)",
+    )
+    add("--at-once", type=cli.positive, default=1, metavar="N", help="nodes at a time (1)")
+    add(
+        "--on-node",
+        type=cli.shell_words,
+        metavar="WORDS",
+        help="what the launcher needs to use a {node}; known for srun, Open MPI and MPICH",
+    )
+    add("--only", choices=("scaling", "each-node"), help="leave out the other part")
+    cli.add_run_options(parser, takes_peers=False)
 
 
 def add_cluster_options(parser: argparse.ArgumentParser) -> None:
@@ -174,11 +204,17 @@ def parse_options() -> argparse.Namespace:
     machine.set_defaults(command="machine")
     cli.add_run_options(machine, takes_peers=False)
 
+    add_benchmark_options(
+        command("benchmark", help="the figure of merit over node counts, and of each node")
+    )
+
+    powers_of_two = [2**n for n in range(cores_here().bit_length())]
     for name, study in SWEEPS.items():
         sweep = command(name, help=study.title.lower())
         add_problem_options(sweep, study)
         add_method_options(sweep, study)
-        add_placement_options(sweep, study)
+        add_program_options(sweep)
+        add_placement_options(sweep, powers_of_two if study.sweeps_ranks else [1])
         cli.add_run_options(sweep)
         sweep.set_defaults(history=False)
     add_cluster_options(commands.choices["simulated"])
@@ -188,7 +224,7 @@ def parse_options() -> argparse.Namespace:
 
     report = commands.add_parser("report", help="merge CSV files, and remake tables and plots")
     report.add_argument("csv", nargs="+", type=Path)
-    for name in ("machine", *SWEEPS, "report"):
+    for name in (*TITLES, "report"):
         commands.choices[name].add_argument("--out", type=Path, required=True, metavar="DIR")
 
     add_comparison_options(

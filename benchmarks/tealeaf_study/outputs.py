@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from tealeaf_study.pipe import AXES, Case
+from tealeaf_study.pipe import AXES, PHASES, Case
 
 REAL = r"([-+]?(?:[\d.]+(?:[Ee][-+]?\d+)?|NaN|nan|Infinity|inf))"
 HISTORY_POINTS = 500
@@ -126,9 +126,22 @@ def _remarks(report: Any) -> str:
     return "\n".join([*(f"Warning: {w}" for w in warnings), *(f"Note: {n}" for n in notes)])
 
 
+def _where_it_ran(report: Any) -> dict[str, Any]:
+    program, platform = report["program"], report["platform"]
+    return {
+        "device": f"{platform['device']} ({platform['model']})",
+        "is_gpu": int(platform["is_gpu"]),
+        "kernels": platform["kernels"],
+        "nodes_used": platform["nodes"],
+        "commit": program["commit"],
+        "build": f"TeaLeaf {program['version']}; {program['compiler']}; {program['flags']}; "
+        f"{program['mpi']}",
+        "host": platform["host"],
+    }
+
+
 def read_report(text: str) -> Reading:
     report = load_report(text)
-    program = report["program"]
     platform, work, summary = report["platform"], report["work"], report["summaries"][-1]
     if platform["idle_ranks"]:
         raise Unreadable(f"the mesh is too small: {platform['idle_ranks']} ranks had no cells")
@@ -150,15 +163,8 @@ def read_report(text: str) -> Reading:
         ran=_what_ran(report),
         details={
             **{name: work[name] for name in WORK_COUNTS},
-            "device": f"{platform['device']} ({platform['model']})",
-            "is_gpu": int(platform["is_gpu"]),
-            "kernels": platform["kernels"],
+            **_where_it_ran(report),
             "form_ran": report["solver"].get("cg_form", ""),
-            "nodes_used": platform["nodes"],
-            "commit": program["commit"],
-            "build": f"TeaLeaf {program['version']}; {program['compiler']}; {program['flags']}; "
-            f"{program['mpi']}",
-            "host": platform["host"],
             "warnings": _remarks(report),
             "verdict": report["verdict"],
             "joules": report["joules"]["solve"] or 0.0,
@@ -167,6 +173,37 @@ def read_report(text: str) -> Reading:
             "bytes_moved": float(sum(a["bytes"] for a in activities if a["kind"] == "kernel")),
             "most_step_iterations": max(step["iterations"] for step in report["steps"]),
             "output_seconds": report["seconds"]["output"],
+        },
+    )
+
+
+def read_benchmark(text: str) -> Reading:
+    report = load_report(text)
+    if "benchmark" not in report:
+        raise Unreadable("its report has no benchmark")
+    platform, benchmark = report["platform"], report["benchmark"]
+    phases = benchmark["phases"]
+    slow = (rank for rank in report["ranks"] if rank["rank"] in report["slow_ranks"])
+    return Reading(
+        seconds=sum(phase["seconds"] for phase in phases.values()),
+        steps=0,
+        iterations=0,
+        u=0.0,
+        ranks=platform["ranks"],
+        nodes=platform["nodes"],
+        ran={"model": platform["model"]},
+        details={
+            **_where_it_ran(report),
+            **{f"{name}_rate": float(phases[name]["rate"]) for name in PHASES},
+            "figure_of_merit": float(benchmark["figure_of_merit"]),
+            "benchmark_cells": benchmark["cells"],
+            "valid": int(benchmark["valid"]),
+            "why_invalid": benchmark["why_invalid"] or "",
+            "form_ran": phases["cg"]["cg_form"],
+            "largest_error": max(phase["largest_error"] for phase in phases.values()),
+            "slow_ranks": "\n".join("rank {rank} on {host}, {device}".format(**r) for r in slow),
+            "warnings": "\n".join(f"Warning: {warning}" for warning in report["warnings"]),
+            "verdict": report["verdict"],
         },
     )
 

@@ -7,6 +7,7 @@ from tealeaf_study.conclusions import Doubt, Finding, conclusion
 from tealeaf_study.document import Block, Heading, table, write_pages
 from tealeaf_study.figures import MISSING, figure
 from tealeaf_study.histories import present_histories
+from tealeaf_study.merit import present_benchmark
 from tealeaf_study.portability import present_portability
 from tealeaf_study.results import Result, grouped, points
 from tealeaf_study.roofline import present_machine
@@ -22,6 +23,7 @@ PRESENTERS = {
     "portability": present_portability,
     "simulated": present_simulated,
     "machine": present_machine,
+    "benchmark": present_benchmark,
 }
 
 
@@ -50,8 +52,11 @@ def _size(result: Result) -> str:
 def _method(results: list[Result]) -> str:
     commits = ", ".join(sorted({result.commit for result in results if result.commit}))
     sizes = dict.fromkeys(f"A node of {r.platform} has {_size(r)}. " for r in results if r.cores)
+    median = "Times are the median of each program's own wall clock"
+    if results[0].study == "benchmark":
+        median = "Rates are those of the repeat with the median figure of merit"
     return (
-        f"{''.join(sizes)}Times are the median of each program's own wall clock. Error bars span "
+        f"{''.join(sizes)}{median}. Error bars span "
         "the repeats, and the spread is that range over the median. "
         f"TeaLeaf commit: {commits or 'none ran'}."
     )

@@ -10,6 +10,8 @@ from tealeaf_study.traits import traits_of
 
 ORIGINAL = "original"  # the form of CG that every TeaLeaf has
 RELATIVE, ABSOLUTE = "relative", "absolute"
+BENCHMARK = "benchmark"  # in place of a solver: it has its own problem, and sizes it
+PHASES = ("original", "cg", "multigrid")
 
 SIDE = 10
 PIPE_TIMESTEP, MEDIUM_TIMESTEP = 0.004, 100.0
@@ -93,6 +95,7 @@ class Case:
     deck: str = ""  # the name of a user's own, in place of the pipe
     shape: str = ""  # its cells along each axis, as in 300x200
     cg_form: str = ""  # none leaves it to the program
+    sizing: str = ""  # the benchmark's --memory and --seconds, if they are given
 
     @property
     def sides(self) -> list[int]:
@@ -137,12 +140,16 @@ class Case:
         return solver + f" with {self.preconditioner}" * bool(self.preconditioner)
 
     def problem_words(self, with_size: bool = True) -> str:
+        if self.solver == BENCHMARK:
+            return self.sizing or "default memory and time"
         mesh = self.mesh if self.copies == 1 else f"{self.copies} × {self.mesh}"
         words = (mesh if with_size else f"{self.dimensions}D") + " periodic" * self.periodic
         words += " with materials" * self.materials + f" of {self.medium}" * bool(self.medium)
         return words + f" from {self.deck}" * bool(self.deck)
 
     def work_words(self) -> list[str]:
+        if self.solver == BENCHMARK:
+            return []
         steps = f"{self.steps} step{'s' * (self.steps > 1)}"
         if self.fixed_iterations:
             return [f"{steps} of {self.fixed_iterations} iterations"]

@@ -24,6 +24,12 @@ class Entry:
     application_efficiency: float
     architectural_efficiency: float
 
+    @property
+    def extent(self) -> tuple[float, float, float]:
+        """The application efficiency, and then that of the worst and the best repeat."""
+        best_seconds = self.application_efficiency * self.point.run.seconds
+        return self.point.extent(lambda run: best_seconds / run.seconds)
+
 
 def _time(point: Point) -> float:
     if not point.ok:
@@ -80,7 +86,8 @@ def _metric_table(matrix: Efficiencies, found: list[Entry]) -> Block:
     return table(["Program", "CG form", *next(iter(matrix.values())), "Pennycook", "Marowka"], rows)
 
 
-def _cascade_plot(path: Path, title: str, matrix: Efficiencies) -> Picture:
+def _cascade_plot(path: Path, title: str, matrix: Efficiencies, found: list[Entry]) -> Picture:
+    extents = {(e.point.run.application, e.point.run.platform): e.extent for e in found}
     figure_, (lines, bars) = plots.panels(2)
     for (name, by_platform), style in zip(matrix.items(), plots.line_styles(), strict=False):
         efficiencies, means = zip(*metrics.cascade(list(by_platform.values())), strict=True)
@@ -88,12 +95,17 @@ def _cascade_plot(path: Path, title: str, matrix: Efficiencies) -> Picture:
         counts = range(1, len(efficiencies) + 1)
         lines.plot(counts, efficiencies, label=f"{name}: {', '.join(order) or 'none'}", **style)
         lines.plot(counts, means, color=style["color"], linestyle=":")
+        if order:
+            values, errors = plots.with_errors(extents[name, platform] for platform in order)
+            lines.errorbar(
+                counts[: len(order)], values, errors, fmt="none", ecolor=style["color"], capsize=3
+            )
         lines.set_xticks(counts)
         bars.bar(name, means[-1], color=style["color"])
     lines.set(
         xlabel="Platforms, best first",
         ylabel="Efficiency (dotted: harmonic mean)",
-        ylim=(0, 1.05),
+        ylim=(0, max(1.05, lines.get_ylim()[1])),
     )
     bars.set(ylabel="Pennycook's metric", ylim=(0, 1.05))
     bars.tick_params(axis="x", labelrotation=90)
@@ -150,7 +162,7 @@ def present_portability(results: list[Result], folder: Path) -> list[Block]:
         blocks += [
             *_findings(problem, found, by_time),
             Heading(problem),
-            _cascade_plot(folder / f"cascade-{number}.png", problem, by_time),
+            _cascade_plot(folder / f"cascade-{number}.png", problem, by_time, found),
             "Application efficiency: the platform's best time over this program's.",
             _metric_table(by_time, found),
             "Architectural efficiency: bytes moved a second over the platform's best bandwidth.",

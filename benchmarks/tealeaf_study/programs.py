@@ -13,7 +13,7 @@ from typing import ClassVar
 from tealeaf_study import outputs, pipe
 from tealeaf_study.launch import Finished, Launcher, Placement
 from tealeaf_study.outputs import Reading
-from tealeaf_study.pipe import ABSOLUTE, ORIGINAL, RELATIVE, Case
+from tealeaf_study.pipe import ABSOLUTE, BENCHMARK, ORIGINAL, RELATIVE, Case
 from tealeaf_study.results import OURS, UsageError
 from tealeaf_study.traits import traits_of
 
@@ -104,7 +104,9 @@ class Ours(Program):
         return replace(self, options=(*self.options, *options))
 
     def prepare(self, case: Case, folder: Path) -> list[str]:
-        if case.deck:
+        if case.solver == BENCHMARK:
+            given = ["--benchmark", *case.sizing.split()]
+        elif case.deck:
             given = [*self.deck_arguments, *_overrides(case)]
         else:
             (folder / "tea.in").write_text(pipe.deck(case))
@@ -119,7 +121,8 @@ class Ours(Program):
         )
 
     def read(self, case: Case, folder: Path, finished: Finished) -> Reading:
-        return outputs.read_report((folder / REPORT_NAME).read_text(encoding="utf-8"))
+        read = outputs.read_benchmark if case.solver == BENCHMARK else outputs.read_report
+        return read((folder / REPORT_NAME).read_text(encoding="utf-8"))
 
 
 def our_program(
@@ -127,7 +130,7 @@ def our_program(
 ) -> Ours:
     """`model` may end in :tuned or :portable. The options in `variant` become part of the name."""
     name, _, kernels = model.partition(":")
-    options = ("--model", name, "--kernels", kernels or "tuned", *placement, *variant)
+    options = ("--model", name, *("--kernels", kernels) * bool(kernels), *placement, *variant)
     return Ours(" ".join([model, *variant]), path, options, model=name)
 
 

@@ -82,6 +82,19 @@ class Result:
     cores: int = 0  # of the first rank's node, as is the next
     memory_bytes: int = 0
 
+    # The benchmark's.
+    sizing: str = ""
+    node: str = ""  # the one that it was asked to run on alone
+    benchmark_cells: int = 0
+    original_rate: float = 0.0  # cell iterations a second, as is the next
+    cg_rate: float = 0.0
+    multigrid_rate: float = 0.0  # cells solved a second
+    figure_of_merit: float = 0.0
+    valid: int = 0
+    why_invalid: str = ""
+    largest_error: float = 0.0
+    slow_ranks: str = ""  # a line each
+
     @property
     def ok(self) -> bool:
         return self.status == "ok"
@@ -93,8 +106,13 @@ class Result:
     @property
     def setting(self) -> Hashable:
         """The same for the repeats of a run."""
-        place = (self.ranks, self.threads, self.nodes)
+        place = (self.ranks, self.threads, self.nodes, self.node)
         return (self.study, self.platform, self.application, self.case, place)
+
+    @property
+    def cost(self) -> float:
+        """In proportion to the time for the same work. The benchmark's own time is set."""
+        return 1 / self.figure_of_merit if self.figure_of_merit else self.seconds
 
     @property
     def seconds_per_iteration(self) -> float:
@@ -120,17 +138,22 @@ class Point:
 
     @property
     def run(self) -> Result:
-        """A failed repeat if there is one; otherwise the first, with the median time and joules."""
+        """A failed repeat if there is one; otherwise the first, with the median time and joules.
+
+        The benchmark's rates belong together, so it gives its middle run, or the worse of two.
+        """
         if not self.ok:
             return next(result for result in self.repeats if not result.ok)
+        if self.repeats[0].figure_of_merit:
+            return sorted(self.repeats, key=lambda result: result.cost)[len(self.repeats) // 2]
         joules = [result.joules for result in self.repeats if result.joules]
         seconds = statistics.median(result.seconds for result in self.repeats)
         return replace(self.repeats[0], seconds=seconds, joules=statistics.median(joules or [0.0]))
 
     @property
     def spread(self) -> float:
-        times = [result.seconds for result in self.repeats]
-        return (max(times) - min(times)) / self.run.seconds if len(times) > 1 else math.nan
+        costs = [result.cost for result in self.repeats]
+        return (max(costs) - min(costs)) / self.run.cost if len(costs) > 1 else math.nan
 
     def extent(self, value: Callable[[Result], float]) -> tuple[float, float, float]:
         """Of the median run, and then the least and the most of the repeats."""

@@ -25,7 +25,7 @@ from tealeaf_study.results import Point, Result, grouped, points
 from tealeaf_study.scaling_limits import Measure, Series, findings, slowdowns
 
 
-def _cores(run: Result) -> int:
+def cores_of(run: Result) -> int:
     return run.ranks * run.threads
 
 
@@ -33,27 +33,27 @@ def _one_copy(result: Result) -> Result:
     return replace(result, copies=1)
 
 
-def _all_series(results: list[Result], key: Callable[[Result], Hashable]) -> list[Series]:
+def series_by(results: list[Result], key: Callable[[Result], Hashable]) -> list[Series]:
     return [
-        sorted(points(group), key=lambda p: (_cores(p.run), p.run.ranks, p.run.cells))
+        sorted(points(group), key=lambda p: (cores_of(p.run), p.run.ranks, p.run.cells))
         for group in grouped(results, key).values()
     ]
 
 
-def _base(series: Series) -> Result:
+def base_of(series: Series) -> Result:
     return next((point for point in series if point.ok), series[0]).run
 
 
 def _speedup(run: Result, base: Result) -> float:
-    return base.seconds / run.seconds if run.ok else math.nan
+    return base.cost / run.cost if run.ok else math.nan
 
 
 def _weak_efficiency(run: Result, base: Result) -> float:
     return base.seconds_per_iteration / run.seconds_per_iteration if run.ok else math.nan
 
 
-def _heading(series: Series) -> list[Block]:
-    run = _one_copy(_base(series))
+def series_heading(series: Series) -> list[Block]:
+    run = _one_copy(base_of(series))
     return [Heading(", ".join(description(run))), *[f"On {ran_on(run)}."] * bool(run.device)]
 
 
@@ -61,7 +61,7 @@ def _against(measure: Measure, base: Result) -> Callable[[Result], float]:
     return lambda run: measure(run, base)
 
 
-def _plot_lines(
+def plot_lines(
     path: Path,
     all_series: list[Series],
     x: tuple[str, Callable[[Result], int]],
@@ -73,14 +73,14 @@ def _plot_lines(
 
     `ideal` is for the first panel.
     """
-    drawn = [series for series in all_series if _base(series).ok]
+    drawn = [series for series in all_series if base_of(series).ok]
     if not drawn:
         return []
     figure_, row = plots.panels(len(ys))
     title, labels = plots.distinct_labels([parts(series[0].run) for series in drawn])
     for axes, (name, y) in zip(row, ys, strict=True):
         for series, label, style in zip(drawn, labels, plots.line_styles(), strict=False):
-            base, places = _base(series), [x[1](point.run) for point in series]
+            base, places = base_of(series), [x[1](point.run) for point in series]
             values, errors = plots.with_errors(p.extent(_against(y, base)) for p in series)
             axes.errorbar(places, values, errors, capsize=3, label=label, **style)
             if ideal and axes is row[0]:
@@ -96,8 +96,8 @@ def _plot_lines(
     return [plots.save(figure_, path, title)]
 
 
-def _strong_efficiency(run: Result, base: Result) -> float:
-    return _speedup(run, base) * _cores(base) / _cores(run)
+def strong_efficiency(run: Result, base: Result) -> float:
+    return _speedup(run, base) * cores_of(base) / cores_of(run)
 
 
 def _strong_row(point: Point, base: Result) -> list[object]:
@@ -108,7 +108,7 @@ def _strong_row(point: Point, base: Result) -> list[object]:
         run.threads,
         *timing(point),
         figure(_speedup(run, base)),
-        percent(_strong_efficiency(run, base)),
+        percent(strong_efficiency(run, base)),
         figure(ratio(run.bandwidth, 1e9)),
         percent(_speedup(run, base) / bandwidth_gain),
         working_set(run),
@@ -117,36 +117,36 @@ def _strong_row(point: Point, base: Result) -> list[object]:
 
 
 def present_strong(results: list[Result], folder: Path, plot: str = "strong") -> list[Block]:
-    all_series = _all_series(results, lambda r: (r.platform, r.application, r.case))
+    all_series = series_by(results, lambda r: (r.platform, r.application, r.case))
     header = [
         *("Ranks", "Threads", *TIMING_HEADER, "Speed-up", "Efficiency", "Bandwidth, GB/s"),
         *("Speed-up ÷ gain in bandwidth", "Working set per rank", "Check"),
     ]
-    blocks = [*findings(all_series, _strong_efficiency), *slowdowns(all_series)]
-    blocks += _plot_lines(
+    blocks = [*findings(all_series, strong_efficiency), *slowdowns(all_series)]
+    blocks += plot_lines(
         folder / f"{plot}.png",
         all_series,
-        ("Ranks × threads", _cores),
-        [("Seconds", lambda r, _: r.seconds), ("Efficiency", _strong_efficiency)],
+        ("Ranks × threads", cores_of),
+        [("Seconds", lambda r, _: r.seconds), ("Efficiency", strong_efficiency)],
         description,
-        ideal=lambda r, base: base.seconds * _cores(base) / _cores(r),
+        ideal=lambda r, base: base.seconds * cores_of(base) / cores_of(r),
     )
     for series in all_series:
         blocks += [
-            *_heading(series),
-            table(header, (_strong_row(p, _base(series)) for p in series)),
+            *series_heading(series),
+            table(header, (_strong_row(p, base_of(series)) for p in series)),
         ]
     return blocks
 
 
 def present_weak(results: list[Result], folder: Path, plot: str = "weak") -> list[Block]:
-    all_series = _all_series(
+    all_series = series_by(
         results, lambda r: (r.platform, r.application, _one_copy(r).case, r.threads)
     )
     header = ["Ranks", "Threads", *TIMING_HEADER, "Efficiency", "Working set per rank", "Check"]
     blocks: list[Block] = [*findings(all_series, _weak_efficiency)]
     blocks.append("Each rank has as many cells as a heading names.")
-    blocks += _plot_lines(
+    blocks += plot_lines(
         folder / f"{plot}.png",
         all_series,
         ("Ranks", lambda r: r.ranks),
@@ -160,10 +160,10 @@ def present_weak(results: list[Result], folder: Path, plot: str = "weak") -> lis
     for series in all_series:
         rows = (
             [f"{p.run.ranks}{on_nodes(p.run)}", p.run.threads, *timing(p)]
-            + [percent(_weak_efficiency(p.run, _base(series))), working_set(p.run), verdict(p)]
+            + [percent(_weak_efficiency(p.run, base_of(series))), working_set(p.run), verdict(p)]
             for p in series
         )
-        blocks += [*_heading(series), table(header, rows)]
+        blocks += [*series_heading(series), table(header, rows)]
     return blocks
 
 
@@ -218,11 +218,11 @@ def present_solvers(results: list[Result], folder: Path) -> list[Block]:
     def with_size(result: Result) -> list[str]:
         return [*description(result), _placement(result)]
 
-    all_series = _all_series(results, lambda r: tuple(all_but_size(r)))
+    all_series = series_by(results, lambda r: tuple(all_but_size(r)))
     if all(len(series) == 1 for series in all_series):
         blocks = _plot_bars(folder / "solvers.png", points(results), with_size)
     else:
-        blocks = _plot_lines(
+        blocks = plot_lines(
             folder / "solvers.png",
             all_series,
             ("Cells on a side", lambda r: r.cells),

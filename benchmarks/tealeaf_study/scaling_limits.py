@@ -39,9 +39,12 @@ def _reach(label: str, runs: list[Result], efficiency: Measure) -> Finding:
     if len(held) == 1:
         further = f", and {at(runs[-1])}" * (len(runs) > 2)
         return Finding(f"Scaling does not hold{label}: the efficiency is {at(runs[1])}{further}.")
-    extent = "throughout" if last is runs[-1] else f"to {on_ranks(last).removeprefix('on ')}"
-    further = f", but {at(runs[-1])}" * (last is not runs[-1])
-    return Finding(f"Scaling holds {extent}{label}: the efficiency is {at(last)}{further}.")
+    if last is runs[-1]:
+        return Finding(f"Scaling holds throughout{label}: the efficiency is {at(last)}.")
+    return Finding(
+        f"Scaling holds to {on_ranks(last).removeprefix('on ')}{label}: the efficiency is "
+        f"{percent(efficiency(last, base))} there, but {at(runs[-1])}."
+    )
 
 
 def findings(all_series: list[Series], efficiency: Measure) -> Iterator[Block]:
@@ -50,11 +53,11 @@ def findings(all_series: list[Series], efficiency: Measure) -> Iterator[Block]:
     if not verified:
         return
     runs = [run for _, series in verified for run in series]
-    if runs[0].study != "machine":  # whose figure is the roofline's
+    if runs[0].study not in ("machine", "benchmark"):  # which have figures of their own
         yield fastest(runs)[0]
     scaled = [(label, series) for label, series in verified if len(series) > 1]
     if not scaled:
-        yield Finding("Scaling was not measured: that takes two counts of ranks or threads.")
+        yield Finding("Scaling was not measured: that takes two counts of nodes, ranks or threads.")
         return
     scaled.sort(key=lambda pair: -efficiency(pair[1][-1], pair[1][0]))
     if len(scaled) > 2:
@@ -77,10 +80,10 @@ def findings(all_series: list[Series], efficiency: Measure) -> Iterator[Block]:
 def slowdowns(all_series: list[Series]) -> Iterator[Block]:
     """In strong scaling, the worst case of more ranks or threads taking longer than fewer."""
     found = [
-        (more.seconds / fewer.seconds, label, fewer, more)
+        (more.cost / fewer.cost, label, fewer, more)
         for label, runs in _verified(all_series)
         for fewer, more in combinations(runs, 2)
-        if more.ranks * more.threads > fewer.ranks * fewer.threads and more.seconds > fewer.seconds
+        if more.ranks * more.threads > fewer.ranks * fewer.threads and more.cost > fewer.cost
     ]
     if found:
         times, label, fewer, more = max(found, key=lambda slowdown: slowdown[0])

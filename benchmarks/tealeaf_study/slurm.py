@@ -4,16 +4,35 @@ import argparse
 import itertools
 import re
 import shlex
+import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tealeaf_study import command_line as cli
 from tealeaf_study import offers
 from tealeaf_study.launch import Placement
-from tealeaf_study.studies import placements
+from tealeaf_study.results import UsageError
 
 # Ranks that wait in MPI for one that has died would otherwise hold their nodes until the limit.
 SRUN = ("srun", "--kill-on-bad-exit", "-c", "{threads}")
+
+
+class Job(NamedTuple):
+    name: str
+    resources: list[str]  # options of sbatch
+    arguments: list[str]  # which narrow the study to this job's part
+
+
+def host_names(hostlist: str) -> list[str]:
+    """Spells out a list such as gpu[01-16]."""
+    done = subprocess.run(
+        ["scontrol", "show", "hostnames", "--", hostlist], capture_output=True, text=True
+    )
+    if done.returncode or not done.stdout.split():
+        raise UsageError(f"scontrol cannot spell out {hostlist!r}: {done.stderr.strip()}")
+    return done.stdout.split()
 
 
 def _write_script(path: Path, lines: list[str]) -> None:
@@ -37,6 +56,7 @@ def _resources(place: Placement) -> list[str]:
     spread = [f"--nodes={place.nodes}", f"--ntasks-per-node={place.ranks_per_node}"]
     return [
         *spread * bool(place.nodes),
+        *[f"--nodelist={place.node}"] * bool(place.node),
         f"--ntasks={place.ranks}",
         f"--cpus-per-task={place.threads}",
     ]
@@ -65,24 +85,37 @@ def _gpus(options: argparse.Namespace) -> list[str]:
     return []
 
 
-def write_scripts(options: argparse.Namespace) -> Path:
+def job_for(
+    options: argparse.Namespace,
+    place: Placement,
+    resources: Sequence[str] = (),
+    arguments: Sequence[str] = (),
+) -> Job:
+    name = f"ranks-{place.ranks}-threads-{place.threads}" + f"-on-{place.node}" * bool(place.node)
+    size = ["--nodes", str(place.nodes)] if options.nodes else ["--ranks", str(place.ranks)]
+    return Job(
+        name, [*_resources(place), *resources], [*size, "--threads", str(place.threads), *arguments]
+    )
+
+
+def write_scripts(options: argparse.Namespace, jobs: list[Job]) -> Path:
     """Returns the script that submits the jobs, and then one that merges their results.
 
     Each job repeats this command; of an option given twice, the last counts.
     """
+    if not options.platform:
+        raise UsageError("name the cluster with --platform NAME")
     out: Path = options.out.absolute()
     tool = [sys.executable, str(Path(sys.argv[0]).absolute())]
     command = [*tool, *(word for word in sys.argv[1:] if word != "--slurm")]
     command += ["--tealeaf", cli.our_executable(options), "--platform", options.platform]
     command += ["--launcher", shlex.join(options.launcher or SRUN)]
-    places, gpus = placements(options), _gpus(options)
+    names, gpus = [job.name for job in jobs], _gpus(options)
     out.mkdir(parents=True, exist_ok=True)
 
-    names = [f"ranks-{place.ranks}-threads-{place.threads}" for place in places]
-    for name, place in zip(names, places, strict=True):
-        size = ["--nodes", str(place.nodes)] if options.nodes else ["--ranks", str(place.ranks)]
-        own = [*size, "--threads", str(place.threads), "--out", str(out / name)]
-        _write_job(out, name, [*_resources(place), *gpus, *options.sbatch], [*command, *own])
+    for name, resources, arguments in jobs:
+        own = [*arguments, "--out", str(out / name)]
+        _write_job(out, name, [*resources, *gpus, *options.sbatch], [*command, *own])
 
     # Many clusters take no job without its account.
     account = [option for option in options.sbatch if re.match(r"-A|--account", option)]

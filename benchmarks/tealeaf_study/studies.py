@@ -60,7 +60,8 @@ SWEEPS = {
         measures_bandwidth=False,
     ),
 }
-TITLES = {name: study.title for name, study in SWEEPS.items()} | {"machine": "A machine's profile"}
+TITLES = {name: study.title for name, study in SWEEPS.items()}
+TITLES |= {"machine": "A machine's profile", "benchmark": "The benchmark"}
 
 
 def placements(options: argparse.Namespace) -> list[Placement]:

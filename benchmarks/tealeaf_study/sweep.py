@@ -1,11 +1,12 @@
 """Carries out runs with warm-up and repeats, saving each result so that a study can resume."""
 
 import textwrap
+import threading
 from dataclasses import replace
 from pathlib import Path
 
 from tealeaf_study.bench import Bench, Run
-from tealeaf_study.figures import duration
+from tealeaf_study.columns import measured
 from tealeaf_study.results import Result, latest, read_results, write_results
 from tealeaf_study.verify import cross_checked
 
@@ -17,6 +18,7 @@ class Sweep:
         self.path: Path = bench.out / f"{bench.study}.csv"
         self.results = read_results(self.path) if self.path.exists() else []
         bench.out.mkdir(parents=True, exist_ok=True)
+        self._saving = threading.Lock()  # runs on different nodes may go on at once
 
     def done(self, run: Run) -> list[Result]:
         """Its verified repeats."""
@@ -42,12 +44,13 @@ class Sweep:
                 history=counted.history,
                 bandwidth=bandwidth,
             )
-            self.results = latest([*self.results, result])
-            write_results(self.path, self.results)
-            outcome = duration(result.seconds) if result.ok else f"FAILED: {result.check}"
-            print(f"{heading} {run.describe()}: {outcome}", flush=True)
-            if result.warnings and repeat == wanted[0]:
-                print(textwrap.indent(result.warnings, "    "), flush=True)
+            outcome = measured(result) if result.ok else f"FAILED: {result.check}"
+            with self._saving:
+                self.results = latest([*self.results, result])
+                write_results(self.path, self.results)
+                print(f"{heading} {run.describe()}: {outcome}", flush=True)
+                if result.warnings and repeat == wanted[0]:
+                    print(textwrap.indent(result.warnings, "    "), flush=True)
             if not result.ok:
                 break
 

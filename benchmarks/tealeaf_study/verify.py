@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from tealeaf_study.outputs import Reading
-from tealeaf_study.pipe import Case, total_energy
+from tealeaf_study.pipe import BENCHMARK, PHASES, Case, total_energy
 from tealeaf_study.results import Result, grouped
 from tealeaf_study.traits import traits_of
 
@@ -59,8 +59,22 @@ def _require_what_was_asked(case: Case, reading: Reading) -> None:
         raise WrongAnswer(f"it took {reading.iterations} iterations, not {fixed}")
 
 
+def _check_benchmark(reading: Reading) -> str:
+    """Only the program has the cells. Its figure can be held against its rates."""
+    if reading.details["verdict"] != "PASSED":
+        raise WrongAnswer(f"its verdict is {reading.details['verdict']}")
+    rates = [reading.details[f"{name}_rate"] for name in PHASES]
+    if not all(0 < rate < math.inf for rate in rates):
+        raise WrongAnswer(f"its rates are {rates}")
+    mean = statistics.geometric_mean(rates)
+    _require_close("the figure of merit", reading.details["figure_of_merit"], mean)
+    return "every cell"
+
+
 def check(case: Case, reading: Reading) -> str:
     """Returns what the answer was held against, or raises WrongAnswer."""
+    if case.solver == BENCHMARK:
+        return _check_benchmark(reading)
     if not math.isfinite(reading.u) or (reading.u <= 0 and not case.deck):
         raise WrongAnswer(f"U is {reading.u}")
     if not reading.seconds > 0:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from tealeaf_study import comparison, plots
-from tealeaf_study.document import Picture, Table, as_text
+from tealeaf_study import comparison
+from tealeaf_study.document import Table, as_text
 from tealeaf_study.pages import present
 from tealeaf_study.results import Result, UsageError, write_results
 
@@ -45,20 +45,6 @@ def series(times, **changes):
 
 
 @pytest.fixture
-def figures(monkeypatch):
-    """The plots, unsaved, since saving takes most of a page's time."""
-    kept = []
-
-    def keep(figure, path, title):
-        kept.append(figure)
-        path.with_suffix(".svg").touch()
-        return Picture(path, title)
-
-    monkeypatch.setattr(plots, "save", keep)
-    return kept
-
-
-@pytest.fixture
 def opening(tmp_path, figures):
     return lambda results: "\n".join(map(as_text, present(results[0].study, results, tmp_path)[0]))
 
@@ -68,7 +54,7 @@ def test_a_sound_study_gives_its_figure_and_how_far_it_scales(opening, tmp_path)
     assert said == (
         "For 1000², 1 step, relative rule, the fastest is omp with cg in its two-step form on 8 "
         "ranks: 2.00 s, at 50.0 million cell-iterations a second. Scaling holds to 4 ranks: the "
-        "efficiency is 80% on 4 ranks, but 50% on 8 ranks. No run failed its checks, and "
+        "efficiency is 80% there, but 50% on 8 ranks. No run failed its checks, and "
         "nothing is suspect."
     )
     page = (tmp_path / "strong.html").read_text()
@@ -143,6 +129,17 @@ def test_a_plot_has_the_range_of_the_repeats_and_the_ideal_line(opening, figures
     assert [bar[:, 1].tolist() for bar in bars.get_segments()] == [[7, 11], [3.5, 5.5]]
     ideal = next(line for line in times.lines if line.get_linestyle() == ":")
     assert list(ideal.get_ydata()) == pytest.approx([8, 8 / 3])
+
+
+def test_the_cascade_has_the_range_of_the_repeats(opening, figures):
+    slow = repeats(8, spread=0.5, study="portability", application="slow")
+    opening(
+        slow
+        + repeats(4, study="portability")
+        + [replace(RUN, study="portability", application="lost", status="failed")]
+    )
+    (bar,) = figures[0].axes[0].containers[0].lines[2][0].get_segments()
+    assert bar[:, 1] == pytest.approx([4 / 11, 4 / 7])
 
 
 def test_names_in_a_conclusion_stay_text(opening, tmp_path):

@@ -213,8 +213,10 @@ def test_graded_cells_lie_at_their_edges_and_those_outside_are_blank(tmp_path, s
     with h5py.File(path) as file:
         canvas = FigureCanvasAgg(draw(file, ["temperature"], scale, "y", 2))
         assert draw(file, ["temperature"], scale, "x", 2).axes[0].get_title().endswith("x = 3")
+    panel = canvas.figure.axes[0]
+    panel.set_frame_on(False)  # it would darken the outermost pixels
     canvas.draw()
-    picture, panel = np.asarray(canvas.buffer_rgba())[::-1], canvas.figure.axes[0]
+    picture = np.asarray(canvas.buffer_rgba())[::-1]
     (image,) = panel.images
     assert image.get_clim() == (9, 24)
     for k, i in np.ndindex(2, 4):
