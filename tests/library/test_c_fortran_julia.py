@@ -103,7 +103,8 @@ def test_the_library_has_no_mutable_global_and_no_way_to_print_or_exit():
     writable = re.findall(
         r" O \.t?(?:data|bss)\s+\w+\s+(?:\.hidden )?(\S+)", output_of("objdump", "-t", LIBRARY)
     )
-    assert [name for name in writable if not re.match(r"completed\.|__", name)] == []
+    others = r"completed\.|__|nvtxGlobals|InitializeInjectionNvtx"  # the compiler's, and NVTX's
+    assert [name for name in writable if not re.match(others, name)] == []
     imported = set(
         re.findall(r" U (?:__)?([a-zA-Z_]+?)(?:_chk)?\b", output_of("nm", "-D", LIBRARY))
     )
