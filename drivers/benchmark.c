@@ -187,13 +187,13 @@ bool benchmark_run(Job *job, const Options *options) {
   benchmark.size = benchmark_size(context, options, rank_record(job).own.memory_bytes);
   record->cells = (double)benchmark.size.x_cells * benchmark.size.y_cells;
   record->memory_share = benchmark.size.memory_share;
+  benchmark.pattern = pattern_create(context);
   if (options->dry_run) {
     rehearse(&benchmark);
     return true;
   }
 
   Trace *trace = trace_open(job, options->trace);
-  benchmark.pattern = pattern_create(context);
   run_phases(&benchmark, trace);
   trace_write(trace);
   record->why_invalid = why_invalid(&benchmark);

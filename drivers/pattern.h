@@ -17,7 +17,7 @@ typedef struct {
 
 Pattern *pattern_create(Context *context);
 
-/* A TealeafSource. It gives the conductivity as the density. */
-void pattern_give(void *pattern, TealeafBox box, double *const *fields);
+/* A TealeafSource, for a Pattern. It gives the conductivity as the density. */
+void pattern_give(void *self, TealeafBox box, double *const *fields);
 
 #endif

@@ -93,7 +93,7 @@ static void flip_bit(const Launch *launch) {
   AnyArguments arguments;
   memcpy(&arguments, launch->arguments, sizeof arguments);
   double *field = is_in_cg ? arguments.cg_calc_ur.r : arguments.subtract_pattern.v;
-  ((char *)&field[index_in(launch->parameters.frame, i, j, 0)])[bit / 8] ^= (char)(1 << bit % 8);
+  ((unsigned char *)&field[index_in(launch->parameters.frame, i, j, 0)])[bit / 8] ^= 1U << bit % 8;
 }
 
 static bool run_kernel(void *task) {
