@@ -1,73 +1,16 @@
 #include "drivers/beginning.h"
 
-#include <stdio.h>
-
+#include "drivers/problem_ids.h"
+#include "io/fields/checksum.h"
 #include "io/fields/replacement.h"
 #include "physics/schedule.h"
-#include "src/base/text.h"
-
-static bool has_harmonic_mean(const Mesh *mesh, unsigned fields) {
-  return mesh->face_mean == FACE_MEAN_AUTO ? has_field(fields, TEALEAF_CONDUCTIVITY)
-                                           : mesh->face_mean == FACE_MEAN_HARMONIC;
-}
-
-/* Files hold these two hashes, so the text that is hashed must never change. Whatever a later
- * release adds is hashed only in the decks that use it. */
-static uint64_t with_faces(uint64_t hash, const Mesh *mesh, unsigned fields) {
-  const char *const marks[] = {mesh->periodic_x ? ";x" : "", mesh->periodic_y ? ";y" : "",
-                               mesh->periodic_z && mesh_axes(mesh) == 3 ? ";z" : "",
-                               has_harmonic_mean(mesh, fields) ? ";harmonic" : "",
-                               mesh->is_steady ? ";steady" : ""};
-  for (size_t n = 0; n < sizeof marks / sizeof *marks; n++)
-    hash = text_hash(hash, marks[n]);
-  for (int side = 0; side < SIDES; side++) {
-    const Boundary *b = &mesh->boundaries[side];
-    char text[128];
-    snprintf(text, sizeof text, ";side %d %d %.17g %.17g %.17g", side, b->kind, b->temperature,
-             b->transfer, b->flux);
-    hash = text_hash(hash, b->kind == SIDE_INSULATED ? "" : text);
-  }
-  return hash;
-}
-
-static uint64_t with_state(uint64_t hash, const State *s, int axes) {
-  char text[256];
-  snprintf(text, sizeof text, ";%.17g %.17g %d %.17g %.17g %.17g %.17g %.17g", s->density,
-           s->energy, s->geometry, s->xmin, s->ymin, s->xmax, s->ymax, s->radius);
-  hash = text_hash(hash, text);
-  snprintf(text, sizeof text, " z %.17g %.17g", s->zmin, s->zmax);
-  hash = text_hash(hash, axes == 3 ? text : "");
-  const double values[CELL_FIELDS] = {
-      [TEALEAF_TEMPERATURE] = s->temperature, s->conductivity, s->capacity, s->source};
-  for (int field = TEALEAF_TEMPERATURE; field < CELL_FIELDS; field++) {
-    snprintf(text, sizeof text, " %s %.17g", dataset_name(field), values[field]);
-    hash = text_hash(hash, has_field(s->given, field) ? text : "");
-  }
-  return hash;
-}
-
-static uint64_t problem_id(const Problem *problem, unsigned fields) {
-  const Mesh *mesh = &problem->mesh;
-  char text[64];
-  snprintf(text, sizeof text, "%.17g %d", mesh->timestep, mesh->conductivity);
-  uint64_t hash = text_hash(TEXT_HASH_START, text);
-  for (int n = 0; n < problem->state_count; n++)
-    hash = with_state(hash, &problem->states[n], mesh_axes(mesh));
-  snprintf(text, sizeof text, ";medium %d %d", problem->medium, problem->medium_seed);
-  return with_faces(text_hash(hash, problem->medium ? text : ""), mesh, fields);
-}
-
-static uint64_t spectrum_id(const Problem *problem, PreconditionerKind preconditioner,
-                            unsigned fields) {
-  char text[64];
-  snprintf(text, sizeof text, "%.17g %d %d", problem->mesh.timestep, problem->mesh.conductivity,
-           preconditioner);
-  return with_faces(text_hash(TEXT_HASH_START, text), &problem->mesh, fields);
-}
+#include "src/base/memory.h"
 
 /* The oldest format that can describe the run, so that the most programs can read the file. */
-static int format_version(const FieldHeader *header) {
+static int format_version(const Problem *problem, const FieldHeader *header) {
   const Mesh *mesh = &header->mesh;
+  if (header->with_outside || mesh_is_graded(mesh) || schedule_adapts(problem))
+    return 3;
   const bool is_plain = mesh_axes(mesh) == 2 && header->fields == BASIC_FIELDS &&
                         !mesh_has_open_side(mesh) && !has_harmonic_mean(mesh, header->fields) &&
                         header->state.heat_added == 0;
@@ -134,6 +77,8 @@ Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
   const unsigned fields = BASIC_FIELDS | cell_sources_materials(&beginning->sources);
   *header =
       (FieldHeader){.mesh = problem->mesh,
+                    .with_outside = problem_has_outside(problem) ? problem : NULL,
+                    .edges_id = edges_id_of(&problem->mesh),
                     .fields = fields,
                     .imported = beginning->sources.imported,
                     .problem_id = problem_id(problem, fields),
@@ -142,7 +87,7 @@ Beginning *beginning_open(Context *context, const Problem *problem, Box tile) {
     go_on_from(context, problem, saved, header);
   else if (problem->initial_file)
     header->problem_id = 0;
-  header->version = format_version(header);
+  header->version = format_version(problem, header);
   beginning->follows_deck = beginning->header.problem_id != 0;
   beginning->as_repeated = as_repeated(context, *problem, beginning->follows_deck);
   return beginning;

@@ -20,11 +20,11 @@ enum { UUID_BYTES = 96 };
 typedef struct {
   const char *folder;
   double range, last;
-} Zone;
+} PowerZone;
 
 struct EnergyMeter {
   Context *context;
-  Zone *zones; /* on one rank of each node */
+  PowerZone *zones; /* on one rank of each node */
   int zone_count;
   double cpu_joules, next_look;
 
@@ -62,8 +62,8 @@ static void find_zones(EnergyMeter *meter) {
     first_line(folder, "name", name, sizeof name);
     if (strncmp(name, "package", strlen("package")) != 0 && strcmp(name, "dram\n") != 0)
       continue;
-    const Zone zone = {.folder = text_format(meter->context, "%s", folder),
-                       .range = number_in(folder, "max_energy_range_uj")};
+    const PowerZone zone = {.folder = text_format(meter->context, "%s", folder),
+                            .range = number_in(folder, "max_energy_range_uj")};
     LIST_APPEND(meter->context, meter->zones, meter->zone_count, zone);
   }
   globfree(&found);
@@ -71,7 +71,7 @@ static void find_zones(EnergyMeter *meter) {
 }
 
 static void look_at_zones(EnergyMeter *meter, bool counts) {
-  for (Zone *zone = meter->zones; zone != meter->zones + meter->zone_count; zone++) {
+  for (PowerZone *zone = meter->zones; zone != meter->zones + meter->zone_count; zone++) {
     const double now = number_in(zone->folder, "energy_uj");
     if (counts)
       meter->cpu_joules += 1e-6 * (now - zone->last + (now < zone->last ? zone->range : 0));

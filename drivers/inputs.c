@@ -84,7 +84,8 @@ static void follow_reference_steps(Context *context, Inputs *inputs) {
   Problem *problem = &inputs->problem;
   const int theirs = inputs->reference.steps[inputs->reference.count - 1].step;
   const int own = schedule_last_step(problem, (Moment){0, 0});
-  if (theirs == own || problem->mesh.is_steady || !reference_code_ends_after(problem, theirs))
+  if (theirs == own || problem->mesh.is_steady || schedule_adapts(problem) ||
+      !reference_code_ends_after(problem, theirs))
     return;
   note(
       context,

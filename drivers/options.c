@@ -50,6 +50,7 @@ static const char USAGE[] =
     "  --report FILE              write the run as YAML; as JSON to a .json, or to stdout for -\n"
     "  --trace FILE               write each rank's timeline, for Perfetto\n"
     "  --history                  add each step's residuals to the report\n"
+    "  --history-csv FILE         write the probes, surfaces and peak at every step\n"
     "  --matrix FILE              write A and the first right-hand side, as Matrix Market\n"
     "  --dump FILE                write the final state as HDF5\n"
     "  --checkpoint FILE          where checkpoints go\n"
@@ -128,6 +129,7 @@ static const Option OPTIONS[] = {
     {"report", required_argument, PATH, MEMBER(report)},
     {"trace", required_argument, PATH, MEMBER(trace)},
     {"history", no_argument, .use = FOR_LIBRARY},
+    {"history-csv", required_argument, PATH, MEMBER(history_csv)},
     {"matrix", required_argument, PATH, MEMBER(matrix)},
     {"dump", required_argument, PATH, MEMBER(dump)},
     {"checkpoint", required_argument, PATH, MEMBER(checkpoint)},

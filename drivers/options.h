@@ -11,7 +11,7 @@ typedef struct {
 /* A path is NULL if it was not given. */
 typedef struct {
   char **command;
-  const char *deck, *out, *report, *trace;
+  const char *deck, *out, *report, *trace, *history_csv;
   bool reports_to_stdout; /* and `report` is NULL */
   const char *problems, *reference;
   const char *dump, *checkpoint, *matrix;

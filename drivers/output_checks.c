@@ -7,6 +7,7 @@
 #include "io/fields/field_writer.h"
 #include "io/fields/matrix_market.h"
 #include "io/fields/vtk_series.h"
+#include "io/log/history_csv.h"
 #include "src/base/text.h"
 
 static Objection objection_to(Context *context, const char *path, double bytes) {
@@ -21,6 +22,7 @@ static const struct {
     [A_LOG] = {"a tea.out", {"Tea Version", "TeaLeaf:\n - Ver."}},
     [A_REPORT] = {"a report", {"\nprogram:\n  version: ", "\"program\": {\n    \"version\": "}},
     [A_TRACE] = {"a trace", {"\"traceEvents\""}},
+    [A_HISTORY] = {"a history", {HISTORY_CSV_HEADING}},
     [A_MATRIX] = {"a Matrix Market file", {"%%MatrixMarket"}},
     [AN_XDMF_INDEX] = {"TeaLeaf's index of a series", {"<Grid Name=\"tealeaf\""}},
     [A_VISIT_INDEX] = {"a VisIt index", {"!NBLOCKS"}}};
@@ -112,6 +114,7 @@ static void check_for_collisions(const Inputs *inputs, const Snapshots *snapshot
                            {"the output", options->out, WRITTEN},
                            {"the report", options->report, WRITTEN},
                            {"the trace", options->trace, WRITTEN},
+                           {"the history", options->history_csv, WRITTEN},
                            {NULL, inputs->deck, READ},
                            {NULL, inputs->answers_file, READ},
                            {NULL, options->reference, READ},
@@ -122,6 +125,11 @@ static void check_for_collisions(const Inputs *inputs, const Snapshots *snapshot
   for (int n = 0; n < COUNT; n++)
     if (files[n].path)
       protect_from_series(snapshots, files[n]);
+  for (int table = 0; table < inputs->problem.table_count; table++)
+    for (int n = 0; inputs->problem.tables[table].path && n < COUNT; n++)
+      if (files[n].path)
+        refuse_overwriting(&snapshots->job->context, files[n],
+                           (RunFile){NULL, inputs->problem.tables[table].path, READ});
 }
 
 static void check_default_checkpoint(Context *context, const char *path, double bytes) {
@@ -167,6 +175,8 @@ void check_outputs(const Inputs *inputs, const Snapshots *snapshots) {
     require_replaceable(context, snapshots->dump_series.index, AN_XDMF_INDEX, bytes);
   if (problem->visit_frequency)
     require_replaceable(context, VTK_INDEX, A_VISIT_INDEX, 0);
+  if (options->history_csv)
+    require_replaceable(context, options->history_csv, A_HISTORY, 0);
   if (options->matrix) {
     require_replaceable(context, options->matrix, A_MATRIX, 0);
     require_replaceable(context, right_hand_side, A_MATRIX, 0);

@@ -9,7 +9,16 @@
 void check_outputs(const Inputs *inputs, const Snapshots *snapshots);
 void check_benchmark_outputs(Context *context, const Options *options);
 
-typedef enum { A_DUMP, A_LOG, A_REPORT, A_TRACE, A_MATRIX, AN_XDMF_INDEX, A_VISIT_INDEX } FileKind;
+typedef enum {
+  A_DUMP,
+  A_LOG,
+  A_REPORT,
+  A_TRACE,
+  A_HISTORY,
+  A_MATRIX,
+  AN_XDMF_INDEX,
+  A_VISIT_INDEX
+} FileKind;
 
 /* Fails unless a file of this kind and size may be put at `path`. */
 void require_replaceable(Context *context, const char *path, FileKind kind, double bytes);

@@ -86,7 +86,10 @@ static void update(void *self, int iterations, double error) {
 TealeafWatcher progress_step_starts(ProgressLine *progress, int step, double time) {
   const Problem *problem = progress->record->problem;
   progress->step = step;
-  progress->last_step = schedule_last_step(problem, (Moment){step - 1, time});
+  Problem paced = *problem; /* as if every step were as long as the last */
+  if (schedule_adapts(problem) && progress->record->steps_taken > 0)
+    paced.mesh.timestep = progress->record->last_step.result.timestep;
+  progress->last_step = schedule_last_step(&paced, (Moment){step - 1, time});
   progress->first_error = 0;
   progress->step_began = seconds_now();
   progress->next_drawing = progress->step_began + SECONDS_BETWEEN_DRAWINGS;

@@ -86,14 +86,18 @@ static void simulate(Job *job, const Inputs *inputs, RunRecord *record, double b
   record->last_step.step = record->first_step = beginning->header.state.step;
   keep_earlier(record, options->out);
   log_open_file(&job->log, options->out);
+  keep_earlier(record, options->history_csv);
+  HistoryCsv *history_csv = history_csv_open(&job->context, options->history_csv);
   tea_out_heading(record);
   record->startup_seconds = seconds_now() - began;
 
   if (options->matrix)
     write_matrix(job, options->matrix);
   Judge judge = {.context = &job->context, .inputs = inputs};
-  time_loop_run(&(TimeLoop){job, snapshots, &judge, meter, record, writes_report(job, options),
+  time_loop_run(&(TimeLoop){job, snapshots, &judge, meter, record, history_csv,
+                            wants_report(options),
                             job->context.ranks.rank == 0 && !options->quiet});
+  history_csv_close(history_csv);
   record->output_seconds = seconds_now() - began - record->startup_seconds - record->solve_seconds;
   record_settings(record, job->run);
   gather_costs(record, job);

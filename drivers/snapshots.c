@@ -4,6 +4,7 @@
 #include "drivers/signals.h"
 #include "io/fields/field_writer.h"
 #include "io/fields/vtk_series.h"
+#include "physics/schedule.h"
 #include "src/base/clock.h"
 #include "src/base/text.h"
 
@@ -66,16 +67,21 @@ void snapshots_before_steps(Snapshots *snapshots) {
   write_frames(snapshots, begins.dump, begins.visit);
 }
 
-static bool is_due(int frequency, int step, bool is_last) {
-  return frequency > 0 && (is_last || step % frequency == 0);
+static bool is_due(int frequency, int count, bool is_last) {
+  return frequency > 0 && (is_last || (count >= 0 && count % frequency == 0));
+}
+
+static int tick_now(const Snapshots *snapshots) {
+  return schedule_tick(snapshots->beginning->problem,
+                       moment_of(tealeaf_state(snapshots->job->run)));
 }
 
 bool snapshots_are_due(const Snapshots *snapshots) {
   const Problem *problem = snapshots->beginning->problem;
   const int step = tealeaf_state(snapshots->job->run)->step;
   const bool is_last = tealeaf_is_over(snapshots->job->run);
-  return is_due(problem->dump_frequency, step, is_last) ||
-         is_due(problem->visit_frequency, step, is_last) ||
+  return is_due(problem->dump_frequency, tick_now(snapshots), is_last) ||
+         is_due(problem->visit_frequency, tick_now(snapshots), is_last) ||
          is_due(problem->checkpoint_frequency, step, false);
 }
 
@@ -124,8 +130,8 @@ const char *snapshots_after_step(Snapshots *snapshots) {
   const bool is_last = tealeaf_is_over(snapshots->job->run);
 
   /* The frames go first, so that a run restarted from this checkpoint misses none. */
-  write_frames(snapshots, is_due(problem->dump_frequency, step, is_last),
-               is_due(problem->visit_frequency, step, is_last));
+  write_frames(snapshots, is_due(problem->dump_frequency, tick_now(snapshots), is_last),
+               is_due(problem->visit_frequency, tick_now(snapshots), is_last));
   if (ranks_any(&snapshots->job->context, snapshots_should_stop(snapshots)) && !is_last)
     return stop(snapshots, false);
   if (is_due(problem->checkpoint_frequency, step, false))
@@ -134,6 +140,16 @@ const char *snapshots_after_step(Snapshots *snapshots) {
 }
 
 const char *snapshots_after_interruption(Snapshots *snapshots) { return stop(snapshots, true); }
+
+void snapshots_after_failure(Snapshots *snapshots) {
+  Context *context = &snapshots->job->context;
+  const int step = tealeaf_state(snapshots->job->run)->step;
+  if (step == snapshots->beginning->header.state.step)
+    return;
+  write_checkpoint(snapshots);
+  note(context, "the steps up to %d are kept; to continue with other settings, add --restart %s",
+       step, quoted(context, snapshots->checkpoint.path));
+}
 
 void snapshots_after_steps(Snapshots *snapshots) {
   if (snapshots->dump && !snapshots->was_stopped)

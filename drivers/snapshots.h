@@ -44,4 +44,8 @@ const char *snapshots_after_interruption(Snapshots *snapshots);
 /* Writes the file that --dump names, unless the run was stopped. */
 void snapshots_after_steps(Snapshots *snapshots);
 
+/* After a step that failed, and was taken back: a checkpoint of any that this run took before it.
+ */
+void snapshots_after_failure(Snapshots *snapshots);
+
 #endif

@@ -8,6 +8,10 @@
 #include "src/base/list.h"
 #include "src/base/text.h"
 
+static bool keeps_history(const TimeLoop *loop) {
+  return loop->has_report && loop->record->context->ranks.rank == 0;
+}
+
 static void summarise(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   const TealeafState *state = tealeaf_state(loop->job->run);
@@ -15,30 +19,58 @@ static void summarise(const TimeLoop *loop) {
   job_check(loop->job, tealeaf_summarise(loop->job->run, &sums));
   record->last_summary =
       (SummaryRecord){state->step, state->time, *sums, *tealeaf_range(loop->job->run)};
-  if (loop->keeps_history)
+  if (keeps_history(loop))
     LIST_APPEND(record->context, record->summaries, record->summary_count, record->last_summary);
+}
+
+static const TealeafReadings *take_readings(const TimeLoop *loop) {
+  const TealeafReadings *readings = NULL;
+  job_check(loop->job, tealeaf_readings(loop->job->run, &readings));
+  return readings;
+}
+
+/* What the library returns lasts only until its next call. */
+static void *copy_of(Context *context, const void *items, size_t bytes) {
+  return bytes > 0 ? memcpy(allocate(context, 1, bytes), items, bytes) : NULL;
+}
+
+static void keep_readings(const TimeLoop *loop) {
+  RunRecord *record = loop->record;
+  const bool are_reported = loop->has_report && record_has_readings(record);
+  if (!are_reported && !loop->history_csv)
+    return;
+  TealeafReadings readings = *take_readings(loop);
+  history_csv_add(loop->history_csv, tealeaf_state(loop->job->run), &readings);
+  if (!are_reported || record->step_count == 0)
+    return;
+  readings.surfaces =
+      copy_of(record->context, readings.surfaces, readings.surface_count * sizeof(TealeafSurface));
+  readings.probes =
+      copy_of(record->context, readings.probes, readings.probe_count * sizeof(TealeafProbe));
+  record->steps[record->step_count - 1].readings = readings;
+  record->steps[record->step_count - 1].has_readings = true;
 }
 
 static void enter_step(const TimeLoop *loop) {
   RunRecord *record = loop->record;
   const TealeafState *state = tealeaf_state(loop->job->run);
-  StepRecord step = {state->step, state->time, *tealeaf_result(loop->job->run)};
+  StepRecord step = {state->step, state->time, .result = *tealeaf_result(loop->job->run)};
   TealeafResult *result = &step.result;
   if (++record->steps_taken == 2)
     record->first_step_overhead = record->last_step.result.seconds - result->seconds;
   record->last_step = step;
   record->solve_seconds += result->seconds;
+  record->solves += result->solves;
   record->iterations += result->iterations;
   record->extra_iterations += result->extra_iterations;
   record->extra_multigrid_iterations += result->extra_multigrid_iterations;
   record->inner_iterations += result->inner_iterations;
   record->cg_iterations += result->cg_iterations;
   record->unconverged_steps += !result->converged;
-  if (!loop->keeps_history)
+  if (!keeps_history(loop))
     return;
-  const size_t bytes = result->history_length * sizeof *result->history;
-  if (bytes > 0) /* the library's lasts only until the next step */
-    result->history = memcpy(allocate(record->context, 1, bytes), result->history, bytes);
+  result->history =
+      copy_of(record->context, result->history, result->history_length * sizeof *result->history);
   LIST_APPEND(record->context, record->steps, record->step_count, step);
 }
 
@@ -55,15 +87,16 @@ static void watch_solve(void *self, int iterations, double error) {
     watchers->tell(watchers->progress, iterations, error);
 }
 
-/* Returns false if the step was interrupted, and so undone. */
+/* Returns false if the step was interrupted or did not converge, and so was undone. */
 static bool take_step(const TimeLoop *loop, ProgressLine *progress) {
   RunRecord *record = loop->record;
   const Problem *problem = record->problem;
   Tealeaf *run = loop->job->run;
   const int number = tealeaf_state(run)->step + 1;
   const double time = tealeaf_state(run)->time;
-  tea_out_step_starts(record, number, time,
-                      schedule_timestep(problem, moment_of(tealeaf_state(run))));
+  if (!schedule_adapts(problem))
+    tea_out_step_starts(record, number, time,
+                        schedule_stride(problem, tealeaf_state(run), (Moment){0, 0}).length);
   Watchers watchers = {loop->meter, progress_step_starts(progress, number, time), progress};
   tealeaf_watch(run, watch_solve, &watchers);
   const TealeafStatus status = tealeaf_step(run);
@@ -76,12 +109,20 @@ static bool take_step(const TimeLoop *loop, ProgressLine *progress) {
   if (status == TEALEAF_INACCURATE)
     record->failure = text_format(record->context, "%s", tealeaf_error(run));
   job_check(loop->job, record->failure ? TEALEAF_OK : status);
+  if (schedule_adapts(problem)) /* only now is its length known */
+    tea_out_step_starts(record, number, time, tealeaf_result(run)->timestep);
+  if (tealeaf_state(run)->step < number) {
+    progress_erase(progress);
+    snapshots_after_failure(loop->snapshots);
+    return false;
+  }
   enter_step(loop);
   progress_step_ends(progress);
   tea_out_step_solved(record);
   if (record->failure)
     return true;
 
+  keep_readings(loop);
   bool is_due = problem->summary_frequency && number % problem->summary_frequency == 0;
   if (is_due || judge_wants_summary(loop->judge, number))
     summarise(loop);
@@ -112,8 +153,9 @@ static void note_share_of_cg(const RunRecord *record) {
 
 static void note_unresolved_flows(const RunRecord *record) {
   bool is_any = false;
-  for (int side = 0; side < SIDES; side++)
-    is_any |= isnan(record->last_step.result.heat_flow[side]);
+  for (int n = 0;
+       record->steps_taken > 0 && record->readings && n < record->readings->surface_count; n++)
+    is_any |= isnan(record->readings->surfaces[n].heat_flow);
   if (is_any)
     note(record->context,
          "the heat flows are too small for double precision to resolve at these temperatures");
@@ -126,6 +168,8 @@ static void conclude(const TimeLoop *loop) {
         record->context, "%d of the %d steps stopped at the iteration limit",
         record->unconverged_steps, record->steps_taken);
   note_share_of_cg(record);
+  if (record_has_readings(record))
+    record->readings = take_readings(loop);
   note_unresolved_flows(record);
   if (record->last_summary.step != record->last_step.step)
     summarise(loop);
@@ -137,6 +181,7 @@ void time_loop_run(const TimeLoop *loop) {
   snapshots_before_steps(loop->snapshots);
   summarise(loop);
   record->first_summary = record->last_summary;
+  keep_readings(loop);
   judge_watch(loop->judge, record);
   tea_out_summary(record);
   tea_out_calculation_starts(record);

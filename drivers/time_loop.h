@@ -5,6 +5,7 @@
 #include "drivers/energy.h"
 #include "drivers/snapshots.h"
 #include "drivers/verdict.h"
+#include "io/log/history_csv.h"
 
 typedef struct {
   Job *job;
@@ -12,7 +13,8 @@ typedef struct {
   Judge *judge;
   EnergyMeter *meter; /* or NULL */
   RunRecord *record;
-  bool keeps_history; /* every step and summary goes into the record's lists */
+  HistoryCsv *history_csv; /* or NULL */
+  bool has_report;
   bool shows_progress;
 } TimeLoop;
 

@@ -32,6 +32,8 @@ static bool u_shows_conduction(const RunRecord *record) {
   bool is_closed = true;
   for (int side = 0; side < SIDES; side++)
     is_closed &= !boundary_has_temperature(&record->problem->mesh.boundaries[side]);
+  for (int n = 0; n < record->problem->state_count; n++)
+    is_closed &= !boundary_has_temperature(&record->problem->states[n].surface);
   const double conserved =
       is_closed ? (last->energy - first->energy) * last->mass / last->capacity : 0;
   return record->problem->mesh.is_steady ||

@@ -1,6 +1,6 @@
 """The effective conductivity of a voxel image: here, of beads in a resin that conducts less.
 
-Given a file's name, it also saves the fields there for benchmarks/plot_dump.py.
+Given a file's name, it also saves the fields there for tealeaf-plot.
 """
 
 import sys

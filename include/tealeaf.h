@@ -25,7 +25,7 @@ typedef struct Tealeaf Tealeaf;
 typedef enum {
   TEALEAF_OK = 0,
   /* The answer could not be made right. After a step, the result, the state and the costs can still
-   * be had. A solve leaves the simulation as it was. */
+   * be had. A solve, or a step that does not converge, leaves the simulation as it was. */
   TEALEAF_INACCURATE = 1,
   TEALEAF_BAD_INPUT = 2,
   TEALEAF_FAILED = 3,
@@ -37,9 +37,11 @@ typedef enum {
   TEALEAF_ENERGY,
   TEALEAF_TEMPERATURE,
   TEALEAF_CONDUCTIVITY,
-  TEALEAF_CAPACITY,       /* of a unit volume */
-  TEALEAF_SOURCE,         /* the heat made in a unit volume and time */
-  TEALEAF_RIGHT_HAND_SIDE /* the next step's b, which can only be read */
+  TEALEAF_CAPACITY, /* of a unit volume */
+  TEALEAF_SOURCE,   /* the heat made in a unit volume and time */
+  /* The rest can only be read. */
+  TEALEAF_RIGHT_HAND_SIDE, /* the next step's b */
+  TEALEAF_OUTSIDE          /* 1 for a cell that is not part of the body, and otherwise 0 */
 } TealeafField;
 
 /* The cells lo[axis] <= n < hi[axis], numbered from 0 on the whole mesh. In 2D, z has one cell. */
@@ -180,6 +182,11 @@ typedef struct {
    * another solver's. `seconds` includes them. */
   int extra_iterations, extra_multigrid_iterations;
   double timestep; /* of a step. The last may be shorter than the deck's */
+
+  /* The linear solves that a step took, for its stages, its nonlinearity, and any attempts that
+   * were too long. The counts and times above are for all of them, and the residuals are of the
+   * last. */
+  int solves;
 } TealeafResult;
 
 const TealeafResult *tealeaf_result(const Tealeaf *run);
@@ -196,6 +203,35 @@ typedef struct {
 } TealeafSummary;
 
 TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary); /* collective */
+
+typedef struct {
+  double lowest, highest;
+} TealeafRange;
+
+/* A side or an outside state that is not insulated. */
+typedef struct {
+  const char *name;          /* "xmin", or "state_3" */
+  double heat_flow;          /* as in a step's result; NaN before the first */
+  TealeafRange temperatures; /* of its faces; NaN if the body has none there */
+} TealeafSurface;
+
+typedef struct {
+  const char *name;
+  double temperature;
+} TealeafProbe;
+
+typedef struct {
+  TealeafRange body; /* of its cells and its surfaces */
+  const TealeafSurface *surfaces;
+  const TealeafProbe *probes;
+  int surface_count, probe_count;
+} TealeafReadings;
+
+TealeafStatus tealeaf_readings(Tealeaf *run, const TealeafReadings **readings); /* collective */
+
+/* Where the cells begin along an axis, and where the last ends: one more number than there are
+ * cells. */
+TealeafStatus tealeaf_edges(Tealeaf *run, int axis, double *edges);
 
 /* For a box within this rank's tile. The energy is recovered, and so right to rounding. So is a
  * density that the caller gave, unless the cells have a material. */
@@ -215,15 +251,13 @@ typedef struct {
   int step;
   double time;
   double lowest_eigenvalue, highest_eigenvalue, error_sum, error_sum_in_doubt;
-  double heat_added; /* by sides and sources, in all steps so far */
+  double heat_added;    /* by surfaces and sources, in all steps so far */
+  double next_timestep; /* under tl_time_tolerance */
 } TealeafState;
 
-/* Of the temperatures so far, the sides' included. Errors are held against it. */
-typedef struct {
-  double lowest, highest;
-} TealeafRange;
-
 const TealeafState *tealeaf_state(const Tealeaf *run);
+
+/* Of the temperatures so far, the surroundings' included. Errors are held against it. */
 const TealeafRange *tealeaf_range(const Tealeaf *run);
 
 /* Collective. The range is optional, and comes first. */

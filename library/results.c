@@ -37,7 +37,7 @@ void run_step(Tealeaf *run) {
   REGION_BEGINS(&run->context, OUTER_REGION, "step");
   time_step_take(simulation);
   REGION_ENDS(&run->context);
-  balance_add_step(&run->balance, &simulation->heat, &simulation->result);
+  balance_add_step(&run->balance, &simulation->account, simulation->result.timestep);
 }
 
 void run_solve(Tealeaf *run, const double *b, double *x) {
@@ -65,7 +65,7 @@ void run_resume(Tealeaf *run, const TealeafState *state) {
 void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
   const Simulation *simulation = started(run);
   REQUIRE(run, summary, "the place for the summary is NULL");
-  run->summary = conduction_summary(&simulation->heat);
+  run->summary = read_summary(&simulation->heat);
   REQUIRE(run,
           isfinite(run->summary.mass) && isfinite(run->summary.energy) && isfinite(run->summary.u),
           "the sums of the mass and the energy overflow double precision; use larger units");
@@ -77,9 +77,24 @@ void run_summarise(Tealeaf *run, const TealeafSummary **summary) {
   *summary = &run->summary;
 }
 
+void run_readings(Tealeaf *run, const TealeafReadings **readings) {
+  Simulation *simulation = started(run);
+  REQUIRE(run, readings, "the place for the readings is NULL");
+  read_gauges(&simulation->gauges, &simulation->heat, simulation->state.time,
+              &simulation->account.flows);
+  *readings = &simulation->gauges.readings;
+}
+
+void run_edges(Tealeaf *run, int axis, double *edges) {
+  REQUIRE(run, run->is_planned, "the mesh is not known before tealeaf_plan");
+  REQUIRE(run, axis >= 0 && axis < run->info.axes && edges,
+          "there is no axis %d, or no array for its edges", axis);
+  for (int cell = 0; cell <= run->info.mesh.hi[axis]; cell++)
+    edges[cell] = mesh_edge(&run->problem.mesh, axis, cell);
+}
+
 void run_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values) {
-  REQUIRE(run, (unsigned)field <= TEALEAF_RIGHT_HAND_SIDE, "there is no field number %d",
-          (int)field);
+  REQUIRE(run, (unsigned)field <= TEALEAF_OUTSIDE, "there is no field number %d", (int)field);
   simulation_read(&run->simulation, field, box_in_tile(run, box, values), values);
 }
 

@@ -70,6 +70,8 @@ void run_solve(Tealeaf *run, const double *b, double *x);
 void run_resume_range(Tealeaf *run, const TealeafRange *range);
 void run_resume(Tealeaf *run, const TealeafState *state);
 void run_summarise(Tealeaf *run, const TealeafSummary **summary);
+void run_readings(Tealeaf *run, const TealeafReadings **readings);
+void run_edges(Tealeaf *run, int axis, double *edges);
 void run_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values);
 void run_matrix(Tealeaf *run, TealeafBox box, int64_t *columns, double *values);
 void run_view(Tealeaf *run, double **temperature, int64_t strides[3]);

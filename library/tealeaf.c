@@ -255,6 +255,14 @@ TealeafStatus tealeaf_summarise(Tealeaf *run, const TealeafSummary **summary) {
   GUARDED(TOGETHER, run_summarise(run, summary));
 }
 
+TealeafStatus tealeaf_readings(Tealeaf *run, const TealeafReadings **readings) {
+  GUARDED(TOGETHER, run_readings(run, readings));
+}
+
+TealeafStatus tealeaf_edges(Tealeaf *run, int axis, double *edges) {
+  GUARDED(ALONE, run_edges(run, axis, edges));
+}
+
 TealeafStatus tealeaf_read(Tealeaf *run, TealeafField field, TealeafBox box, double *values) {
   GUARDED(ALONE, run_read(run, field, box, values));
 }

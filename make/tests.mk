@@ -8,7 +8,7 @@ $(TEST_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/tests/programs/%.o $(BUILD)/bin/build
 
 # It links only if the executable reaches solvers, devices and halos through the header alone.
 COMMON_OBJECTS := $(call objects_in,io/deck) $(BUILD)/tests/solver_names.o \
-  $(patsubst %,$(BUILD)/%.o,comms/messages comms/ranks src/base/context physics/brushes src/base/memory src/base/parallel_copy physics/problem src/base/text)
+  $(patsubst %,$(BUILD)/%.o,comms/messages comms/ranks src/base/context physics/brushes src/base/memory src/base/parallel_copy physics/problem physics/schedule src/base/text)
 $(BUILD)/bin/tealeaf-on-shared-library: $(BUILD)/bin/build_info.c $(PROGRAM_OBJECTS) \
     $(COMMON_OBJECTS) $(BUILD)/lib/$(LIBRARY_FILE)
 	$(call say,LINK)$(MPI_CC) $(ALL_CFLAGS) $^ -o $@ -Wl,-rpath,'$$ORIGIN/../lib' $(PROGRAM_LIBS)

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <limits.h>
 
-#include "physics/heat_flows.h"
+#include "physics/ranges.h"
 #include "solvers/linear/vectors.h"
 
 /* No answer in double precision is surely closer than this share of its magnitude. */
@@ -33,7 +33,8 @@ double error_share(double error, TealeafRange range, int steps) {
 
 /* Temperatures that die away are not followed below the rounding of the rounding. */
 static double rounding_of(const Demand *demand, const Accuracy *found) {
-  const TealeafRange sides = demand->heat ? side_temperatures(demand->heat) : EMPTY_RANGE;
+  const TealeafRange sides =
+      demand->is_step ? surfaces_temperatures(&demand->heat->surfaces) : EMPTY_RANGE;
   return ROUNDING * fmax(range_magnitude(range_joined(found->range, sides)),
                          DBL_EPSILON * demand->largest_ever);
 }
@@ -44,19 +45,12 @@ static double error_allowed(const Demand *demand, const Accuracy *found) {
   const double whole = MOST_ERROR * range_width(range_joined(found->range, demand->earlier));
   const double left = demand->earlier_error < whole ? whole - demand->earlier_error : whole;
   const int steps = max_int(min_int(demand->steps_left, MOST_STEPS_FORESEEN), demand->steps_taken);
-  return fmax(left / (steps + 1.0), rounding_of(demand, found));
-}
-
-static double largest_flow(const double flows[SIDES]) {
-  double largest = 0;
-  for (int side = 0; side < SIDES; side++)
-    largest = fmax(largest, fabs(flows[side]));
-  return largest;
+  return fmax(left / (steps + 1.0) / demand->portions, rounding_of(demand, found));
 }
 
 /* The flow that rounding alone may cause. */
 static double flow_noise(const Demand *demand, const Accuracy *found) {
-  if (!demand->heat)
+  if (!demand->is_step)
     return 0;
   return rounding_of(demand, found) * flow_by_degree(demand->heat, demand->steps_taken + 1) +
          ROUNDING * demand->heat->heat_moved / demand->heat->unit;
@@ -64,7 +58,7 @@ static double flow_noise(const Demand *demand, const Accuracy *found) {
 
 /* It is enough to know that the flows are too small to resolve. */
 static double flow_error_allowed(const Demand *demand, const Accuracy *found, double margin) {
-  const double largest = largest_flow(found->flows), noise = flow_noise(demand, found);
+  const double largest = largest_flow(&found->flows), noise = flow_noise(demand, found);
   return fmax(MOST_FLOW_ERROR / margin * largest, fmax(noise, noise / MOST_FLOW_ERROR - largest));
 }
 
@@ -77,27 +71,26 @@ double flow_error_share(const Demand *demand, const Accuracy *found) {
 /* Where every temperature has always been the same, a flow of 0 is exact. Where corrections have
  * failed, the rounding of the cells along the sides counts too. */
 static bool flows_are_resolved(const Demand *demand, const Accuracy *found) {
-  const double largest = largest_flow(found->flows);
+  const double largest = largest_flow(&found->flows);
   if (range_width(range_joined(found->range, demand->earlier)) == 0 && largest == 0 &&
       found->flow_error == 0)
     return true;
   double noise = 2 * flow_noise(demand, found);
-  if (demand->heat && found->outcome == CANNOT_BE_RIGHT &&
+  if (demand->is_step && found->outcome == CANNOT_BE_RIGHT &&
       found->flow_error > MOST_FLOW_ERROR * largest)
-    noise = fmax(noise, rounding_of(demand, found) * demand->heat->side_conductance);
+    noise = fmax(noise, rounding_of(demand, found) * surfaces_conductance(&demand->heat->surfaces));
   return MOST_FLOW_ERROR * largest >= noise;
 }
 
 /* Flows that fell steeply in this step may do so again in the next. */
 static double flow_margin(const Demand *demand, const Accuracy *found) {
-  if (!demand->heat || demand->heat->mesh->is_steady)
+  if (!demand->is_step || demand->heat->mesh->is_steady)
     return FLOW_MARGIN_IF_STEADY;
-  const double fall = share_of(largest_flow(demand->flows_before), largest_flow(found->flows));
+  const double fall = share_of(demand->largest_flow_before, largest_flow(&found->flows));
   return fmax(FLOW_MARGIN_OF_A_STEP, fmin(fall, LARGEST_FLOW_MARGIN));
 }
 
-/* How many times the errors exceed what this step is allowed. */
-static double excess(const Demand *demand, const Accuracy *found) {
+double accuracy_excess(const Demand *demand, const Accuracy *found) {
   const double margin = flow_margin(demand, found);
   return fmax(share_of(found->error, error_allowed(demand, found)),
               share_of(found->flow_error, flow_error_allowed(demand, found, margin)));
@@ -105,20 +98,24 @@ static double excess(const Demand *demand, const Accuracy *found) {
 
 /* ---- What there is ---- */
 
+static TealeafRange range_in_body(const Demand *demand, const double *field) {
+  return body_range(&demand->heat->extremes, &demand->heat->body, field);
+}
+
 static double flow_error_of(const Demand *demand, ResidualSize residual) {
-  return demand->heat ? flow_error_bound(demand->heat, residual.total, residual.error) : 0;
+  return demand->is_step ? flow_error_bound(demand->heat, residual.total, residual.error) : 0;
 }
 
 /* Judges x by its residual alone, which it leaves in work[0]. */
-static Accuracy examine_answer(const Demand *demand, const Examiner *examiner) {
-  if (demand->heat && operator_is_stored(&examiner->system->a))
-    conduction_residual(demand->heat, examiner->system->work[0]);
+static Accuracy examine_answer(const Demand *demand) {
+  if (demand->is_step && operator_is_stored(demand->heat->a))
+    conduction_residual(demand->heat, demand->heat->system->work[0]);
   else
     solve_residual(demand->solve);
-  Accuracy found = {.residual = examine_residual(examiner),
-                    .range = examiner_range(examiner, demand->solve->x)};
+  Accuracy found = {.residual = examine_residual(demand->heat),
+                    .range = range_in_body(demand, demand->solve->x)};
   found.error = found.residual.error;
-  const Operator *a = &examiner->system->a;
+  const Operator *a = demand->heat->a;
   if (hides_the_mean(a)) {
     const double bound = fabs(mean_error(a, demand->solve->x, demand->solve->b)) +
                          error_spread_bound(a, found.residual.total) +
@@ -126,8 +123,8 @@ static Accuracy examine_answer(const Demand *demand, const Examiner *examiner) {
     found.error = fmin(found.error, bound);
   }
   found.flow_error = flow_error_of(demand, found.residual);
-  if (demand->heat)
-    heat_flows(demand->heat, found.flows);
+  if (demand->is_step)
+    surfaces_flows(&demand->heat->surfaces, demand->heat->u, &found.flows);
   return found;
 }
 
@@ -138,24 +135,24 @@ typedef struct {
 
 /* Beside a good conductor, a flow rests on digits of the temperature that x cannot hold. So the
  * flows of x and v are added, and not the fields. */
-static Comparison examine_correction(const Demand *demand, const Examiner *examiner,
-                                     const Accuracy *before, const double *v) {
-  ResidualSize rest = examine_residual(examiner);
+static Comparison examine_correction(const Demand *demand, const Accuracy *before,
+                                     const double *v) {
+  ResidualSize rest = examine_residual(demand->heat);
   rest.error += ROUNDING * before->residual.error;
   rest.total += ROUNDING * before->residual.total;
-  const TealeafRange change = examiner_range(examiner, v);
-  double flow_changes[SIDES] = {0};
-  if (demand->heat)
-    heat_flow_changes(demand->heat, v, flow_changes);
+  const TealeafRange change = range_in_body(demand, v);
+  Flows flow_changes = {0};
+  if (demand->is_step)
+    surfaces_flow_changes(&demand->heat->surfaces, v, &flow_changes);
 
   Comparison found = {*before, *before};
   found.corrected.error = rest.error + DBL_EPSILON / 2 * range_magnitude(before->range);
   found.corrected.flow_error = flow_error_of(demand, rest);
-  for (int side = 0; side < SIDES; side++)
-    found.corrected.flows[side] += flow_changes[side];
+  for (int n = 0; n < flow_changes.count; n++)
+    found.corrected.flows.of[n] += flow_changes.of[n];
   found.as_it_is.error = fmin(before->error, range_magnitude(change) + rest.error);
   found.as_it_is.flow_error =
-      fmin(before->flow_error, largest_flow(flow_changes) + found.corrected.flow_error);
+      fmin(before->flow_error, largest_flow(&flow_changes) + found.corrected.flow_error);
   return found;
 }
 
@@ -163,7 +160,6 @@ static Comparison examine_correction(const Demand *demand, const Examiner *exami
 
 typedef struct {
   const Demand *demand;
-  const Examiner *examiner;
   Corrector *corrector;
   Accuracy by_residual; /* of the present x */
   Accuracy best;        /* the same, with what corrections have shown */
@@ -173,13 +169,13 @@ typedef struct {
 } Refinement;
 
 static bool is_done(const Refinement *refinement) {
-  return excess(refinement->demand, &refinement->best) <= 1;
+  return accuracy_excess(refinement->demand, &refinement->best) <= 1;
 }
 
 static void add_correction(Refinement *refinement, Accuracy corrected) {
-  vector_axpy(&refinement->examiner->system->a, 1, refinement->corrector->own.v,
+  vector_axpy(refinement->demand->heat->a, 1, refinement->corrector->own.v,
               refinement->demand->solve->x);
-  refinement->by_residual = examine_answer(refinement->demand, refinement->examiner);
+  refinement->by_residual = examine_answer(refinement->demand);
   corrected.range = refinement->by_residual.range;
   corrected.residual = refinement->by_residual.residual;
   corrected.error = fmin(corrected.error, refinement->by_residual.error);
@@ -189,12 +185,12 @@ static void add_correction(Refinement *refinement, Accuracy corrected) {
 /* The sum of a residual that is mostly rounding is noise, which a correction takes for a shift of
  * the whole field. It would spoil x, whose true mean error is known. */
 static bool is_mostly_false_shift(const Refinement *refinement, const double *v) {
-  const Operator *a = &refinement->examiner->system->a;
+  const Operator *a = refinement->demand->heat->a;
   const Solve *solve = refinement->demand->solve;
   if (!hides_the_mean(a))
     return false;
   const double true_shift = mean_error(a, solve->x, solve->b);
-  const double rest = range_width(examiner_range(refinement->examiner, v)) + fabs(true_shift);
+  const double rest = range_width(range_in_body(refinement->demand, v)) + fabs(true_shift);
   return fabs(weighted_mean(a, v) - true_shift) >
          fmax(LEAST_GAIN * rest, error_allowed(refinement->demand, &refinement->best));
 }
@@ -204,19 +200,19 @@ static bool is_mostly_false_shift(const Refinement *refinement, const double *v)
 static bool correct_once(Refinement *refinement, CorrectionMethod method, double aim) {
   const Demand *demand = refinement->demand;
   const Accuracy before = refinement->by_residual;
-  const double reduction = fmax(aim / fmax(excess(demand, &before), 1), BEST_REDUCTION);
+  const double reduction = fmax(aim / fmax(accuracy_excess(demand, &before), 1), BEST_REDUCTION);
   const Correction correction =
       corrector_solve(refinement->corrector, method, before.residual.total, reduction);
   if (correction.progress != BROKEN_DOWN &&
       !is_mostly_false_shift(refinement, refinement->corrector->own.v)) {
-    const Comparison found =
-        examine_correction(demand, refinement->examiner, &before, refinement->corrector->own.v);
-    if (excess(demand, &found.as_it_is) < excess(demand, &refinement->best))
+    const Comparison found = examine_correction(demand, &before, refinement->corrector->own.v);
+    if (accuracy_excess(demand, &found.as_it_is) < accuracy_excess(demand, &refinement->best))
       refinement->best = found.as_it_is;
     if (is_done(refinement))
       return false;
-    const bool gains = correction.progress == CONVERGED ||
-                       LEAST_GAIN * excess(demand, &found.corrected) < excess(demand, &before);
+    const bool gains =
+        correction.progress == CONVERGED ||
+        LEAST_GAIN * accuracy_excess(demand, &found.corrected) < accuracy_excess(demand, &before);
     refinement->lacked_iterations = gains && correction.iterations > refinement->iterations_left;
     if (gains && !refinement->lacked_iterations) {
       refinement->iterations[method] += correction.iterations;
@@ -225,7 +221,7 @@ static bool correct_once(Refinement *refinement, CorrectionMethod method, double
       return true;
     }
   }
-  examine_answer(demand, refinement->examiner); /* the next method starts from x's residual */
+  examine_answer(demand); /* the next method starts from x's residual */
   return false;
 }
 
@@ -252,7 +248,7 @@ static void look_closer(Refinement *refinement) {
   const bool is_worth_it =
       !demand->has_warned &&
       (found->error <= error_allowed(demand, found) ||
-       bound_may_be_loose(refinement->examiner, found->residual, range_magnitude(found->range)));
+       bound_may_be_loose(demand->heat, found->residual, range_magnitude(found->range)));
   if (is_worth_it && corrector_has_room(refinement->corrector))
     correct_once(refinement, BY_OWN_METHOD, FIRST_AIM);
 }
@@ -274,15 +270,14 @@ static Outcome refine(Refinement *refinement) {
   return refinement->lacked_iterations ? WAS_CUT_SHORT : CANNOT_BE_RIGHT;
 }
 
-Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Corrector *corrector) {
-  const Accuracy first = examine_answer(demand, examiner);
+Accuracy accuracy_reach(const Demand *demand, Corrector *corrector) {
+  const Accuracy first = examine_answer(demand);
   if (!isfinite(first.residual.norm))
-    fail(examiner->system->context, TEALEAF_FAILED,
+    fail(demand->heat->system->context, TEALEAF_FAILED,
          "the solver broke down: its answer is not finite");
-  Refinement refinement = {demand,    examiner,
-                           corrector, first,
-                           first,     .iterations_left = iterations_left_after(demand->solve)};
-  const double began = device_seconds(examiner->system->context);
+  Refinement refinement = {demand, corrector, first, first,
+                           .iterations_left = iterations_left_after(demand->solve)};
+  const double began = device_seconds(demand->heat->system->context);
   const Outcome outcome = refine(&refinement);
 
   Accuracy found = refinement.best;
@@ -290,6 +285,6 @@ Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Correcto
   found.flows_are_resolved = flows_are_resolved(demand, &found);
   memcpy(found.extra_iterations, refinement.iterations, sizeof found.extra_iterations);
   if (found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID] > 0)
-    found.extra_seconds = device_seconds(examiner->system->context) - began;
+    found.extra_seconds = device_seconds(demand->heat->system->context) - began;
   return found;
 }

@@ -17,12 +17,14 @@
 
 /* Temperatures, here and below, are in the solve's unit. */
 typedef struct {
-  const Solve *solve;     /* which has ended */
-  const Conduction *heat; /* NULL for a right-hand side of the caller's own */
-  TealeafRange earlier;   /* of the sides, and of the steps before */
-  double largest_ever;    /* any temperature's magnitude, a steady run's first guess included */
-  double earlier_error;   /* of the steps before */
-  double flows_before[SIDES];
+  const Solve *solve; /* which has ended */
+  const Conduction *heat;
+  bool is_step;         /* or else its right-hand side is the caller's own, and has no heat flows */
+  TealeafRange earlier; /* of the sides, and of the steps before */
+  double largest_ever;  /* any temperature's magnitude, a steady run's first guess included */
+  double earlier_error; /* of the steps before */
+  double largest_flow_before;
+  double portions; /* the step's allowance is split into so many, of which this solve has one */
   int steps_taken, steps_left;
   bool has_warned; /* so that no time need be spent on avoiding a warning */
 } Demand;
@@ -39,14 +41,18 @@ typedef struct {
   TealeafRange range;    /* of the answer */
   ResidualSize residual; /* likewise */
   double error;          /* in any cell, from this solve */
-  double flows[SIDES], flow_error;
+  Flows flows;
+  double flow_error;
   bool flows_are_resolved; /* or else they are too small for double precision */
   int extra_iterations[2]; /* for each CorrectionMethod */
   double extra_seconds;
 } Accuracy;
 
 /* Collective. It may change the solve's x. */
-Accuracy accuracy_reach(const Demand *demand, const Examiner *examiner, Corrector *corrector);
+Accuracy accuracy_reach(const Demand *demand, Corrector *corrector);
+
+/* How many times the errors exceed what this solve is allowed. */
+double accuracy_excess(const Demand *demand, const Accuracy *found);
 
 static inline bool accuracy_has_failed(const Accuracy *found) {
   return found->outcome == LACKS_MEMORY || found->outcome == CANNOT_BE_RIGHT;

@@ -1,24 +1,25 @@
 #include "physics/balance.h"
 
+#include "physics/readings.h"
+
 void balance_open(Balance *balance, const Conduction *heat, double energy, double heat_added,
                   double lowest) {
-  balance->gross_heat_held =
-      lowest < 0 && !heat->mesh->is_steady ? conduction_gross_heat(heat) : energy;
+  balance->gross_heat_held = lowest < 0 && !heat->mesh->is_steady ? read_gross_heat(heat) : energy;
   balance->gross_heat_moved = 0;
   balance->first_energy = energy;
   balance->first_heat_added = heat_added;
   balance->is_open = true;
 }
 
-void balance_add_step(Balance *balance, const Conduction *heat, const TealeafResult *step) {
-  balance->net_flow = step->heat_made;
-  balance->gross_flow = heat->heat_moved;
-  for (int side = 0; side < SIDES; side++)
-    if (!isnan(step->heat_flow[side])) { /* one that is too small to resolve counts as none */
-      balance->net_flow += step->heat_flow[side];
-      balance->gross_flow += fabs(step->heat_flow[side]);
+void balance_add_step(Balance *balance, const HeatAccount *step, double timestep) {
+  balance->net_flow = step->made;
+  balance->gross_flow = step->moved;
+  for (int n = 0; n < step->flows.count; n++)
+    if (!isnan(step->flows.of[n])) { /* one that is too small to resolve counts as none */
+      balance->net_flow += step->flows.of[n];
+      balance->gross_flow += fabs(step->flows.of[n]);
     }
-  balance->gross_heat_moved += step->timestep * balance->gross_flow;
+  balance->gross_heat_moved += timestep * balance->gross_flow;
 }
 
 static double share(double part, double whole) { return whole > 0 ? part / whole : part; }

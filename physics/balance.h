@@ -4,6 +4,12 @@
 
 #include "physics/conduction.h"
 
+/* The heat that enters in unit time at the end of a stage, in the user's unit. */
+typedef struct {
+  Flows flows;        /* NaN where it is too small to resolve */
+  double made, moved; /* the sum of the sources, and of their magnitudes */
+} HeatAccount;
+
 /* Starts as zeros. The gross figures add magnitudes, since hot and cold may cancel. */
 typedef struct {
   bool is_open;
@@ -17,7 +23,7 @@ typedef struct {
 void balance_open(Balance *balance, const Conduction *heat, double energy, double heat_added,
                   double lowest);
 
-void balance_add_step(Balance *balance, const Conduction *heat, const TealeafResult *step);
+void balance_add_step(Balance *balance, const HeatAccount *step, double timestep);
 
 /* The change in energy that no side or source explains, or in a steady run the net heat that
  * enters, as a share of the heat in play. */

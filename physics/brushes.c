@@ -2,7 +2,7 @@
 
 /* The mesh's cells along one axis. */
 typedef struct {
-  double origin, width;
+  Ruler ruler;
   int cells;
 } Axis;
 
@@ -12,8 +12,8 @@ typedef struct {
 
 static Axis axis_of(const Mesh *mesh, int along) {
   if (along >= mesh_axes(mesh))
-    return (Axis){0, 0, 1};
-  return (Axis){mesh_limits(mesh, along).least, mesh_cell_side(mesh, along),
+    return (Axis){{0, 0, NULL}, 1};
+  return (Axis){{mesh_limits(mesh, along).least, mesh_cell_side(mesh, along), mesh->edges[along]},
                 mesh_cells(mesh).hi[along]};
 }
 
@@ -23,7 +23,7 @@ static int first_reaching(Axis axis, double share, double bound) {
   Interval cells = {0, axis.cells};
   while (cells.first < cells.end) {
     const int middle = cells.first + (cells.end - cells.first) / 2;
-    if (axis.origin + axis.width * middle + share * axis.width >= bound)
+    if (point_in(axis.ruler, middle, share) >= bound)
       cells.end = middle;
     else
       cells.first = middle + 1;
@@ -33,12 +33,14 @@ static int first_reaching(Axis axis, double share, double bound) {
 
 static double just_above(double value) { return nextafter(value, INFINITY); }
 
-/* A state's edges move in by a hundredth of a cell, clear of the faces that they often lie on. */
-static double margin(Axis axis) { return axis.width / 100; }
+/* A state's edges move in by a hundredth of the least cell, clear of the faces that they often lie
+ * on. */
+static double margin(const Mesh *mesh, int along) {
+  return (mesh->edges[along] ? mesh->least_widths[along] : mesh_cell_side(mesh, along)) / 100;
+}
 
 static double start_along(const Mesh *mesh, const State *state, int along) {
-  return along < mesh_axes(mesh) ? state_limits(state, along).least + margin(axis_of(mesh, along))
-                                 : 0;
+  return along < mesh_axes(mesh) ? state_limits(state, along).least + margin(mesh, along) : 0;
 }
 
 static Interval straight_extent(const Mesh *mesh, const State *state, int along) {
@@ -50,14 +52,13 @@ static Interval straight_extent(const Mesh *mesh, const State *state, int along)
     return (Interval){first_reaching(axis, 1, just_above(start)),
                       first_reaching(axis, 0, just_above(start))};
   return (Interval){first_reaching(axis, 1, start),
-                    first_reaching(axis, 0, state_limits(state, along).most - margin(axis))};
+                    first_reaching(axis, 0, state_limits(state, along).most - margin(mesh, along))};
 }
 
 static int nearest_cell(Axis axis, double point) {
   const int after = min_int(first_reaching(axis, 0.5, point), axis.cells - 1);
   const int before = max_int(after - 1, 0);
-  return squared_offset(axis.origin, axis.width, before, point) <
-                 squared_offset(axis.origin, axis.width, after, point)
+  return squared_offset(axis.ruler, before, point) < squared_offset(axis.ruler, after, point)
              ? before
              : after;
 }
@@ -104,26 +105,42 @@ static void place_brush(Brush *brush, const Mesh *mesh, const State *state) {
 
 Canvas canvas_of(const Mesh *mesh) {
   Canvas canvas;
-  for (int axis = 0; axis < AXES; axis++) {
-    canvas.origin[axis] = axis_of(mesh, axis).origin;
-    canvas.width[axis] = axis_of(mesh, axis).width;
-  }
+  for (int axis = 0; axis < AXES; axis++)
+    canvas.along[axis] = axis_of(mesh, axis).ruler;
   return canvas;
 }
 
 Brush brush_of(const Mesh *mesh, const State *state) {
-  const unsigned given = state->given;
-  const double density = state->density;
-  Brush brush = {.density = density,
-                 .temperature = has_field(given, TEALEAF_TEMPERATURE) ? state->temperature
-                                                                      : density * state->energy,
-                 .conductivity = has_field(given, TEALEAF_CONDUCTIVITY)
-                                     ? state->conductivity
-                                     : mesh_conductivity(mesh, density),
-                 .capacity = has_field(given, TEALEAF_CAPACITY) ? state->capacity : 1,
-                 .source = has_field(given, TEALEAF_SOURCE) ? state->source : 0};
+  Brush brush = {.density = state->density,
+                 .temperature = state_gives(state, TEALEAF_TEMPERATURE)
+                                    ? property_at(state->surface.temperature, 0)
+                                    : state->density * state->energy};
   place_brush(&brush, mesh, state);
   return brush;
 }
 
 Box state_cells(const Mesh *mesh, const State *state) { return brush_of(mesh, state).cells; }
+
+void mark_outside(const Problem *problem, Box box, unsigned char mark, unsigned char *marks) {
+  const Canvas canvas = canvas_of(&problem->mesh);
+  for (int n = 0; n < problem->state_count; n++) {
+    const Brush brush = brush_of(&problem->mesh, &problem->states[n]);
+    const Box cells = box_overlap(brush.cells, box);
+    for (int k = cells.lo[Z]; k < cells.hi[Z]; k++)
+      for (int j = cells.lo[Y]; j < cells.hi[Y]; j++)
+        for (int i = cells.lo[X]; i < cells.hi[X]; i++)
+          if (brush_covers(&brush, canvas, i, j, k))
+            marks[index_in(frame_of(box), i, j, k)] = problem->states[n].is_outside ? mark : 0;
+  }
+}
+
+Box probe_cells(const Mesh *mesh, const Probe *probe) {
+  Box cells = mesh_cells(mesh);
+  for (int along = 0; along < mesh_axes(mesh); along++) {
+    const Axis axis = axis_of(mesh, along);
+    const double slack = 1e-6 * margin(mesh, along);
+    cells.lo[along] = first_reaching(axis, 1, probe->at[along] - slack);
+    cells.hi[along] = first_reaching(axis, 0, probe->at[along] + slack);
+  }
+  return cells;
+}

@@ -2,6 +2,7 @@
 #ifndef TEALEAF_PHYSICS_CELL_SOURCE_H
 #define TEALEAF_PHYSICS_CELL_SOURCE_H
 
+#include <float.h>
 #include <string.h>
 
 #include "include/tealeaf.h"
@@ -24,8 +25,18 @@ enum { CELL_FIELDS = TEALEAF_SOURCE + 1 };
 
 static inline bool has_field(unsigned fields, TealeafField field) { return fields >> field & 1; }
 
-static inline bool must_be_positive(TealeafField field) {
-  return field == TEALEAF_DENSITY || field == TEALEAF_CONDUCTIVITY || field == TEALEAF_CAPACITY;
+/* What a field's values must be. */
+typedef struct {
+  double least;
+  const char *words;
+} Allowed;
+
+#define ANY_FINITE_VALUE ((Allowed){-DBL_MAX, "finite"})
+
+static inline Allowed allowed_in(TealeafField field) {
+  if (field == TEALEAF_DENSITY || field == TEALEAF_CAPACITY)
+    return (Allowed){DBL_MIN, "positive and finite"};
+  return field == TEALEAF_CONDUCTIVITY ? (Allowed){0, "0 or more, and finite"} : ANY_FINITE_VALUE;
 }
 
 enum {

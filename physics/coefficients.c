@@ -1,76 +1,108 @@
 #include "physics/coefficients.h"
 
-#include "solvers/system.h"
+#include "physics/ranges.h"
 
-static void close_side(const Operator *a, int side, int depth) {
+/* The geometric mean of how much better the cells conduct along each axis than along the others,
+ * by their shapes and materials. Multigrid merges cells along the better axes first. */
+static Bias bias_of(const Body *body) {
+  Bias bias = {{1, 1, 1}};
+  if (!problem_is_body(body->problem))
+    return bias;
+  const Sums sums =
+      global_sums(body->grid->context, LAUNCH(body->grid, measure_bias, 0, BODY_OF(body)));
+  const double logs[AXES] = {0, sums.of[1], sums.of[2]};
+  const double mean = (logs[Y] + logs[Z]) / body->scales.axes;
+  for (int axis = 0; axis < AXES && axis < body->scales.axes && sums.of[0] > 0; axis++)
+    bias.along[axis] = exp2(round(4 * (logs[axis] - mean) / sums.of[0]) / 4);
+  return bias;
+}
+
+/* From what a survey has stored. Where it found nothing, any positive number will do. */
+static TealeafRange surveyed(const Conduction *heat) {
+  const double poorest = field_range(&heat->extremes, heat->previous).highest;
+  const double best = field_range(&heat->extremes, heat->system->work[0]).highest;
+  return best > 0 ? (TealeafRange){fmin(1 / poorest, best), best} : (TealeafRange){1, 1};
+}
+
+void coefficients_survey(Conduction *heat) {
+  Operator *a = &heat->system->a;
   const Grid *grid = &a->grid;
-  const int axis = side / 2, inwards = side % 2 ? -1 : 1;
-  Box outside = box_with_images(grid->mesh, grid->wraps);
-  outside.lo[axis] = inwards > 0 ? -1 : grid->mesh.hi[axis];
-  outside.hi[axis] = outside.lo[axis] + 1;
-  launch_over(grid->context,
-              LAUNCH(grid, close_boundary, 0, .c = a->c,
-                     .inwards = inwards * stride_along(grid->parameters.frame, axis)),
-              box_overlap(outside, box_grown(grid->tile, depth)));
-}
+  Body body = heat->body;
+  body.anchor = NULL;
+  heat->bias = bias_of(&body);
+  const Sums cells = global_sums(
+      grid->context, LAUNCH(grid, survey_conductivity, 0, BODY_OF(&body), .bias = heat->bias,
+                            .poorest = heat->previous, .best = heat->system->work[0]));
+  a->has_gaps = cells.of[0] > 0;
+  a->is_anisotropic = cells.of[1] > 0;
+  const TealeafRange conductivities = surveyed(heat);
+  a->least_c = conductivities.lowest;
+  a->most_c = conductivities.highest;
 
-static void store_faces_along(const Operator *a, int axis, Box cells) {
-  const Grid *grid = &a->grid;
-  cells.hi[axis] -= 1;
-  launch_over(grid->context,
-              LAUNCH(grid, store_faces, 0, .c = a->c, .faces = a->faces[axis],
-                     .stride = stride_along(grid->parameters.frame, axis),
-                     .weight = a->weights.along[axis], .is_harmonic = a->has_harmonic_faces),
-              cells);
-}
-
-/* Beyond `cells` the mass is 1, so that a kernel's margin never divides by 0. */
-static void store_masses(const Operator *a, Box cells) {
-  Grid part = a->grid;
-  part.parameters.box = part.parameters.extent;
-  field_rescale(&part, a->mass, 0, 1);
-  part.parameters.box = cells;
-  if (a->capacity)
-    field_copy(&part, DOUBLES, a->mass, 1, a->capacity);
-  else
-    field_rescale(&part, a->mass, 0, 0);
-  for (int side = 0; side < SIDES; side++)
-    operator_add_leak(a, side, cells, 1, DOUBLES, a->mass);
-}
-
-static void store_all(const System *system) {
-  const Operator *a = &system->a;
-  const Box cells = grid_around(&a->grid, system->depth);
-  for (int axis = 0; axis < AXES && axis < a->axes; axis++)
-    store_faces_along(a, axis, cells);
-  store_masses(a, cells);
-}
-
-static void derive_from_cells(System *system) {
-  const Operator *a = &system->a;
-  transfer_now(a->coefficient_halo, (FieldPair){DOUBLES, a->c, a->capacity});
-  if (operator_is_stored(a)) {
-    store_all(system);
+  a->least_capacity = a->most_capacity = 0;
+  if (body.scales.is_steady)
     return;
-  }
-  for (int side = 0; side < SIDES && side < 2 * a->axes; side++)
-    if (!a->grid.wraps.along[side / 2] && stride_along(a->grid.parameters.frame, side / 2) != 0)
-      close_side(a, side, system->depth);
+  device_launch(grid->context, LAUNCH(grid, survey_capacity, 0, BODY_OF(&body),
+                                      .poorest = heat->previous, .best = heat->system->work[0]));
+  const TealeafRange capacities = surveyed(heat);
+  a->least_capacity = capacities.lowest;
+  a->most_capacity = capacities.highest;
 }
 
-void coefficients_complete(System *system) {
-  Operator *a = &system->a;
-  a->coefficient_halo = halo_create(&a->grid, system->layout, system->depth, WITH_CORNERS);
-  if (operator_is_stored(a)) {
-    for (int axis = 0; axis < AXES && axis < a->axes; axis++)
-      a->faces[axis] = field_create(&a->grid, DOUBLES);
-    a->mass = field_create(&a->grid, DOUBLES);
-  }
-  derive_from_cells(system);
+static void add_part(const void *maker, OperatorPart part, double factor, const Grid *grid,
+                     Element element, Buffer field) {
+  const Conduction *heat = maker;
+  if (part < PART_CAPACITY)
+    surfaces_add_leaks(&heat->surfaces, (int)part - PART_LEAK_X, factor, grid, element, field);
+  else
+    body_add(&heat->body,
+             part == PART_CAPACITY    ? QUANTITY_STORAGE
+             : part == PART_IDLE_MASS ? QUANTITY_IDLE_STORAGE
+                                      : QUANTITY_TEXTURE,
+             factor, grid, grid->tile, element, field);
 }
 
-void coefficients_refresh(System *system) {
-  system->spectrum = (Spectrum){0, 0};
-  system_reset(system);
-  derive_from_cells(system);
+/* Of a line of cells along the axis, with all its faces at their weakest, to heat that each makes.
+ */
+static double line_resistance(const Operator *a, int axis) {
+  const double cells = a->grid.mesh.hi[axis];
+  return cells * cells / (4 * a->weights.along[axis] * a->least_c);
+}
+
+/* The whole body drains through one surface: straight to a side, or along every axis to a state. */
+static double drain_of(const Operator *a, const Surfaces *surfaces) {
+  double drain = 0;
+  for (const Surface *surface = surfaces->of; surface < surfaces->of + surfaces->count; surface++) {
+    double resistance = (double)box_cells(a->grid.mesh) / surface->leak;
+    for (int axis = 0; axis < a->axes; axis++)
+      if (surface->law.side == NO_SIDE ? a->grid.mesh.hi[axis] > 1 : surface->law.side / 2 == axis)
+        resistance += line_resistance(a, axis);
+    drain = fmax(drain, 1 / resistance);
+  }
+  const bool all_are_inert = drain == 0 && a->least_capacity == 0 && a->has_gaps;
+  return all_are_inert ? 1 : drain;
+}
+
+static void store_operator_of(Conduction *heat) {
+  Operator *a = &heat->system->a;
+  device_launch(a->grid.context,
+                LAUNCH(&a->grid, store_operator, 0, BODY_OF(&heat->body), .kx = a->faces[X],
+                       .ky = a->faces[Y], .kz = a->faces[Z], .mass = a->mass));
+  surfaces_add_leaks(&heat->surfaces, AXES, 1, &a->grid, DOUBLES, a->mass);
+  surfaces_measure_leaks(&heat->surfaces);
+  for (int axis = 0; axis < AXES; axis++)
+    a->leaks_along[axis] = surfaces_leak_along(&heat->surfaces, axis);
+  a->drain = drain_of(a, &heat->surfaces);
+  a->add_part = add_part;
+  a->maker = heat;
+}
+
+void coefficients_assemble(Conduction *heat) {
+  Operator *a = &heat->system->a;
+  a->weights = conduction_weights(heat->mesh, heat->body.scales.span);
+  for (int axis = 0; axis < AXES; axis++)
+    a->weights.along[axis] *= heat->bias.along[axis];
+  if (operator_is_stored(a))
+    store_operator_of(heat);
+  operator_complete(a, heat->system->depth);
 }

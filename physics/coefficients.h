@@ -1,15 +1,14 @@
-/* Completes A from the conductivity and capacity on each tile. Calls are collective. */
+/* Makes A from the body and its surfaces. Calls are collective. */
 #ifndef TEALEAF_PHYSICS_COEFFICIENTS_H
 #define TEALEAF_PHYSICS_COEFFICIENTS_H
 
-#include "solvers/linear/solve.h"
+#include "physics/conduction.h"
 
-/* Fills their halos, and then closes a plain operator's boundary, or makes a stored one's faces and
- * masses. */
-void coefficients_complete(System *system);
+/* Finds the extremes of a stored operator's conductivities and capacities, at any temperature. It
+ * spoils `previous` and the system's first work field. */
+void coefficients_survey(Conduction *heat);
 
-/* After a change in A's weights or films, or in its c or capacity and their extremes. The solver
- * keeps its memory, and brings what it has made from A up to date in its next solve. */
-void coefficients_refresh(System *system);
+/* Fills A for the body's span, time and anchor. The solver must then be reset. */
+void coefficients_assemble(Conduction *heat);
 
 #endif

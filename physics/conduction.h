@@ -1,60 +1,72 @@
-/* Turns a mesh and its cells into the operator, the temperature and each step's right-hand side.
- * Calls are collective unless they say not. */
+/* Turns a problem and its cells into the operator, the temperature and each stage's right-hand
+ * side. Calls are collective unless they say not. */
 #ifndef TEALEAF_PHYSICS_CONDUCTION_H
 #define TEALEAF_PHYSICS_CONDUCTION_H
 
-#include "physics/loading.h"
+#include "physics/surfaces.h"
 #include "solvers/linear/solve.h"
+#include "src/device/extremes.h"
+
+/* A step is one implicit solve, or at second order two. src/kernels/conduction.h has the equation.
+ */
+typedef struct {
+  double timestep; /* of the whole step */
+  double span;     /* A's rows are the cells' equations times this */
+  double time;     /* at its end, when tables are read */
+  double carry;
+  bool is_guess; /* u is only a steady run's first guess */
+} Stage;
 
 typedef struct {
-  const Mesh *mesh;
+  const Mesh *mesh; /* in the grid's axes */
   System *system;
   const Operator *a;
-  double timestep;      /* that A is made for */
+  Extremes extremes;
+  Body body; /* with a plain operator, its own conductivity is c, which gives the density */
+  Surfaces surfaces;
+  Bias bias;
+  Stage stage;
+
   double *u, *previous; /* the second is u as the last step found it */
+  double *first_stage;  /* u as that step's first stage left it; NULL at first order */
   double unit; /* u holds the temperature divided by this power of two, which is nearly always 1 */
 
-  /* These are NULL with a plain operator, whose c gives the density. */
-  double *density, *capacity, *source;
   const Problem *painter;       /* the deck that gave the density, or NULL */
   double heat_made, heat_moved; /* in unit time: the sum of the sources, and of their magnitudes */
-  double heat_capacity;         /* of the whole body */
-  double side_conductance;      /* from the cells along the open sides to what lies beyond */
+  double heat_capacity;         /* of the whole body, where each table is at its least */
 } Conduction;
 
-/* A's rows are the cells' equations times this. */
-static inline double conduction_span(const Conduction *heat) {
-  return heat->mesh->is_steady ? 1 : heat->timestep;
+/* Whether A or b depends on the temperature that is being solved for. */
+static inline bool conduction_is_nonlinear(const Conduction *heat) {
+  return heat->body.conductivity_varies || heat->body.capacity_varies || heat->surfaces.radiate;
 }
 
-/* Not collective. A, but for its grid and its coefficients, for cells that come with `materials`.
- */
-Operator conduction_operator(const Mesh *mesh, unsigned materials);
+/* Not collective. Those of equal cells. */
+Weights conduction_weights(const Mesh *mesh, double span);
 
-/* Not collective. How many fields conduction_load() makes. */
-int conduction_fields(const Operator *a);
+/* Not collective. A, but for its grid and its coefficients. `mesh` is the problem's, in the grid's
+ * axes. */
+Operator conduction_operator(const Problem *problem, const Mesh *mesh, const Origins *origins);
 
-/* Makes and fills u and A's coefficients. Returns the size of the temperatures that the cells,
- * sides and sources lead one to expect. */
-double conduction_load(Conduction *heat, const Mesh *mesh, System *system, const Origins *origins);
+/* Not collective. How many fields conduction_load() makes, at most. */
+int conduction_fields(const Problem *problem, const Operator *a, const Origins *origins);
 
-/* Makes A again, for a step of another length. */
-void conduction_set_timestep(Conduction *heat, double timestep);
+/* Makes and fills u, and A for a first stage. Returns the size of the temperatures that the cells,
+ * surfaces and sources lead one to expect. */
+double conduction_load(Conduction *heat, const Problem *problem, const Mesh *mesh, System *system,
+                       const Origins *origins, Stage stage);
 
-/* Not collective. Some of the tile's b, for a step from the present u, in the same unit. */
-void conduction_right_hand_side(const Conduction *heat, Box box, double *b);
+/* After u has been divided by it. */
+void conduction_set_unit(Conduction *heat, double unit);
+
+/* Goes on to a stage, and linearises at the present u. Returns whether A has changed. */
+bool conduction_set_stage(Conduction *heat, Stage stage);
+
+/* Not collective. Some of the tile's b, for the stage, in a step that began at `start`. */
+void conduction_right_hand_side(const Conduction *heat, const double *start, Box box, double *b);
 
 /* With a stored operator: b - A u for the step from `previous`, in more digits than b itself has.
  */
 void conduction_residual(const Conduction *heat, double *r);
-
-TealeafSummary conduction_summary(const Conduction *heat);
-
-/* The integral of capacity * |temperature|. */
-double conduction_gross_heat(const Conduction *heat);
-
-/* Not collective. The density, the conductivity, the capacity or the source. It may spoil
- * `previous`. */
-void conduction_read(const Conduction *heat, TealeafField field, Box box, double *values);
 
 #endif

@@ -3,7 +3,6 @@
 #include <float.h>
 
 #include "comms/ranks.h"
-#include "physics/coefficients.h"
 #include "solvers/list.h"
 #include "solvers/system.h"
 #include "src/base/memory.h"
@@ -27,10 +26,22 @@ bool corrector_has_second_method(const Corrector *corrector) {
          settings->max_iterations < MOST_MULTIGRID_ITERATIONS;
 }
 
-static double *copy_for(const Grid *grid, const Grid *from_grid, const double *from) {
-  double *copy = field_create(grid, DOUBLES);
-  field_copy_between(grid, copy, from_grid, from);
-  return copy;
+/* Gives the system A's present coefficients and all that is known of them, on its own grid. */
+static void copy_operator(System *system, const Operator *from) {
+  const Operator held = system->a;
+  Operator *a = &system->a;
+  *a = *from;
+  a->grid = held.grid;
+  a->halo = held.halo;
+  a->coefficient_halo = held.coefficient_halo;
+  double **const fields[] = {&a->c, &a->mass, &a->faces[X], &a->faces[Y], &a->faces[Z]};
+  double *const own[] = {held.c, held.mass, held.faces[X], held.faces[Y], held.faces[Z]};
+  for (size_t n = 0; n < sizeof own / sizeof *own; n++) {
+    if (own[n])
+      field_copy_between(&a->grid, own[n], &from->grid, *fields[n]);
+    *fields[n] = own[n];
+  }
+  operator_complete(a, system->depth);
 }
 
 static ErrorEquation multigrid_beside(const System *own) {
@@ -43,12 +54,10 @@ static ErrorEquation multigrid_beside(const System *own) {
                      .layout = own->layout,
                      .a = own->a};
   Operator *a = &system->a;
-  /* v, r and c; and the capacity, mass and faces. */
-  system_create(system, 3 + (operator_is_stored(a) ? 2 + a->axes : 0));
-  a->c = copy_for(&a->grid, &own->a.grid, own->a.c);
-  if (a->capacity)
-    a->capacity = copy_for(&a->grid, &own->a.grid, own->a.capacity);
-  coefficients_complete(system);
+  /* v, r, and c or the mass and faces. */
+  system_create(system, 3 + (operator_is_stored(a) ? a->axes : 0));
+  operator_create_fields(a, system->layout, system->depth);
+  copy_operator(system, &own->a);
   double *v = field_create(&a->grid, DOUBLES), *r = field_create(&a->grid, DOUBLES);
   return (ErrorEquation){system, v, r};
 }
@@ -104,19 +113,9 @@ Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double
 }
 
 void corrector_refresh(Corrector *corrector) {
-  const Operator *a = &corrector->own.system->a;
   System *multigrid = corrector->multigrid.system;
   if (!multigrid)
     return;
-  Operator *copy = &multigrid->a;
-  field_copy_between(&copy->grid, copy->c, &a->grid, a->c);
-  if (a->capacity)
-    field_copy_between(&copy->grid, copy->capacity, &a->grid, a->capacity);
-  copy->weights = a->weights;
-  copy->least_c = a->least_c;
-  copy->most_c = a->most_c;
-  copy->least_capacity = a->least_capacity;
-  copy->most_capacity = a->most_capacity;
-  memcpy(copy->films, a->films, sizeof a->films);
-  coefficients_refresh(multigrid);
+  copy_operator(multigrid, &corrector->own.system->a);
+  system_reset(multigrid);
 }

@@ -35,7 +35,7 @@ bool corrector_has_second_method(const Corrector *corrector);
 Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double total,
                            double reduction);
 
-/* After an interruption, or a change in the weights and films of the own system's A. */
+/* After an interruption, or a change in the own system's A. */
 void corrector_refresh(Corrector *corrector);
 
 #endif

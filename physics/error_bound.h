@@ -4,21 +4,7 @@
 #ifndef TEALEAF_PHYSICS_ERROR_BOUND_H
 #define TEALEAF_PHYSICS_ERROR_BOUND_H
 
-#include "solvers/linear/solve.h"
-#include "src/device/extremes.h"
-
-typedef struct {
-  const System *system;
-  Extremes extremes;
-} Examiner;
-
-Examiner examiner_create(const System *system);
-
-/* What holds all the ranks' ranges. */
-TealeafRange range_over_ranks(Context *context, TealeafRange own);
-
-/* A field's least and greatest values. */
-TealeafRange examiner_range(const Examiner *examiner, const double *field);
+#include "physics/conduction.h"
 
 typedef struct {
   double norm;
@@ -28,7 +14,7 @@ typedef struct {
 } ResidualSize;
 
 /* Of the residual in the system's work[0]. */
-ResidualSize examine_residual(const Examiner *examiner);
+ResidualSize examine_residual(const Conduction *heat);
 
 /* Whether A's condition is so great that the rounding of x hides the mean error from the residual.
  */
@@ -39,6 +25,13 @@ double error_spread_bound(const Operator *a, double total);
 
 /* Whether the bound is likely to be far above the error: the sides hold x, or most of that residual
  * could come from rounding an x of this magnitude. */
-bool bound_may_be_loose(const Examiner *examiner, ResidualSize size, double largest_x);
+bool bound_may_be_loose(const Conduction *heat, ResidualSize size, double largest_x);
+
+/* A bound on the error in any flow, from the total of a residual's magnitudes and a bound on the
+ * error in any cell. */
+double flow_error_bound(const Conduction *heat, double total_residual, double cell_error);
+
+/* The flow that could come of moving every cell by one degree in each of so many steps. */
+double flow_by_degree(const Conduction *heat, int steps);
 
 #endif

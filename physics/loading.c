@@ -29,11 +29,11 @@ unsigned origins_fields(const Origins *origins) {
 
 static void fill_from_deck(const Origins *origins, const Grid *grid, double *const *fields) {
   const unsigned painted = fields_from(origins, FROM_DECK);
-  double *some[CELL_FIELDS];
-  for (int field = 0; field < CELL_FIELDS; field++)
-    some[field] = has_field(painted, field) ? fields[field] : NULL;
-  if (painted)
-    paint_problem(origins->deck, grid, grid_users_tile(grid), some);
+  paint_problem(
+      origins->deck, grid, grid_users_tile(grid),
+      (Paints){.density = has_field(painted, TEALEAF_DENSITY) ? fields[TEALEAF_DENSITY] : NULL,
+               .temperature =
+                   has_field(painted, TEALEAF_TEMPERATURE) ? fields[TEALEAF_TEMPERATURE] : NULL});
 }
 
 static void fill_from_source(const Origins *origins, const Grid *grid, double *const *fields) {
@@ -72,20 +72,20 @@ static void fill_all(const Origins *origins, const Grid *grid, double *const *fi
 
 /* ---- Checking ---- */
 
-static bool is_allowed(double value, bool is_positive) {
-  return isfinite(value) && (!is_positive || value > 0);
+static bool is_allowed(double value, Allowed allowed) {
+  return isfinite(value) && value >= allowed.least;
 }
 
 void require_values(const Grid *grid, int axes, const double *field, Box band, const char *name,
-                    bool is_positive) {
+                    Allowed allowed) {
   double *values = allocate(grid->context, box_cells(band), sizeof *values);
   field_download(grid, field, band, values);
   for (int64_t n = 0, cells = box_cells(band); n < cells; n++)
-    if (!is_allowed(values[n], is_positive)) {
+    if (!is_allowed(values[n], allowed)) {
       const double value = values[n];
       release(values);
       fail(grid->context, TEALEAF_BAD_INPUT, "%s%s is %g; it must be %s", name,
-           cell_name(band, n, axes).text, value, is_positive ? "positive and finite" : "finite");
+           cell_name(band, n, axes).text, value, allowed.words);
     }
   release(values);
 }
@@ -95,14 +95,14 @@ static void check_all(const Grid *grid, int axes, unsigned checked, double *cons
                       const TealeafRange *ranges) {
   unsigned wrong = 0;
   for (int field = 0; field < CELL_FIELDS; field++)
-    if (has_field(checked, field) && !(is_allowed(ranges[field].lowest, must_be_positive(field)) &&
-                                       isfinite(ranges[field].highest)))
+    if (has_field(checked, field) &&
+        !(is_allowed(ranges[field].lowest, allowed_in(field)) && isfinite(ranges[field].highest)))
       wrong |= 1U << field;
   for (int number = 0; wrong && number < band_count(grid_users_tile(grid)); number++)
     for (int field = 0; field < CELL_FIELDS; field++)
       if (has_field(wrong, field))
         require_values(grid, axes, fields[field], band_of(grid_users_tile(grid), number),
-                       NAMES[field], must_be_positive(field));
+                       NAMES[field], allowed_in(field));
 }
 
 /* ---- Fields that follow from others ---- */
@@ -140,26 +140,31 @@ void load_cells(const Mesh *mesh, const Origins *origins, const Grid *grid, doub
   const Extremes extremes = extremes_create(grid);
   const unsigned given = origins_fields(origins);
   double *u = fields[TEALEAF_TEMPERATURE], *c = fields[TEALEAF_CONDUCTIVITY];
+  const bool derives_c = c && !has_field(given, TEALEAF_CONDUCTIVITY);
 
   /* The energy, and a density that is not kept, go where they are turned into u and c. */
   double *places[CELL_FIELDS];
   memcpy(places, fields, sizeof places);
-  double *density = places[TEALEAF_DENSITY] = fields[TEALEAF_DENSITY] ? fields[TEALEAF_DENSITY] : c;
+  if (derives_c && !fields[TEALEAF_DENSITY])
+    places[TEALEAF_DENSITY] = c;
   places[TEALEAF_ENERGY] = u;
+  double *density = places[TEALEAF_DENSITY];
   fill_all(origins, grid, places);
-  for (int field = 0; field < CELL_FIELDS; field++)
-    ranges[field] = has_field(given, field)
+
+  unsigned checked = 0;
+  for (int field = 0; field < CELL_FIELDS; field++) {
+    checked |= places[field] ? given & 1U << field : 0;
+    ranges[field] = has_field(checked, field)
                         ? extremes_of(&extremes, places[field])
                         : (TealeafRange){usual_value(field), usual_value(field)};
-
-  unsigned checked = given;
+  }
   if (has_field(given, TEALEAF_ENERGY)) {
     ranges[TEALEAF_TEMPERATURE] =
         find_temperature(&extremes, density, u, ranges[TEALEAF_DENSITY], ranges[TEALEAF_ENERGY]);
     checked ^= 1U << TEALEAF_ENERGY | 1U << TEALEAF_TEMPERATURE;
   }
   check_all(grid, mesh_axes(mesh), checked, places, ranges);
-  if (!has_field(given, TEALEAF_CONDUCTIVITY))
+  if (derives_c)
     ranges[TEALEAF_CONDUCTIVITY] =
         find_conductivity(mesh, grid, density, c, ranges[TEALEAF_DENSITY]);
   release_since(grid->context, mark);

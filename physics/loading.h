@@ -28,13 +28,13 @@ typedef struct {
 unsigned origins_fields(const Origins *origins);
 
 /* Fills the tile of each of the CELL_FIELDS fields that is not NULL, and finds its range. There
- * must be a temperature and a conductivity, and no energy. */
+ * must be a temperature, and no energy. The deck paints only the density and the temperature. */
 void load_cells(const Mesh *mesh, const Origins *origins, const Grid *grid, double *const *fields,
                 TealeafRange *ranges);
 
-/* Fails if a value of the band is not finite, or should be positive and is not. */
+/* Fails if a value of the band is not allowed. */
 void require_values(const Grid *grid, int axes, const double *field, Box band, const char *name,
-                    bool is_positive);
+                    Allowed allowed);
 
 /* Where a field is neither given nor kept. */
 static inline double usual_value(TealeafField field) {

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "physics/table.h"
 #include "src/base/box.h"
 
 /* Along either side; leaves room for halos and tiles within an int. */
@@ -14,12 +15,13 @@ typedef enum { CONDUCTIVITY_RECIPROCAL_DENSITY, CONDUCTIVITY_DENSITY } Conductiv
 /* Of two cells' conductivities. The default is harmonic if the cells come with a conductivity. */
 typedef enum { FACE_MEAN_AUTO, FACE_MEAN_ARITHMETIC, FACE_MEAN_HARMONIC } FaceMean;
 
+/* A convective side has a transfer or an emissivity, and may have a flux too. */
 typedef enum { SIDE_INSULATED, SIDE_FIXED, SIDE_CONVECTIVE, SIDE_FLUX } SideKind;
 
 /* Members that the kind does not use are zero. */
 typedef struct {
   SideKind kind;
-  double temperature, transfer, flux;
+  Property temperature, transfer, flux, emissivity;
 } Boundary;
 
 static inline bool boundary_has_temperature(const Boundary *boundary) {
@@ -29,6 +31,8 @@ static inline bool boundary_has_temperature(const Boundary *boundary) {
 typedef struct {
   int x_cells, y_cells, z_cells; /* z_cells is 0 in 2D, where zmin and zmax mean nothing */
   double xmin, ymin, zmin, xmax, ymax, zmax;
+  const double *edges[AXES]; /* of the cells, along an axis where they are graded; otherwise NULL */
+  double least_widths[AXES]; /* along such an axis */
   double timestep;
   Conductivity conductivity; /* of cells that come without one */
   FaceMean face_mean;
@@ -39,6 +43,7 @@ typedef struct {
 
 static inline int mesh_axes(const Mesh *mesh) { return mesh->z_cells > 0 ? 3 : 2; }
 
+/* Where cells are graded, these are the means. */
 static inline double mesh_dx(const Mesh *mesh) { return (mesh->xmax - mesh->xmin) / mesh->x_cells; }
 static inline double mesh_dy(const Mesh *mesh) { return (mesh->ymax - mesh->ymin) / mesh->y_cells; }
 
@@ -53,6 +58,21 @@ static inline double mesh_cell_side(const Mesh *mesh, int axis) {
 
 static inline double mesh_cell_volume(const Mesh *mesh) {
   return mesh_dx(mesh) * mesh_dy(mesh) * mesh_dz(mesh);
+}
+
+static inline bool mesh_is_graded(const Mesh *mesh) {
+  return mesh->edges[X] || mesh->edges[Y] || mesh->edges[Z];
+}
+
+/* Where a cell begins. */
+static inline double mesh_edge(const Mesh *mesh, int axis, int cell) {
+  const double origin = axis == X ? mesh->xmin : axis == Y ? mesh->ymin : mesh->zmin;
+  return mesh->edges[axis] ? mesh->edges[axis][cell] : origin + cell * mesh_cell_side(mesh, axis);
+}
+
+static inline double mesh_width(const Mesh *mesh, int axis, int cell) {
+  const double *edges = mesh->edges[axis];
+  return edges ? edges[cell + 1] - edges[cell] : mesh_cell_side(mesh, axis);
 }
 
 /* Of a cell that comes without one. The same function turns it back into the density. */
@@ -80,6 +100,8 @@ static inline Mesh mesh_swapped(const Mesh *mesh, int swap) {
   SWAP(x_cells, y_cells, z_cells);
   SWAP(xmin, ymin, zmin);
   SWAP(xmax, ymax, zmax);
+  SWAP(edges[X], edges[Y], edges[Z]);
+  SWAP(least_widths[X], least_widths[Y], least_widths[Z]);
   SWAP(periodic_x, periodic_y, periodic_z);
 #undef SWAP
   for (int side = 0; side < SIDES; side++)
@@ -91,19 +113,6 @@ static inline bool mesh_has_open_side(const Mesh *mesh) {
   for (int side = 0; side < SIDES; side++)
     if (mesh->boundaries[side].kind != SIDE_INSULATED)
       return true;
-  return false;
-}
-
-/* If they do not, and there is no source, no heat flows in a steady state. */
-static inline bool mesh_sides_drive_heat(const Mesh *mesh) {
-  const Boundary *first = NULL;
-  for (const Boundary *side = mesh->boundaries; side < mesh->boundaries + SIDES; side++) {
-    if (!first && boundary_has_temperature(side))
-      first = side;
-    if (side->flux != 0 ||
-        (boundary_has_temperature(side) && side->temperature != first->temperature))
-      return true;
-  }
   return false;
 }
 

@@ -83,7 +83,7 @@ static void list_states(Palette *palette, Box box, const int *candidates, int co
   release(showing);
 }
 
-static void paint_with_states(const Problem *problem, const Grid *grid, double *const *fields) {
+static void paint_with_states(const Problem *problem, const Grid *grid, Paints paints) {
   static const Patchwork FLAT = {.shift = {5, 5, 0}}, DEEP = {.shift = {4, 3, 3}};
   Context *context = grid->context;
   const Mesh *mesh = &problem->mesh;
@@ -106,47 +106,54 @@ static void paint_with_states(const Problem *problem, const Grid *grid, double *
   const Brush *brushes = device_copy_of(context, palette.brushes, count * sizeof(Brush));
   const int *starts = device_copy_of(context, palette.starts, box_cells(patches) * sizeof(int));
   const int *lists = device_copy_of(context, palette.lists, palette.listed * sizeof(int));
+  Spacing spacing;
+  const double *edges[AXES];
+  for (int axis = 0; axis < AXES; axis++) {
+    const Ruler ruler = palette.canvas.along[axis];
+    const size_t bytes = (mesh_cells(mesh).hi[axis] + 1) * sizeof(double);
+    spacing.origin[axis] = ruler.origin;
+    spacing.width[axis] = ruler.width;
+    edges[axis] = ruler.edges ? device_copy_of(context, ruler.edges, bytes) : NULL;
+  }
   device_launch(context,
                 LAUNCH(grid, paint_states, 0, .brushes = brushes, .starts = starts, .lists = lists,
-                       .density = fields[TEALEAF_DENSITY],
-                       .temperature = fields[TEALEAF_TEMPERATURE],
-                       .conductivity = fields[TEALEAF_CONDUCTIVITY],
-                       .capacity = fields[TEALEAF_CAPACITY], .source = fields[TEALEAF_SOURCE],
-                       .canvas = palette.canvas, .patches = palette.patches));
+                       .density = paints.density, .temperature = paints.temperature,
+                       .labels = paints.labels, .x_edges = edges[X], .y_edges = edges[Y],
+                       .z_edges = edges[Z], .spacing = spacing, .patches = palette.patches));
   release_since(context, mark);
 }
 
-static void paint_on(const Problem *problem, const Grid *part, double *const *fields) {
+static void paint_on(const Problem *problem, const Grid *part, Paints paints) {
   if (problem->medium)
-    medium_make(problem, part, fields[TEALEAF_DENSITY], fields[TEALEAF_TEMPERATURE]);
+    medium_make(problem, part, paints.density, paints.temperature);
   else
-    paint_with_states(problem, part, fields);
+    paint_with_states(problem, part, paints);
 }
 
 /* The kernels know only the user's axes, so they paint arrays, which are then copied. */
-static void paint_swapped(const Problem *problem, const Grid *grid, Box box,
-                          double *const *fields) {
+static void paint_swapped(const Problem *problem, const Grid *grid, Box box, Paints paints) {
+  enum { PAINTS = 3 };
   Context *context = grid->context;
   const struct Block *mark = context->blocks;
   const Grid bare = {.context = context, .parameters = {.frame = frame_of(box), .box = box}};
-  double *arrays[CELL_FIELDS];
-  for (int field = 0; field < CELL_FIELDS; field++)
-    arrays[field] =
-        fields[field] ? device_allocate(context, box_cells(box) * sizeof(double)) : NULL;
-  paint_on(problem, &bare, arrays);
-  for (int field = 0; field < CELL_FIELDS; field++)
-    if (fields[field])
-      field_from_array(grid, fields[field], box, arrays[field]);
+  double *const fields[PAINTS] = {paints.density, paints.temperature, paints.labels};
+  double *arrays[PAINTS];
+  for (int n = 0; n < PAINTS; n++)
+    arrays[n] = fields[n] ? device_allocate(context, box_cells(box) * sizeof(double)) : NULL;
+  paint_on(problem, &bare, (Paints){arrays[0], arrays[1], arrays[2]});
+  for (int n = 0; n < PAINTS; n++)
+    if (fields[n])
+      field_from_array(grid, fields[n], box, arrays[n]);
   release_since(context, mark);
 }
 
-void paint_problem(const Problem *problem, const Grid *grid, Box box, double *const *fields) {
+void paint_problem(const Problem *problem, const Grid *grid, Box box, Paints paints) {
   Grid part = *grid;
   part.parameters.box = box;
-  if (box_is_empty(box))
+  if (box_is_empty(box) || !(paints.density || paints.temperature || paints.labels))
     return;
   if (grid->swap == X)
-    paint_on(problem, &part, fields);
+    paint_on(problem, &part, paints);
   else
-    paint_swapped(problem, grid, box, fields);
+    paint_swapped(problem, grid, box, paints);
 }

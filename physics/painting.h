@@ -5,8 +5,12 @@
 #include "physics/problem.h"
 #include "src/device/grid.h"
 
-/* Paints a box of each of the CELL_FIELDS fields that is not NULL. The energy must be NULL, and so
- * must a medium's materials. The box has the user's axes. It is not collective. */
-void paint_problem(const Problem *problem, const Grid *grid, Box box, double *const *fields);
+/* Fields to paint, of which any may be NULL. A label is a state's place in the problem's list. */
+typedef struct {
+  double *density, *temperature, *labels;
+} Paints;
+
+/* The box has the user's axes. It is not collective. A medium has no labels. */
+void paint_problem(const Problem *problem, const Grid *grid, Box box, Paints paints);
 
 #endif

@@ -1,15 +1,67 @@
 #include "physics/problem.h"
 
-enum { PLAIN_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY };
+#include <stdio.h>
+
+enum {
+  PLAIN_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY,
+  CONDUCTIVITIES_BY_AXIS = ((1 << AXES) - 1) << STATE_CONDUCTIVITY_X
+};
 
 unsigned problem_given_fields(const Problem *problem) {
-  unsigned fields = 0;
+  unsigned given = 0;
   for (int n = 0; n < problem->state_count; n++)
-    fields |= problem->states[n].given;
-  return fields;
+    given |= problem->states[n].is_outside ? 0 : problem->states[n].given;
+  return (given & ALL_FIELDS) | (given & CONDUCTIVITIES_BY_AXIS ? 1U << TEALEAF_CONDUCTIVITY : 0);
+}
+
+bool problem_has_outside(const Problem *problem) {
+  for (int n = 0; n < problem->state_count; n++)
+    if (problem->states[n].is_outside)
+      return true;
+  return false;
+}
+
+bool problem_is_body(const Problem *problem) {
+  bool is_body = mesh_is_graded(&problem->mesh) || problem->table_count || problem->contact_count ||
+                 problem->time_order > 1 || problem_has_outside(problem);
+  for (int n = 0; n < problem->state_count; n++) {
+    const State *state = &problem->states[n];
+    is_body |= state->given & CONDUCTIVITIES_BY_AXIS ||
+               (state_gives(state, TEALEAF_CONDUCTIVITY) && property_is_zero(state->conductivity));
+  }
+  for (int side = 0; side < SIDES; side++) {
+    const Boundary *boundary = &problem->mesh.boundaries[side];
+    is_body |= !property_is_zero(boundary->emissivity) ||
+               (boundary->kind == SIDE_CONVECTIVE && !property_is_zero(boundary->flux));
+  }
+  return is_body;
 }
 
 bool problem_is_plain(const Problem *problem) {
   return !(problem_given_fields(problem) & ~PLAIN_FIELDS) && !mesh_has_open_side(&problem->mesh) &&
-         problem->mesh.face_mean != FACE_MEAN_HARMONIC;
+         problem->mesh.face_mean != FACE_MEAN_HARMONIC && !problem_is_body(problem);
+}
+
+const char *side_name(int side) {
+  static const char *const NAMES[SIDES] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
+  return NAMES[side];
+}
+
+int problem_openings(const Problem *problem, Opening *openings) {
+  int count = 0;
+  for (int n = -SIDES; n < problem->state_count; n++) {
+    Opening opening = {.side = n < 0 ? n + SIDES : -1, .state = n};
+    opening.boundary =
+        n < 0 ? &problem->mesh.boundaries[opening.side] : &problem->states[n].surface;
+    if (opening.boundary->kind == SIDE_INSULATED)
+      continue;
+    if (n < 0)
+      snprintf(opening.name, sizeof opening.name, "%s", side_name(opening.side));
+    else
+      snprintf(opening.name, sizeof opening.name, "state_%d", problem->states[n].number);
+    if (openings)
+      openings[count] = opening;
+    count++;
+  }
+  return count;
 }

@@ -12,15 +12,48 @@
 typedef enum { DIALECT_REFERENCE, DIALECT_BRISTOL } Dialect;
 typedef enum { GEOMETRY_RECTANGLE, GEOMETRY_CIRCLE, GEOMETRY_POINT } Geometry;
 
+/* What a state may give, after the TealeafFields. */
+enum {
+  STATE_CONDUCTIVITY_X = CELL_FIELDS, /* and then y and z */
+  STATE_OUTSIDE = STATE_CONDUCTIVITY_X + AXES,
+  STATE_TRANSFER,
+  STATE_FLUX,
+  STATE_EMISSIVITY,
+  STATE_PROPERTIES
+};
+
 /* The coordinates are the deck's own, not yet moved by a hundredth of a cell. A circle's centre,
  * and a point, are at xmin, ymin, zmin. Members that the geometry does not use are zero. */
 typedef struct {
   int number;
-  unsigned given; /* 1 << TealeafField, for each of the next six that the deck gave */
-  double density, energy, temperature, conductivity, capacity, source;
+  unsigned given; /* a bit for each of the STATE_PROPERTIES that the deck gave */
+  double density, energy;
+  Property conductivity, conductivity_along[AXES], capacity, source;
+  bool is_outside;
+  Boundary surface; /* of a state that is outside. Any other has just its first temperature here */
   Geometry geometry;
   double xmin, ymin, zmin, xmax, ymax, zmax, radius;
 } State;
+
+static inline bool state_gives(const State *state, int property) {
+  return state->given >> property & 1;
+}
+
+/* Each cell is `growth` times as wide as the one before. */
+typedef struct {
+  double to, growth;
+  int cells;
+} Zone;
+
+typedef struct {
+  int states[2]; /* their places in the problem's list */
+  double resistance;
+} Contact;
+
+typedef struct {
+  const char *name;
+  double at[AXES];
+} Probe;
 
 /* Coordinates along one axis. */
 typedef struct {
@@ -60,12 +93,21 @@ typedef struct TealeafProblem {
   Medium medium;
   int medium_seed;
 
+  Zone *zones[AXES]; /* from which the mesh has its edges */
+  int zone_counts[AXES];
+  Table *tables;
+  Contact *contacts;
+  Probe *probes;
+  int table_count, contact_count, probe_count;
+
   /* Where the cells come from instead, or NULL. Given both, the restart is used. */
   char *initial_file, *restart_file;
 
   double end_time; /* INFINITY if there is none */
   int end_step;
   LastStep last_step;
+  int time_order;
+  double time_tolerance; /* 0 if every step is as long as the mesh's timestep */
 
   /* In steps; 0 is off. */
   int summary_frequency, visit_frequency, dump_frequency, checkpoint_frequency;
@@ -74,7 +116,7 @@ typedef struct TealeafProblem {
   bool check_result, profiler_on, verbose_on, reflective_boundary;
 } Problem;
 
-/* 1 << TealeafField, for each that any state gives. */
+/* 1 << TealeafField, for each that any state of the body gives. */
 unsigned problem_given_fields(const Problem *problem);
 
 /* Likewise, for each of the conductivity, capacity and source that the deck paints. */
@@ -82,9 +124,36 @@ static inline unsigned problem_materials(const Problem *problem) {
   return problem->medium ? 0 : problem_given_fields(problem) & MATERIAL_FIELDS;
 }
 
-/* Whether it keeps to what every TeaLeaf solves: no state has a material or a temperature, no side
- * is open, and the mean is not harmonic. */
+/* Whether it is more than a box of equal cells with fixed, isotropic materials and simple sides,
+ * taken in steps of first order. */
+bool problem_is_body(const Problem *problem);
+
+/* Whether it keeps to what every TeaLeaf solves: it is no such body, no state has a material or a
+ * temperature, no side is open, and the mean is not harmonic. */
 bool problem_is_plain(const Problem *problem);
+
+bool problem_has_outside(const Problem *problem);
+
+static inline bool problem_has_zones(const Problem *problem) {
+  return problem->zone_counts[X] || problem->zone_counts[Y] || problem->zone_counts[Z];
+}
+
+/* The sides of the mesh, and a thousand states. */
+enum { MOST_SURFACES = SIDES + 1000 };
+
+/* A side of the mesh, or an outside state, that is not insulated. */
+typedef struct {
+  char name[24]; /* such as "xmin" or "state_3" */
+  const Boundary *boundary;
+  int side;  /* or -1 */
+  int state; /* otherwise, its place in the problem's list */
+} Opening;
+
+/* Lists them, sides first, unless `openings` is NULL. Returns how many there are. */
+int problem_openings(const Problem *problem, Opening *openings);
+
+/* From "xmin" to "zmax". */
+const char *side_name(int side);
 
 static inline bool problem_has_cells(const Problem *problem) {
   return problem->state_count > 0 || problem->medium;

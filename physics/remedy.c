@@ -90,12 +90,26 @@ void fail_by_doubt(const Demand *demand, Outcome outcome, Doubt doubt) {
                    "extremes closer"};
   if (outcome == LACKS_MEMORY)
     PHRASE(reason, "There is no memory for the two fields that going on needs; use more nodes");
-  else if (demand->heat && !demand->heat->mesh->is_steady && excess > 1)
+  else if (demand->is_step && !demand->heat->mesh->is_steady && excess > 1)
     PHRASE(
         reason,
         "The time step is too long for double precision on these cells; use %sinitial_timestep=%g",
         worded(system->context, "--set ", ""),
-        pow(10, floor(log10(demand->heat->timestep / excess))));
+        pow(10, floor(log10(demand->heat->stage.timestep / excess))));
   fail(system->context, outcome == LACKS_MEMORY ? TEALEAF_FAILED : TEALEAF_INACCURATE, "%s. %s",
        described(doubt).text, reason.text);
+}
+
+void fail_to_converge(const Demand *demand, int step, double change) {
+  const Conduction *heat = demand->heat;
+  const char *cause = heat->body.conductivity_varies ? "a conductivity's table may be too steep"
+                      : heat->body.capacity_varies   ? "a capacity's table may be too steep"
+                                                     : "radiation may have no balance above 0 K";
+  fail(heat->system->context, TEALEAF_INACCURATE,
+       "step %d does not converge: after %d solves, a temperature still changes by %.1e, and %s. "
+       "The temperatures are as they were before it. Remedy: %s",
+       step, demand->solve->result.solves, change * heat->unit, cause,
+       heat->mesh->is_steady
+           ? "smooth the tables, or leave out tl_steady and step towards the steady state"
+           : "smooth the tables, or take shorter steps");
 }

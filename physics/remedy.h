@@ -23,4 +23,7 @@ void warn_of_inherited_error(Context *context, double error);
 /* For LACKS_MEMORY and CANNOT_BE_RIGHT. */
 _Noreturn void fail_by_doubt(const Demand *demand, Outcome outcome, Doubt doubt);
 
+/* For a nonlinear stage whose last solve still made such a change, in the solve's unit. */
+_Noreturn void fail_to_converge(const Demand *demand, int step, double change);
+
 #endif

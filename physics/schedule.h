@@ -27,7 +27,11 @@ static inline bool schedule_is_over(const Problem *problem, Moment now) {
                           now.time >= problem->end_time - schedule_slack(problem, now.time));
 }
 
-/* The step at which the run is expected to end. */
+static inline bool schedule_adapts(const Problem *problem) {
+  return problem->time_tolerance > 0 && !problem->mesh.is_steady;
+}
+
+/* The step at which the run is expected to end, if all are as long as the first. */
 static inline int schedule_last_step(const Problem *problem, Moment now) {
   const double time_left = problem->end_time - schedule_slack(problem, now.time) - now.time;
   const double steps_left = problem->mesh.is_steady ? 1 : ceil(time_left / problem->mesh.timestep);
@@ -40,18 +44,30 @@ static inline bool schedule_shortens(const Problem *problem) {
           (problem->last_step == LAST_STEP_AUTO && !problem->is_family));
 }
 
-/* The length of the next step. */
-static inline double schedule_timestep(const Problem *problem, Moment now) {
-  const double whole = problem->mesh.timestep, left = problem->end_time - now.time;
-  const double slack = schedule_slack(problem, now.time);
-  const bool is_short = left > (now.step > 0 ? slack : 0) && left < whole - slack;
-  return is_short && schedule_shortens(problem) ? left : whole;
-}
+/* A step in time. */
+typedef struct {
+  double length, end;
+} Stride;
+
+/* The next step. Whole ones are counted from `origin`, so that no rounding builds up in the time.
+ */
+Stride schedule_stride(const Problem *problem, const TealeafState *state, Moment origin);
+
+/* When the next frame is due, or else the run is to end: the time for which the error matters. */
+double schedule_next_output(const Problem *problem, double time);
+
+/* The count that decides whether a frame is due: the step; or if steps are chosen for a tolerance,
+ * the time in units of the first, and -1 unless that is whole. */
+int schedule_tick(const Problem *problem, Moment now);
+
+/* Rounding must not carry a time past a jump in a table, so this moves it onto any that is near. */
+double schedule_snapped(const Problem *problem, double time);
 
 /* Whether a whole step that ended at `now` passed end_time. */
 static inline bool schedule_overran(const Problem *problem, Moment now) {
   const double beyond = now.time - problem->end_time, slack = schedule_slack(problem, now.time);
-  return !problem->mesh.is_steady && beyond > slack && beyond < problem->mesh.timestep - slack;
+  return !problem->mesh.is_steady && !schedule_adapts(problem) && beyond > slack &&
+         beyond < problem->mesh.timestep - slack;
 }
 
 /* Whether whole steps from time 0 lead to `now`, even if their lengths were added up one by one. */

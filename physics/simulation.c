@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #include "comms/ranks.h"
-#include "physics/heat_flows.h"
+#include "physics/integrator.h"
+#include "physics/ranges.h"
 #include "physics/remedy.h"
 #include "solvers/system.h"
 #include "src/base/bands.h"
@@ -39,25 +40,37 @@ void simulation_start(Simulation *simulation, Context *context, const Layout *la
   const Problem *problem = simulation->problem;
   System *system = &simulation->system;
   simulation->mesh = mesh_swapped(&problem->mesh, layout->swap);
-  *system = (System){
-      .context = context,
-      .settings = problem->solver,
-      .layout = layout,
-      .a = conduction_operator(&simulation->mesh, origins_fields(origins) & MATERIAL_FIELDS)};
+  *system = (System){.context = context,
+                     .settings = problem->solver,
+                     .layout = layout,
+                     .a = conduction_operator(problem, &simulation->mesh, origins)};
   const bool is_stored = operator_is_stored(&system->a);
-  system_create(system, is_stored + conduction_fields(&system->a));
-  simulation->examiner = examiner_create(system);
+  system_create(system, is_stored + conduction_fields(problem, &system->a, origins));
   simulation->corrector.own.system = system;
 
   Conduction *heat = &simulation->heat;
-  const double largest = conduction_load(heat, &simulation->mesh, system, origins);
+  simulation->stride = schedule_stride(problem, &simulation->state, simulation->origin);
+  const double largest = conduction_load(heat, problem, &simulation->mesh, system, origins,
+                                         stage_of(problem, 0, simulation->stride, 0));
+  simulation->is_ready = true;
   simulation->b = is_stored ? field_create(&system->a.grid, DOUBLES) : heat->previous;
-  heat->unit = bring_into_range(&system->a.grid, heat->u, largest, "temperature");
-  heat->side_conductance = side_conductance(heat);
-  simulation->range = range_scaled(
-      range_joined(examiner_range(&simulation->examiner, heat->u), side_temperatures(heat)),
-      heat->unit);
+  conduction_set_unit(heat, bring_into_range(&system->a.grid, heat->u, largest, "temperature"));
+  simulation->range = range_scaled(range_joined(body_range(&heat->extremes, &heat->body, heat->u),
+                                                surfaces_temperatures(&heat->surfaces)),
+                                   heat->unit);
   device_wait(context);
+}
+
+double simulation_set_stage(Simulation *simulation, Stage stage) {
+  System *system = &simulation->system;
+  const double began = device_seconds(system->context);
+  if (conduction_set_stage(&simulation->heat, stage)) {
+    system->spectrum = (Spectrum){0, 0};
+    system_reset(system);
+    corrector_refresh(&simulation->corrector);
+    device_wait(system->context);
+  }
+  return device_seconds(system->context) - began;
 }
 
 static _Noreturn void fail_by_breakdown(Context *context, const TealeafResult *result) {
@@ -72,11 +85,20 @@ static _Noreturn void fail_by_breakdown(Context *context, const TealeafResult *r
                                    : "is not finite");
 }
 
+/* However small its residual is already, a solve must still show how far off the last one was. */
+static double eps_going_on(Solve *solve, System *system, double first_residual) {
+  const double least_reduction = 1e-3, eps = system->settings.eps;
+  solve->system = system;
+  const double residual = solve->unit * sqrt(solve_residual(solve));
+  return fmax(eps, fmin(eps * first_residual / residual, least_reduction));
+}
+
 /* The profile and the counts of work run for the solve alone, until its rule or its limit. */
-static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
+static void solve_by_the_rule(Simulation *simulation, Solve *solve, double first_residual) {
   System *system = &simulation->system;
   Context *context = system->context;
   const SolverSettings *settings = &system->settings;
+  const Conduction *heat = &simulation->heat;
   TealeafResult *result = &solve->result;
   solve->stop = (Stop){settings->stop, settings->eps, settings->fixed_iterations};
   solve->observer = &simulation->observer;
@@ -88,7 +110,10 @@ static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
   timing_open(context, simulation->problem->profiler_on);
   double began = device_seconds(context);
   if (simulation->is_stepping)
-    conduction_right_hand_side(&simulation->heat, system->a.grid.tile, solve->b);
+    conduction_right_hand_side(heat, solve->starts_from_b ? heat->u : heat->previous,
+                               system->a.grid.tile, solve->b);
+  if (first_residual > 0 && settings->stop == STOP_RELATIVE && !system->method->measure_is_linear)
+    solve->stop.eps = eps_going_on(solve, system, first_residual);
   allow_interruption(context); /* simulation_undo() now has all that it needs */
   Progress progress = system_solve(system, solve);
   result->seconds = device_seconds(context) - began;
@@ -99,12 +124,12 @@ static void solve_by_the_rule(Simulation *simulation, Solve *solve) {
   result->history_length = solve->observer->history_length;
 }
 
-Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand) {
+Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand,
+                                     double first_residual) {
   Context *context = simulation->system.context;
   TealeafResult *result = &solve->result;
-  simulation->spectrum_before = simulation->system.spectrum;
-  solve_by_the_rule(simulation, solve);
-  const Accuracy found = accuracy_reach(demand, &simulation->examiner, &simulation->corrector);
+  solve_by_the_rule(simulation, solve, first_residual);
+  const Accuracy found = accuracy_reach(demand, &simulation->corrector);
   forbid_interruption(context);
   if (!isfinite(solve->unit * range_magnitude(found.range)))
     fail(context, TEALEAF_FAILED, "the answer overflows double precision; use larger units");
@@ -114,6 +139,7 @@ Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const
   result->extra_iterations =
       found.extra_iterations[BY_OWN_METHOD] + found.extra_iterations[BY_MULTIGRID];
   result->seconds += found.extra_seconds;
+  result->solves = 1;
   return found;
 }
 
@@ -130,6 +156,7 @@ void simulation_undo(Simulation *simulation) {
   system->spectrum = simulation->spectrum_before;
   if (simulation->is_stepping)
     field_copy(&heat->a->grid, DOUBLES, heat->u, 1, heat->previous);
+  simulation->is_ready &= !simulation->is_stepping;
   simulation->is_stepping = false;
   device_wait(context);
 }
@@ -142,9 +169,9 @@ static double load_b(const Simulation *simulation, const double *b) {
   const Grid *grid = &a->grid;
   const Box tile = grid_users_tile(grid);
   field_upload(grid, simulation->b, tile, b);
-  double largest = range_magnitude(extremes_of(&simulation->examiner.extremes, simulation->b));
+  double largest = range_magnitude(extremes_of(&simulation->heat.extremes, simulation->b));
   for (int number = 0; !isfinite(largest) && number < band_count(tile); number++)
-    require_values(grid, a->axes, simulation->b, band_of(tile, number), "b", false);
+    require_values(grid, a->axes, simulation->b, band_of(tile, number), "b", ANY_FINITE_VALUE);
   ranks_max(grid->context, &largest, 1);
   return largest;
 }
@@ -159,8 +186,18 @@ void simulation_solve(Simulation *simulation, const double *b, double *x) {
   Solve solve = {.x = simulation->x, .b = simulation->b};
   solve.unit = bring_into_range(grid, solve.b, largest, "entry of b");
 
-  const Demand demand = {.solve = &solve, .earlier = EMPTY_RANGE, .steps_left = 1};
-  const Accuracy found = simulation_solve_accurately(simulation, &solve, &demand);
+  if (system->a.has_gaps) { /* an inert cell's x is its b, which no solver need then look at */
+    body_add(&simulation->heat.body, QUANTITY_IS_INERT, 1, grid, grid->tile, DOUBLES, solve.x);
+    device_launch(grid->context, LAUNCH(grid, multiply, 0, .by = solve.b, .v = solve.x));
+  }
+
+  const Demand demand = {.solve = &solve,
+                         .heat = &simulation->heat,
+                         .earlier = EMPTY_RANGE,
+                         .portions = 1,
+                         .steps_left = 1};
+  simulation->spectrum_before = system->spectrum;
+  const Accuracy found = simulation_solve_accurately(simulation, &solve, &demand, 0);
   system->spectrum = simulation->spectrum_before;
   solve.result.error_bound = share_of(accuracy_bound(&found), range_magnitude(found.range));
   simulation->result = solve.result;
@@ -183,17 +220,17 @@ void simulation_read(const Simulation *simulation, TealeafField field, Box box, 
   const Conduction *heat = &simulation->heat;
   const Grid *grid = &simulation->system.a.grid;
   if (field == TEALEAF_RIGHT_HAND_SIDE) {
-    conduction_right_hand_side(heat, box_swapped(box, grid->swap), simulation->b);
+    conduction_right_hand_side(heat, heat->u, box_swapped(box, grid->swap), simulation->b);
     read_scaled(grid, simulation->b, heat->unit, box, values);
   } else if (field == TEALEAF_TEMPERATURE || field == TEALEAF_ENERGY) {
     read_scaled(grid, heat->u, heat->unit, box, values);
   } else {
-    conduction_read(heat, field, box, values);
+    read_material(heat, simulation->state.time, field, box, values);
   }
   if (field != TEALEAF_ENERGY)
     return;
   double *density = allocate(grid->context, box_cells(box), sizeof *density);
-  conduction_read(heat, TEALEAF_DENSITY, box, density);
+  read_material(heat, simulation->state.time, TEALEAF_DENSITY, box, density);
   bool is_finite = true;
   for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
     is_finite &= isfinite(values[n] /= density[n]);

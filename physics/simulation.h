@@ -4,19 +4,26 @@
 #define TEALEAF_PHYSICS_SIMULATION_H
 
 #include "physics/accuracy.h"
+#include "physics/balance.h"
+#include "physics/readings.h"
 #include "physics/schedule.h"
 
 typedef struct {
   const Problem *problem;
   Mesh mesh; /* the problem's, in the layout's axes */
   System system;
-  Examiner examiner;
   Corrector corrector;
   Observer observer;
   Conduction heat;
-  double *b; /* with a plain operator, it is heat.previous */
-  double *x; /* for simulation_solve(); NULL until it is needed */
+  double *b;      /* with a plain operator, it is heat.previous */
+  double *x;      /* for simulation_solve(); NULL until it is needed */
+  double *change; /* by a nonlinear stage's last solve; NULL until it is needed */
+  Gauges gauges;
 
+  Stride stride; /* of the next step, for whose first stage A and b are ready */
+  bool is_ready; /* unless a step was taken back */
+  double seconds_preparing;
+  HeatAccount account;  /* of the last step */
   TealeafResult result; /* of the last step or solve */
   TealeafState state;
   TealeafRange range;
@@ -33,8 +40,15 @@ typedef struct {
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
                       const Origins *origins);
 
-/* Solves by the stopping rule, and then until the demand is met. `solve` is the demand's. */
-Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand);
+/* Goes on to a stage, and has the solvers follow any change in A. Returns the seconds that it took.
+ */
+double simulation_set_stage(Simulation *simulation, Stage stage);
+
+/* Solves by the stopping rule, and then until the demand is met. `solve` is the demand's. If it
+ * goes on from an earlier solve of the same stage, `first_residual` is the norm that the rule is
+ * relative to; otherwise it is 0. */
+Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand,
+                                     double first_residual);
 
 /* Both arrays hold the tile. */
 void simulation_solve(Simulation *simulation, const double *b, double *x);

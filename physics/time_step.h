@@ -5,11 +5,12 @@
 
 #include "physics/simulation.h"
 
-/* Makes A that of the next step, which may be a short last one. The other two end with this. */
+/* Makes A and b ready for the next step's first stage. The other two end with this. */
 void time_step_prepare(Simulation *simulation);
 
 void time_step_resume(Simulation *simulation, TealeafState state);
 
+/* If it does not converge, it fails, and leaves the simulation as it was. */
 void time_step_take(Simulation *simulation);
 
 #endif

@@ -1,18 +1,13 @@
 #include "io/deck/boundary.h"
 
-#include <math.h>
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
 static const char INSULATED[] = "insulated";
 
-enum { TEMPERATURE, TRANSFER, FLUX };
-static const char *const NUMBER_NAMES[BOUNDARY_NUMBERS] = {"temperature", "transfer", "flux"};
-
-const char *side_name(int side) {
-  static const char *const NAMES[SIDES] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
-  return NAMES[side];
-}
+static const char *const NUMBER_NAMES[BOUNDARY_NUMBERS] = {"temperature", "transfer", "flux",
+                                                           "emissivity"};
 
 void boundary_add_word(BoundaryWords *words, Place place, const char *word) {
   const size_t used = strlen(words->text), room = sizeof words->text - used;
@@ -38,44 +33,44 @@ static int number_named(Place place, const char *side, const char *word) {
       return number;
   refuse_stray_number(place, word);
   fail_at(place,
-          "'%.60s' cannot be part of boundary %s, which takes temperature, transfer and flux; "
+          "'%.60s' cannot be part of boundary %s, which takes temperature, transfer, flux and "
+          "emissivity; "
           "any other setting needs a line of its own",
           word, side);
 }
 
-static double checked_number(Place place, int number, const char *word) {
-  if (!word)
-    fail_at(place, "%s needs a value", NUMBER_NAMES[number]);
-  const double value = require_real(place, NUMBER_NAMES[number], word);
-  if (number == TRANSFER && value <= 0)
-    fail_at(place, "transfer must be greater than 0, not '%.60s'", word);
-  return value;
-}
-
-/* A value that was not given is NaN. */
-static SideKind kind_of(const double *given, bool is_insulated, Place place, const char *side) {
-  const bool has_temperature = !isnan(given[TEMPERATURE]), has_transfer = !isnan(given[TRANSFER]),
-             has_flux = !isnan(given[FLUX]);
-  if (has_flux && has_temperature)
-    fail_at(place, "boundary %s has both a flux and a temperature; give one", side);
+SideKind boundary_kind(const Boundary *boundary, unsigned given, Place place, const char *name) {
+  const bool has_temperature = given >> BOUNDARY_TEMPERATURE & 1,
+             has_flux = given >> BOUNDARY_FLUX & 1;
+  const bool has_transfer = given >> BOUNDARY_TRANSFER & 1,
+             radiates = given >> BOUNDARY_EMISSIVITY & 1;
   if (has_transfer && !has_temperature)
-    fail_at(place, "boundary %s has a transfer, and needs the temperature of the fluid", side);
-  if (has_transfer && !isnormal(given[TRANSFER]))
-    fail_at(place, "the transfer of boundary %s is beyond double precision", side);
-  if (is_insulated == (has_temperature || has_flux))
-    fail_at(place, "boundary %s needs just one of a temperature, a flux and the word %s", side,
-            INSULATED);
-  if (has_temperature)
-    return has_transfer ? SIDE_CONVECTIVE : SIDE_FIXED;
-  return has_flux ? SIDE_FLUX : SIDE_INSULATED;
+    fail_at(place, "%s has a transfer, and needs the temperature of the fluid", name);
+  if (radiates && !has_temperature)
+    fail_at(place, "%s has an emissivity, and needs the temperature of its surroundings, in kelvin",
+            name);
+  if (!has_transfer && !radiates) {
+    if (has_flux && has_temperature)
+      fail_at(place,
+              "%s has both a flux and a temperature; give one, or add a transfer or an emissivity",
+              name);
+    return has_temperature ? SIDE_FIXED : has_flux ? SIDE_FLUX : SIDE_INSULATED;
+  }
+  if (property_is_zero(boundary->transfer) && property_is_zero(boundary->emissivity))
+    fail_at(place, "%s must be greater than 0, not '0'",
+            NUMBER_NAMES[has_transfer ? BOUNDARY_TRANSFER : BOUNDARY_EMISSIVITY]);
+  if (boundary->transfer.number > 0 && !isnormal(boundary->transfer.number))
+    fail_at(place, "the transfer of %s is beyond double precision", name);
+  return SIDE_CONVECTIVE;
 }
-
-static double or_zero(double value) { return isnan(value) ? 0 : value; }
 
 Boundary boundary_read(Place place, int side, const char *words) {
   BoundaryWords copy = {""};
   boundary_add_word(&copy, place, words ? words : "");
-  double given[BOUNDARY_NUMBERS] = {NAN, NAN, NAN};
+  Boundary boundary = {0};
+  Property *const numbers[BOUNDARY_NUMBERS] = {&boundary.temperature, &boundary.transfer,
+                                               &boundary.flux, &boundary.emissivity};
+  unsigned given = 0;
   bool is_insulated = false;
   char *rest = copy.text;
   for (const char *word; (word = next_word(&rest));) {
@@ -84,22 +79,43 @@ Boundary boundary_read(Place place, int side, const char *words) {
       continue;
     }
     const int number = number_named(place, side_name(side), word);
-    given[number] = checked_number(place, number, next_word(&rest));
+    *numbers[number] = property_read(place, NUMBER_NAMES[number], next_word(&rest));
+    given |= 1U << number;
   }
-  return (Boundary){.kind = kind_of(given, is_insulated, place, side_name(side)),
-                    .temperature = or_zero(given[TEMPERATURE]),
-                    .transfer = or_zero(given[TRANSFER]),
-                    .flux = or_zero(given[FLUX])};
+  char name[16];
+  snprintf(name, sizeof name, "boundary %s", side_name(side));
+  boundary.kind = boundary_kind(&boundary, given, place, name);
+  if (is_insulated == (boundary.kind != SIDE_INSULATED))
+    fail_at(place, "%s needs just one of a temperature, a flux and the word %s", name, INSULATED);
+  return boundary;
+}
+
+void boundary_resolve(Boundary *boundary, Tables *tables, Place place) {
+  const PropertyRule any = {{-DBL_MAX, DBL_MAX}, "finite", true};
+  const PropertyRule kelvin = {
+      {0, 1e9}, "in kelvin, and so 0 or more, on a surface that radiates", true};
+  const bool radiates = !property_is_zero(boundary->emissivity);
+  property_resolve(&boundary->temperature, tables, place, "temperature", radiates ? kelvin : any);
+  property_resolve(
+      &boundary->transfer, tables, place, "transfer",
+      (PropertyRule){{0, DBL_MAX},
+                     boundary->transfer.table || radiates ? "0 or more" : "greater than 0",
+                     true});
+  property_resolve(&boundary->flux, tables, place, "flux", any);
+  property_resolve(&boundary->emissivity, tables, place, "emissivity",
+                   (PropertyRule){{0, 1}, "from 0 to 1", true});
 }
 
 int boundary_numbers(const Boundary *boundary, BoundaryNumber numbers[BOUNDARY_NUMBERS]) {
+  const Property values[BOUNDARY_NUMBERS] = {boundary->temperature, boundary->transfer,
+                                             boundary->flux, boundary->emissivity};
+  const bool is_needed[BOUNDARY_NUMBERS] = {[BOUNDARY_TEMPERATURE] =
+                                                boundary_has_temperature(boundary),
+                                            [BOUNDARY_FLUX] = boundary->kind == SIDE_FLUX};
   int count = 0;
-  if (boundary_has_temperature(boundary))
-    numbers[count++] = (BoundaryNumber){NUMBER_NAMES[TEMPERATURE], boundary->temperature};
-  if (boundary->kind == SIDE_CONVECTIVE)
-    numbers[count++] = (BoundaryNumber){NUMBER_NAMES[TRANSFER], boundary->transfer};
-  if (boundary->kind == SIDE_FLUX)
-    numbers[count++] = (BoundaryNumber){NUMBER_NAMES[FLUX], boundary->flux};
+  for (int number = 0; number < BOUNDARY_NUMBERS; number++)
+    if (is_needed[number] || !property_is_zero(values[number]))
+      numbers[count++] = (BoundaryNumber){NUMBER_NAMES[number], values[number]};
   return count;
 }
 
@@ -108,7 +124,7 @@ Digits boundary_words(const Boundary *boundary) {
   snprintf(words.text, sizeof words.text, "%s", INSULATED);
   BoundaryNumber numbers[BOUNDARY_NUMBERS];
   for (int n = 0, used = 0, count = boundary_numbers(boundary, numbers); n < count; n++)
-    used += snprintf(words.text + used, sizeof words.text - (size_t)used, "%s%s=%.26s",
-                     used ? " " : "", numbers[n].name, format_real(numbers[n].value).text);
+    used += snprintf(words.text + used, sizeof words.text - (size_t)used, "%s%s=%.32s",
+                     used ? " " : "", numbers[n].name, property_words(numbers[n].value).text);
   return words;
 }

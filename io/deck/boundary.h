@@ -1,12 +1,9 @@
-/* What holds at one side of the mesh, as words: "temperature=100 transfer=5". */
+/* What holds at a side of the mesh or an outside state, as words: "temperature=100 transfer=5". */
 #ifndef TEALEAF_IO_DECK_BOUNDARY_H
 #define TEALEAF_IO_DECK_BOUNDARY_H
 
-#include "io/deck/input_text.h"
-#include "physics/mesh.h"
-
-/* From "xmin" to "zmax". */
-const char *side_name(int side);
+#include "io/deck/tables.h"
+#include "physics/problem.h"
 
 /* The readers gather a side's words in this. */
 typedef struct {
@@ -18,14 +15,26 @@ void boundary_add_word(BoundaryWords *words, Place place, const char *word);
 /* Fails the run unless the words describe one kind of side. */
 Boundary boundary_read(Place place, int side, const char *words);
 
-enum { BOUNDARY_NUMBERS = 3 };
+enum {
+  BOUNDARY_TEMPERATURE,
+  BOUNDARY_TRANSFER,
+  BOUNDARY_FLUX,
+  BOUNDARY_EMISSIVITY,
+  BOUNDARY_NUMBERS
+};
+
+/* Of one that is `given` those numbers, a bit for each. Messages call it `name`. */
+SideKind boundary_kind(const Boundary *boundary, unsigned given, Place place, const char *name);
+
+/* Finds the tables that its numbers follow, and checks their values. */
+void boundary_resolve(Boundary *boundary, Tables *tables, Place place);
 
 typedef struct {
   const char *name;
-  double value;
+  Property value;
 } BoundaryNumber;
 
-/* Lists those of the temperature, transfer and flux that the side has, and returns how many. */
+/* Lists the numbers that it has, and returns how many. */
 int boundary_numbers(const Boundary *boundary, BoundaryNumber numbers[BOUNDARY_NUMBERS]);
 
 /* As boundary_read() would read it. */

@@ -112,8 +112,10 @@ void draft_override(Draft *draft, Place place, const char *word, const char *val
 }
 
 bool is_deck_word(const char *word) {
-  return keyword_find(DECK_KEYWORDS, word) || strcasecmp(word, "state") == 0 ||
-         strcasecmp(word, "boundary") == 0;
+  for (const char *const *first = FIRST_WORDS; *first; first++)
+    if (strcasecmp(word, *first) == 0)
+      return true;
+  return keyword_find(DECK_KEYWORDS, word);
 }
 
 void draft_add_state(Draft *draft, Place place, int number) {

@@ -2,6 +2,7 @@
 #ifndef TEALEAF_IO_DECK_DRAFT_H
 #define TEALEAF_IO_DECK_DRAFT_H
 
+#include "io/deck/entries.h"
 #include "io/deck/states.h"
 
 enum { MOST_WARNINGS = 20 };
@@ -22,6 +23,8 @@ typedef struct {
   int side_lines[SIDES];      /* where the deck itself gave each side; 0 if it did not */
   StateDraft *states;
   int state_count;
+  Tables tables;
+  Entries entries;
 
   bool has_reference_word, has_bristol_word;
   UnknownWord unknown_words[MOST_WARNINGS]; /* the first of those that may be another port's */
@@ -34,7 +37,7 @@ typedef struct {
 /* The entry of `given` for the setting with this name. */
 Place *draft_place(Draft *draft, const char *name);
 
-/* Whether it is a keyword, or starts a state or a boundary. */
+/* Whether it is a keyword, or starts a line such as a state. */
 bool is_deck_word(const char *word);
 
 /* Takes any word of a deck, known or not. `value` is NULL if it has none. */

@@ -6,6 +6,7 @@
 #include "io/deck/boundary.h"
 #include "io/deck/spelling.h"
 #include "io/deck/state_checks.h"
+#include "io/deck/zones.h"
 #include "solvers/list.h"
 #include "src/base/memory.h"
 
@@ -34,6 +35,20 @@ static void fill_defaults(Draft *draft, const DeckOptions *options) {
     problem->solver.fixed_iterations = true;
     problem->solver.max_iterations = draft->values.fixed_iterations;
   }
+}
+
+static void finish_time_tolerance(Draft *draft) {
+  const double least = 1e-8, most = 0.1;
+  Problem *problem = &draft->values.problem;
+  const Place place = *draft_place(draft, "tl_time_tolerance");
+  if (problem->time_tolerance == 0)
+    return;
+  if (problem->time_tolerance < least || problem->time_tolerance > most)
+    fail_at(place, "tl_time_tolerance is a share of the temperatures' range, from %g to %g, not %g",
+            least, most, problem->time_tolerance);
+  if (problem->time_order == 1 && draft_place(draft, "tl_time_order")->source)
+    fail_at(place, "tl_time_tolerance takes steps of second order, and tl_time_order is 1");
+  problem->time_order = 2;
 }
 
 /* Zeros if no file gives the cells. */
@@ -114,7 +129,8 @@ static void check_sizes(Draft *draft) {
   for (int axis = 0; axis < mesh_axes(mesh); axis++) {
     require_order(place_of_either(draft, side_name(2 * axis + 1), side_name(2 * axis)), axis,
                   mesh_limits(mesh, axis));
-    shortest = fmin(shortest, mesh_cell_side(mesh, axis));
+    shortest =
+        fmin(shortest, mesh->edges[axis] ? mesh->least_widths[axis] : mesh_cell_side(mesh, axis));
   }
 
   if (!isnormal(mesh_cell_volume(mesh)) || !isfinite(mesh->timestep / (shortest * shortest))) {
@@ -132,13 +148,12 @@ static void check_sizes(Draft *draft) {
             "the run needs an end_time or an end_step");
 }
 
-static void check_sides(Draft *draft) {
-  const Mesh *mesh = &draft->values.problem.mesh;
+static void finish_sides(Draft *draft) {
+  Mesh *mesh = &draft->values.problem.mesh;
   const bool is_periodic[] = {mesh->periodic_x, mesh->periodic_y, mesh->periodic_z};
   if (mesh->periodic_z && mesh_axes(mesh) < 3)
     fail_at(*draft_place(draft, "periodic_z"), "periodic_z belongs to a 3D problem; give z_cells");
 
-  bool has_temperature = false;
   for (int side = 0; side < SIDES; side++) {
     if (mesh->boundaries[side].kind == SIDE_INSULATED)
       continue;
@@ -149,9 +164,40 @@ static void check_sides(Draft *draft) {
     if (is_periodic[side / 2])
       fail_at(place, "%s cannot have a boundary, since periodic_%c joins it to the opposite side",
               name, name[0]);
-    has_temperature |= boundary_has_temperature(&mesh->boundaries[side]);
+    boundary_resolve(&mesh->boundaries[side], &draft->tables, place);
   }
-  if (mesh->is_steady && !has_temperature)
+}
+
+/* Radiation needs kelvin, and a body that starts below 0 has been given in other degrees. */
+static void require_kelvin(const Draft *draft) {
+  const Problem *problem = &draft->values.problem;
+  for (int n = 0; n < problem->state_count; n++) {
+    const State *state = &problem->states[n];
+    if (!state->is_outside && (state->energy < 0 || state->surface.temperature.number < 0))
+      fail_at(draft->states[n].place,
+              "state %d starts below 0, but a surface radiates, so temperatures are in kelvin",
+              state->number);
+  }
+}
+
+static void check_openings(Draft *draft) {
+  const Problem *problem = &draft->values.problem;
+  const int count = problem_openings(problem, NULL);
+  Opening *openings = allocate(draft->deck.context, count + 1, sizeof *openings);
+  problem_openings(problem, openings);
+  bool has_temperature = false, radiates = false;
+  for (int n = 0, states = 0; n < count; n++) {
+    has_temperature |= boundary_has_temperature(openings[n].boundary);
+    radiates |= !property_is_zero(openings[n].boundary->emissivity);
+    if (openings[n].side < 0 && ++states > MOST_SURFACES - SIDES)
+      fail_at(draft->states[openings[n].state].place,
+              "a deck may have at most %d outside states that are not insulated",
+              MOST_SURFACES - SIDES);
+  }
+  release(openings);
+  if (radiates)
+    require_kelvin(draft);
+  if (problem->mesh.is_steady && !has_temperature)
     fail_at(*draft_place(draft, "tl_steady"),
             "tl_steady needs a boundary with a temperature; without one, no single steady state "
             "exists");
@@ -177,7 +223,7 @@ static bool states_give_way_to_file(const Draft *draft) {
   unsigned given = 0;
   for (int n = 0; n < draft->state_count; n++)
     given |= draft->states[n].state.given;
-  return (problem->initial_file || problem->restart_file) && !(given & MATERIAL_FIELDS);
+  return (problem->initial_file || problem->restart_file) && given >> TEALEAF_CONDUCTIVITY == 0;
 }
 
 /* A 3D field file may be used with a deck whose states are 2D. */
@@ -195,7 +241,7 @@ static void finish_states(Draft *draft, bool may_lack_states) {
       !(may_lack_states || problem->medium || problem->initial_file || problem->restart_file))
     fail_at(draft->deck, "there is no state 1, which fills the mesh");
   if (draft->states && !problem->medium && !states_are_for_another_mesh(draft))
-    states_finish(draft->states, draft->state_count, problem);
+    states_finish(draft->states, draft->state_count, &draft->tables, problem);
   if (mesh_axes(&problem->mesh) < 3)
     report_unused_z(draft);
 }
@@ -206,7 +252,7 @@ static bool is_family(const Problem *problem, unsigned fields_in_file) {
   if (has_field(fields_in_file, TEALEAF_ENERGY))
     fields_in_file &= MATERIAL_FIELDS;
   return !((problem_given_fields(problem) | fields_in_file) & ours) &&
-         !mesh_has_open_side(&problem->mesh);
+         !mesh_has_open_side(&problem->mesh) && !problem_is_body(problem);
 }
 
 static void report_unknown_words(const Draft *draft) {
@@ -248,6 +294,10 @@ static void give_notices(const Draft *draft) {
 Problem draft_finish(Draft *draft, const DeckOptions *options) {
   Problem *problem = &draft->values.problem;
   fill_defaults(draft, options);
+  finish_time_tolerance(draft);
+  zones_apply(draft);
+  problem->tables = draft->tables.of;
+  problem->table_count = draft->tables.count;
   const FileContents file = contents_of_start_file(draft, options);
   if (!draft_place(draft, "z_cells")->source)
     problem->mesh.z_cells = implied_z_cells(draft, file.shape);
@@ -257,8 +307,12 @@ Problem draft_finish(Draft *draft, const DeckOptions *options) {
     finish_cubes(draft);
   finish_medium(draft);
   check_sizes(draft);
-  check_sides(draft);
+  finish_sides(draft);
   finish_states(draft, options->may_lack_states);
+  check_openings(draft);
+  if (draft->values.has_auto_zones)
+    zones_fit_boxes(draft);
+  entries_finish(&draft->entries, problem);
   problem->is_family = is_family(problem, file.fields);
   report_unknown_words(draft);
   if (!states_give_way_to_file(draft))

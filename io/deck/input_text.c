@@ -147,6 +147,19 @@ int require_integer(Place place, const char *what, const char *word, int least, 
   return (int)value;
 }
 
+char *require_name(Place place, const char *what, const char *word) {
+  bool is_name = isalnum((unsigned char)*word) && strlen(word) <= LONGEST_NAME;
+  for (const char *c = word; *c; c++)
+    is_name &= isascii((unsigned char)*c) && (isalnum((unsigned char)*c) || strchr("_-.", *c));
+  if (!is_name)
+    fail_at(
+        place,
+        "'%.60s' cannot name a %s. A name starts with a letter or a digit, and has at most %d of "
+        "those, '_', '-' and '.'",
+        word, what, LONGEST_NAME);
+  return text_format(place.context, "%s", word);
+}
+
 void refuse_stray_number(Place place, const char *word) {
   double number;
   if (parse_real(word, &number))

@@ -62,11 +62,16 @@ bool parse_real(const char *word, double *value);
 double require_real(Place place, const char *what, const char *word);
 int require_integer(Place place, const char *what, const char *word, int least, int most);
 
+/* Of a table or a probe. Such a name is a word in any deck, report or CSV file. It returns a copy.
+ */
+enum { LONGEST_NAME = 31 };
+char *require_name(Place place, const char *what, const char *word);
+
 /* Fails the run if a word that should be a keyword is a number. */
 void refuse_stray_number(Place place, const char *word);
 
 typedef struct {
-  char text[80]; /* a number, or a few */
+  char text[208]; /* a number, or a few */
 } Digits;
 
 /* The fewest digits that read back exactly, in a form that YAML 1.1 also takes for a real. */

@@ -39,6 +39,7 @@ static const Choice FACE_MEANS[] = {
     {"auto", FACE_MEAN_AUTO}, {"arithmetic", FACE_MEAN_ARITHMETIC}, {"harmonic", FACE_MEAN_HARMONIC}, {0}};
 static const Choice LAST_STEPS[] = {
     {"auto", LAST_STEP_AUTO}, {"whole", LAST_STEP_WHOLE}, {"short", LAST_STEP_SHORT}, {0}};
+static const Choice ZONINGS[] = {{"none", 0}, {"auto", 1}, {0}};
 static const Choice SWITCH_VALUES[] = {
     {"true", 1}, {"false", 0}, {"on", 1}, {"off", 0}, {"yes", 1}, {"no", 0}, {"1", 1}, {"0", 0},
     {".true.", 1}, {".false.", 0}, {0}};
@@ -71,6 +72,7 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("ymax", REAL, problem.mesh.ymax, "100"),
   SETTING("zmin", REAL, problem.mesh.zmin, "0", .written = IN_3D),
   SETTING("zmax", REAL, problem.mesh.zmax, "100", .written = IN_3D),
+  SETTING("zones", CHOICE, has_auto_zones, "none", .choices = ZONINGS, .is_ours = true, .written = IF_USED),
   SETTING("periodic_x", SWITCH, problem.mesh.periodic_x, "off", .is_ours = true),
   SETTING("periodic_y", SWITCH, problem.mesh.periodic_y, "off", .is_ours = true),
   SETTING("periodic_z", SWITCH, problem.mesh.periodic_z, "off", .is_ours = true, .written = IN_3D),
@@ -83,6 +85,8 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   SETTING("end_time", REAL, problem.end_time, "10", .sign = NOT_NEGATIVE, .choices = OR_NO_TIME),
   SETTING("end_step", INTEGER, problem.end_step, "none", .choices = OR_NO_STEP),
   SETTING("tl_last_step", CHOICE, problem.last_step, "auto", .choices = LAST_STEPS, .is_ours = true, .written = IF_USED),
+  SETTING("tl_time_order", INTEGER, problem.time_order, "1", .sign = POSITIVE, .most = 2, .is_ours = true, .written = UNLESS_ONE),
+  SETTING("tl_time_tolerance", REAL, problem.time_tolerance, "0", .sign = NOT_NEGATIVE, .is_ours = true, .written = IF_USED),
   SETTING("tl_coefficient", CHOICE, problem.mesh.conductivity, "density", .choices = COEFFICIENTS, .is_ours = true),
   SETTING("tl_solver", SOLVER, problem.solver.solver, "multigrid", "cg", .is_ours = true),
   SETTING("tl_preconditioner_type", CHOICE, problem.solver.preconditioner, "none", .choices = PRECONDITIONERS),
@@ -135,16 +139,24 @@ const Keyword DECK_KEYWORDS[MOST_KEYWORDS] = {
   REFUSED("hydro_on", HYDRODYNAMICS), REFUSED("tea_leaf_off", HYDRODYNAMICS),
 };
 
-#define PROPERTY(member, type, ...) \
-  {.name = #member, .kind = KEYWORD_##type, .offset = offsetof(State, member), __VA_ARGS__}
+#define MEMBER(word, member, type, ...) \
+  {.name = word, .kind = KEYWORD_##type, .offset = offsetof(State, member), __VA_ARGS__}
+#define PROPERTY(member, ...) MEMBER(#member, member, __VA_ARGS__)
 
 const Keyword STATE_KEYWORDS[] = {
   [TEALEAF_DENSITY] = PROPERTY(density, REAL, .sign = POSITIVE),
   [TEALEAF_ENERGY] = PROPERTY(energy, REAL, .sign = ANY_SIGN),
-  [TEALEAF_TEMPERATURE] = PROPERTY(temperature, REAL, .sign = ANY_SIGN),
-  [TEALEAF_CONDUCTIVITY] = PROPERTY(conductivity, REAL, .sign = POSITIVE),
-  [TEALEAF_CAPACITY] = PROPERTY(capacity, REAL, .sign = POSITIVE),
-  [TEALEAF_SOURCE] = PROPERTY(source, REAL, .sign = ANY_SIGN),
+  [TEALEAF_TEMPERATURE] = MEMBER("temperature", surface.temperature, PROPERTY, .sign = ANY_SIGN),
+  [TEALEAF_CONDUCTIVITY] = PROPERTY(conductivity, PROPERTY, .sign = NOT_NEGATIVE),
+  [TEALEAF_CAPACITY] = PROPERTY(capacity, PROPERTY, .sign = POSITIVE),
+  [TEALEAF_SOURCE] = PROPERTY(source, PROPERTY, .sign = ANY_SIGN),
+  [STATE_CONDUCTIVITY_X] = MEMBER("conductivity_x", conductivity_along[X], PROPERTY, .sign = NOT_NEGATIVE),
+  MEMBER("conductivity_y", conductivity_along[Y], PROPERTY, .sign = NOT_NEGATIVE),
+  MEMBER("conductivity_z", conductivity_along[Z], PROPERTY, .sign = NOT_NEGATIVE, .written = IN_3D),
+  [STATE_OUTSIDE] = MEMBER("outside", is_outside, SWITCH, .sign = ANY_SIGN),
+  [STATE_TRANSFER] = MEMBER("transfer", surface.transfer, PROPERTY, .sign = NOT_NEGATIVE),
+  [STATE_FLUX] = MEMBER("flux", surface.flux, PROPERTY, .sign = ANY_SIGN),
+  [STATE_EMISSIVITY] = MEMBER("emissivity", surface.emissivity, PROPERTY, .sign = NOT_NEGATIVE),
   PROPERTY(geometry, CHOICE, .choices = GEOMETRIES),
   PROPERTY(xmin, REAL, .sign = ANY_SIGN),
   PROPERTY(xmax, REAL, .sign = ANY_SIGN),
@@ -158,6 +170,8 @@ const Keyword STATE_KEYWORDS[] = {
   {0},
 };
 // clang-format on
+
+const char *const FIRST_WORDS[] = {"state", "boundary", "zone", "contact", "table", "probe", NULL};
 
 _Static_assert(sizeof(StopRule) == sizeof(int), "choices are stored as ints");
 
@@ -290,6 +304,10 @@ void keyword_store(const Keyword *setting, void *record, Place place, const char
     *(Boundary *)member = boundary_read(place, side_of(setting), value);
   else if (setting->kind == KEYWORD_SWITCH)
     *(bool *)member = require_switch(place, what, value);
+  else if (setting->kind == KEYWORD_PROPERTY)
+    *(Property *)member = value && *value == '@'
+                              ? property_read(place, what, value)
+                              : (Property){checked_value(setting, place, what, value), NULL};
   else if (setting->kind == KEYWORD_REAL)
     *(double *)member = checked_value(setting, place, what, value);
   else
@@ -302,6 +320,8 @@ double keyword_number(const Keyword *setting, const void *record) {
     return *(const bool *)member;
   if (setting->kind == KEYWORD_BOUNDARY)
     return ((const Boundary *)member)->kind;
+  if (setting->kind == KEYWORD_PROPERTY)
+    return ((const Property *)member)->number;
   return setting->kind == KEYWORD_REAL ? *(const double *)member : *(const int *)member;
 }
 
@@ -309,6 +329,8 @@ Digits keyword_value(const Keyword *setting, const void *record) {
   const void *member = (const char *)record + setting->offset;
   if (setting->kind == KEYWORD_BOUNDARY)
     return boundary_words(member);
+  if (setting->kind == KEYWORD_PROPERTY)
+    return property_words(*(const Property *)member);
   Digits result;
   if (setting->kind == KEYWORD_SOLVER) {
     snprintf(result.text, sizeof result.text, "%s", (*(const Solver *const *)member)->name);
@@ -327,14 +349,19 @@ Digits keyword_value(const Keyword *setting, const void *record) {
 }
 
 void keyword_copy(const Keyword *setting, void *record, const void *from) {
+  const size_t sizes[] = {[KEYWORD_REAL] = sizeof(double),
+                          [KEYWORD_PROPERTY] = sizeof(Property),
+                          [KEYWORD_CHOICE] = sizeof(int),
+                          [KEYWORD_SWITCH] = sizeof(bool)};
   memcpy((char *)record + setting->offset, (const char *)from + setting->offset,
-         setting->kind == KEYWORD_REAL ? sizeof(double) : sizeof(int));
+         sizes[setting->kind]);
 }
 
 bool keyword_is_written(const Keyword *setting, const DeckValues *values) {
   if (setting->written == IN_3D)
     return mesh_axes(&values->problem.mesh) == 3;
-  return setting->written == ALWAYS || keyword_number(setting, values) != 0;
+  return setting->written == ALWAYS ||
+         keyword_number(setting, values) != (setting->written == UNLESS_ONE);
 }
 
 void require_order(Place place, int axis, Limits limits) {
@@ -345,5 +372,6 @@ void require_order(Place place, int axis, Limits limits) {
 
 DeckValues deck_values_of(const Problem *problem) {
   const SolverSettings *solver = &problem->solver;
-  return (DeckValues){*problem, solver->fixed_iterations ? solver->max_iterations : 0};
+  return (DeckValues){*problem,
+                      .fixed_iterations = solver->fixed_iterations ? solver->max_iterations : 0};
 }

@@ -8,6 +8,7 @@
 typedef enum {
   /* Settings: each is stored in a record. */
   KEYWORD_REAL,
+  KEYWORD_PROPERTY, /* a real, or a table */
   KEYWORD_INTEGER,
   KEYWORD_CHOICE,
   KEYWORD_SOLVER,   /* a name from solvers/list.c */
@@ -25,7 +26,7 @@ typedef enum {
 typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } Sign;
 
 /* Whether a setting appears when the deck is written out. Plain 2D decks stay short this way. */
-typedef enum { ALWAYS, IN_3D, IF_USED } Written;
+typedef enum { ALWAYS, IN_3D, IF_USED, UNLESS_ONE } Written;
 
 /* Lists end with a NULL word. The first word with a value is the one that is written. */
 typedef struct {
@@ -52,12 +53,16 @@ typedef struct {
 typedef struct {
   Problem problem;
   int fixed_iterations; /* 0 is off */
+  int has_auto_zones;
 } DeckValues;
 
 /* Each table has its settings first, and ends with a NULL name. STATE_KEYWORDS describes a State,
- * and starts with the fields in TealeafField's order. */
+ * and starts with its properties, in the order of their bits. */
 extern const Keyword DECK_KEYWORDS[], STATE_KEYWORDS[];
 enum { MOST_KEYWORDS = 112 };
+
+/* In tea.in, each of these takes the rest of its line. The list ends with NULL. */
+extern const char *const FIRST_WORDS[];
 
 static inline bool keyword_is_setting(const Keyword *keyword) {
   return keyword->name && keyword->kind <= KEYWORD_SWITCH;
@@ -91,7 +96,7 @@ Digits keyword_value(const Keyword *setting, const void *record);
 /* For a KEYWORD_FILE: its path, or NULL. */
 const char *keyword_path(const Keyword *keyword, const void *record);
 
-/* For a real, an integer or a choice. */
+/* For one of STATE_KEYWORDS. */
 void keyword_copy(const Keyword *setting, void *record, const void *from);
 
 /* Whether one of DECK_KEYWORDS' settings is part of the deck that repeats these values. */

@@ -74,10 +74,8 @@ Guess guess_keyword(const Keyword *table, const char *word) {
         consider(&best, word, keyword->bristol_name, solver->alias);
     }
   }
-  if (table == DECK_KEYWORDS) {
-    consider(&best, word, "", "state");
-    consider(&best, word, "", "boundary");
-  }
+  for (const char *const *first = FIRST_WORDS; *first && table == DECK_KEYWORDS; first++)
+    consider(&best, word, "", *first);
   return best;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
   int edits;
 } Guess;
 
-/* The nearest of a table's keywords. For the deck's own, `state` and `boundary` count too. */
+/* The nearest of a table's keywords. For the deck's own, the FIRST_WORDS count too. */
 Guess guess_keyword(const Keyword *table, const char *word);
 
 /* Fails the run, naming the nearest of them. */

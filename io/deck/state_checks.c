@@ -1,7 +1,6 @@
 #include "io/deck/state_checks.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "physics/brushes.h"
 
@@ -18,7 +17,8 @@ static double own_length(const Mesh *mesh, const State *box, int axis) {
 }
 
 static double painted_length(const Mesh *mesh, const State *box, int axis) {
-  return box_side(state_cells(mesh, box), axis) * mesh_cell_side(mesh, axis);
+  const Box cells = state_cells(mesh, box);
+  return mesh_edge(mesh, axis, cells.hi[axis]) - mesh_edge(mesh, axis, cells.lo[axis]);
 }
 
 static double volume_by(double (*length)(const Mesh *, const State *, int), const Mesh *mesh,
@@ -29,42 +29,10 @@ static double volume_by(double (*length)(const Mesh *, const State *, int), cons
   return volume;
 }
 
-/* The first box whose length along the axis is too far out, if all of its lengths were; or NULL. */
-static const State *first_misdrawn(const Problem *problem, const Mesh *mesh, int axis,
-                                   int *trials_left) {
-  const double most_error = pow(1 + MOST_VOLUME_ERROR, 1.0 / mesh_axes(mesh)) - 1;
-  for (const State *state = problem->states; state < problem->states + problem->state_count;
-       state++, --*trials_left) {
-    const double own = is_box(state) ? own_length(mesh, state, axis) : 0;
-    if (own > 0 && fabs(painted_length(mesh, state, axis) - own) > most_error * own)
-      return state;
-  }
-  return NULL;
-}
-
-/* The fewest cells along an axis that draw every box; or, if those are slow to find, more. */
-static int cells_that_draw(const Problem *problem, int axis) {
-  Mesh mesh = problem->mesh;
-  int *cells = axis == X ? &mesh.x_cells : axis == Y ? &mesh.y_cells : &mesh.z_cells;
-  for (int trials_left = 1000000;
-       *cells < MOST_CELLS_ON_A_SIDE && first_misdrawn(problem, &mesh, axis, &trials_left);)
-    *cells = trials_left > 0 ? *cells + 1 : (int)fmin(2.0 * *cells, MOST_CELLS_ON_A_SIDE);
-  return *cells;
-}
-
-typedef struct {
-  char text[128];
-} Remedy;
-
-static Remedy finer_mesh(const Problem *problem) {
-  Remedy remedy = {"Put the boxes' edges on the cells' faces, or use"};
-  for (int axis = 0; axis < mesh_axes(&problem->mesh); axis++) {
-    const int cells = cells_that_draw(problem, axis);
-    const size_t used = strlen(remedy.text);
-    if (cells != mesh_cells(&problem->mesh).hi[axis])
-      snprintf(remedy.text + used, sizeof remedy.text - used, " %c_cells=%d", 'x' + axis, cells);
-  }
-  return remedy;
+static const char *remedy_for(const Problem *problem) {
+  if (problem_has_zones(problem))
+    return "End a zone on each of its faces; zones auto does that along any axis that has no zones";
+  return "Add zones auto, which puts an edge of the cells on every face of every box";
 }
 
 typedef void (*Complaint)(Place place, const char *format, ...);
@@ -80,7 +48,7 @@ static bool check_drawing(const Problem *problem, const State *state, Place plac
         place,
         "the mesh cannot draw state %d: its box has a volume of %.4g, and %s a volume of %.4g. %s",
         state->number, own, painted > 0 ? "the cells that it paints have" : "it paints no cell, or",
-        painted, finer_mesh(problem).text);
+        painted, remedy_for(problem));
   else if (box_is_empty(state_cells(mesh, state)))
     complain(place, "state %d paints no cell: it lies outside the mesh%s", state->number,
              state->geometry == GEOMETRY_CIRCLE
@@ -98,7 +66,8 @@ void check_states(const Draft *draft) {
   for (int n = 0; n < problem->state_count && !problem->is_family; n++) {
     const State *state = &problem->states[n];
     const Place place = draft->states[n].place;
-    if (needs_conductivity && !has_field(state->given, TEALEAF_CONDUCTIVITY)) {
+    if (needs_conductivity && !state->is_outside && !state_gives(state, TEALEAF_CONDUCTIVITY) &&
+        !state_gives(state, STATE_CONDUCTIVITY_X)) {
       complain(place, "state %d has no conductivity, which it needs since another state has one",
                state->number);
       return;

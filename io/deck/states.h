@@ -3,6 +3,7 @@
 #define TEALEAF_IO_DECK_STATES_H
 
 #include "io/deck/keywords.h"
+#include "io/deck/tables.h"
 
 enum { MOST_STATES = 100000 };
 
@@ -19,7 +20,7 @@ void state_draft_set(StateDraft *draft, const Keyword *setting, Place place, con
 bool state_draft_has_z(const StateDraft *draft);
 
 /* Checks one or more drafts against the problem's mesh, and gives it them in numerical order. */
-void states_finish(StateDraft *drafts, int count, Problem *problem);
+void states_finish(StateDraft *drafts, int count, Tables *tables, Problem *problem);
 
 /* Whether a finished state has the setting, on a mesh with this many axes. */
 bool state_uses(const State *state, const Keyword *setting, int axes);

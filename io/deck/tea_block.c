@@ -87,13 +87,18 @@ static void unescape(char *text) {
     }
 }
 
-/* A path is taken as it was typed. In quotes, it may hold anything, and ends its line. */
-static void read_path(Scanner *scanner, Draft *draft) {
+static const char *as_typed(const Scanner *scanner, const char *word) {
+  return scanner->lines.original + (word - scanner->lines.copy);
+}
+
+/* Takes a keyword, and returns the path after it, as it was typed. In quotes, it may hold anything,
+ * and ends its line. */
+static char *take_path(Scanner *scanner) {
   Place place = scanner->lines.place;
   const char *keyword = take(scanner), *word = scanner->word;
   if (!word)
     fail_at(place, "%s needs a value", keyword);
-  const char *typed = scanner->lines.original + (word - scanner->lines.copy);
+  const char *typed = as_typed(scanner, word);
   bool is_quoted = *typed == '"';
   int length = (int)(is_quoted ? strcspn(++typed, "\"\r\n") : strlen(word));
   if (is_quoted) {
@@ -104,9 +109,16 @@ static void read_path(Scanner *scanner, Draft *draft) {
     scanner->continues = false;
   }
   advance(scanner);
-  char *path = text_format(draft->deck.context, "%.*s", length, typed);
+  char *path = text_format(place.context, "%.*s", length, typed);
   if (is_quoted)
     unescape(path);
+  return path;
+}
+
+static void read_path(Scanner *scanner, Draft *draft) {
+  const Place place = scanner->lines.place;
+  const char *keyword = scanner->word;
+  char *path = take_path(scanner);
   draft_set(draft, place, keyword, path);
   release(path);
 }
@@ -168,6 +180,69 @@ static void read_state(Scanner *scanner, Draft *draft) {
     read_setting(scanner, draft, STATE_KEYWORDS, draft_set_state);
 }
 
+/* With its letter case. The caller releases it. */
+static char *take_name(Scanner *scanner, const char *what) {
+  const Place place = scanner->lines.place;
+  if (!line_goes_on(scanner) || scanner->after_equals_sign)
+    fail_at(place, "%s needs a name", what);
+  const char *word = take(scanner);
+  return text_format(place.context, "%.*s", (int)strlen(word), as_typed(scanner, word));
+}
+
+static void read_table(Scanner *scanner, Tables *tables) {
+  const Place place = scanner->lines.place;
+  advance(scanner);
+  char *name = take_name(scanner, "table");
+  tables_begin(tables, place, name);
+  release(name);
+  if (next_is(scanner, "file")) {
+    tables_read_file(tables, place, take_path(scanner));
+    if (line_goes_on(scanner))
+      fail_at(place, "a table from a file takes nothing more, but '%.60s' follows", scanner->word);
+  }
+  while (line_goes_on(scanner)) {
+    const Place point = scanner->lines.place;
+    const char *at = take(scanner);
+    tables_add_point(tables, point, at, line_goes_on(scanner) ? take(scanner) : NULL);
+  }
+  tables_end(tables);
+}
+
+static void read_entry(Scanner *scanner, Entries *entries, EntryKind kind) {
+  const Place place = scanner->lines.place;
+  Entry *entry = entries_add(entries, kind, place);
+  advance(scanner);
+  if (kind == ENTRY_ZONE)
+    entry->axis = require_axis(place, take(scanner));
+  if (kind == ENTRY_PROBE)
+    entry->probe.name = require_name(place, "probe", take_name(scanner, "probe"));
+  for (int n = 0; kind == ENTRY_CONTACT && n < 2 && scanner->word && starts_a_number(scanner->word);
+       n++)
+    entry->contact.states[n] =
+        require_integer(place, "a state's number", take(scanner), 1, INT_MAX);
+  while (line_goes_on(scanner)) {
+    const Place setting = scanner->lines.place;
+    const char *word = take(scanner);
+    entry_set(entry, setting, word, line_goes_on(scanner) ? take(scanner) : NULL);
+  }
+}
+
+static void read_next(Scanner *scanner, Draft *draft) {
+  for (EntryKind kind = 0; kind < ENTRY_KINDS; kind++)
+    if (next_is(scanner, entry_word(kind))) {
+      read_entry(scanner, &draft->entries, kind);
+      return;
+    }
+  if (next_is(scanner, "state"))
+    read_state(scanner, draft);
+  else if (next_is(scanner, "boundary"))
+    read_boundary(scanner, draft);
+  else if (next_is(scanner, "table"))
+    read_table(scanner, &draft->tables);
+  else
+    read_setting(scanner, draft, DECK_KEYWORDS, draft_set);
+}
+
 static bool find_block(Scanner *scanner) {
   while (load_line(scanner)) {
     scanner->continues = false;
@@ -193,15 +268,10 @@ static bool read_settings(Scanner *scanner, Draft *draft) {
     while (scanner->word) {
       if (next_is(scanner, "*endtea"))
         return true;
-      if (!line_goes_on(scanner)) {
-        if (closes_block(scanner))
-          return true;
-      } else if (next_is(scanner, "state"))
-        read_state(scanner, draft);
-      else if (next_is(scanner, "boundary"))
-        read_boundary(scanner, draft);
-      else
-        read_setting(scanner, draft, DECK_KEYWORDS, draft_set);
+      if (line_goes_on(scanner))
+        read_next(scanner, draft);
+      else if (closes_block(scanner))
+        return true;
     }
   } while (load_line(scanner));
   return false;

@@ -18,6 +18,7 @@ typedef struct {
   int visits;         /* aliases can make these many more than the nodes */
   bool is_merged;     /* the pair in hand came through `<<`, and so may be overruled */
   BoundaryWords side; /* of the one being read */
+  Entry *entry;       /* likewise */
 } Reader;
 
 static Place place_at(Text text, yaml_mark_t mark) { return place_in(text, (int)mark.line + 1); }
@@ -42,6 +43,8 @@ static _Noreturn void refuse_syntax(const yaml_parser_t *parser, Text text) {
   fail_at(place, "not valid YAML: %s%s", parser->problem ? parser->problem : "out of memory",
           strstr(text.bytes, "\xc2\xa0")
               ? "; the file holds a no-break space, which YAML does not take for a space"
+          : parser->problem_mark.index < text.size && text.bytes[parser->problem_mark.index] == '@'
+              ? "; a table's name needs quotes, as in \"@wave\""
               : "");
 }
 
@@ -165,28 +168,124 @@ static void read_side(Reader *reader, Place place, const char *name, yaml_node_t
   (is_merged ? draft_override : draft_set)(reader->draft, place, side->name, reader->side.text);
 }
 
-static void read_deck_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
-  if (strcasecmp(key, "boundaries") == 0) {
-    if (value->type != YAML_MAPPING_NODE)
-      fail_at(place, "boundaries must map each side to its rule, as in {xmin: {temperature: 100}}");
-    read_mapping(reader, value, read_side, 0);
-    return;
-  }
-  if (strcasecmp(key, "boundary") == 0)
-    fail_at(place, "in YAML the sides are written as boundaries: {xmin: {temperature: 100}}");
-  if (strcasecmp(key, "states") != 0) {
-    draft_set(reader->draft, place, key, value_for(reader, DECK_KEYWORDS, key, value));
-    return;
-  }
-  if (value->type != YAML_SEQUENCE_NODE)
-    fail_at(place, "states must be a list, with '- ' before each state");
-  int number = 0;
-  for (yaml_node_item_t *item = value->data.sequence.items.start;
-       item < value->data.sequence.items.top; item++) {
-    yaml_node_t *state = visit(reader, *item);
-    draft_add_state(reader->draft, place_of(reader, state), ++number);
+/* Fails unless it is a list, of `length` items if that is not 0. `form` shows how it should look.
+ */
+static int list_length(const Reader *reader, const yaml_node_t *node, int length,
+                       const char *form) {
+  const bool is_list = node->type == YAML_SEQUENCE_NODE;
+  const int found =
+      is_list ? (int)(node->data.sequence.items.top - node->data.sequence.items.start) : 0;
+  if (!is_list || (length && found != length))
+    fail_at(place_of(reader, node), "%s", form);
+  return found;
+}
+
+static yaml_node_t *item_of(Reader *reader, const yaml_node_t *list, int number) {
+  return visit(reader, list->data.sequence.items.start[number]);
+}
+
+static void read_states(Reader *reader, yaml_node_t *list) {
+  const int count =
+      list_length(reader, list, 0, "states must be a list, with '- ' before each state");
+  for (int n = 0; n < count; n++) {
+    yaml_node_t *state = item_of(reader, list, n);
+    draft_add_state(reader->draft, place_of(reader, state), n + 1);
     read_mapping(reader, state, read_state_pair, 0);
   }
+}
+
+static void read_entry_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
+  Entry *entry = reader->entry;
+  if (entry->kind != ENTRY_CONTACT || strcasecmp(key, "states") != 0) {
+    entry_set(entry, place, key, text_of(reader, value, key));
+    return;
+  }
+  list_length(reader, value, 2, "a contact's states are two numbers, as in [2, 3]");
+  for (int n = 0; n < 2; n++)
+    entry->contact.states[n] = require_integer(
+        place, "a state's number", text_of(reader, item_of(reader, value, n), key), 1, INT_MAX);
+}
+
+static Entry *read_entry(Reader *reader, EntryKind kind, Place place, yaml_node_t *mapping) {
+  reader->entry = entries_add(&reader->draft->entries, kind, place);
+  read_mapping(reader, mapping, read_entry_pair, 0);
+  return reader->entry;
+}
+
+static void read_zones(Reader *reader, Place place, const char *name, yaml_node_t *list) {
+  const int axis = require_axis(place, name);
+  const int count =
+      list_length(reader, list, 0, "an axis has a list of zones, as in [{to: 1, cells: 8}]");
+  for (int n = 0; n < count; n++) {
+    yaml_node_t *zone = item_of(reader, list, n);
+    read_entry(reader, ENTRY_ZONE, place_of(reader, zone), zone)->axis = axis;
+  }
+}
+
+static void read_contacts(Reader *reader, yaml_node_t *list) {
+  const int count = list_length(
+      reader, list, 0, "contacts must be a list, as in [{states: [2, 3], resistance: 0.1}]");
+  for (int n = 0; n < count; n++) {
+    yaml_node_t *contact = item_of(reader, list, n);
+    read_entry(reader, ENTRY_CONTACT, place_of(reader, contact), contact);
+  }
+}
+
+static void read_probe(Reader *reader, Place place, const char *name, yaml_node_t *mapping) {
+  read_entry(reader, ENTRY_PROBE, place, mapping)->probe.name = require_name(place, "probe", name);
+}
+
+static const char TABLE_FORM[] =
+    "a table is a list of points, as in [[0, 0], [10, 5]], or {file: trace.csv}";
+
+static void read_table_file(Reader *reader, Place place, const char *key, yaml_node_t *path) {
+  if (strcasecmp(key, "file") != 0)
+    fail_at(place, "%s", TABLE_FORM);
+  tables_read_file(&reader->draft->tables, place, text_of(reader, path, key));
+}
+
+static void read_table(Reader *reader, Place place, const char *name, yaml_node_t *value) {
+  Tables *tables = &reader->draft->tables;
+  tables_begin(tables, place, name);
+  const bool is_file = value->type == YAML_MAPPING_NODE;
+  if (is_file)
+    read_mapping(reader, value, read_table_file, 0);
+  for (int n = 0, count = is_file ? 0 : list_length(reader, value, 0, TABLE_FORM); n < count; n++) {
+    const yaml_node_t *point = item_of(reader, value, n);
+    list_length(reader, point, 2, TABLE_FORM);
+    tables_add_point(tables, place_of(reader, point),
+                     text_of(reader, item_of(reader, point, 0), "a point"),
+                     text_of(reader, item_of(reader, point, 1), "a point"));
+  }
+  tables_end(tables);
+}
+
+/* What tea.in has as lines that start with a word of their own. */
+static const struct {
+  const char *key, *first_word, *form;
+  PairReader read_pair;                           /* of a mapping */
+  void (*read_list)(Reader *, yaml_node_t *list); /* or else */
+} SECTIONS[] = {{"states", "state", "[{density: 1, energy: 1}]", NULL, read_states},
+                {"contacts", "contact", "[{states: [2, 3], resistance: 0.1}]", NULL, read_contacts},
+                {"boundaries", "boundary", "{xmin: {temperature: 100}}", read_side, NULL},
+                {"zones", "zone", "{x: [{to: 1, cells: 8}]}", read_zones, NULL},
+                {"tables", "table", "{wave: [[0, 0], [10, 5]]}", read_table, NULL},
+                {"probes", "probe", "{tip: {x: 1, y: 2}}", read_probe, NULL}};
+
+static void read_deck_pair(Reader *reader, Place place, const char *key, yaml_node_t *value) {
+  const bool is_setting = value->type == YAML_SCALAR_NODE && keyword_find(DECK_KEYWORDS, key);
+  for (size_t n = 0; n < sizeof SECTIONS / sizeof *SECTIONS && !is_setting; n++) {
+    const bool is_section = strcasecmp(key, SECTIONS[n].key) == 0;
+    if (is_section && SECTIONS[n].read_list)
+      SECTIONS[n].read_list(reader, value);
+    else if (is_section && value->type == YAML_MAPPING_NODE)
+      read_mapping(reader, value, SECTIONS[n].read_pair, 0);
+    else if (is_section || strcasecmp(key, SECTIONS[n].first_word) == 0)
+      fail_at(place, "in YAML these are written as %s: %s", SECTIONS[n].key, SECTIONS[n].form);
+    if (is_section)
+      return;
+  }
+  draft_set(reader->draft, place, key, value_for(reader, DECK_KEYWORDS, key, value));
 }
 
 /* NULL unless the document has this key, with a value of this type. */

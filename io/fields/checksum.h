@@ -52,6 +52,21 @@ static inline void checksums_add(Checksums *sums, TealeafField field, Triple sha
   sums->of[OF_TEMPERATURE] += field == TEALEAF_TEMPERATURE ? part : 0;
 }
 
+/* Sums each graded axis's edges as if they were a row of a field. They are rounded to single
+ * precision first, since another machine's expm1() may differ in the last bits. */
+static inline uint64_t edges_id_of(const Mesh *mesh) {
+  uint64_t sum = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const Triple row = {{mesh_cells(mesh).hi[axis] + 1, 1, 0}};
+    for (int n = 0; mesh->edges[axis] && n < row.along[X]; n++) {
+      const double share =
+          (float)((mesh->edges[axis][n] - mesh->edges[axis][0]) / mesh_cell_side(mesh, axis));
+      sum += checksum_of((TealeafField)axis, row, rectangle(n, 0, n + 1, 1), &share);
+    }
+  }
+  return sum;
+}
+
 /* Collective. Adds up the ranks' parts, and sums the header as if its numbers were a row of cells.
  */
 static inline void checksums_finish(Checksums *sums, Context *context, const FieldHeader *header) {

@@ -155,6 +155,8 @@ static bool lacks(const FieldReader *reader, TealeafField field) {
 static void look_at_dataset(Strays *strays, const char *path, hid_t dataset) {
   const FieldReader *reader = strays->reader;
   const char *name = basename(path);
+  if (reader->header.version >= 3 && strcmp(path, OUTSIDE_DATASET) == 0)
+    return;
   for (int field = 0; field < CELL_FIELDS; field++) {
     if (strcmp(path, dataset_name(field)) == 0)
       return;
@@ -262,6 +264,9 @@ static void read_header(FieldReader *reader) {
   if (!isfinite(header->state.heat_added))
     fail(context, TEALEAF_BAD_INPUT, "%s is damaged: its heat_added is %g", reader->path,
          header->state.heat_added);
+  if (!(header->state.next_timestep >= 0 && isfinite(header->state.next_timestep)))
+    fail(context, TEALEAF_BAD_INPUT, "%s is damaged: its next_timestep is %g", reader->path,
+         header->state.next_timestep);
   if (header->state.step < 0 || !isfinite(header->state.time) || header->state.time < 0)
     fail(context, TEALEAF_BAD_INPUT, "%s is damaged: it is at step %d and time %g", reader->path,
          header->state.step, header->state.time);

@@ -12,6 +12,7 @@
 #include "io/fields/field_arrays.h"
 #include "io/fields/field_sink.h"
 #include "io/fields/hdf5_common.h"
+#include "physics/brushes.h"
 #include "src/base/bands.h"
 #include "src/base/memory.h"
 
@@ -22,6 +23,8 @@ double field_file_bytes(const FieldHeader *header) {
   const Mesh *mesh = &header->mesh;
   const double edges = (double)mesh->x_cells + mesh->y_cells + mesh->z_cells;
   double bytes = METADATA_BYTES + edges * sizeof(double);
+  if (header->with_outside)
+    bytes += PAGE_BYTES + (double)box_cells(mesh_cells(mesh));
   for (int field = 0; field < CELL_FIELDS; field++)
     if (has_field(header->fields, field))
       bytes += PAGE_BYTES + (double)box_cells(mesh_cells(mesh)) * sizeof(double);
@@ -43,29 +46,30 @@ static void write_attribute(const Replacement *file, hid_t root, HeaderAttribute
   H5Sclose(scalar);
 }
 
-static hid_t create_dataset(const Replacement *file, hid_t root, const char *name, int axes,
-                            const hsize_t *shape) {
+static hid_t create_dataset(const Replacement *file, hid_t root, const char *name, hid_t type,
+                            int axes, const hsize_t *shape) {
   const hid_t space = H5Screate_simple(axes, shape, NULL), creation = H5Pcreate(H5P_DATASET_CREATE);
   H5Pset_layout(creation, H5D_CONTIGUOUS);
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   H5Pset_obj_track_times(creation, false); /* so that equal runs give equal files */
-  const hid_t dataset = checked(
-      file, H5Dcreate2(root, name, H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+  const hid_t dataset =
+      checked(file, H5Dcreate2(root, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
   H5Pclose(creation);
   H5Sclose(space);
   return dataset;
 }
 
-static void write_edges(const Replacement *file, hid_t root, const char *name, int cells,
-                        double origin, double width) {
-  const hid_t dataset = create_dataset(file, root, name, 1, (hsize_t[]){cells + 1});
+static void write_edges(const Replacement *file, hid_t root, const Mesh *mesh, int axis) {
+  const int cells = mesh_cells(mesh).hi[axis];
+  const hid_t dataset =
+      create_dataset(file, root, edges_name(axis), H5T_NATIVE_DOUBLE, 1, (hsize_t[]){cells + 1});
   const hid_t in_file = H5Dget_space(dataset);
   double *edges = allocate(file->context, min_int(cells + 1, BAND_CELLS), sizeof *edges);
   for (int first = 0; first <= cells; first += BAND_CELLS) {
     const hsize_t count = min_int(cells + 1 - first, BAND_CELLS);
     for (int n = 0; n < (int)count; n++)
-      edges[n] = origin + (first + n) * width;
+      edges[n] = mesh_edge(mesh, axis, first + n);
     const hid_t in_memory = H5Screate_simple(1, &count, NULL);
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, (hsize_t[]){first}, NULL, &count, NULL);
     checked(file, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, edges));
@@ -76,23 +80,43 @@ static void write_edges(const Replacement *file, hid_t root, const char *name, i
   checked(file, H5Dclose(dataset));
 }
 
+/* The states alone decide it, so one rank can write it all. */
+static void write_outside(const Replacement *file, hid_t dataset, const Problem *problem) {
+  enum { PIECE_CELLS = 1 << 24 };
+  const Box mesh = mesh_cells(&problem->mesh);
+  unsigned char *marks = allocate(file->context, box_cells(piece_of(mesh, PIECE_CELLS, 0)), 1);
+  for (int number = 0; number < piece_count(mesh, PIECE_CELLS); number++) {
+    const Box piece = piece_of(mesh, PIECE_CELLS, number);
+    mark_outside(problem, piece, HIDDEN_CELL, marks);
+    const Selection selection = selection_create(dataset, piece);
+    checked(file, H5Dwrite(dataset, H5T_NATIVE_UINT8, selection.in_memory, selection.in_file,
+                           H5P_DEFAULT, marks));
+    selection_destroy(selection);
+  }
+  release(marks);
+  checked(file, H5Dclose(dataset));
+}
+
 static FieldPlaces create_datasets(const Replacement *file, hid_t root, const FieldHeader *header) {
   const Mesh *mesh = &header->mesh;
   const int axes = mesh_axes(mesh);
   FieldPlaces places = {.fields = header->fields, .shape = shape_of(mesh)};
   hsize_t sides[AXES];
   for (int axis = 0; axis < axes; axis++) {
-    write_edges(file, root, edges_name(axis), places.shape.along[axis],
-                mesh_limits(mesh, axis).least, mesh_cell_side(mesh, axis));
+    write_edges(file, root, mesh, axis);
     sides[axes - 1 - axis] = places.shape.along[axis];
   }
   for (int field = 0; field < CELL_FIELDS; field++) {
     if (!has_field(header->fields, field))
       continue;
-    const hid_t dataset = create_dataset(file, root, dataset_name(field), axes, sides);
+    const hid_t dataset =
+        create_dataset(file, root, dataset_name(field), H5T_NATIVE_DOUBLE, axes, sides);
     places.first_byte[field] = checked(file, (int64_t)H5Dget_offset(dataset));
     checked(file, H5Dclose(dataset));
   }
+  if (header->with_outside)
+    write_outside(file, create_dataset(file, root, OUTSIDE_DATASET, H5T_NATIVE_UINT8, axes, sides),
+                  header->with_outside);
   return places;
 }
 

@@ -97,5 +97,11 @@ HeaderAttributes header_attributes(FieldHeader *header, int axes) {
     list.at[list.count++] = (HeaderAttribute){"zmin", H5T_NATIVE_DOUBLE, &mesh->zmin, false};
     list.at[list.count++] = (HeaderAttribute){"zmax", H5T_NATIVE_DOUBLE, &mesh->zmax, false};
   }
+  if (header->version >= 3) {
+    list.at[list.count++] =
+        (HeaderAttribute){"edges_id", H5T_NATIVE_UINT64, &header->edges_id, false};
+    list.at[list.count++] =
+        (HeaderAttribute){"next_timestep", H5T_NATIVE_DOUBLE, &header->state.next_timestep, false};
+  }
   return list;
 }

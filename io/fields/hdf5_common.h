@@ -35,7 +35,7 @@ typedef struct {
   bool is_optional; /* not every release wrote it */
 } HeaderAttribute;
 
-enum { VERSION_1_ATTRIBUTES = 19, MOST_HEADER_ATTRIBUTES = 24 };
+enum { VERSION_1_ATTRIBUTES = 19, MOST_HEADER_ATTRIBUTES = 26 };
 
 typedef struct {
   HeaderAttribute at[MOST_HEADER_ATTRIBUTES];

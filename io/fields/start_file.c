@@ -10,7 +10,7 @@
 #include "physics/schedule.h"
 #include "src/base/bands.h"
 #include "src/base/context.h"
-#include "src/base/memory.h"
+#include "src/base/text.h"
 
 struct StartFile {
   Context *context;
@@ -55,7 +55,7 @@ static void check_field(const StartFile *file, TealeafField field, Box box, doub
   for (int64_t cell = 0, cells = box_cells(box); cell < cells; cell++)
     if (!values_are_allowed(field, values + cell, 1))
       refuse_cell(file, field, box, cell, values[cell],
-                  must_be_positive(field) ? "it must be positive and finite" : "it must be finite");
+                  text_format(file->context, "it must be %s", allowed_in(field).words));
 }
 
 static void check_product(const StartFile *file, Box box, const double *density,
@@ -185,6 +185,13 @@ static void require_same_extent(const StartFile *file, const Mesh *saved, const 
   }
 }
 
+static void require_same_edges(const StartFile *file, const Mesh *mesh) {
+  if (start_file_header(file)->edges_id != edges_id_of(mesh))
+    fail(file->context, TEALEAF_BAD_INPUT,
+         "the cells of %s have other edges than the deck's; a restart needs the same zones",
+         file->path);
+}
+
 /* A file without a checksum of its header can still be held against its own time step. */
 static bool header_was_edited(const StartFile *file) {
   const FieldHeader *header = start_file_header(file);
@@ -202,6 +209,7 @@ StartFile *start_file_open_restart(Context *context, const char *path, const Pro
          "%s is not a TeaLeaf dump: it has no format_version; --initial reads fields of your own",
          path);
   require_same_extent(file, &start_file_header(file)->mesh, &problem->mesh);
+  require_same_edges(file, &problem->mesh);
   take_survey(file);
   if (contradicts(file, OF_CELLS) || (start_file_is_intact(file) && header_was_edited(file)))
     fail(context, TEALEAF_BAD_INPUT,

@@ -96,7 +96,7 @@ static void work_on_box(Context *context, Share *whole) {
 /* ---- Surveying. With no early returns, these are vector loops. ---- */
 
 bool values_are_allowed(TealeafField field, const double *values, int64_t count) {
-  const double least = must_be_positive(field) ? DBL_MIN : -DBL_MAX;
+  const double least = allowed_in(field).least;
   int64_t inside = 0;
   for (int64_t n = 0; n < count; n++)
     inside += (values[n] >= least) & (values[n] <= DBL_MAX);

@@ -9,6 +9,7 @@
 #include "io/fields/field_arrays.h"
 #include "io/fields/replacement.h"
 #include "io/fields/shape.h"
+#include "physics/brushes.h"
 #include "src/base/bands.h"
 #include "src/base/text.h"
 
@@ -65,10 +66,10 @@ static int edge_count(const Snapshot *block, int axis) {
 
 static void print_edges(FILE *stream, const Snapshot *block, int axis) {
   const Mesh *mesh = &block->header.mesh;
-  const double origin = axis < mesh_axes(mesh) ? mesh_limits(mesh, axis).least : 0;
   fprintf(stream, "%c_COORDINATES %d double\n", 'X' + axis, edge_count(block, axis));
   for (int n = 0; n < edge_count(block, axis); n++)
-    fprintf(stream, "%.17g\n", origin + (block->tile.lo[axis] + n) * mesh_cell_side(mesh, axis));
+    fprintf(stream, "%.17g\n",
+            axis < mesh_axes(mesh) ? mesh_edge(mesh, axis, block->tile.lo[axis] + n) : 0);
 }
 
 static void print_field(FILE *stream, const Snapshot *block, TealeafField field) {
@@ -84,21 +85,34 @@ static void print_field(FILE *stream, const Snapshot *block, TealeafField field)
   field_arrays_destroy(&arrays);
 }
 
+static void print_outside(FILE *stream, const Snapshot *block) {
+  const int64_t cells = box_cells(block->tile);
+  unsigned char *marks = allocate(block->context, cells + 1, 1);
+  mark_outside(block->header.with_outside, block->tile, HIDDEN_CELL, marks);
+  fprintf(stream, "vtkGhostType 1 %" PRId64 " unsigned_char\n", cells);
+  for (int64_t cell = 0; cell < cells; cell++)
+    fprintf(stream, "%d\n", marks[cell]);
+  release(marks);
+}
+
 static void print_block(FILE *stream, const void *content) {
   const Snapshot *block = content;
   const FieldHeader *header = &block->header;
   fprintf(stream,
-          "# vtk DataFile Version 3.0\nTeaLeaf\nASCII\nDATASET RECTILINEAR_GRID\n"
+          "# vtk DataFile Version %s\nTeaLeaf\nASCII\nDATASET RECTILINEAR_GRID\n"
           "FIELD FieldData 2\nTIME 1 1 double\n%.17g\nCYCLE 1 1 int\n%d\nDIMENSIONS %d %d %d\n",
+          header->with_outside ? "4.2" : "3.0", /* VTK takes vtkGhostType from version 4 on */
           header->state.time, header->state.step, edge_count(block, X), edge_count(block, Y),
           edge_count(block, Z));
   for (int axis = 0; axis < AXES; axis++)
     print_edges(stream, block, axis);
   fprintf(stream, "CELL_DATA %" PRId64 "\nFIELD FieldData %d\n", box_cells(block->tile),
-          __builtin_popcount(header->fields));
+          __builtin_popcount(header->fields) + (header->with_outside != NULL));
   for (int field = 0; field < CELL_FIELDS; field++)
     if (has_field(header->fields, field))
       print_field(stream, block, field);
+  if (header->with_outside)
+    print_outside(stream, block);
 }
 
 static void print_entry(FILE *stream, const void *content, int number) {

@@ -43,8 +43,10 @@ static bool can_be_referred_to(const char *name) {
 }
 
 XdmfSeries xdmf_series_create(Context *context, const char *name, const FieldHeader *header) {
-  XdmfSeries series = {
-      .context = context, .shape = shape_of(&header->mesh), .fields = header->fields};
+  XdmfSeries series = {.context = context,
+                       .shape = shape_of(&header->mesh),
+                       .fields = header->fields,
+                       .has_outside = header->with_outside != NULL};
   series.stem = text_format(context, "%.*s", hdf5_stem_length(name), name);
   series.index = text_format(context, "%s.xmf", series.stem);
   if (!can_be_referred_to(basename(series.stem)))
@@ -112,12 +114,22 @@ static void print_escaped(FILE *stream, const char *text) {
 
 static void print_reference(FILE *stream, const char *path, const char *dataset,
                             const char *shape) {
+  const bool is_bytes = strcmp(dataset, OUTSIDE_DATASET) == 0;
   fprintf(
       stream,
-      "          <DataItem Dimensions=\"%s\" NumberType=\"Float\" Precision=\"8\" Format=\"HDF\">",
-      shape);
+      "          <DataItem Dimensions=\"%s\" NumberType=\"%s\" Precision=\"%d\" Format=\"HDF\">",
+      shape, is_bytes ? "UChar" : "Float", is_bytes ? 1 : 8);
   print_escaped(stream, basename(path));
   fprintf(stream, ":/%s</DataItem>\n", dataset);
+}
+
+static void print_attribute(FILE *stream, const XdmfSeries *series, const char *path,
+                            const char *name, const char *dataset) {
+  fprintf(stream, "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n",
+          name);
+  print_reference(stream, path, dataset,
+                  slowest_first(series->shape, shape_axes(series->shape), " ").text);
+  fputs("        </Attribute>\n", stream);
 }
 
 /* The edges are listed, since ParaView puts a 2D mesh given by its spacing in the y-z plane. */
@@ -135,15 +147,11 @@ static void print_frame(FILE *stream, const XdmfSeries *series, SeriesFrame fram
   }
   fputs("        </Geometry>\n", stream);
 
-  for (int field = 0; field < CELL_FIELDS; field++) {
-    if (!has_field(series->fields, field))
-      continue;
-    fprintf(stream, "        <Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Cell\">\n",
-            dataset_name(field));
-    print_reference(stream, path, dataset_name(field),
-                    slowest_first(series->shape, axes, " ").text);
-    fputs("        </Attribute>\n", stream);
-  }
+  for (int field = 0; field < CELL_FIELDS; field++)
+    if (has_field(series->fields, field))
+      print_attribute(stream, series, path, dataset_name(field), dataset_name(field));
+  if (series->has_outside)
+    print_attribute(stream, series, path, "vtkGhostType", OUTSIDE_DATASET);
   fputs("      </Grid>\n", stream);
   release(topology);
   release(path);

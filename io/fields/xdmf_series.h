@@ -10,6 +10,7 @@ typedef struct {
   char *stem, *index;
   Triple shape;
   unsigned fields;
+  bool has_outside;
   Frames frames; /* on rank 0 */
 } XdmfSeries;
 

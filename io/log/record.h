@@ -9,6 +9,8 @@ typedef struct {
   int step;
   double time; /* at its end */
   TealeafResult result;
+  bool has_readings;
+  TealeafReadings readings;
 } StepRecord;
 
 typedef struct {
@@ -78,10 +80,11 @@ typedef struct {
   SummaryRecord *summaries, first_summary, last_summary;
   int step_count, summary_count;
 
+  const TealeafReadings *readings; /* after the last step, or NULL */
   bool is_restarted;
   int first_step; /* the steps that were taken before this run */
   int steps_taken, unconverged_steps;
-  int64_t iterations, inner_iterations, cg_iterations;
+  int64_t solves, iterations, inner_iterations, cg_iterations;
   int64_t extra_iterations, extra_multigrid_iterations;
   const TealeafCosts *costs;
   RankTable ranks; /* with the profile */
@@ -135,6 +138,11 @@ static inline int printed_iterations(const TealeafResult *result) {
 
 static inline bool record_is_plain(const RunRecord *record) {
   return !record->materials && problem_is_plain(record->problem);
+}
+
+/* The standard problem's logs stay as short as other TeaLeaf codes have them. */
+static inline bool record_has_readings(const RunRecord *record) {
+  return !record_is_plain(record) || record->problem->probe_count > 0;
 }
 
 static inline double record_cells(const RunRecord *record) {

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "io/deck/boundary.h"
 #include "io/deck/keywords.h"
 #include "io/log/deck_writer.h"
 #include "io/log/profile_table.h"
@@ -154,11 +153,36 @@ static void put_history(YamlWriter *out, const TealeafResult *result) {
   end_list(out);
 }
 
+static void put_range(YamlWriter *out, const char *key, TealeafRange range) {
+  begin_row(out, key);
+  put_real(out, "lowest", range.lowest);
+  put_real(out, "highest", range.highest);
+  end_mapping(out);
+}
+
+static void put_readings(YamlWriter *out, const TealeafReadings *readings) {
+  put_range(out, "temperature", readings->body);
+  begin_mapping(out, "probes");
+  for (int n = 0; n < readings->probe_count; n++)
+    put_real(out, readings->probes[n].name, readings->probes[n].temperature);
+  end_mapping(out);
+  begin_mapping(out, "surface_temperature");
+  for (int n = 0; n < readings->surface_count; n++)
+    put_range(out, readings->surfaces[n].name, readings->surfaces[n].temperatures);
+  end_mapping(out);
+  begin_mapping(out, "heat_flow");
+  for (int n = 0; n < readings->surface_count; n++)
+    put_real(out, readings->surfaces[n].name, readings->surfaces[n].heat_flow);
+  end_mapping(out);
+}
+
 static void put_step(YamlWriter *out, const StepRecord *step, const Problem *problem) {
   const TealeafResult *result = &step->result;
   begin_row(out, NULL);
   put_integer(out, "step", step->step);
   put_real(out, "time", step->time);
+  put_real(out, "timestep", result->timestep);
+  put_integer(out, "solves", result->solves);
   put_integer(out, "iterations", result->iterations);
   put_integer(out, "extra_iterations", result->extra_iterations);
   put_boolean(out, "converged", result->converged);
@@ -175,6 +199,8 @@ static void put_step(YamlWriter *out, const StepRecord *step, const Problem *pro
     put_real(out, "highest_eigenvalue", result->highest_eigenvalue);
     put_real(out, "seconds_after_switch", result->seconds_after_switch);
   }
+  if (step->has_readings)
+    put_readings(out, &step->readings);
   if (result->history)
     put_history(out, result);
   end_mapping(out);
@@ -192,21 +218,26 @@ static void put_summary(YamlWriter *out, const SummaryRecord *summary) {
   end_mapping(out);
 }
 
+/* A run that failed has no readings, and its flows are unknown. */
 static void put_heat(YamlWriter *out, const RunRecord *record) {
-  const TealeafResult *result = &record->last_step.result;
-  begin_mapping(out, "heat_flow");
-  for (int side = 0; side < SIDES; side++)
-    if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
-      put_real(out, side_name(side),
-               record->failure || !record->steps_taken ? NAN : result->heat_flow[side]);
-  end_mapping(out);
-  put_real(out, "heat_made", result->heat_made);
+  if (record->readings) {
+    put_readings(out, record->readings);
+  } else {
+    Opening *openings = allocate(record->context, MOST_SURFACES, sizeof *openings);
+    begin_mapping(out, "heat_flow");
+    for (int n = 0, count = problem_openings(record->problem, openings); n < count; n++)
+      put_real(out, openings[n].name, NAN);
+    end_mapping(out);
+    release(openings);
+  }
+  put_real(out, "heat_made", record->last_step.result.heat_made);
 }
 
 static void put_costs(YamlWriter *out, const RunRecord *record) {
   begin_mapping(out, "work");
   put_integer(out, "steps", record->steps_taken);
   put_integer(out, "unconverged_steps", record->unconverged_steps);
+  put_integer(out, "solves", record->solves);
   put_integer(out, "iterations", record->iterations);
   put_integer(out, "inner_iterations", record->inner_iterations);
   put_integer(out, "extra_iterations", record->extra_iterations);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/deck/boundary.h"
 #include "io/deck/states.h"
 #include "io/log/bristol_lines.h"
 #include "io/log/deck_writer.h"
@@ -37,11 +36,14 @@ static void list_state(Log *output, const State *state, int axes) {
   for (const Keyword *setting = STATE_KEYWORDS; keyword_is_setting(setting); setting++) {
     if (!state_uses(state, setting, axes))
       continue;
+    const Digits words = keyword_value(setting, state);
+    const bool is_number = setting->kind != KEYWORD_SWITCH && *words.text != '@';
     if (setting->kind == KEYWORD_CHOICE)
       log_line(output, TO_FILE, " state geometry %s", SHAPES[state->geometry]);
     else
       log_line(output, TO_FILE, "%*s %s %12s", 24 - (int)strlen(setting->name), "state",
-               setting->name, fortran(keyword_number(setting, state), 4).text);
+               setting->name,
+               (is_number ? fortran(keyword_number(setting, state), 4) : words).text);
   }
   log_line(output, TO_FILE, "%s", "");
 }
@@ -183,6 +185,8 @@ void tea_out_step_solved(const RunRecord *record) {
   if (solver->traits & HAS_INNER_STEPS)
     log_line(output, TO_FILE, "%s Iteration count %7" PRId64 " (Total %8" PRId64 ")", solver->label,
              result->inner_iterations, result->inner_iterations + count);
+  if (result->solves > 1)
+    log_line(output, TO_FILE, "Linear solves %10d", result->solves);
   if (result->extra_iterations > 0)
     log_line(output, TO_FILE, "Extra iterations %7d", result->extra_iterations);
   if (record->problem->profiler_on)
@@ -202,13 +206,24 @@ void tea_out_step_times(const RunRecord *record) {
   log_line(output, TO_FILE, " Step time per cell    %25.16E", step->result.seconds / cells);
 }
 
-static void list_heat_flows(const RunRecord *record) {
+static void list_readings(const RunRecord *record) {
+  Log *output = record->output;
+  const TealeafReadings *readings = record->readings;
   const TealeafResult *result = &record->last_step.result;
-  for (int side = 0; side < SIDES; side++)
-    if (record->problem->mesh.boundaries[side].kind != SIDE_INSULATED)
-      log_line(record->output, TO_BOTH, " Heat flow in through %s %25s", side_name(side),
-               isnan(result->heat_flow[side]) ? "too small to resolve"
-                                              : fortran(result->heat_flow[side], 17).text);
+  log_line(output, TO_BOTH, " Temperature of the body from %.9g to %.9g", readings->body.lowest,
+           readings->body.highest);
+  for (int n = 0; n < readings->probe_count; n++)
+    log_line(output, TO_BOTH, " Temperature at probe %s %.9g", readings->probes[n].name,
+             readings->probes[n].temperature);
+  const TealeafSurface *end = readings->surfaces + readings->surface_count;
+  for (const TealeafSurface *surface = readings->surfaces; surface < end; surface++)
+    if (!isnan(surface->temperatures.lowest))
+      log_line(output, TO_BOTH, " Temperature of surface %s from %.9g to %.9g", surface->name,
+               surface->temperatures.lowest, surface->temperatures.highest);
+  for (const TealeafSurface *surface = readings->surfaces; surface < end; surface++)
+    log_line(output, TO_BOTH, " Heat flow in through %s %25s", surface->name,
+             isnan(surface->heat_flow) ? "too small to resolve"
+                                       : fortran(surface->heat_flow, 17).text);
   if (has_field(record->materials, TEALEAF_SOURCE))
     log_line(record->output, TO_BOTH, " Heat made by the sources  %25s",
              fortran(result->heat_made, 17).text);
@@ -216,7 +231,8 @@ static void list_heat_flows(const RunRecord *record) {
 
 static void list_checks(const RunRecord *record) {
   Log *output = record->output;
-  list_heat_flows(record);
+  if (record->readings)
+    list_readings(record);
   log_line(output, TO_BOTH, " True residual of the last step %14s",
            fortran(record->last_step.result.true_residual, 7).text);
   log_line(output, TO_BOTH, " Bound on the error in any cell %14s",

@@ -1,5 +1,6 @@
 #include "io/log/yaml_writer.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -82,9 +83,20 @@ static int make_scalar(YamlWriter *writer, const char *text, yaml_scalar_style_t
                                       (int)strlen(text), true, true, style);
 }
 
+/* A user's name for a probe or a table might be read back as a number, a switch or a null. */
+static bool needs_quotes(const char *key) {
+  static const char *const WORDS[] = {"yes", "no", "on", "off", "true", "false", "null"};
+  for (size_t n = 0; n < sizeof WORDS / sizeof *WORDS; n++)
+    if (strcasecmp(key, WORDS[n]) == 0)
+      return true;
+  return isdigit((unsigned char)*key);
+}
+
 static void put_key(YamlWriter *writer, const char *key) {
   if (key)
-    emit(writer, make_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE));
+    emit(writer, make_scalar(writer, key,
+                             needs_quotes(key) ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
+                                               : YAML_PLAIN_SCALAR_STYLE));
 }
 
 static void begin_styled(YamlWriter *writer, const char *key, yaml_mapping_style_t style) {

@@ -7,23 +7,39 @@
 #include "comms/transfer.h"
 #include "solvers/linear/settings.h"
 
+/* A stored operator's mass has parts that multigrid must coarsen apart. */
+typedef enum {
+  PART_LEAK_X, /* through faces across x; and then y and z */
+  PART_CAPACITY = PART_LEAK_X + AXES,
+  PART_IDLE_MASS,   /* in place of the capacity, in a cell that conducts nothing */
+  PART_CONDUCTIVITY /* no mass: the plain operator's c, from which the levels are chosen */
+} OperatorPart;
+
 typedef struct {
   int variant; /* of the kernels that apply it: THREE_D and STORED */
   int axes;
   Grid grid;
   Transfer *halo;             /* one cell deep, which is what A needs of a vector */
   Transfer *coefficient_halo; /* as deep as any kernel reads A */
-  double *c;
-  Weights weights;
-  double least_c, most_c; /* over the whole mesh; 0 until they are known */
+  double *c;                  /* if it is plain */
+  double *faces[AXES], *mass; /* if it is stored */
 
-  /* If it is stored, a cell's mass is its capacity and its leaks through open sides. */
-  double *faces[AXES], *mass;
-  bool has_harmonic_faces;
-  double *capacity; /* NULL if that term is left out, and in a plain operator, where it is 1 */
+  /* Over the whole mesh; 0 until they are known. A face that is not 0 lies between 2 weight least_c
+   * and 2 weight most_c. A mass is a capacity, which is 0 in a steady state, and leaks. */
+  Weights weights;
+  double least_c, most_c;
   double least_capacity, most_capacity;
-  bool leaks[SIDES];
-  double films[SIDES];
+
+  /* The rest is for a stored operator. */
+  bool leaks_along[AXES];
+  double drain;        /* what the leaks add to the lowest eigenvalue, at least if it has no gaps */
+  bool has_gaps;       /* some faces within the mesh are 0 */
+  bool is_anisotropic; /* in some cells, and far beyond what the weights say */
+
+  /* Its maker adds `factor` times a part to the tile of a field on `grid`. */
+  void (*add_part)(const void *maker, OperatorPart part, double factor, const Grid *grid,
+                   Element element, Buffer field);
+  const void *maker;
 } Operator;
 
 /* A cell that is its own neighbour has no face with itself. */
@@ -46,19 +62,15 @@ static inline int scaled_variant(const Operator *a, PreconditionerKind precondit
   return a->variant | (preconditioner == PRECONDITIONER_DIAGONAL ? SCALED : 0);
 }
 
-static inline Leak operator_leak(const Operator *a, int side) {
-  return (Leak){a->weights.along[side / 2], a->films[side]};
-}
+/* Collective. Makes c, or the faces and masses, on A's grid. Beyond the mesh the mass is 1, so that
+ * a kernel's margin never divides by 0. */
+void operator_create_fields(Operator *a, const Layout *layout, int depth);
 
-/* The cells of `box` that lie along a side of the mesh. */
-Box operator_side(const Operator *a, int side, Box box);
+/* Collective. Once they are filled on the tiles, this fills them to that depth around each. */
+void operator_complete(const Operator *a, int depth);
 
-/* Adds `factor` times the leak through a side to those cells of a field. */
-void operator_add_leak(const Operator *a, int side, Box box, double factor, Element element,
-                       Buffer field);
-
-/* No eigenvalue lies below this. */
-double operator_floor(const Operator *a);
+/* No eigenvalue lies below this, unless gaps make heat wind its way to the leaks. */
+static inline double operator_floor(const Operator *a) { return a->least_capacity + a->drain; }
 
 /* At least the ratio of A's extreme eigenvalues. */
 double operator_condition(const Operator *a);

@@ -16,6 +16,7 @@ typedef struct {
   Blocks blocks;
   Box owned; /* the blocks whose aggregates this rank makes */
   Metric metric;
+  bool is_anisotropic;
 } Merging;
 
 static Metric metric_of(const Operator *a) {
@@ -68,6 +69,7 @@ static void label_nodes(const Merging *m) {
   const Grid *grid = &fine->grid;
   float *strongest = builder_create_list(fine);
   int *choices = builder_create_list(fine);
+  int *is_paired = m->is_anisotropic && !fine->bins.cell_axes ? builder_create_list(fine) : NULL;
   fine->labels = builder_create_list(fine);
   launch_over(m->context,
               LAUNCH(grid, find_strongest, 0, GRAPH_OF(fine), .leak = fine->leak,
@@ -79,14 +81,14 @@ static void label_nodes(const Merging *m) {
               grid_around(grid, GRAPH_HALO - 1));
   launch_over(m->context,
               LAUNCH(grid, number_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
-                     .strongest = strongest, .choices = choices, .labels = fine->labels,
+                     .strongest = strongest, .choices = choices, .labels = fine->labels, .is_paired = is_paired,
                      .coarse_counts = m->coarse->counts, .coarse_ends = m->coarse->ends),
               blocks_over(grid->tile, m->blocks.shift));
   builder_share(fine, fine->level->halo, fine->labels, NULL);
   device_launch(m->context, LAUNCH(grid, join_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
                                    .choices = choices, .labels = fine->labels));
   builder_share(fine, fine->level->halo, fine->labels, NULL);
-  Buffer used[] = {strongest, choices};
+  Buffer used[] = {strongest, choices, is_paired};
   DEVICE_RELEASE_ALL(m->context, used);
 }
 
@@ -185,7 +187,7 @@ static GraphBuilder coarsened(const System *system, GraphBuilder *fine, Metric m
       &coarse,
       {shift, triple_between(coarse.grid.wraps, fine->grid.wraps), coarse.grid.parameters.frame},
       layout_tile(&arrival, context->ranks.rank),
-      metric};
+      metric, system->a.is_anisotropic};
   make_test_vectors_steady(fine, metric);
   label_nodes(&m);
   Transfer *bins = builder_number_nodes(&coarse, &arrival);

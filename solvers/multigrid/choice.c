@@ -11,6 +11,9 @@ static const double HARMLESS_CONTRAST = 20;
  * and poor conductors over that of the mesh's sides. */
 static const double MOST_ROUGHNESS = 12, MOST_DECADES = 6;
 
+/* A gap troubles blocks no more than this does, unless it cuts them in two. */
+static const double CONTRAST_OF_A_GAP = 100;
+
 /* Aggregates gain a digit in little more than an iteration, which costs as much as three with
  * blocks, or two in double precision. The first iterations allow for their set-up. */
 static const Pace SINGLE_BLOCKS = {24, 3.5}, DOUBLE_BLOCKS = {16, 2.3};
@@ -33,11 +36,26 @@ static double surface_of(const Operator *a) {
   return faces;
 }
 
+/* A stored operator has no c, so one is made for the occasion. */
+static Sums texture_of(const Operator *a, double least, double contrast) {
+  const Grid *grid = &a->grid;
+  double *c = a->c;
+  if (operator_is_stored(a)) {
+    c = field_create(grid, DOUBLES);
+    a->add_part(a->maker, PART_CONDUCTIVITY, 1, grid, DOUBLES, c);
+    transfer_now(a->halo, (FieldPair){DOUBLES, c, NULL});
+  }
+  const Sums faces =
+      global_sums(grid->context, LAUNCH(grid, measure_texture, a->variant & THREE_D, .c = c,
+                                        .least = least, .factor = pow(contrast, 0.25)));
+  if (c != a->c)
+    device_release(grid->context, c);
+  return faces;
+}
+
 static bool is_finely_divided(const Operator *a) {
-  const double contrast = contrast_of(a);
-  const Sums faces = global_sums(a->grid.context,
-                                 LAUNCH(&a->grid, measure_texture, a->variant & THREE_D, .c = a->c,
-                                        .least = a->least_c, .factor = pow(contrast, 0.25)));
+  const double contrast = fmax(contrast_of(a), a->has_gaps ? CONTRAST_OF_A_GAP : 1);
+  const Sums faces = texture_of(a, a->has_gaps ? a->most_c / contrast : a->least_c, contrast);
   const double area = fmax(faces.of[0], fmax(faces.of[1], faces.of[2]));
   return fmin(log10(contrast), MOST_DECADES) * area > MOST_ROUGHNESS * surface_of(a);
 }
@@ -55,10 +73,12 @@ static const char *obstacle_to_aggregates(const Operator *a) {
 static Levels levels_for(Choice *choice, const System *system) {
   const Operator *a = &system->a;
   const Levels wanted = system->settings.levels;
-  if (wanted == LEVELS_BLOCKS || (wanted == LEVELS_AUTO && contrast_of(a) <= HARMLESS_CONTRAST))
+  const bool is_mild = contrast_of(a) <= HARMLESS_CONTRAST && !a->has_gaps && !a->is_anisotropic;
+  if (wanted == LEVELS_BLOCKS || (wanted == LEVELS_AUTO && is_mild))
     return LEVELS_BLOCKS;
   const char *obstacle = obstacle_to_aggregates(a);
-  if (wanted == LEVELS_AUTO && !system->has_dropped_blocks && !is_finely_divided(a)) {
+  if (wanted == LEVELS_AUTO && !system->has_dropped_blocks && !a->is_anisotropic &&
+      !is_finely_divided(a)) {
     choice->may_drop_blocks = !obstacle;
     return LEVELS_BLOCKS;
   }

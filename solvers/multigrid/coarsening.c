@@ -6,9 +6,9 @@ static Buffer leaks_along(const Level *level, int axis) {
   return axis == X ? level->rhs : axis == Y ? level->smoothed : level->z;
 }
 
-static bool leaks_along_axis(const Operator *a, int axis) {
-  const int lower = 2 * axis;
-  return a->leaks[lower] || a->leaks[lower + 1];
+static void add_part(const Hierarchy *hierarchy, OperatorPart part, Buffer field) {
+  const Operator *a = &hierarchy->system->a;
+  a->add_part(a->maker, part, 1 / hierarchy->unit, &a->grid, hierarchy->element, field);
 }
 
 static void fill_finest(const Hierarchy *hierarchy, Box cells) {
@@ -21,10 +21,11 @@ static void fill_finest(const Hierarchy *hierarchy, Box cells) {
                      .to_kx = level->faces[X], .to_ky = level->faces[Y], .to_kz = level->faces[Z],
                      .factor = factor),
               cells);
-  if (a->capacity)
-    field_copy(&a->grid, element, level->mass, factor, a->capacity);
-  for (int side = 0; side < SIDES; side++)
-    operator_add_leak(a, side, cells, factor, element, leaks_along(level, side / 2));
+  if (level->mass && a->least_capacity > 0)
+    add_part(hierarchy, PART_CAPACITY, level->mass);
+  for (int axis = 0; axis < AXES; axis++)
+    if (a->leaks_along[axis])
+      add_part(hierarchy, PART_LEAK_X + axis, leaks_along(level, axis));
 }
 
 /* The stride from a coarse cell's first fine cell to its second, or 0 if `axis` is not
@@ -48,7 +49,7 @@ static void fill_coarse(const Hierarchy *hierarchy, const Level *level, Box cell
                          .merged = level->faces[axis], .coarse = fine->coarse, .axis = axis,
                          .stride = second_part(fine, axis)),
                   cells);
-    if (leaks_along_axis(&hierarchy->system->a, axis))
+    if (hierarchy->system->a.leaks_along[axis])
       launch_over(grid->context,
                   LAUNCH(grid, coarsen_leaks, hierarchy->element, .fine = leaks_along(fine, axis),
                          .faces = fine->faces[axis], .merged = leaks_along(level, axis),
@@ -63,7 +64,7 @@ static void exchange_coefficients(const Hierarchy *hierarchy, const Level *level
   for (int axis = 0; axis < AXES; axis++) {
     if (level->faces[axis])
       fields[count++] = level->faces[axis];
-    if (leaks_along_axis(&hierarchy->system->a, axis))
+    if (hierarchy->system->a.leaks_along[axis])
       fields[count++] = leaks_along(level, axis);
   }
   for (int n = 0; n < count; n += 2)
@@ -122,7 +123,13 @@ void coarsening_fill(const Hierarchy *hierarchy, int number, const Shape *shape)
           grid_around(grid, shape->rhs_margin));
 }
 
+/* The sweeps on the finest level solve an idle cell, so its mass must not weigh on the others. */
 void coarsening_end(const Hierarchy *hierarchy) {
+  const Level *finest = hierarchy->levels;
+  if (hierarchy->system->a.has_gaps) {
+    add_part(hierarchy, PART_IDLE_MASS, finest->mass);
+    transfer_now(finest->coefficient_halo, (FieldPair){hierarchy->element, finest->mass, NULL});
+  }
   for (const Level *level = hierarchy->levels;
        level < hierarchy->levels + hierarchy->level_count && level->mass; level++)
     launch_over(level->grid.context,

@@ -23,15 +23,30 @@ static Bins bins_of(const Grid *grid, Triple finest, Triple merges) {
   return bins;
 }
 
-/* A new field of floats that holds factor * from, or ones if `from` is NULL. */
-static float *as_floats(const GraphBuilder *builder, Box box, double factor, const double *from) {
+static float *as_floats(const GraphBuilder *builder, const double *from) {
+  const Grid *grid = &builder->grid;
   float *field = builder_create_list(builder);
-  launch_over(
-      builder->grid.context,
-      from ? LAUNCH(&builder->grid, copy, FLOATS, .from = from, .to = field, .factor = factor)
-           : LAUNCH(&builder->grid, clear, FLOATS, .v = field, .value = 1),
-      box);
+  launch_over(grid->context, LAUNCH(grid, copy, FLOATS, .from = from, .to = field, .factor = 1),
+              grid->parameters.extent);
   return field;
+}
+
+/* An idle cell's mass counts as a leak, which pins it, so that it gets no aggregate. */
+static void weigh_cells(GraphBuilder *builder, const Operator *a, double factor) {
+  builder->capacity = builder_create_list(builder);
+  if (!operator_is_stored(a))
+    device_launch(a->grid.context,
+                  LAUNCH(&a->grid, clear, FLOATS, .v = builder->capacity, .value = 1));
+  else if (a->least_capacity > 0)
+    a->add_part(a->maker, PART_CAPACITY, factor, &a->grid, FLOATS, builder->capacity);
+  for (int axis = 0; axis <= AXES; axis++) {
+    if (!(axis < AXES ? a->leaks_along[axis] : a->has_gaps))
+      continue;
+    if (!builder->leak)
+      builder->leak = builder_create_list(builder);
+    a->add_part(a->maker, axis < AXES ? PART_LEAK_X + axis : PART_IDLE_MASS, factor, &a->grid,
+                FLOATS, builder->leak);
+  }
 }
 
 GraphBuilder builder_of_cells(const Hierarchy *hierarchy, const Layout *layout, Metric metric) {
@@ -49,21 +64,12 @@ GraphBuilder builder_of_cells(const Hierarchy *hierarchy, const Layout *layout, 
   builder.level->halo = halo_create(grid, layout, GRAPH_HALO, WITH_CORNERS);
   for (int axis = 0; axis < AXES; axis++) {
     if (finest->faces[axis])
-      builder.faces[axis] = hierarchy->element == FLOATS
-                                ? finest->faces[axis]
-                                : as_floats(&builder, extent, 1, finest->faces[axis]);
+      builder.faces[axis] = hierarchy->element == FLOATS ? finest->faces[axis]
+                                                         : as_floats(&builder, finest->faces[axis]);
     if (metric.side[axis] > 0)
       builder.test_vectors[axis] = builder_create_list(&builder);
   }
-  const bool is_steady = operator_is_stored(a) && !a->capacity;
-  builder.capacity = is_steady
-                         ? builder_create_list(&builder)
-                         : as_floats(&builder, a->grid.tile, 1 / hierarchy->unit, a->capacity);
-  for (int side = 0; side < SIDES; side++) {
-    if (a->leaks[side] && !builder.leak)
-      builder.leak = builder_create_list(&builder);
-    operator_add_leak(a, side, a->grid.tile, 1 / hierarchy->unit, FLOATS, builder.leak);
-  }
+  weigh_cells(&builder, a, 1 / hierarchy->unit);
   builder_share(&builder, builder.level->halo, builder.capacity, builder.leak);
   return builder;
 }

@@ -93,9 +93,10 @@ static void run(void *self, Solve *solve) {
     build(multigrid, solve->system);
     mixed_cg_solve(&multigrid->cg, solve);
   }
-  /* Not in a steady state: there the heat balance checks the answer, so it must not be forced. */
+  /* Not in a steady state: there the heat balance checks the answer, so it must not be forced. Nor
+   * across gaps, which no error crosses. */
   const Operator *a = &solve->system->a;
-  if (operator_condition(a) > MOST_CONDITION_FOR_THE_MEAN && a->least_capacity > 0)
+  if (operator_condition(a) > MOST_CONDITION_FOR_THE_MEAN && a->least_capacity > 0 && !a->has_gaps)
     restore_mean(solve);
 }
 

@@ -154,21 +154,32 @@ CELL_FUNCTION int root_of(WRITES(int) labels, int node) {
   return node;
 }
 
+/* Where conduction is anisotropic, a bin comes to hold a row of nodes that lie side by side across the
+ * strong direction. Once the edges between those are strong too, joining them all would coarsen far
+ * too fast. So with `is_paired`, the edges between bins come first, and then each part may take one
+ * partner by an edge within a bin. */
 CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) strongest,
-                                 WRITES(int) labels) {
+                                 WRITES(int) labels, WRITES(int) is_paired) {
   const float share = strong_share_in(g, block);
+  const bool pairs = is_paired && share == STRONG_SHARE;
   FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) labels[node.number] = node.number;
-  FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) FOR_EACH_EDGE(g, node, edge) {
-    const int link = link_of(g, edge);
-    if (!box_has(block, bin_linked(bin, link)))
-      continue;
-    const int other = node_linked(g, bin, link).number;
-    if (other < node.number && is_strong(weight_of(g, node.number, edge), share,
-                                         strongest[node.number], strongest[other])) {
-      const int root = root_of(labels, other);
-      labels[root_of(labels, node.number)] = root;
+  for (int is_pairing = 0; is_pairing <= (int)pairs; is_pairing++)
+    FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) FOR_EACH_EDGE(g, node, edge) {
+      const int link = link_of(g, edge);
+      const Triple there = bin_linked(bin, link);
+      if (!box_has(block, there) || (pairs && is_pairing != (span_of(triple_between(bin, there)) == 0)))
+        continue;
+      const int other = node_linked(g, bin, link).number;
+      if (other >= node.number || !is_strong(weight_of(g, node.number, edge), share,
+                                             strongest[node.number], strongest[other]))
+        continue;
+      const int root = root_of(labels, other), own = root_of(labels, node.number);
+      if (is_pairing && (own == root || is_paired[own] || is_paired[root]))
+        continue;
+      labels[own] = root;
+      if (is_pairing)
+        is_paired[root] = 1;
     }
-  }
   FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) {
     const int root = root_of(labels, node.number);
     labels[node.number] = root;
@@ -182,12 +193,12 @@ CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) stronge
   GRAPH_TAKES(A)                                                                                   \
   A(value, Blocks, blocks)                                                                         \
   A(in, float, strongest)                                                                          \
-  A(in, int, choices) A(out, int, labels) A(out, int, coarse_counts) A(out, int, coarse_ends)
+  A(in, int, choices) A(out, int, labels) A(out, int, is_paired) A(out, int, coarse_counts) A(out, int, coarse_ends)
 KERNEL(number_parts, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   const Box block = bins_in(&g->bins, blocks.shift, triple_of(cell.i, cell.j, cell.k), 0);
   int count = 0;
-  connect_parts(g, block, strongest, labels);
+  connect_parts(g, block, strongest, labels, is_paired);
   FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) {
     const int root = labels[node.number];
     if (root < 0 || joins(g, choices, node))

@@ -29,10 +29,4 @@ KERNEL(subtract_pattern, Cell cell) {
   return no_sums();
 }
 
-/* clang-format off */
-#define BENCHMARK_KERNELS(K, T, F) \
-  K(F, mirror_pattern,   0, 8,  GENERAL) \
-  K(F, subtract_pattern, 0, 16, GENERAL)
-/* clang-format on */
-
 #endif

@@ -14,14 +14,6 @@ TYPED_KERNEL(copy_faces, Cell cell) {
   return no_sums();
 }
 
-/* Visits the cells along a side. */
-#define add_leak_TAKES(A, REAL)                                                                    \
-  A(in, double, c) A(out, REAL, v) A(value, Leak, leak) A(value, double, factor)
-TYPED_KERNEL(add_leak, Cell cell) {
-  v[cell.at] += (REAL)(factor * conductance(leak, c[cell.at]));
-  return no_sums();
-}
-
 /* The fine cells that make up a coarse one: the first along `axis`, or all if that is AXES. */
 #define FOR_EACH_PART(cell, coarse, axis, part)                                                    \
   for (int layer = 0; layer <= ((axis) == Z ? 0 : (coarse).shift.along[Z]); layer++)               \

@@ -4,6 +4,7 @@
 
 #include "src/kernels/benchmark.h"
 #include "src/kernels/cg.h"
+#include "src/kernels/coefficients.h"
 #include "src/kernels/conduction.h"
 #include "src/kernels/exact.h"
 #include "src/kernels/fields.h"
@@ -13,6 +14,7 @@
 #include "src/kernels/lists.h"
 #include "src/kernels/media.h"
 #include "src/kernels/painting.h"
+#include "src/kernels/parts.h"
 #include "src/kernels/polynomial.h"
 #include "src/kernels/residual.h"
 #include "src/kernels/texture.h"
@@ -23,6 +25,7 @@
 #define TYPED(name) name##_float
 #include "src/kernels/advance.inc"
 #include "src/kernels/coarsen.inc"
+#include "src/kernels/coefficients.inc"
 #include "src/kernels/cycle.inc"
 #include "src/kernels/fields.inc"
 #include "src/kernels/graph_cycle.inc"
@@ -36,6 +39,7 @@
 #define TYPED(name) name##_double
 #include "src/kernels/advance.inc"
 #include "src/kernels/coarsen.inc"
+#include "src/kernels/coefficients.inc"
 #include "src/kernels/cycle.inc"
 #include "src/kernels/fields.inc"
 #include "src/kernels/graph_cycle.inc"

@@ -25,16 +25,31 @@
   T(F, wrap,            0, 16 + 2 * REAL_SIZE, GENERAL)
 
 #define PHYSICS_KERNELS(K, T, F) \
-  K(F, close_boundary,   0, 16,                  GENERAL) \
-  K(F, store_faces,      0, 16,                  GENERAL) \
-  T(F, add_leak,         0, 8 + 2 * REAL_SIZE,   GENERAL) \
-  K(F, start_step,       0, 16 + IF(STORED, 16), STANDARD) \
-  K(F, heat_flow,        1, 16,                  GENERAL) \
-  K(F, add_inflow,       0, 32,                  GENERAL) \
-  K(F, unbalanced_heat,  0, 32 + A_SIZE,         GENERAL) \
-  K(F, largest_residual, 0, 64 * (8 + A_SIZE),   STANDARD) \
-  K(F, summary,          3, 16 + IF(STORED, 8),  GENERAL) \
-  K(F, spread,           3, 8 + IF(STORED, 8),   GENERAL)
+  K(F, store_operator,      0, 4 + A_SIZE,        GENERAL) \
+  T(F, add_quantity,        0, 4 + 2 * REAL_SIZE, GENERAL) \
+  T(F, add_leak,            0, 4 + 2 * REAL_SIZE, GENERAL) \
+  K(F, start_stage,         0, 20,                GENERAL) \
+  K(F, heat_flow,           3, 12,                GENERAL) \
+  K(F, add_inflow,          0, 28,                GENERAL) \
+  K(F, unbalanced_heat,     0, 28 + A_SIZE,       GENERAL) \
+  K(F, largest_residual,    0, 64 * (8 + A_SIZE), STANDARD) \
+  K(F, take_up_heat,        3, 52,                GENERAL) \
+  K(F, summary,             3, 16,                GENERAL) \
+  K(F, spread,              2, 8,                 GENERAL) \
+  K(F, sum_quantity,        3, 12,                GENERAL) \
+  K(F, largest_temperature, 0, 64 * 12,           GENERAL) \
+  K(F, read_probe,          2, 0,                 GENERAL)
+
+/* They look the body over before the first step. */
+#define SURVEY_KERNELS(K, T, F) \
+  K(F, measure_bias,        3, 4,           GENERAL) \
+  K(F, survey_conductivity, 2, 20,          GENERAL) \
+  K(F, survey_capacity,     0, 20,          GENERAL) \
+  K(F, start_parts,         0, 24,          GENERAL) \
+  K(F, join_roots,          1, 8 + A_SIZE,  GENERAL) \
+  K(F, climb_to_roots,      1, 24,          GENERAL) \
+  K(F, offer_names,         1, 16 + A_SIZE, GENERAL) \
+  K(F, maroon_cells,        3, 8,           GENERAL)
 
 /* They give the cells their first values. */
 #define LOADING_KERNELS(K, T, F) \
@@ -49,7 +64,12 @@
   K(F, medium_density,     0, 16, GENERAL) \
   K(F, medium_temperature, 0, 8,  GENERAL)
 
+#define BENCHMARK_KERNELS(K, T, F) \
+  K(F, mirror_pattern,   0, 8,  GENERAL) \
+  K(F, subtract_pattern, 0, 16, GENERAL)
+
 #define SOLVER_KERNELS(K, T, F) \
+  K(F, close_boundary,       0, 16,                                  GENERAL) \
   K(F, apply_operator,       0, 16 + A_SIZE,                         OPERATORS) \
   K(F, true_residual,        1, 24 + A_SIZE,                         OPERATORS) \
   K(F, imbalance,            3, 16 + IF(STORED, 8),                  GENERAL) \
@@ -127,7 +147,7 @@
   T(F, cycle_top,     2, LEVEL_SIZE + 3.25 * REAL_SIZE, OPERATORS) \
   T(F, node_sweeps,   0, 48 + 7 * REAL_SIZE,            GENERAL)
 
-#define CELL_KERNELS(K, T, F) VECTOR_KERNELS(K, T, F) PHYSICS_KERNELS(K, T, F) \
+#define CELL_KERNELS(K, T, F) VECTOR_KERNELS(K, T, F) PHYSICS_KERNELS(K, T, F) SURVEY_KERNELS(K, T, F) \
   LOADING_KERNELS(K, T, F) BENCHMARK_KERNELS(K, T, F) SOLVER_KERNELS(K, T, F) \
   FUSED_CG_KERNELS(K, T, F) MULTIGRID_KERNELS(K, T, F) AGGREGATION_KERNELS(K, T, F)
 #define ALL_KERNELS(K) CELL_KERNELS(K, K, ) TOTALLING_KERNELS(K, K, ) TUNED_ONLY_KERNELS(K, K, )

@@ -5,7 +5,7 @@
  * kernel needs to know where the boundary is. Other fields are 0 out there.
  *
  * A STORED one reads each cell's mass and its three upper faces, which are 0 on the boundary. What
- * leaks through an open side is part of the mass. */
+ * leaks through a surface is part of the mass. */
 #ifndef TEALEAF_SRC_KERNELS_OPERATOR_H
 #define TEALEAF_SRC_KERNELS_OPERATOR_H
 
@@ -120,6 +120,13 @@ CELL_FUNCTION double joint_energy(Faces f, Star u, Star v) {
 CELL_FUNCTION double energy(Faces f, double centre, double east, double north, double above) {
   const Star v = {centre, 0, east, 0, north, 0, above};
   return joint_energy(f, v, v);
+}
+
+/* Visits cells just outside the domain, and gives the plain operator's face between a k of 0. */
+#define close_boundary_TAKES(A, REAL) A(out, double, c) A(value, Index, inwards)
+KERNEL(close_boundary, Cell cell) {
+  c[cell.at] = -c[cell.at + inwards];
+  return no_sums();
 }
 
 #endif

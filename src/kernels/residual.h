@@ -2,7 +2,6 @@
 #ifndef TEALEAF_SRC_KERNELS_RESIDUAL_H
 #define TEALEAF_SRC_KERNELS_RESIDUAL_H
 
-#include "src/kernels/fields.h"
 #include "src/kernels/operator.h"
 
 CELL_FUNCTION double residual_at(Cell cell, Faces f, READS(double) x, READS(double) b) {
@@ -46,27 +45,5 @@ KERNEL(jacobi, Cell cell) {
 /* Sums: v.v, and abs(v). */
 #define norms_TAKES(A, REAL) A(in, double, v)
 KERNEL(norms, Cell cell) { return sums_of(v[cell.at] * v[cell.at], fabs(v[cell.at]), 0); }
-
-/* Visits columns of COLUMN_ROWS rows, and stores the largest abs(v) over the capacity in each.
- * Sizes up to `ignored` times A's diagonal are left out. */
-#define largest_residual_TAKES(A, REAL)                                                            \
-  OPERATOR_TAKES(A)                                                                                \
-  A(in, double, v)                                                                                 \
-  A(in, double, capacity)                                                                          \
-  A(value, Box, cells)                                                                             \
-  A(value, double, ignored) A(out, double, maxima) A(value, Frame, maxima_frame)
-KERNEL(largest_residual, Cell cell) {
-  int first = cells.lo[Y] + cell.j * COLUMN_ROWS;
-  double most = 0;
-  for (int row = first; row < first + COLUMN_ROWS && row < cells.hi[Y]; row++) {
-    const Cell own = cell_at(cell, cell.i, row, cell.k);
-    const Index at = own.at;
-    double size = fabs(v[at]), least = ignored * diagonal(faces_of(own, OPERATOR));
-    size = size <= least ? 0 : cell.variant & STORED ? size / capacity[at] : size;
-    most = size > most ? size : most;
-  }
-  maxima[index_in(maxima_frame, cell.i, cell.j, cell.k)] = most;
-  return no_sums();
-}
 
 #endif

@@ -33,7 +33,7 @@ static void check_painting(const Problem *problem) {
     const Brush brush = brush_of(&problem->mesh, &problem->states[n]);
     const Box painted = n == 0 ? mesh : box_overlap(brush.cells, mesh);
     require(memcmp(&brush.cells, &painted, sizeof painted) == 0, "the wrong cells are painted");
-    require(brush.density > 0 && brush.conductivity > 0, "a state is not a material");
+    require(brush.density > 0, "a state is not a material");
   }
 }
 

@@ -60,8 +60,8 @@ def with_cell(value):
         ({"density": ONES.astype("S3"), "energy": ONES}, "of real numbers"),
         ({"density": ONES[:0], "energy": ONES}, "a side of 0 cells"),
         (
-            {"conductivity": with_cell(0), "energy": ONES},
-            "conductivity[10, 12] is 0; it must be pos",
+            {"conductivity": with_cell(-1), "energy": ONES},
+            "conductivity[10, 12] is -1; it must be 0 or more",
         ),
         ({"density": ONES, "energy": ONES, "source": with_cell(np.nan)}, "source[10, 12] is nan"),
         ({"capacity": ONES, "temperature": ONES}, "no dataset /density"),
@@ -114,7 +114,7 @@ def test_bad_restart_file(refusal, tmp_path, make, message):
 @pytest.mark.parametrize(
     ("attribute", "value", "message"),
     [
-        ("format_version", 3, "format_version 3, and this TeaLeaf reads 1 to 2"),
+        ("format_version", 4, "format_version 4, and this TeaLeaf reads 1 to 3"),
         ("format_version", 2, "no attribute heat_added"),
         ("step", -1, "is damaged"),
         ("step", 3, "where this deck ends"),

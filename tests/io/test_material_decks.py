@@ -157,10 +157,10 @@ REFUSED = {
     "long side": (changed("=30", "=30" + " flux=1" * 200), "line 5: .*at most 1022 characters"),
     "two heats": (changed("=10 ", "=10 energy=1 "), "line 2: .*both an energy and a temperature"),
     "no matter": (changed("conductivity=10", "capacity=1"), "line 2: .*no density or conductivity"),
-    "insulator": (changed("=0.5", "=0"), "line 3: conductivity must be greater than 0"),
+    "negative": (changed("=0.5", "=-1"), "line 3: conductivity must be 0 or more"),
     "side in a state": (changed("\nx_cells", " boundary"), "line 3: boundary cannot be part of"),
     "yaml twice": (WALL_IN_YAML.replace("xmax: {", "xmin: {"), "line 3: .*twice.* line 2"),
-    "yaml list": ("states: []\nboundaries: [xmin]", "line 2: boundaries must map each side"),
+    "yaml list": ("states: []\nboundaries: [xmin]", "line 2: in YAML these are written as boundaries"),
 }
 
 

@@ -77,8 +77,9 @@ def test_a_missing_end_is_an_error_only_if_strict(read):
 def test_a_box_that_the_mesh_cannot_draw_gets_both_volumes_and_a_mesh_that_can(read):
     error = read(LAYER, status=2).error
     assert re.search(r"line 3: .* state 2: .* 2e-05, .* 0\.0002\. ", error)
-    run = read(LAYER, "--set", error.split()[-1])
-    assert run.report["heat_flow"]["xmin"] == pytest.approx(1 / (980e-6 / 400 + 20e-6 / 4), 0.05)
+    assert "zones auto" in error
+    run = read(LAYER, "--set", "zones=auto")
+    assert run.report["heat_flow"]["xmin"] == pytest.approx(1 / (980e-6 / 400 + 20e-6 / 4))
 
 
 @pytest.mark.parametrize(

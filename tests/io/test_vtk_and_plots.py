@@ -10,6 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LogNorm
 
 import support
+from bodies import edges_along, run_deck
 from field_files import BODIES, PATCH_DECK, assert_fields_close, patch_start, read, solved, write
 from tealeaf_study.dump_picture import MOST_PIXELS, colour_scale, draw
 
@@ -252,3 +253,20 @@ def test_a_dump_that_cannot_be_drawn_is_refused(tmp_path, more, field, message):
     path = write(tmp_path / "a.h5", source=np.ones((2, 3)), **more)
     with h5py.File(path) as file, pytest.raises(ValueError, match=message):
         draw(file, [field], "auto", None, None)
+
+
+@pytest.mark.parametrize("kind", ["xdmf", "vtk"])
+def test_vtk_grades_the_cells_and_hides_those_outside(tmp_path, kind):
+    notch = {"outside": True, "geometry": "rectangle", "xmin": 0, "xmax": 1, "ymin": 2, "ymax": 3}
+    deck = {"zones": {"x": [{"to": 1, "cells": 2}, {"to": 4, "cells": 3, "growth": 2}]}}
+    deck |= {"y_cells": 3, "ymax": 3, "states": [{"conductivity": 1, "temperature": 1}, notch]}
+    run_deck(tmp_path, deck | {"end_step": 1, "dump_frequency": 1, "visit_frequency": 1})
+    reader = (
+        vtk_reader("vtkIOXdmf2", "vtkXdmfReader", tmp_path / "body.xmf")
+        if kind == "xdmf"
+        else vtk_reader("vtkIOLegacy", "vtkRectilinearGridReader", tmp_path / "tea.00001.00001.vtk")
+    )
+    reader.Update()
+    grid = reader.GetOutputDataObject(0)
+    np.testing.assert_allclose(memoryview(grid.GetXCoordinates()), edges_along(deck, "x"))
+    assert [cell for cell in range(15) if not grid.IsCellVisible(cell)] == [10, 11]

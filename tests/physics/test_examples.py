@@ -12,12 +12,27 @@ from field_files import Body, read
 EXAMPLES = support.ROOT / "examples"
 
 
-def test_nafems_t4(tealeaf, tmp_path):
-    tealeaf(EXAMPLES / "nafems_t4.in", "--dump", "plate.h5")
-    dump = read(tmp_path / "plate.h5")
-    assert dump["is_steady"] == 1
-    beside = dump["temperature"][39:41, -1].mean()
-    assert beside / (1 + 750 * 0.0025 / 52) == pytest.approx(18.3, abs=0.05)
+@pytest.mark.parametrize(
+    ("name", "probe", "published", "within"),
+    [("t2", "end", 927, 5e-4 * 927), ("t3", "inside", 36.60, 5e-4 * 36.6), ("t4", "surface", 18.3, 0.05)],
+)
+def test_nafems(tealeaf, name, probe, published, within):
+    report = tealeaf(EXAMPLES / f"nafems_{name}.in").report
+    assert report["probes"][probe] == pytest.approx(published, abs=within)
+
+
+def test_iso_10211_case_3(tealeaf):
+    report = tealeaf(EXAMPLES / "iso_10211_case_3.in").report
+    published = {"state_1": -59.98, "state_5": 46.09, "state_6": 13.89}
+    assert report["heat_flow"] == pytest.approx(published, rel=0.01)
+    coldest = [report["surface_temperature"][room]["lowest"] for room in ("state_5", "state_6")]
+    assert coldest == pytest.approx([11.32, 11.11], abs=0.1)
+
+
+def test_iso_10211_case_4(tealeaf):
+    report = tealeaf(EXAMPLES / "iso_10211_case_4.in").report
+    assert report["heat_flow"] == pytest.approx({"state_1": 0.540, "zmin": -0.540}, rel=0.01)
+    assert report["probes"]["cold_end"] == pytest.approx(0.805, abs=0.005)
 
 
 def test_iso_10211_case_2(tealeaf):

@@ -36,7 +36,7 @@ def with_cells(usual, *cells):
             {"density": with_cells(1, ((1, 0, 5), 1e200)), "energy": 1e200},
             "temperature[1, 0, 5] is inf",
         ),
-        ({"density": with_cells(1, ((1, 1, 1), 1e-310))}, "(1 / density) is too large"),
+        ({"density": with_cells(1, ((1, 1, 1), 1e-310))}, "density[1, 1, 1] is 1e-310"),
         ({"energy": 1e-310}, "the largest temperature, 1e-310, is too small"),
         ({"energy": None, "temperature": -1e-310}, "the largest temperature, 1e-310, is too small"),
     ],

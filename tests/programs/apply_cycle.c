@@ -86,18 +86,18 @@ int main(int argc, char **argv) {
   }
 
   const Layout layout = bare_layout(&context, whole.mesh, mesh_wraps(&mesh));
+  const Origins origins = origins_in(cells);
   System system = {.context = &context,
                    .settings.levels = problem.solver.levels,
                    .layout = &layout,
-                   .a = conduction_operator(&mesh, cells.materials)};
+                   .a = conduction_operator(&problem, &mesh, &origins)};
   system.depth = hierarchy_halo(&system);
   system.a.grid =
       grid_create(&context, whole.mesh, layout.wraps, layout_tile(&layout, context.ranks.rank),
                   system.a.axes, system.depth);
   system.a.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
   Conduction heat;
-  const Origins origins = origins_in(cells);
-  conduction_load(&heat, &mesh, &system, &origins);
+  conduction_load(&heat, &problem, &mesh, &system, &origins, first_stage_of(&problem));
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
   timing_open(&context, true);
   for (double *vector; (vector = read_field(&context, input, whole.mesh)); release(vector)) {

@@ -44,19 +44,21 @@ int main(int argc, char **argv) {
       deck_read(text_file_load(&context, "tea.in", DECK_FILE), (DeckOptions){0});
   Box mesh = mesh_cells(&problem.mesh);
   const Layout layout = bare_layout(&context, mesh, mesh_wraps(&problem.mesh));
+  const Origins origins = origins_in((CellSource){read_cells, &mesh, 0});
   System system = {.context = &context,
                    .settings = problem.solver,
                    .layout = &layout,
-                   .a = conduction_operator(&problem.mesh, 0)};
-  system_create(&system, conduction_fields(&system.a));
+                   .a = conduction_operator(&problem, &problem.mesh, &origins)};
+  system_create(&system, conduction_fields(&problem, &system.a, &origins));
   Conduction heat;
-  const Origins origins = origins_in((CellSource){read_cells, &mesh, 0});
-  conduction_load(&heat, &problem.mesh, &system, &origins);
+  conduction_load(&heat, &problem, &problem.mesh, &system, &origins, first_stage_of(&problem));
   solve_and_print(&system, &heat);
 
   field_rescale(&system.a.grid, system.a.c, factor, 0);
   system.a.least_c = system.a.most_c = factor;
-  coefficients_refresh(&system);
+  coefficients_assemble(&heat);
+  system.spectrum = (Spectrum){0, 0};
+  system_reset(&system);
   solve_and_print(&system, &heat);
   bare_context_close(&context);
   return 0;
