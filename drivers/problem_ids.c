@@ -73,7 +73,8 @@ static uint64_t with_boundary(uint64_t hash, const Boundary *b) {
 static uint64_t with_body(uint64_t hash, const Problem *problem) {
   if (!problem_is_body(problem))
     return hash;
-  hash = WITH_NUMBERS(hash, problem->time_order, problem->time_tolerance);
+  hash = WITH_NUMBERS(hash, problem->time_order, problem->time_tolerance, problem->mesh.drops[X],
+                      problem->mesh.drops[Y], problem->mesh.drops[Z]);
   for (int side = 0; side < SIDES; side++)
     hash = with_boundary(hash, &problem->mesh.boundaries[side]);
   for (const State *s = problem->states; s < problem->states + problem->state_count; s++) {

@@ -116,7 +116,32 @@ const char *tealeaf_get(Tealeaf *run, const char *keyword);
  * must last until then. */
 TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values);
 
-/* The same, with one value for every cell. */
+typedef enum {
+  TEALEAF_DOUBLES,
+  TEALEAF_FLOATS,
+  TEALEAF_BYTES,
+  TEALEAF_INT32,
+  TEALEAF_INT64
+} TealeafType;
+
+typedef struct {
+  const void *values;
+  TealeafType type; /* bytes are unsigned */
+  /* In the memory of the model's own GPU, where it is read on the default stream. Only then may it
+   * have strides, which count its elements along x, y and z. */
+  bool is_on_gpu;
+  int64_t strides[3];
+} TealeafArray;
+
+/* The same, for an array that may be of another type, or on the GPU already. */
+TealeafStatus tealeaf_give_array(Tealeaf *run, TealeafField field, const TealeafArray *array);
+
+/* In place of states, before the start: each cell has a label below `count`, which is at most
+ * 65536, and the conductivity of that number. A label that is not to occur may have NaN. */
+TealeafStatus tealeaf_give_labels(Tealeaf *run, const TealeafArray *labels,
+                                  const double *conductivities, int count);
+
+/* As tealeaf_give(), with one value for every cell. */
 TealeafStatus tealeaf_give_uniform(Tealeaf *run, TealeafField field, double value);
 
 /* Or a function that fills each fields[field] that is not NULL, a few rows at a time, so that no
@@ -131,12 +156,26 @@ TealeafStatus tealeaf_give_some_by(Tealeaf *run, TealeafSource source, void *use
 
 TealeafStatus tealeaf_start(Tealeaf *run); /* collective */
 
+/* Collective. After the start, fields may be given again, and these may be set: boundary_SIDE,
+ * tl_drop_AXIS, initial_timestep, end_time and end_step. This makes all such changes, or if one is
+ * bad, none. The temperature stays as it is unless it, or the energy, is given. */
+TealeafStatus tealeaf_update(Tealeaf *run);
+
 /* ---- Stepping and solving ---- */
 
 /* Collective. One time step; or A x = b on the tiles, from x = 0, which leaves the simulation as it
  * was. Each goes on until its answer is right, or fails. If the settings forbid that, it warns. */
 TealeafStatus tealeaf_step(Tealeaf *run);
 TealeafStatus tealeaf_solve(Tealeaf *run, const double *b, double *x);
+
+/* Collective. The same from a first guess, which x holds. A relative rule is still relative to b.
+ */
+TealeafStatus tealeaf_solve_from(Tealeaf *run, const double *b, double *x);
+
+/* Collective, for a solver of the caller's own. y = A x; and z = M r, where M is one multigrid
+ * cycle in double precision, which is linear, symmetric and positive definite. */
+TealeafStatus tealeaf_apply(Tealeaf *run, const double *x, double *y);
+TealeafStatus tealeaf_precondition(Tealeaf *run, const double *r, double *z);
 
 /* Whether the deck's end_step or end_time has been reached. More steps may be taken. */
 bool tealeaf_is_over(const Tealeaf *run);
@@ -228,6 +267,14 @@ typedef struct {
 } TealeafReadings;
 
 TealeafStatus tealeaf_readings(Tealeaf *run, const TealeafReadings **readings); /* collective */
+
+/* Collective. The body's mean density, conductivity along x, capacity or source, by volume. */
+TealeafStatus tealeaf_mean(Tealeaf *run, TealeafField field, double *mean);
+
+/* Collective, for a steady run with the harmonic mean. For each cell of the tile, the integral of
+ * the temperature's squared slope. Where temperatures alone drive the heat, that is the derivative,
+ * by the cell's conductivity, of the sum of each surface's temperature times its heat flow. */
+TealeafStatus tealeaf_sensitivity(Tealeaf *run, double *values);
 
 /* Where the cells begin along an axis, and where the last ends: one more number than there are
  * cells. */

@@ -126,8 +126,12 @@ void run_set(Tealeaf *run, const char *key, const char *value) {
       OPTIONS[n].set(run, (Place){context, key, 0}, value);
       return;
     }
-  require_in_time(run, key, BEFORE_PLAN);
+  if (!run->is_started || !deck_can_change(key))
+    require_in_time(run, key, BEFORE_PLAN);
   Override added = {"a setting", text_format(context, "%s", key),
                     text_format(context, "%s", value)};
-  LIST_APPEND(context, run->deck_options.overrides, run->deck_options.override_count, added);
+  if (run->is_started)
+    LIST_APPEND(context, run->changes, run->change_count, added);
+  else
+    LIST_APPEND(context, run->deck_options.overrides, run->deck_options.override_count, added);
 }

@@ -3,11 +3,13 @@
 #include "comms/statistics.h"
 #include "library/bandwidth.h"
 #include "library/run.h"
+#include "physics/algebra.h"
 #include "physics/benchmark.h"
 #include "physics/time_step.h"
 #include "solvers/linear/operator_rows.h"
 #include "src/base/memory.h"
 #include "src/base/regions.h"
+#include "src/device/arrays.h"
 
 static void require_start(Tealeaf *run) {
   REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");
@@ -40,9 +42,38 @@ void run_step(Tealeaf *run) {
   balance_add_step(&run->balance, &simulation->account, simulation->result.timestep);
 }
 
-void run_solve(Tealeaf *run, const double *b, double *x) {
+void run_solve(Tealeaf *run, const double *b, double *x, bool is_guessed) {
   box_in_tile(run, run->info.tile, b && x);
-  simulation_solve(&run->simulation, b, x);
+  algebra_solve(&run->simulation, b, x, is_guessed);
+}
+
+void run_apply(Tealeaf *run, const double *x, double *y) {
+  box_in_tile(run, run->info.tile, x && y);
+  algebra_apply(&run->simulation, x, y);
+}
+
+void run_precondition(Tealeaf *run, const double *r, double *z) {
+  box_in_tile(run, run->info.tile, r && z);
+  algebra_precondition(&run->simulation, r, z);
+}
+
+void run_mean(Tealeaf *run, TealeafField field, double *mean) {
+  const Simulation *simulation = started(run);
+  REQUIRE(
+      run,
+      mean && (unsigned)field < CELL_FIELDS &&
+          has_field(1U << TEALEAF_DENSITY | MATERIAL_FIELDS, field),
+      "a mean is of the density, the conductivity, the capacity or the source, and needs a place");
+  *mean = read_mean(&simulation->heat, simulation->state.time, field);
+}
+
+void run_sensitivity(Tealeaf *run, double *values) {
+  const Box tile = box_in_tile(run, run->info.tile, values);
+  const Conduction *heat = &run->simulation.heat;
+  REQUIRE(run, heat->mesh->is_steady && heat->body.scales.is_harmonic,
+          "the sensitivity is for a steady run with the harmonic mean");
+  read_sensitivity(&run->simulation.gauges, heat, heat->previous);
+  field_download(&heat->a->grid, heat->previous, tile, values);
 }
 
 void run_resume_range(Tealeaf *run, const TealeafRange *range) {

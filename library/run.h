@@ -33,9 +33,16 @@ struct Tealeaf {
   TealeafSource source; /* if there is one, `given` is not used */
   void *source_user;
   unsigned source_fields;
+  TealeafArray labels;
+  bool has_labels;
+  Override *changes; /* to keywords, for the next update */
+  int change_count;
+  bool has_bad_change; /* an array was refused, which every rank must hear of */
 
   bool has_problem, is_planned, is_started;
   Problem problem;
+  Origins origins; /* of the cells so far; the arrays themselves are gone */
+  bool chooses_face_mean;
   Layout layout;
   Simulation simulation;
   Balance balance;
@@ -59,14 +66,24 @@ void run_deck_text(Tealeaf *run, const char *text);
 void run_pose(Tealeaf *run, const Problem *problem);
 void run_plan(Tealeaf *run);
 void run_open(Tealeaf *run);
-void run_give(Tealeaf *run, TealeafField field, const double *values);
+void run_start(Tealeaf *run);
+void run_update(Tealeaf *run);
+void run_forget_changes(Tealeaf *run);
+
+/* cells.c */
+void run_give_array(Tealeaf *run, TealeafField field, const TealeafArray *array);
+void run_give_labels(Tealeaf *run, const TealeafArray *labels, const double *conductivities,
+                     int count);
 void run_give_uniform(Tealeaf *run, TealeafField field, double value);
 void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned fields);
-void run_start(Tealeaf *run);
 
 /* results.c */
 void run_step(Tealeaf *run);
-void run_solve(Tealeaf *run, const double *b, double *x);
+void run_solve(Tealeaf *run, const double *b, double *x, bool is_guessed);
+void run_apply(Tealeaf *run, const double *x, double *y);
+void run_precondition(Tealeaf *run, const double *r, double *z);
+void run_mean(Tealeaf *run, TealeafField field, double *mean);
+void run_sensitivity(Tealeaf *run, double *values);
 void run_resume_range(Tealeaf *run, const TealeafRange *range);
 void run_resume(Tealeaf *run, const TealeafState *state);
 void run_summarise(Tealeaf *run, const TealeafSummary **summary);

@@ -2,9 +2,10 @@
 #include "comms/ranks.h"
 #include "io/deck/keywords.h"
 #include "io/deck/text_file.h"
+#include "library/cells.h"
 #include "library/model_choice.h"
-#include "library/run.h"
 #include "physics/time_step.h"
+#include "physics/update.h"
 #include "solvers/linear/operator_rows.h"
 #include "solvers/list.h"
 #include "solvers/system.h"
@@ -70,8 +71,8 @@ static Triple choose_split(Context *context, Triple wanted, Box mesh, int axes, 
 }
 
 /* Ranks with different settings would make different collective calls, and hang. */
-static void require_same_settings(Tealeaf *run) {
-  const DeckValues values = deck_values_of(&run->problem);
+static void require_same_settings(Tealeaf *run, const Problem *problem) {
+  const DeckValues values = deck_values_of(problem);
   uint64_t hash =
       text_hash(TEXT_HASH_START, format_counts(run->placement.split.along, AXES, "x").text);
   for (const Keyword *setting = DECK_KEYWORDS; keyword_is_setting(setting); setting++)
@@ -87,7 +88,7 @@ void run_plan(Tealeaf *run) {
           "a problem that is posed takes no keywords");
   if (!run->has_problem)
     parse_deck(run);
-  require_same_settings(run);
+  require_same_settings(run, &run->problem);
 
   const Box mesh = mesh_cells(&run->problem.mesh);
   const int row_group = system_row_group(&run->problem.solver);
@@ -128,105 +129,20 @@ void run_open(Tealeaf *run) {
   memcpy(info->device_identity, device->identity, sizeof info->device_identity);
 }
 
-static void give(Tealeaf *run, TealeafField field, Origin origin) {
-  REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
-  REQUIRE(run, (unsigned)field < CELL_FIELDS, "there is no field number %d to give", (int)field);
-  run->given[field] = origin;
-}
-
-void run_give(Tealeaf *run, TealeafField field, const double *values) {
-  give(run, field, (Origin){values ? FROM_ARRAY : FROM_NOWHERE, .array = values});
-  REQUIRE(run, values || (run->is_planned && box_is_empty(box_from(run->info.tile))), NO_ARRAY);
-}
-
-void run_give_uniform(Tealeaf *run, TealeafField field, double value) {
-  give(run, field, (Origin){FROM_NUMBER, .number = value});
-}
-
-void run_give_by(Tealeaf *run, TealeafSource source, void *user, unsigned fields) {
-  REQUIRE(run, !run->is_started, "cells are given before tealeaf_start");
-  run->source = source;
-  run->source_user = user;
-  run->source_fields = fields & (NEEDED_FIELDS | MATERIAL_FIELDS);
-}
-
-static void read_from_source(void *self, Box box, double *const *fields) {
-  const Tealeaf *run = self;
-  run->source(run->source_user, box_for_caller(box), fields);
-}
-
-/* What the caller gives on this rank. */
-static Origins given_origins(Tealeaf *run) {
-  Origins origins = {.deck = &run->problem, .source = {read_from_source, run, 0}};
-  for (int field = 0; field < CELL_FIELDS; field++)
-    if (!run->source)
-      origins.of[field] = run->given[field];
-    else if (has_field(run->source_fields, field))
-      origins.of[field].kind = FROM_SOURCE;
-  return origins;
-}
-
-/* Those that the caller leaves to the deck. */
-static unsigned painted_fields(const Tealeaf *run, unsigned given) {
-  if (has_field(given, TEALEAF_CONDUCTIVITY) && !run->source)
-    given |= 1U << TEALEAF_DENSITY;
-  if (has_field(given, TEALEAF_ENERGY))
-    given |= 1U << TEALEAF_TEMPERATURE;
-  const unsigned in_deck = NEEDED_FIELDS | problem_materials(&run->problem);
-  return problem_has_cells(&run->problem) ? in_deck & ~given : 0;
-}
-
-static void require_enough(Tealeaf *run, unsigned given) {
-  const Problem *problem = &run->problem;
-  const bool has_heat = has_field(given, TEALEAF_ENERGY) || has_field(given, TEALEAF_TEMPERATURE);
-  const bool has_body = has_field(given, TEALEAF_DENSITY) || has_field(given, TEALEAF_CONDUCTIVITY);
-  REQUIRE(run, !(has_field(given, TEALEAF_ENERGY) && has_field(given, TEALEAF_TEMPERATURE)),
-          "give the energy or the temperature, not both");
-  REQUIRE(run,
-          (has_heat && (has_body || run->source)) ||
-              !(problem->initial_file || problem->restart_file),
-          "the deck takes its cells from %s, and the library reads no field files; give the cells "
-          "as arrays",
-          problem->restart_file ? problem->restart_file : problem->initial_file);
-  if (problem_has_cells(problem))
-    return;
-  REQUIRE(run, given, "there are no cells: give a deck with states, or arrays");
-  REQUIRE(
-      run, has_body && (has_heat || problem->mesh.is_steady),
-      "every rank must give the density or the conductivity, and, unless the run is steady, the "
-      "energy or the temperature");
-}
-
-/* A rank without cells learns from the others which fields there are. */
-static Origins origins_of(Tealeaf *run) {
-  Origins origins = given_origins(run);
-  const unsigned own = origins_fields(&origins);
-  unsigned given = own;
-  ranks_reduce(&run->context, &given, 1, MPI_UNSIGNED, MPI_BOR);
-  if (!box_is_empty(box_from(run->info.tile))) {
-    require_enough(run, own);
-    REQUIRE(run, own == given, "the ranks gave different fields");
-  }
-  const bool gives_temperature = ranks_any(&run->context, run->given[TEALEAF_TEMPERATURE].kind);
-  run->problem.is_family &= !(given & MATERIAL_FIELDS) && !gives_temperature;
-  for (int field = 0; field < CELL_FIELDS; field++)
-    if (has_field(given & ~own, field))
-      origins.of[field].kind = FROM_ARRAY;
-    else if (has_field(painted_fields(run, given), field))
-      origins.of[field].kind = FROM_DECK;
-  return origins;
+static void choose_face_mean(Tealeaf *run) {
+  if (run->chooses_face_mean)
+    run->problem.mesh.face_mean =
+        run->origins.of[TEALEAF_CONDUCTIVITY].kind ? FACE_MEAN_HARMONIC : FACE_MEAN_ARITHMETIC;
 }
 
 void run_start(Tealeaf *run) {
   Context *context = &run->context;
   REQUIRE(run, !run->is_started, "the simulation has started already");
   run_plan(run);
-  const Origins origins = origins_of(run);
-  Mesh *mesh = &run->problem.mesh;
-  if (mesh->face_mean == FACE_MEAN_AUTO)
-    mesh->face_mean =
-        origins.of[TEALEAF_CONDUCTIVITY].kind ? FACE_MEAN_HARMONIC : FACE_MEAN_ARITHMETIC;
   run_open(run);
+  const Origins origins = run->origins = origins_at_start(run);
+  run->chooses_face_mean = run->problem.mesh.face_mean == FACE_MEAN_AUTO;
+  choose_face_mean(run);
   REQUIRE(run, !run->problem.solver.is_reproducible || !run->info.is_tuned,
           "tl_reproducible must be planned before tealeaf_open");
   run->placement.transport.overlap = run->problem.solver.overlap;
@@ -241,4 +157,35 @@ void run_start(Tealeaf *run) {
   run->info.stop_formula =
       run->simulation.system.method->formulas[run->problem.solver.stop == STOP_ABSOLUTE];
   run->is_started = true;
+  forget_given(run);
+}
+
+void run_update(Tealeaf *run) {
+  Context *context = &run->context;
+  REQUIRE(run, run->is_started, "the simulation has not started: call tealeaf_start first");
+  REQUIRE(run, !run->has_bad_change, "nothing is updated, since one of the changes was refused");
+  const Problem changed = deck_changed(context, &run->problem, run->changes, run->change_count);
+  require_same_settings(run, &changed);
+  const Origins given = origins_given(run);
+  Origins all = run->origins;
+  for (int field = 0; field < CELL_FIELDS; field++)
+    all.of[field] = given.of[field].kind ? given.of[field] : all.of[field];
+  all.of[TEALEAF_ENERGY].kind = FROM_NOWHERE;
+  update_load(&run->simulation, &given, &all);
+
+  const Mesh before = run->problem.mesh;
+  run->problem = changed;
+  run->origins = all;
+  choose_face_mean(run);
+  run->balance = (Balance){0};
+  update_apply(&run->simulation, &before, &given, &all);
+}
+
+void run_forget_changes(Tealeaf *run) {
+  forget_given(run);
+  for (int n = 0; n < run->change_count; n++) {
+    release((char *)run->changes[n].keyword);
+    release((char *)run->changes[n].value);
+  }
+  run->change_count = 0;
 }

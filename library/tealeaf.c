@@ -219,7 +219,16 @@ TealeafStatus tealeaf_plan(Tealeaf *run) { GUARDED(TOGETHER, run_plan(run)); }
 TealeafStatus tealeaf_open(Tealeaf *run) { GUARDED(TOGETHER, run_open(run)); }
 
 TealeafStatus tealeaf_give(Tealeaf *run, TealeafField field, const double *values) {
-  GUARDED(ALONE, run_give(run, field, values));
+  return tealeaf_give_array(run, field, &(TealeafArray){.values = values});
+}
+
+TealeafStatus tealeaf_give_array(Tealeaf *run, TealeafField field, const TealeafArray *array) {
+  GUARDED(ALONE, run_give_array(run, field, array));
+}
+
+TealeafStatus tealeaf_give_labels(Tealeaf *run, const TealeafArray *labels,
+                                  const double *conductivities, int count) {
+  GUARDED(ALONE, run_give_labels(run, labels, conductivities, count));
 }
 
 TealeafStatus tealeaf_give_uniform(Tealeaf *run, TealeafField field, double value) {
@@ -237,10 +246,40 @@ TealeafStatus tealeaf_give_some_by(Tealeaf *run, TealeafSource source, void *use
 
 TealeafStatus tealeaf_start(Tealeaf *run) { GUARDED(TOGETHER, run_start(run)); }
 
+static TealeafStatus update(Tealeaf *run) { GUARDED(TOGETHER, run_update(run)); }
+
+/* Good or bad, the changes are then used up. */
+TealeafStatus tealeaf_update(Tealeaf *run) {
+  const TealeafStatus status = update(run);
+  if (run && run->is_started)
+    run_forget_changes(run);
+  return status;
+}
+
 TealeafStatus tealeaf_step(Tealeaf *run) { GUARDED(TOGETHER, run_step(run)); }
 
 TealeafStatus tealeaf_solve(Tealeaf *run, const double *b, double *x) {
-  GUARDED(TOGETHER, run_solve(run, b, x));
+  GUARDED(TOGETHER, run_solve(run, b, x, false));
+}
+
+TealeafStatus tealeaf_solve_from(Tealeaf *run, const double *b, double *x) {
+  GUARDED(TOGETHER, run_solve(run, b, x, true));
+}
+
+TealeafStatus tealeaf_apply(Tealeaf *run, const double *x, double *y) {
+  GUARDED(TOGETHER, run_apply(run, x, y));
+}
+
+TealeafStatus tealeaf_precondition(Tealeaf *run, const double *r, double *z) {
+  GUARDED(TOGETHER, run_precondition(run, r, z));
+}
+
+TealeafStatus tealeaf_mean(Tealeaf *run, TealeafField field, double *mean) {
+  GUARDED(TOGETHER, run_mean(run, field, mean));
+}
+
+TealeafStatus tealeaf_sensitivity(Tealeaf *run, double *values) {
+  GUARDED(TOGETHER, run_sensitivity(run, values));
 }
 
 TealeafStatus tealeaf_resume_range(Tealeaf *run, const TealeafRange *range) {

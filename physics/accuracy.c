@@ -103,7 +103,9 @@ static TealeafRange range_in_body(const Demand *demand, const double *field) {
 }
 
 static double flow_error_of(const Demand *demand, ResidualSize residual) {
-  return demand->is_step ? flow_error_bound(demand->heat, residual.total, residual.error) : 0;
+  return demand->is_step && !demand->heat->is_at_rest
+             ? flow_error_bound(demand->heat, residual.total, residual.error)
+             : 0;
 }
 
 /* Judges x by its residual alone, which it leaves in work[0]. */
@@ -135,8 +137,7 @@ typedef struct {
 
 /* Beside a good conductor, a flow rests on digits of the temperature that x cannot hold. So the
  * flows of x and v are added, and not the fields. */
-static Comparison examine_correction(const Demand *demand, const Accuracy *before,
-                                     const double *v) {
+static Comparison examine_correction(const Demand *demand, const Accuracy *before, double *v) {
   ResidualSize rest = examine_residual(demand->heat);
   rest.error += ROUNDING * before->residual.error;
   rest.total += ROUNDING * before->residual.total;

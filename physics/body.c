@@ -2,6 +2,7 @@
 
 #include "physics/painting.h"
 #include "src/base/memory.h"
+#include "src/device/arrays.h"
 
 /* A table that falls to 0 is taken to stop at this share of its greatest, when A is sized up. */
 static const double LEAST_SHARE_OF_TABLE = 1e-6;
@@ -165,16 +166,34 @@ Body body_create(const Problem *problem, const Mesh *mesh, const Grid *grid,
   return body;
 }
 
-void body_paint_labels(Body *body, double *scratch) {
-  const Grid *grid = body->grid;
-  body->labels = body->labels ? body->labels : field_create(grid, FLOATS);
-  field_clear(grid, DOUBLES, scratch);
-  if (body->problem->state_count > 1)
-    paint_problem(body->problem, grid, grid_users_tile(grid), (Paints){.labels = scratch});
-  field_copy(grid, FLOATS, body->labels, 1, scratch);
+static _Noreturn void refuse_label(Context *context, double label) {
+  fail(context, TEALEAF_BAD_INPUT, "label %.0f has no conductivity", label);
 }
 
-/* A rank without cells has no fields, and takes no part in an exchange. */
+void body_load_labels(Body *body, const TealeafArray *given, const Extremes *extremes,
+                      double *scratch) {
+  const Grid *grid = body->grid;
+  const int count = body->problem->state_count;
+  body->labels = field_create(grid, FLOATS);
+  field_clear(grid, DOUBLES, scratch);
+  if (given)
+    field_convert(grid, scratch, grid_users_tile(grid), given);
+  else if (count > 1)
+    paint_problem(body->problem, grid, grid_users_tile(grid), (Paints){.labels = scratch});
+  field_copy(grid, FLOATS, body->labels, 1, scratch);
+  if (!given)
+    return;
+
+  const TealeafRange labels = extremes_of(extremes, scratch);
+  if (labels.lowest < 0 || labels.highest >= count)
+    refuse_label(grid->context, labels.lowest < 0 ? labels.lowest : labels.highest);
+  field_clear(grid, DOUBLES, scratch);
+  body_add(body, QUANTITY_CONDUCTIVITY, 1, grid, grid->tile, DOUBLES, scratch);
+  const double least = extremes_of(extremes, scratch).lowest;
+  if (least < 0)
+    refuse_label(grid->context, -1 - least);
+}
+
 void body_share(const Body *body, Transfer *halo) {
   if (body->labels)
     transfer_now(halo, (FieldPair){FLOATS, body->labels, NULL});

@@ -6,6 +6,7 @@
 
 #include "comms/collective.h"
 #include "physics/loading.h"
+#include "src/device/extremes.h"
 
 typedef struct {
   const Problem *problem;
@@ -39,8 +40,10 @@ unsigned body_own_fields(const Origins *origins);
 Body body_create(const Problem *problem, const Mesh *mesh, const Grid *grid,
                  const Origins *origins);
 
-/* Not collective. Makes the labels, and paints them on the tile. It spoils `scratch`. */
-void body_paint_labels(Body *body, double *scratch);
+/* Not collective. Makes the labels: the caller's if there are any, and otherwise the states'. A
+ * material that is not to occur has a conductivity of -1 - its label. It spoils `scratch`. */
+void body_load_labels(Body *body, const TealeafArray *given, const Extremes *extremes,
+                      double *scratch);
 
 /* Fills the halo of all that a face needs of a neighbour. */
 void body_share(const Body *body, Transfer *halo);

@@ -73,9 +73,11 @@ static double line_resistance(const Operator *a, int axis) {
 static double drain_of(const Operator *a, const Surfaces *surfaces) {
   double drain = 0;
   for (const Surface *surface = surfaces->of; surface < surfaces->of + surfaces->count; surface++) {
+    if (surface->law.is_joined)
+      continue;
     double resistance = (double)box_cells(a->grid.mesh) / surface->leak;
     for (int axis = 0; axis < a->axes; axis++)
-      if (surface->law.side == NO_SIDE ? a->grid.mesh.hi[axis] > 1 : surface->law.side / 2 == axis)
+      if (surface->law.side < 0 ? a->grid.mesh.hi[axis] > 1 : surface->law.side / 2 == axis)
         resistance += line_resistance(a, axis);
     drain = fmax(drain, 1 / resistance);
   }

@@ -31,31 +31,27 @@ Operator conduction_operator(const Problem *problem, const Mesh *mesh, const Ori
 int conduction_fields(const Problem *problem, const Operator *a, const Origins *origins) {
   if (!operator_is_stored(a))
     return 3;
-  return 3 + a->axes + (problem->state_count > 1) + __builtin_popcount(body_own_fields(origins)) +
-         (problem->time_order > 1);
+  return 3 + a->axes + (problem->state_count > 1 || origins->labels) +
+         __builtin_popcount(body_own_fields(origins)) + (problem->time_order > 1);
 }
 
 /* ---- Loading ---- */
 
-static void create_fields(Conduction *heat, const Origins *origins) {
-  Operator *a = &heat->system->a;
-  const Grid *grid = &a->grid;
+void conduction_equip(Conduction *heat, const Origins *origins) {
+  const Grid *grid = &heat->a->grid;
   Body *body = &heat->body;
-  heat->previous = field_create(grid, DOUBLES);
-  heat->u = field_create(grid, DOUBLES);
-  operator_create_fields(a, heat->system->layout, heat->system->depth);
-  if (!operator_is_stored(a)) {
-    body->own[TEALEAF_CONDUCTIVITY] = a->c;
+  if (!operator_is_stored(heat->a)) {
+    body->own[TEALEAF_CONDUCTIVITY] = heat->a->c;
     return;
   }
+  if (!body->labels && (body->problem->state_count > 1 || origins->labels))
+    body_load_labels(body, origins->labels, &heat->extremes, heat->previous);
   for (int field = 0; field < CELL_FIELDS; field++)
-    if (has_field(body_own_fields(origins), field))
+    if (!body->own[field] && has_field(body_own_fields(origins), field))
       body->own[field] = field_create(grid, DOUBLES);
-  if (body->problem->state_count > 1)
-    body_paint_labels(body, heat->previous);
-  if (body->problem->time_order > 1 && !heat->mesh->is_steady)
+  if (!heat->first_stage && body->problem->time_order > 1 && !heat->mesh->is_steady)
     heat->first_stage = field_create(grid, DOUBLES);
-  if (conduction_is_nonlinear(heat))
+  if (!body->anchor && conduction_is_nonlinear(heat))
     body->anchor = field_create(grid, DOUBLES);
 }
 
@@ -98,9 +94,11 @@ static void enter_stage(Conduction *heat, Stage stage) {
   surfaces_follow_time(&heat->surfaces);
 }
 
-/* Once the cells have their values. */
-static void size_up_body(Conduction *heat) {
+/* Returns whether it joins two surfaces that have temperatures, or may. */
+static bool size_up_body(Conduction *heat) {
   Body *body = &heat->body;
+  if (body->labels)
+    device_launch(body->grid->context, LAUNCH(body->grid, unmark_cells, 0, .labels = body->labels));
   body_share(body, heat->a->halo);
   coefficients_survey(heat);
   Body at_least = *body;
@@ -111,12 +109,30 @@ static void size_up_body(Conduction *heat) {
     fail(body->grid->context, TEALEAF_BAD_INPUT, "every cell is outside, so there is no body");
   add_up_sources(heat);
   linearise(heat);
-  if (heat->mesh->is_steady && heat->a->has_gaps && maroon_unreached_parts(heat))
+  Marooning found = {.joins_surfaces = true};
+  if (conduction_may_maroon(heat))
+    found = maroon_unreached_parts(heat);
+  if (found.has_marked)
     linearise(heat);
+  return found.joins_surfaces;
 }
 
-/* Only its order of magnitude matters. */
-static double expected_temperature(const Conduction *heat, TealeafRange first) {
+void conduction_take_in(Conduction *heat, Stage stage, bool changes_a) {
+  bool joins_surfaces = true;
+  enter_stage(heat, stage);
+  if (changes_a && operator_is_stored(heat->a)) {
+    joins_surfaces = size_up_body(heat);
+  } else if (changes_a) {
+    coefficients_assemble(heat);
+  } else if (operator_is_stored(heat->a)) {
+    add_up_sources(heat);
+    surfaces_measure_leaks(&heat->surfaces);
+  }
+  heat->is_at_rest = heat->mesh->is_steady && heat->heat_moved == 0 &&
+                     !surfaces_drive_heat(&heat->surfaces, joins_surfaces);
+}
+
+double conduction_expected_temperature(const Conduction *heat, TealeafRange first) {
   const Mesh *mesh = heat->mesh;
   const double volume = mesh_cell_volume(mesh) * (double)box_cells(heat->a->grid.mesh);
   double heating = heat->heat_moved / volume;
@@ -125,8 +141,10 @@ static double expected_temperature(const Conduction *heat, TealeafRange first) {
     const double flux = range_magnitude(property_range(surface->opening.boundary->flux));
     heating = fmax(heating, flux / mesh_cell_side(mesh, max_int(surface->law.side, 0) / 2));
   }
-  const TealeafRange given = range_joined(first, surfaces_temperatures_ever(&heat->surfaces));
-  return fmax(range_magnitude(given),
+  const TealeafRange given =
+      range_joined(first, range_scaled(surfaces_temperatures_ever(&heat->surfaces), heat->unit));
+  const double drops = fabs(mesh->drops[X]) + fabs(mesh->drops[Y]) + fabs(mesh->drops[Z]);
+  return fmax(fmax(range_magnitude(given), drops),
               fmin(heating * heat->stage.span / operator_floor(heat->a), DBL_MAX));
 }
 
@@ -143,15 +161,14 @@ double conduction_load(Conduction *heat, const Problem *problem, const Mesh *mes
                    .unit = 1,
                    .painter = origins->of[TEALEAF_DENSITY].kind == FROM_DECK ? origins->deck : NULL,
                    .heat_capacity = mesh_cell_volume(mesh) * (double)box_cells(a->grid.mesh)};
-  heat->surfaces = surfaces_create(&heat->body);
-  enter_stage(heat, stage);
-  create_fields(heat, origins);
+  heat->surfaces = surfaces_create(&heat->body, a->halo);
+  heat->previous = field_create(&a->grid, DOUBLES);
+  heat->u = field_create(&a->grid, DOUBLES);
+  operator_create_fields(&system->a, system->layout, system->depth);
+  conduction_equip(heat, origins);
   const TealeafRange first = fill_fields(heat, origins);
-  if (operator_is_stored(a))
-    size_up_body(heat);
-  else
-    coefficients_assemble(heat);
-  return expected_temperature(heat, first);
+  conduction_take_in(heat, stage, true);
+  return conduction_expected_temperature(heat, first);
 }
 
 /* ---- Stages ---- */

@@ -33,12 +33,19 @@ typedef struct {
 
   const Problem *painter;       /* the deck that gave the density, or NULL */
   double heat_made, heat_moved; /* in unit time: the sum of the sources, and of their magnitudes */
+  bool is_at_rest;              /* it is steady, and nothing drives heat through it */
   double heat_capacity;         /* of the whole body, where each table is at its least */
 } Conduction;
 
 /* Whether A or b depends on the temperature that is being solved for. */
 static inline bool conduction_is_nonlinear(const Conduction *heat) {
   return heat->body.conductivity_varies || heat->body.capacity_varies || heat->surfaces.radiate;
+}
+
+/* Whether some part of the body may be beyond the reach of every given temperature, and A singular.
+ */
+static inline bool conduction_may_maroon(const Conduction *heat) {
+  return heat->mesh->is_steady && (heat->a->has_gaps || mesh_has_drop(heat->mesh));
 }
 
 /* Not collective. Those of equal cells. */
@@ -55,6 +62,14 @@ int conduction_fields(const Problem *problem, const Operator *a, const Origins *
  * surfaces and sources lead one to expect. */
 double conduction_load(Conduction *heat, const Problem *problem, const Mesh *mesh, System *system,
                        const Origins *origins, Stage stage);
+
+/* Parts of loading, which an update repeats. The first, which is not collective, makes the fields
+ * that cells from such origins need and do not yet have. The second takes in their values and the
+ * surfaces, and if those change A, makes it. The third gives an order of magnitude, for
+ * temperatures in that range. */
+void conduction_equip(Conduction *heat, const Origins *origins);
+void conduction_take_in(Conduction *heat, Stage stage, bool changes_a);
+double conduction_expected_temperature(const Conduction *heat, TealeafRange first);
 
 /* After u has been divided by it. */
 void conduction_set_unit(Conduction *heat, double unit);

@@ -44,12 +44,13 @@ static void copy_operator(System *system, const Operator *from) {
   operator_complete(a, system->depth);
 }
 
-static ErrorEquation multigrid_beside(const System *own) {
+static ErrorEquation multigrid_beside(const System *own, Levels levels) {
   System *system = allocate(own->context, 1, sizeof *system);
   *system = (System){.context = own->context,
                      .settings = {.solver = solver_named("multigrid"),
                                   .max_iterations = MOST_MULTIGRID_ITERATIONS,
                                   .cycle_precision = PRECISION_DOUBLE,
+                                  .levels = levels,
                                   .is_reproducible = own->settings.is_reproducible},
                      .layout = own->layout,
                      .a = own->a};
@@ -92,7 +93,7 @@ Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double
 
   if (method == BY_MULTIGRID) {
     if (!corrector->multigrid.system)
-      corrector->multigrid = multigrid_beside(own->system);
+      corrector->multigrid = multigrid_beside(own->system, LEVELS_AUTO);
     used = &corrector->multigrid;
     field_copy_between(&used->system->a.grid, used->r, grid, own->r);
   }
@@ -112,10 +113,29 @@ Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double
   return correction;
 }
 
-void corrector_refresh(Corrector *corrector) {
-  System *multigrid = corrector->multigrid.system;
-  if (!multigrid)
+void corrector_cycle(Corrector *corrector, double *v) {
+  const System *own = corrector->own.system;
+  ErrorEquation *cycle = &corrector->cycle;
+  if (!cycle->system)
+    *cycle = multigrid_beside(own, own->settings.levels);
+  System *system = cycle->system;
+  field_copy_between(&system->a.grid, cycle->r, &own->a.grid, v);
+  system->method->precondition(system->self, system, cycle->r, cycle->v);
+  field_copy_between(&own->a.grid, v, &system->a.grid, cycle->v);
+}
+
+static void refresh_copy(ErrorEquation *copy, const Operator *a) {
+  if (!copy->system)
     return;
-  copy_operator(multigrid, &corrector->own.system->a);
-  system_reset(multigrid);
+  if (copy->system->a.variant != a->variant) {
+    device_release(a->grid.context, copy->system->a.c);
+    system_store(copy->system);
+  }
+  copy_operator(copy->system, a);
+  system_reset(copy->system);
+}
+
+void corrector_refresh(Corrector *corrector) {
+  refresh_copy(&corrector->multigrid, &corrector->own.system->a);
+  refresh_copy(&corrector->cycle, &corrector->own.system->a);
 }

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   ErrorEquation own;
   ErrorEquation multigrid; /* with a copy of A, since it needs halos of another depth */
+  ErrorEquation cycle;     /* likewise, with the levels that the user chose */
 } Corrector;
 
 typedef enum { BY_OWN_METHOD, BY_MULTIGRID } CorrectionMethod;
@@ -34,6 +35,9 @@ bool corrector_has_second_method(const Corrector *corrector);
  * `reduction` of itself. It leaves v in own.v and, unless it broke down, r - A v in work[0]. */
 Correction corrector_solve(Corrector *corrector, CorrectionMethod method, double total,
                            double reduction);
+
+/* Replaces a field on the own system's grid by what one cycle, in double precision, makes of it. */
+void corrector_cycle(Corrector *corrector, double *v);
 
 /* After an interruption, or a change in the own system's A. */
 void corrector_refresh(Corrector *corrector);

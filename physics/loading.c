@@ -62,7 +62,7 @@ static void fill_all(const Origins *origins, const Grid *grid, double *const *fi
   for (int field = 0; field < CELL_FIELDS; field++) {
     const Origin *origin = &origins->of[field];
     if (origin->kind == FROM_ARRAY)
-      field_upload(grid, fields[field], grid_users_tile(grid), origin->array);
+      field_convert(grid, fields[field], grid_users_tile(grid), &origin->array);
     else if (origin->kind == FROM_NUMBER)
       fill_with(grid, fields[field], origin->number);
     else if (origin->kind == FROM_NOWHERE && fields[field] && usual_value(field) != 0)

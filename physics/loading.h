@@ -7,13 +7,20 @@
 #include "src/base/range.h"
 #include "src/device/grid.h"
 
-typedef enum { FROM_NOWHERE, FROM_DECK, FROM_NUMBER, FROM_ARRAY, FROM_SOURCE } OriginKind;
+typedef enum {
+  FROM_NOWHERE,
+  FROM_DECK,
+  FROM_NUMBER,
+  FROM_ARRAY,
+  FROM_SOURCE,
+  FROM_BEFORE /* the field holds it already */
+} OriginKind;
 
 /* Where one field comes from. */
 typedef struct {
   OriginKind kind;
   double number;
-  const double *array; /* the host's, for the tile */
+  TealeafArray array; /* for the tile */
 } Origin;
 
 /* From nowhere, the density and the capacity are 1, the conductivity follows from the density, the
@@ -22,6 +29,7 @@ typedef struct {
   Origin of[CELL_FIELDS];
   const Problem *deck;
   CellSource source;
+  const TealeafArray *labels; /* in place of those that the deck would paint, or NULL */
 } Origins;
 
 /* 1 << field, for each that comes from somewhere. */

@@ -3,34 +3,12 @@
 #include <stdlib.h>
 
 #include "comms/ranks.h"
+#include "physics/parts.h"
 #include "src/base/bands.h"
 #include "src/base/list.h"
 #include "src/device/arrays.h"
 
-#define PARTS_LAUNCH(kernel, ...)                                                                  \
-  LAUNCH(grid, kernel, a->variant, OPERATOR_OF(a), .roots = roots, .names = names,                 \
-         .tile = grid->tile, __VA_ARGS__)
-
-static bool changes_any(Context *context, Launch launch) {
-  return global_sums(context, launch).of[0] > 0;
-}
-
-/* First each rank finds the parts of its tile. Then names spread through them, from tile to tile.
- */
-static void name_parts(const Operator *a, double *roots, double *names) {
-  const Grid *grid = &a->grid;
-  Context *context = grid->context;
-  device_launch(context, PARTS_LAUNCH(start_parts, .mesh = frame_of(grid->mesh)));
-  while (changes_any(context, PARTS_LAUNCH(join_roots, )))
-    while (changes_any(context, PARTS_LAUNCH(climb_to_roots, )))
-      ;
-  do {
-    changes_any(context, PARTS_LAUNCH(climb_to_roots, ));
-    transfer_now(a->halo, (FieldPair){DOUBLES, names, NULL});
-  } while (changes_any(context, PARTS_LAUNCH(offer_names, )));
-}
-
-/* ---- The means, on the host. Their sums are exact, so the ranks make no difference. ---- */
+/* The means are found on the host. Their sums are exact, so the ranks make no difference. */
 
 typedef struct {
   double name;
@@ -101,7 +79,7 @@ static void settle_at_means(const Grid *grid, const double *names, const double 
       field_download(grid, weights, band, weight);
       field_download(grid, u, band, value);
       for (int64_t n = 0, cells = box_cells(band); n < cells; n++) {
-        if (name[n] == REACHED)
+        if (name[n] < 0)
           continue;
         const Part cell = {name[n], exact_of(weight[n] * value[n]), exact_of(weight[n])};
         const Part *part = is_settling && parts.of
@@ -121,20 +99,30 @@ static void settle_at_means(const Grid *grid, const double *names, const double 
   release_since(context, mark);
 }
 
-bool maroon_unreached_parts(Conduction *heat) {
+/* A drop gives each part as much heat as it takes from it. */
+static void find_heating(Conduction *heat, double *b) {
+  for (int n = 0; n < heat->surfaces.count; n++)
+    if (heat->surfaces.of[n].law.is_joined)
+      heat->surfaces.of[n].law.temperature = 0;
+  conduction_right_hand_side(heat, heat->u, heat->a->grid.tile, b);
+  surfaces_follow_time(&heat->surfaces);
+}
+
+Marooning maroon_unreached_parts(Conduction *heat) {
   const Operator *a = heat->a;
   const Grid *grid = &a->grid;
   Body *body = &heat->body;
   double *names = heat->system->work[0], *scratch = heat->previous;
   if (!body->labels)
-    body_paint_labels(body, scratch);
-  name_parts(a, scratch, names);
+    body_load_labels(body, NULL, &heat->extremes, scratch);
+  const bool joins_surfaces = name_parts(heat, names, scratch);
 
-  conduction_right_hand_side(heat, heat->u, grid->tile, scratch);
+  find_heating(heat, scratch);
   transfer_now(a->halo, (FieldPair){DOUBLES, heat->u, NULL});
-  const Sums found = global_sums(grid->context, LAUNCH(grid, maroon_cells, a->variant,
-                                                       OPERATOR_OF(a), .names = names, .b = scratch,
-                                                       .u = heat->u, .labels = body->labels));
+  const Sums found = global_sums(
+      grid->context, LAUNCH(grid, maroon_cells, a->variant, OPERATOR_OF(a), .names = names,
+                            .b = scratch, .u = heat->u, .labels = body->labels,
+                            .pins = mesh_has_drop(heat->mesh), .mesh = frame_of(grid->mesh)));
   if (found.of[1] > 0)
     fail(grid->context, TEALEAF_BAD_INPUT,
          "a source or a flux heats a part of the body that no temperature reaches, so there is no "
@@ -148,5 +136,5 @@ bool maroon_unreached_parts(Conduction *heat) {
   field_clear(grid, DOUBLES, names);
   field_clear(grid, DOUBLES, scratch);
   body_share(body, a->halo);
-  return found.of[0] > 0;
+  return (Marooning){found.of[0] > 0, joins_surfaces};
 }

@@ -15,8 +15,9 @@ typedef enum { CONDUCTIVITY_RECIPROCAL_DENSITY, CONDUCTIVITY_DENSITY } Conductiv
 /* Of two cells' conductivities. The default is harmonic if the cells come with a conductivity. */
 typedef enum { FACE_MEAN_AUTO, FACE_MEAN_ARITHMETIC, FACE_MEAN_HARMONIC } FaceMean;
 
-/* A convective side has a transfer or an emissivity, and may have a flux too. */
-typedef enum { SIDE_INSULATED, SIDE_FIXED, SIDE_CONVECTIVE, SIDE_FLUX } SideKind;
+/* A convective side has a transfer or an emissivity, and may have a flux too. A joined one is
+ * periodic, in a mesh that has a drop. */
+typedef enum { SIDE_INSULATED, SIDE_FIXED, SIDE_CONVECTIVE, SIDE_FLUX, SIDE_JOINED } SideKind;
 
 /* Members that the kind does not use are zero. */
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
   Conductivity conductivity; /* of cells that come without one */
   FaceMean face_mean;
   bool periodic_x, periodic_y, periodic_z;
+  double drops[AXES]; /* in temperature, over a period */
   Boundary boundaries[SIDES];
   bool is_steady;
 } Mesh;
@@ -102,11 +104,16 @@ static inline Mesh mesh_swapped(const Mesh *mesh, int swap) {
   SWAP(xmax, ymax, zmax);
   SWAP(edges[X], edges[Y], edges[Z]);
   SWAP(least_widths[X], least_widths[Y], least_widths[Z]);
+  SWAP(drops[X], drops[Y], drops[Z]);
   SWAP(periodic_x, periodic_y, periodic_z);
 #undef SWAP
   for (int side = 0; side < SIDES; side++)
     swapped.boundaries[side] = mesh->boundaries[side_swapped(side, swap)];
   return swapped;
+}
+
+static inline bool mesh_has_drop(const Mesh *mesh) {
+  return mesh->drops[X] != 0 || mesh->drops[Y] != 0 || mesh->drops[Z] != 0;
 }
 
 static inline bool mesh_has_open_side(const Mesh *mesh) {

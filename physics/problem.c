@@ -23,7 +23,8 @@ bool problem_has_outside(const Problem *problem) {
 
 bool problem_is_body(const Problem *problem) {
   bool is_body = mesh_is_graded(&problem->mesh) || problem->table_count || problem->contact_count ||
-                 problem->time_order > 1 || problem_has_outside(problem);
+                 problem->time_order > 1 || mesh_has_drop(&problem->mesh) ||
+                 problem_has_outside(problem);
   for (int n = 0; n < problem->state_count; n++) {
     const State *state = &problem->states[n];
     is_body |= state->given & CONDUCTIVITIES_BY_AXIS ||
@@ -48,11 +49,15 @@ const char *side_name(int side) {
 }
 
 int problem_openings(const Problem *problem, Opening *openings) {
+  static const Boundary JOINED = {.kind = SIDE_JOINED};
+  const Mesh *mesh = &problem->mesh;
   int count = 0;
   for (int n = -SIDES; n < problem->state_count; n++) {
     Opening opening = {.side = n < 0 ? n + SIDES : -1, .state = n};
     opening.boundary =
         n < 0 ? &problem->mesh.boundaries[opening.side] : &problem->states[n].surface;
+    if (n < 0 && mesh_has_drop(mesh) && mesh_wraps(mesh).along[opening.side / 2])
+      opening.boundary = &JOINED;
     if (opening.boundary->kind == SIDE_INSULATED)
       continue;
     if (n < 0)

@@ -138,8 +138,8 @@ static inline bool problem_has_zones(const Problem *problem) {
   return problem->zone_counts[X] || problem->zone_counts[Y] || problem->zone_counts[Z];
 }
 
-/* The sides of the mesh, and a thousand states. */
-enum { MOST_SURFACES = SIDES + 1000 };
+/* Beside the sides of the mesh, and one for the cells that are pinned. */
+enum { MOST_OPEN_STATES = 1000, MOST_SURFACES = SIDES + MOST_OPEN_STATES + 1 };
 
 /* A side of the mesh, or an outside state, that is not insulated. */
 typedef struct {

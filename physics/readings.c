@@ -2,9 +2,9 @@
 
 #include "physics/brushes.h"
 #include "physics/painting.h"
+#include "physics/parts.h"
 #include "physics/ranges.h"
 #include "src/base/memory.h"
-#include "src/device/arrays.h"
 
 /* The body has been made ready for the next stage. This is it as the last step left it. */
 static Body body_at(const Conduction *heat, double time) {
@@ -71,26 +71,30 @@ double read_gross_heat(const Conduction *heat) {
 
 /* ---- Fields ---- */
 
-/* The reciprocal of c would be right only to rounding, so what the deck painted is painted again.
- */
-static void recover_density(const Conduction *heat, Box box, double *values) {
-  const Grid *grid = &heat->a->grid;
+static Quantity quantity_for(TealeafField field) {
+  static const Quantity QUANTITIES[] = {[TEALEAF_DENSITY] = QUANTITY_DENSITY,
+                                        [TEALEAF_CONDUCTIVITY] = QUANTITY_CONDUCTIVITY,
+                                        [TEALEAF_CAPACITY] = QUANTITY_CAPACITY,
+                                        [TEALEAF_SOURCE] = QUANTITY_SOURCE,
+                                        [TEALEAF_OUTSIDE] = QUANTITY_IS_OUTSIDE};
+  return QUANTITIES[field];
+}
+
+/* The reciprocal of c is right only to rounding, so what the deck painted is painted again. */
+static void recover_density(const Conduction *heat, Box box, double *density) {
+  Grid part = heat->a->grid;
+  part.parameters.box = box_swapped(box, part.swap);
   if (heat->painter) {
-    paint_problem(heat->painter, grid, box, (Paints){.density = heat->previous});
-    field_download(grid, heat->previous, box, values);
+    paint_problem(heat->painter, &part, box, (Paints){.density = density});
     return;
   }
-  field_download(grid, heat->a->c, box, values);
-  for (int64_t n = 0, cells = box_cells(box); n < cells; n++)
-    values[n] = mesh_conductivity(heat->mesh, values[n]);
+  field_copy_between(&part, density, &part, heat->a->c);
+  if (heat->mesh->conductivity == CONDUCTIVITY_RECIPROCAL_DENSITY)
+    device_launch(part.context, LAUNCH(&part, invert, 0, .v = density));
 }
 
 void read_material(const Conduction *heat, double time, TealeafField field, Box box,
                    double *values) {
-  static const Quantity QUANTITIES[] = {[TEALEAF_OUTSIDE] = QUANTITY_IS_OUTSIDE,[TEALEAF_DENSITY] = QUANTITY_DENSITY,
-                                                   [TEALEAF_CONDUCTIVITY] = QUANTITY_CONDUCTIVITY,
-                                                   [TEALEAF_CAPACITY] = QUANTITY_CAPACITY,
-                                                   [TEALEAF_SOURCE] = QUANTITY_SOURCE};
   const Grid *grid = &heat->a->grid;
   if (field == TEALEAF_DENSITY && !operator_is_stored(heat->a)) {
     recover_density(heat, box, values);
@@ -98,9 +102,18 @@ void read_material(const Conduction *heat, double time, TealeafField field, Box 
   }
   const Body body = body_at(heat, time);
   const Box cells = box_swapped(box, grid->swap);
-  launch_over(grid->context, LAUNCH(grid, clear, DOUBLES, .v = heat->previous), cells);
-  body_add(&body, QUANTITIES[field], 1, grid, cells, DOUBLES, heat->previous);
-  field_download(grid, heat->previous, box, values);
+  launch_over(grid->context, LAUNCH(grid, clear, DOUBLES, .v = values), cells);
+  body_add(&body, quantity_for(field), 1, grid, cells, DOUBLES, values);
+}
+
+double read_mean(const Conduction *heat, double time, TealeafField field) {
+  const Body body = body_at(heat, time);
+  if (field == TEALEAF_DENSITY) {
+    const TealeafSummary sums = read_summary(heat);
+    return sums.mass / sums.volume;
+  }
+  return body_integrals(&body, quantity_for(field), heat->u, 0, false).total /
+         body_integrals(&body, QUANTITY_ONE, heat->u, 0, false).total;
 }
 
 /* ---- Probes and surfaces ---- */
@@ -109,7 +122,8 @@ static void create_gauges(Gauges *gauges, const Conduction *heat) {
   const Grid *grid = &heat->a->grid;
   Context *context = grid->context;
   const Problem *problem = heat->body.problem;
-  const int count = heat->surfaces.count;
+  const int count = heat->surfaces.listed;
+  const void *owner = allocate_for(context, gauges);
   gauges->surfaces = allocate(context, count + 1, sizeof *gauges->surfaces);
   gauges->parts = allocate(context, count + 1, sizeof *gauges->parts);
   gauges->extremes = allocate(context, count + 1, sizeof *gauges->extremes);
@@ -129,6 +143,25 @@ static void create_gauges(Gauges *gauges, const Conduction *heat) {
                                        .probes = gauges->probes,
                                        .surface_count = count,
                                        .probe_count = problem->probe_count};
+  allocate_for(context, owner);
+}
+
+void forget_gauges(Gauges *gauges, Context *context) {
+  if (gauges->surfaces)
+    release_all_of(context, gauges);
+  *gauges = (Gauges){0};
+}
+
+/* Gives the device the surfaces' laws at that time, and u its halo. */
+static void prepare_gauges(Gauges *gauges, const Conduction *heat, double time) {
+  if (!gauges->surfaces)
+    create_gauges(gauges, heat);
+  const int count = gauges->readings.surface_count;
+  for (int n = 0; n < count; n++)
+    gauges->laws[n] = surface_law(&heat->surfaces, n, time);
+  device_upload(heat->system->context, gauges->laws_on_device, 0, gauges->laws,
+                (count + 1) * sizeof(Law));
+  transfer_now(heat->a->halo, (FieldPair){DOUBLES, heat->u, NULL});
 }
 
 /* Where it lies between cells, it is the mean of what they make of it. */
@@ -147,21 +180,18 @@ static double probe_temperature(const Gauges *gauges, const Conduction *heat, co
           mesh_cell_side(mesh, axis);
   }
   Launch launch = LAUNCH(grid, read_probe, 0, BODY_OF(body), .laws = gauges->laws_on_device,
-                         .law_count = heat->surfaces.count, .u = heat->u, .offsets = offsets);
+                         .law_count = heat->surfaces.listed, .u = heat->u, .offsets = offsets);
   launch.parameters.box = box_overlap(cells, grid->tile);
   const Sums sums = global_sums(grid->context, launch);
   return heat->unit * sums.of[0] / sums.of[1];
 }
 
 void read_gauges(Gauges *gauges, const Conduction *heat, double time, const Flows *flows) {
-  Context *context = heat->system->context;
   const Body body = body_at(heat, time);
   TealeafReadings *readings = &gauges->readings;
-  if (!gauges->surfaces)
-    create_gauges(gauges, heat);
+  prepare_gauges(gauges, heat, time);
   readings->body = range_scaled(body_range(&heat->extremes, &body, heat->u), heat->unit);
   for (int n = 0; n < readings->surface_count; n++) {
-    gauges->laws[n] = surface_law(&heat->surfaces, n, time);
     const TealeafRange range = surface_range(&gauges->extremes[n], &body, gauges->laws[n], heat->u);
     const bool is_touched = range.lowest <= range.highest;
     gauges->surfaces[n].heat_flow = n < flows->count ? flows->of[n] : NAN;
@@ -170,12 +200,22 @@ void read_gauges(Gauges *gauges, const Conduction *heat, double time, const Flow
     if (is_touched)
       readings->body = range_joined(readings->body, gauges->surfaces[n].temperatures);
   }
-  if (readings->probe_count == 0)
-    return;
-  device_upload(context, gauges->laws_on_device, 0, gauges->laws,
-                (readings->surface_count + 1) * sizeof(Law));
-  transfer_now(heat->a->halo, (FieldPair){DOUBLES, heat->u, NULL});
   for (int n = 0; n < readings->probe_count; n++)
     gauges->probes[n].temperature =
         probe_temperature(gauges, heat, &body, &body.problem->probes[n]);
+}
+
+void read_sensitivity(Gauges *gauges, const Conduction *heat, double *values) {
+  const Grid *grid = &heat->a->grid;
+  const Body body = body_at(heat, 0);
+  double *names = heat->system->work[0];
+  prepare_gauges(gauges, heat, 0);
+  if (heat->a->has_gaps)
+    name_parts(heat, names, values);
+  device_launch(grid->context,
+                LAUNCH(grid, find_sensitivity, 0, BODY_OF(&body), .laws = gauges->laws_on_device,
+                       .law_count = heat->surfaces.listed, .u = heat->u, .names = names,
+                       .found = values));
+  field_rescale(grid, values, mesh_cell_volume(heat->mesh) * heat->unit * heat->unit, 0);
+  field_clear(grid, DOUBLES, names);
 }

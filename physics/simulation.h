@@ -15,9 +15,10 @@ typedef struct {
   Corrector corrector;
   Observer observer;
   Conduction heat;
-  double *b;      /* with a plain operator, it is heat.previous */
-  double *x;      /* for simulation_solve(); NULL until it is needed */
-  double *change; /* by a nonlinear stage's last solve; NULL until it is needed */
+  double *b;                     /* with a plain operator, it is heat.previous */
+  double *x;                     /* for the caller's own vectors; NULL until it is needed */
+  double *change;                /* by a nonlinear stage's last solve; NULL until it is needed */
+  double *incoming[CELL_FIELDS]; /* during an update */
   Gauges gauges;
 
   Stride stride; /* of the next step, for whose first stage A and b are ready */
@@ -40,18 +41,21 @@ typedef struct {
 void simulation_start(Simulation *simulation, Context *context, const Layout *layout,
                       const Origins *origins);
 
+/* Scales u for temperatures of about this size, and adds those that there are to the range. */
+void simulation_choose_unit(Simulation *simulation, double largest);
+
+/* After A has changed. */
+void simulation_reset_solvers(Simulation *simulation);
+
 /* Goes on to a stage, and has the solvers follow any change in A. Returns the seconds that it took.
  */
 double simulation_set_stage(Simulation *simulation, Stage stage);
 
 /* Solves by the stopping rule, and then until the demand is met. `solve` is the demand's. If it
- * goes on from an earlier solve of the same stage, `first_residual` is the norm that the rule is
+ * goes on from a guess or from an earlier solve, `first_residual` is the norm that the rule is
  * relative to; otherwise it is 0. */
 Accuracy simulation_solve_accurately(Simulation *simulation, Solve *solve, const Demand *demand,
                                      double first_residual);
-
-/* Both arrays hold the tile. */
-void simulation_solve(Simulation *simulation, const double *b, double *x);
 
 /* Takes back a step or a solve that was interrupted. */
 void simulation_undo(Simulation *simulation);

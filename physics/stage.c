@@ -129,7 +129,8 @@ static bool solve_nonlinear(Simulation *simulation, Demand demand, Solve *step, 
 
     Accuracy left = *found;
     left.error = is_settled ? 0 : now.doubt + to_come * now.change;
-    left.flow_error = is_settled ? 0 : now.flow_doubt + to_come * now.flow_change;
+    left.flow_error =
+        is_settled || heat->is_at_rest ? 0 : now.flow_doubt + to_come * now.flow_change;
     if (accuracy_excess(&demand, &left) <= 1) {
       found->error += left.error;
       found->residual.bound += left.error;

@@ -24,10 +24,11 @@ static Box cells_around_state(const Body *body, const State *state) {
   return box_overlap(box, grid->mesh);
 }
 
-Surfaces surfaces_create(const Body *body) {
+Surfaces surfaces_create(const Body *body, Transfer *halo) {
   const Grid *grid = body->grid;
   const int count = problem_openings(body->problem, NULL);
-  Surfaces surfaces = {body, allocate(grid->context, count + 1, sizeof(Surface)), .count = count};
+  Surfaces surfaces = {body, halo, allocate(grid->context, count + 1, sizeof(Surface)), count,
+                       .listed = count};
   Opening *openings = allocate(grid->context, count + 1, sizeof *openings);
   problem_openings(body->problem, openings);
   for (int n = 0; n < count; n++) {
@@ -40,20 +41,31 @@ Surfaces surfaces_create(const Body *body) {
     surfaces.leaks_vary |= boundary->transfer.table != NULL;
   }
   release(openings);
+  static const Boundary PINNED_AT_ZERO = {.kind = SIDE_FIXED};
+  if (body->scales.is_steady && mesh_has_drop(&body->problem->mesh))
+    surfaces.of[surfaces.count++] = (Surface){{"", &PINNED_AT_ZERO, PINS, 0}, .cells = grid->mesh};
   surfaces_follow_time(&surfaces);
   return surfaces;
+}
+
+static double seeming_rise(const Surfaces *surfaces, int side) {
+  return (side % 2 ? -1 : 1) * surfaces->body->problem->mesh.drops[side / 2];
 }
 
 Law surface_law(const Surfaces *surfaces, int number, double time) {
   const Opening *opening = &surfaces->of[number].opening;
   const Boundary *boundary = opening->boundary;
   const double unit = surfaces->body->scales.unit;
+  const bool is_joined = boundary->kind == SIDE_JOINED;
   const double emissivity = property_at(boundary->emissivity, time);
   return (Law){.side = opening->side >= 0 ? side_swapped(opening->side, surfaces->body->grid->swap)
-                                          : NO_SIDE,
+                                          : opening->side,
                .label = opening->state,
                .is_held = boundary->kind == SIDE_FIXED,
-               .temperature = property_at(boundary->temperature, time) / unit,
+               .is_joined = is_joined,
+               .temperature = (is_joined ? seeming_rise(surfaces, opening->side)
+                                         : property_at(boundary->temperature, time)) /
+                              unit,
                .transfer = property_at(boundary->transfer, time),
                .flux = property_at(boundary->flux, time) / unit,
                .radiance = emissivity > 0 ? emissivity * STEFAN_BOLTZMANN * unit * unit * unit : 0};
@@ -71,7 +83,7 @@ void surfaces_follow_time(Surfaces *surfaces) {
 
 static bool leaks_along(const Surface *surface, int axis) {
   return boundary_has_temperature(surface->opening.boundary) &&
-         (axis == AXES || surface->law.side == NO_SIDE || surface->law.side / 2 == axis);
+         (axis == AXES || surface->law.side < 0 || surface->law.side / 2 == axis);
 }
 
 bool surfaces_leak_along(const Surfaces *surfaces, int axis) {
@@ -98,29 +110,24 @@ void surfaces_add_leaks(const Surfaces *surfaces, int axis, double factor, const
 void surfaces_add_inflow(const Surfaces *surfaces, const double *u, Box box, double *r) {
   const Body *body = surfaces->body;
   FOR_EACH_SURFACE(surfaces, surface) {
-    launch_over(
-        body->grid->context,
-        LAUNCH(body->grid, add_inflow, 0, BODY_OF(body), .law = surface->law, .u = u, .r = r),
-        box_overlap(surface->cells, box));
+    launch_over(body->grid->context,
+                LAUNCH(body->grid, add_inflow, 0, BODY_OF(body), .law = surface->law,
+                       .u = surface->law.is_joined ? NULL : u, .r = r),
+                box_overlap(surface->cells, box));
   }
 }
 
 /* The sums of the kernel heat_flow. */
-typedef struct {
-  double inflow, leak, leak_times_u;
-} Crossing;
-
-static Crossing crossing_of(const Body *body, const Surface *surface, const double *u) {
+static Sums crossing_of(const Body *body, const Surface *surface, const double *u) {
   Launch launch = LAUNCH(body->grid, heat_flow, 0, BODY_OF(body), .law = surface->law, .u = u);
   launch.parameters.box = box_overlap(surface->cells, body->grid->tile);
-  const Sums sums = global_sums(body->grid->context, launch);
-  return (Crossing){sums.of[0], sums.of[1], sums.of[2]};
+  return global_sums(body->grid->context, launch);
 }
 
 void surfaces_measure_leaks(Surfaces *surfaces) {
   FOR_EACH_SURFACE(surfaces, surface) {
-    surface->leak =
-        leaks_along(surface, AXES) ? crossing_of(surfaces->body, surface, NULL).leak : 0;
+    const bool conducts = surface->opening.boundary->kind != SIDE_FLUX;
+    surface->leak = conducts ? crossing_of(surfaces->body, surface, NULL).of[1] : 0;
   }
 }
 
@@ -128,20 +135,22 @@ double as_flow(const Body *body, double sum) {
   return sum * mesh_cell_volume(&body->problem->mesh) / body->scales.span;
 }
 
-void surfaces_flows(const Surfaces *surfaces, const double *u, Flows *flows) {
+/* With `is_change`, less what would enter if u were 0. */
+static void find_flows(const Surfaces *surfaces, double *u, bool is_change, Flows *flows) {
   const Body *body = surfaces->body;
+  if (mesh_has_drop(&body->problem->mesh))
+    transfer_now(surfaces->halo, (FieldPair){DOUBLES, u, NULL});
   flows->count = surfaces->count;
   for (int n = 0; n < surfaces->count; n++)
-    flows->of[n] = as_flow(body, crossing_of(body, &surfaces->of[n], u).inflow);
+    flows->of[n] = as_flow(body, crossing_of(body, &surfaces->of[n], u).of[is_change ? 2 : 0]);
 }
 
-void surfaces_flow_changes(const Surfaces *surfaces, const double *v, Flows *changes) {
-  const Body *body = surfaces->body;
-  changes->count = surfaces->count;
-  for (int n = 0; n < surfaces->count; n++)
-    changes->of[n] = surfaces->of[n].leak > 0
-                         ? -as_flow(body, crossing_of(body, &surfaces->of[n], v).leak_times_u)
-                         : 0;
+void surfaces_flows(const Surfaces *surfaces, double *u, Flows *flows) {
+  find_flows(surfaces, u, false, flows);
+}
+
+void surfaces_flow_changes(const Surfaces *surfaces, double *v, Flows *changes) {
+  find_flows(surfaces, v, true, changes);
 }
 
 double surfaces_conductance(const Surfaces *surfaces) {
@@ -169,10 +178,10 @@ TealeafRange surfaces_temperatures_ever(const Surfaces *surfaces) {
   return range_scaled(range, 1 / surfaces->body->scales.unit);
 }
 
-bool surfaces_drive_heat(const Surfaces *surfaces) {
+bool surfaces_drive_heat(const Surfaces *surfaces, bool are_joined) {
   FOR_EACH_SURFACE(surfaces, surface) {
-    if (surface->law.flux != 0)
+    if (surface->law.flux != 0 || surface->law.is_joined)
       return true;
   }
-  return range_width(surfaces_temperatures(surfaces)) > 0;
+  return are_joined && range_width(surfaces_temperatures(surfaces)) > 0;
 }

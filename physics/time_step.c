@@ -90,8 +90,7 @@ static Demand demand_of_step(const Simulation *simulation, const Solve *solve) {
 /* Returns the net heat that enters in unit time. */
 static double account_for_heat(const Conduction *heat, const Accuracy *found,
                                HeatAccount *account) {
-  const bool is_at_rest =
-      heat->mesh->is_steady && heat->heat_moved == 0 && !surfaces_drive_heat(&heat->surfaces);
+  const bool is_at_rest = heat->is_at_rest;
   const bool is_resolved = is_at_rest || found->flows_are_resolved;
   double net = account->made = heat->heat_made;
   account->moved = heat->heat_moved;
@@ -218,7 +217,7 @@ static void record_result(Simulation *simulation, const Attempt *attempt) {
   result->error_bound =
       share_of(simulation->state.error_sum, heat->unit * range_magnitude(attempt->found.range));
   result->heat_made = simulation->account.made;
-  for (int n = 0; n < heat->surfaces.count && heat->surfaces.of[n].opening.side >= 0; n++)
+  for (int n = 0; n < heat->surfaces.listed && heat->surfaces.of[n].opening.side >= 0; n++)
     result->heat_flow[heat->surfaces.of[n].opening.side] = simulation->account.flows.of[n];
 }
 

@@ -1,6 +1,7 @@
 #include "solvers/system.h"
 
 #include "comms/node.h"
+#include "src/base/memory.h"
 #include "src/base/regions.h"
 #include "src/device/exact_sums.h"
 #include "src/device/profile.h"
@@ -9,6 +10,15 @@ int system_row_group(const SolverSettings *settings) {
   bool has_blocks = settings->solver->method->takes_preconditioner &&
                     settings->preconditioner == PRECONDITIONER_BLOCK;
   return has_blocks ? BLOCK_ROWS : 1;
+}
+
+static void create_method(System *system) {
+  for (int n = 0; n < system->work_fields; n++)
+    if (!system->work[n])
+      system->work[n] = field_create(&system->a.grid, DOUBLES);
+  const void *owner = allocate_for(system->context, &system->self);
+  system->self = system->method->create ? system->method->create(system) : NULL;
+  allocate_for(system->context, owner);
 }
 
 void system_create(System *system, int own_fields) {
@@ -39,10 +49,23 @@ void system_create(System *system, int own_fields) {
 
   if (settings->is_reproducible)
     exact_sums_begin(context, grid->parameters.extent);
-  for (int n = 0; n < system->work_fields; n++)
-    system->work[n] = field_create(grid, DOUBLES);
   system->a.halo = halo_create(grid, system->layout, 1, WITHOUT_CORNERS);
-  system->self = method->create ? method->create(system) : NULL;
+  create_method(system);
+}
+
+/* The settings that the first plan settled are kept, so the second needs no deeper halo. */
+void system_store(System *system) {
+  Context *context = system->context;
+  device_wait(context);
+  if (system->self)
+    release_all_of(context, system->self);
+  release_all_of(context, &system->self);
+  transfer_destroy(system->a.coefficient_halo);
+  system->a.variant |= STORED;
+  system->a.c = NULL;
+  operator_create_fields(&system->a, system->layout, system->depth);
+  system->method->plan(system);
+  create_method(system);
 }
 
 /* A preconditioner, and Jacobi's method, divide the residual by up to A's highest eigenvalue. */

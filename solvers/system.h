@@ -12,6 +12,10 @@ int system_row_group(const SolverSettings *settings);
  * cannot hold with `own_fields` more. */
 void system_create(System *system, int own_fields);
 
+/* A was plain, and is to be stored from now on, on the same grid. This makes its faces and masses,
+ * and leaves its c, if it had one, to the caller. */
+void system_store(System *system);
+
 /* A rule under which the method cuts a residual of this norm to `reduction` of itself, at least. */
 Stop system_stop_after(const System *system, double norm, double reduction);
 

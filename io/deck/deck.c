@@ -69,3 +69,26 @@ Problem deck_read(Text text, DeckOptions options) {
                    options.restart_file ? options.restart_file : "");
   return draft_finish(&draft, &options);
 }
+
+bool deck_can_change(const char *keyword) {
+  static const char *const NAMES[] = {"initial_timestep", "end_time",  "end_step",
+                                      "tl_drop_x",        "tl_drop_y", "tl_drop_z"};
+  const Keyword *setting = keyword_find(DECK_KEYWORDS, keyword);
+  bool can = setting && setting->kind == KEYWORD_BOUNDARY;
+  for (size_t n = 0; n < sizeof NAMES / sizeof *NAMES; n++)
+    can |= strcasecmp(keyword, NAMES[n]) == 0;
+  return can;
+}
+
+Problem deck_changed(Context *context, const Problem *problem, const Override *changes, int count) {
+  const Place place = {context, "an update", 0};
+  Draft draft = {.deck = place,
+                 .values = deck_values_of(problem),
+                 .tables = {.of = problem->tables, .count = problem->table_count}};
+  for (int n = 0; n < MOST_KEYWORDS; n++)
+    draft.given[n] = place;
+  for (int n = 0; n < count; n++)
+    draft_override(&draft, place, changes[n].keyword, changes[n].value);
+  draft_finish_changes(&draft);
+  return draft.values.problem;
+}

@@ -11,4 +11,10 @@ enum { MOST_DECK_MEBIBYTES = 8, MOST_ECHOED_DECK_MEBIBYTES = 64 };
 /* Fails the run if the deck is bad. */
 Problem deck_read(Text text, DeckOptions options);
 
+/* Whether a keyword may change between steps: a side, a drop, the time step, or the end. */
+bool deck_can_change(const char *keyword);
+
+/* The problem with such changes. It fails the run if they are bad. */
+Problem deck_changed(Context *context, const Problem *problem, const Override *changes, int count);
+
 #endif

@@ -154,6 +154,12 @@ static void finish_sides(Draft *draft) {
   if (mesh->periodic_z && mesh_axes(mesh) < 3)
     fail_at(*draft_place(draft, "periodic_z"), "periodic_z belongs to a 3D problem; give z_cells");
 
+  static const char *const DROPS[AXES] = {"tl_drop_x", "tl_drop_y", "tl_drop_z"};
+  for (int axis = 0; axis < AXES; axis++)
+    if (mesh->drops[axis] != 0 && !mesh_wraps(mesh).along[axis])
+      fail_at(*draft_place(draft, DROPS[axis]),
+              "%s needs periodic_%c, and more than one cell along it", DROPS[axis], 'x' + axis);
+
   for (int side = 0; side < SIDES; side++) {
     if (mesh->boundaries[side].kind == SIDE_INSULATED)
       continue;
@@ -174,7 +180,7 @@ static void require_kelvin(const Draft *draft) {
   for (int n = 0; n < problem->state_count; n++) {
     const State *state = &problem->states[n];
     if (!state->is_outside && (state->energy < 0 || state->surface.temperature.number < 0))
-      fail_at(draft->states[n].place,
+      fail_at(draft->states ? draft->states[n].place : draft->deck,
               "state %d starts below 0, but a surface radiates, so temperatures are in kelvin",
               state->number);
   }
@@ -189,15 +195,14 @@ static void check_openings(Draft *draft) {
   for (int n = 0, states = 0; n < count; n++) {
     has_temperature |= boundary_has_temperature(openings[n].boundary);
     radiates |= !property_is_zero(openings[n].boundary->emissivity);
-    if (openings[n].side < 0 && ++states > MOST_SURFACES - SIDES)
+    if (openings[n].side < 0 && ++states > MOST_OPEN_STATES)
       fail_at(draft->states[openings[n].state].place,
-              "a deck may have at most %d outside states that are not insulated",
-              MOST_SURFACES - SIDES);
+              "a deck may have at most %d outside states that are not insulated", MOST_OPEN_STATES);
   }
   release(openings);
   if (radiates)
     require_kelvin(draft);
-  if (problem->mesh.is_steady && !has_temperature)
+  if (problem->mesh.is_steady && !has_temperature && !mesh_has_drop(&problem->mesh))
     fail_at(*draft_place(draft, "tl_steady"),
             "tl_steady needs a boundary with a temperature; without one, no single steady state "
             "exists");
@@ -320,4 +325,10 @@ Problem draft_finish(Draft *draft, const DeckOptions *options) {
   release(draft->states);
   give_notices(draft);
   return *problem;
+}
+
+void draft_finish_changes(Draft *draft) {
+  check_sizes(draft);
+  finish_sides(draft);
+  check_openings(draft);
 }

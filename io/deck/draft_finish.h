@@ -8,4 +8,7 @@
 /* Fills in the dialect's defaults, checks the whole, and frees the draft. */
 Problem draft_finish(Draft *draft, const DeckOptions *options);
 
+/* For a finished problem whose sides or times have since been overridden. */
+void draft_finish_changes(Draft *draft);
+
 #endif

@@ -151,7 +151,7 @@ void property_resolve(Property *property, Tables *tables, Place place, const cha
   const double worst = range.lowest < rule.range.lowest ? range.lowest : range.highest;
   if (worst >= rule.range.lowest && worst <= rule.range.highest)
     return;
-  if (property->table)
+  if (property->table && tables->places)
     fail_at(place, "%s must be %s, but table %s, on line %d, has %g", what, rule.words,
             property->table->name, tables->places[property->table - tables->of].line, worst);
   fail_at(place, "%s must be %s, not %g", what, rule.words, worst);

@@ -107,6 +107,8 @@ int cg_plan(System *system) {
   const int period = period_for(system, form), depth = depth_for(form, period);
   if (!(settings->solver->traits & HAS_PRESTEPS))
     settings->halo_depth = depth;
+  if (form == &ON_CHIP) /* it is for the plain operator, and an update may store A */
+    return LEAN.reach;
   return form == &APART ? BLOCK_ROWS : period > 1 ? depth - form->steps + form->reach : depth;
 }
 

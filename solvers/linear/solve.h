@@ -92,6 +92,8 @@ typedef struct Method {
   /* r = b - A x is in work[0], and is not 0. It iterates until solve_goes_on() or solve_iterate()
    * stops. */
   void (*solve)(void *self, Solve *solve);
+  /* Optional: z = M^-1 r, for its own preconditioner M. */
+  void (*precondition)(void *self, System *system, const double *r, double *z);
   const struct Method
       *fused;              /* optional: its faster twin, which runs unless the form is original */
   const char *formulas[2]; /* of the relative and the absolute rule */

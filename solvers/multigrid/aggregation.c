@@ -81,8 +81,9 @@ static void label_nodes(const Merging *m) {
               grid_around(grid, GRAPH_HALO - 1));
   launch_over(m->context,
               LAUNCH(grid, number_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
-                     .strongest = strongest, .choices = choices, .labels = fine->labels, .is_paired = is_paired,
-                     .coarse_counts = m->coarse->counts, .coarse_ends = m->coarse->ends),
+                     .strongest = strongest, .choices = choices, .labels = fine->labels,
+                     .is_paired = is_paired, .coarse_counts = m->coarse->counts,
+                     .coarse_ends = m->coarse->ends),
               blocks_over(grid->tile, m->blocks.shift));
   builder_share(fine, fine->level->halo, fine->labels, NULL);
   device_launch(m->context, LAUNCH(grid, join_parts, 0, GRAPH_OF(fine), .blocks = m->blocks,
@@ -187,7 +188,8 @@ static GraphBuilder coarsened(const System *system, GraphBuilder *fine, Metric m
       &coarse,
       {shift, triple_between(coarse.grid.wraps, fine->grid.wraps), coarse.grid.parameters.frame},
       layout_tile(&arrival, context->ranks.rank),
-      metric, system->a.is_anisotropic};
+      metric,
+      system->a.is_anisotropic};
   make_test_vectors_steady(fine, metric);
   label_nodes(&m);
   Transfer *bins = builder_number_nodes(&coarse, &arrival);

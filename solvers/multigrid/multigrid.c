@@ -100,9 +100,23 @@ static void run(void *self, Solve *solve) {
     restore_mean(solve);
 }
 
+static void precondition(void *self, System *system, const double *r, double *z) {
+  Multigrid *multigrid = self;
+  const Grid *grid = &system->a.grid;
+  if (!multigrid->is_current)
+    bring_up_to_date(multigrid, system);
+  const Hierarchy *hierarchy = multigrid->hierarchy;
+  field_copy(grid, hierarchy->element, hierarchy->levels->rhs, 1, r);
+  cycle_apply(hierarchy, NO_GLOBAL_SUM);
+  field_clear(grid, DOUBLES, z);
+  device_launch(grid->context, LAUNCH(grid, add_step, hierarchy->element, .d = hierarchy->levels->z,
+                                      .x = z, .alpha = 1 / hierarchy->unit));
+}
+
 const Method MULTIGRID = {.plan = plan,
                           .extra_bytes = extra_bytes,
                           .create = create,
                           .refresh = refresh,
                           .solve = run,
+                          .precondition = precondition,
                           .formulas = {"norm(r) < eps * norm(r0)", "norm(r) < eps"}};

@@ -95,8 +95,10 @@ static Shape *plan_one_exchange(const System *system, Shape *first, const Shape 
   Shape *last = first;
   for (; last + 1 < end && !last[1].is_gathered && layout_halo_cells(layout, 1) > 0; last++) {
     const int depth = plan_way_down(first, last), deeper = plan_way_down(first, last + 1);
-    /* The finest level has A's grid, which was made before the coefficients could change the shapes. */
-    const bool shares_grid = system->depth > 0 && !memcmp(&first->merges, &(Triple){{0}}, sizeof(Triple));
+    /* The finest level has A's grid, which was made before the coefficients could change the
+     * shapes. */
+    const bool shares_grid =
+        system->depth > 0 && !memcmp(&first->merges, &(Triple){{0}}, sizeof(Triple));
     if (deeper > min_int(layout_least_side(layout), MOST_RHS_MARGIN) ||
         (shares_grid && deeper + has_any_padding(first) > system->depth) ||
         layout_halo_cells(layout, deeper) - layout_halo_cells(layout, depth) >

@@ -116,3 +116,35 @@ void field_download(const Grid *grid, const double *field, Box box, double *valu
 void field_from_array(const Grid *grid, double *field, Box box, double *on_device) {
   reframe_piece(&(Crossing){grid, field, .uploads = true}, box, on_device);
 }
+
+_Static_assert((int)TEALEAF_BYTES == OF_BYTES && (int)TEALEAF_INT64 == OF_INT64,
+               "kernels number types as the header does");
+
+/* It crosses to the device in its own type, which is usually smaller. */
+void field_convert(const Grid *grid, double *field, Box box, const TealeafArray *array) {
+  static const size_t SIZES[] = {sizeof(double), sizeof(float), 1, sizeof(int32_t),
+                                 sizeof(int64_t)};
+  Context *context = grid->context;
+  if (box_is_empty(box) || (array->type == TEALEAF_DOUBLES && !array->is_on_gpu)) {
+    field_upload(grid, field, box, array->values);
+    return;
+  }
+  const Frame packed = frame_of(box);
+  Index strides[AXES], origin = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    strides[axis] = array->is_on_gpu ? array->strides[axis] : stride_along(packed, axis);
+    origin -= box.lo[axis] * strides[axis];
+  }
+  Buffer copy = context->device->transit && !array->is_on_gpu
+                    ? device_copy_of(context, array->values, box_cells(box) * SIZES[array->type])
+                    : NULL;
+  const Frame from = {origin, strides[axis_swapped(Y, grid->swap)],
+                      strides[axis_swapped(Z, grid->swap)]};
+  launch_over(context,
+              LAUNCH(grid, convert_array, 0, .from = copy ? copy : array->values,
+                     .type = array->type, .from_frame = from, .from_step = strides[grid->swap],
+                     .to = field),
+              box_swapped(box, grid->swap));
+  device_wait(context);
+  device_release(context, copy);
+}

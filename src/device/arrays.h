@@ -12,4 +12,7 @@ void field_download(const Grid *grid, const double *field, Box box, double *valu
 /* Like field_upload(), for an array that is on the device already. */
 void field_from_array(const Grid *grid, double *field, Box box, double *on_device);
 
+/* Like field_upload(), for a caller's array of any type, in either memory. */
+void field_convert(const Grid *grid, double *field, Box box, const TealeafArray *array);
+
 #endif

@@ -154,10 +154,10 @@ CELL_FUNCTION int root_of(WRITES(int) labels, int node) {
   return node;
 }
 
-/* Where conduction is anisotropic, a bin comes to hold a row of nodes that lie side by side across the
- * strong direction. Once the edges between those are strong too, joining them all would coarsen far
- * too fast. So with `is_paired`, the edges between bins come first, and then each part may take one
- * partner by an edge within a bin. */
+/* Where conduction is anisotropic, a bin comes to hold a row of nodes that lie side by side across
+ * the strong direction. Once the edges between those are strong too, joining them all would coarsen
+ * far too fast. So with `is_paired`, the edges between bins come first, and then each part may take
+ * one partner by an edge within a bin. */
 CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) strongest,
                                  WRITES(int) labels, WRITES(int) is_paired) {
   const float share = strong_share_in(g, block);
@@ -167,7 +167,8 @@ CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) stronge
     FOR_EACH_BIN(block, bin) FOR_EACH_NODE(g, bin, node) FOR_EACH_EDGE(g, node, edge) {
       const int link = link_of(g, edge);
       const Triple there = bin_linked(bin, link);
-      if (!box_has(block, there) || (pairs && is_pairing != (span_of(triple_between(bin, there)) == 0)))
+      if (!box_has(block, there) ||
+          (pairs && is_pairing != (span_of(triple_between(bin, there)) == 0)))
         continue;
       const int other = node_linked(g, bin, link).number;
       if (other >= node.number || !is_strong(weight_of(g, node.number, edge), share,
@@ -193,7 +194,8 @@ CELL_FUNCTION void connect_parts(const Graph *g, Box block, READS(float) stronge
   GRAPH_TAKES(A)                                                                                   \
   A(value, Blocks, blocks)                                                                         \
   A(in, float, strongest)                                                                          \
-  A(in, int, choices) A(out, int, labels) A(out, int, is_paired) A(out, int, coarse_counts) A(out, int, coarse_ends)
+  A(in, int, choices)                                                                              \
+  A(out, int, labels) A(out, int, is_paired) A(out, int, coarse_counts) A(out, int, coarse_ends)
 KERNEL(number_parts, Cell cell) {
   const Graph graph = GRAPH, *g = &graph;
   const Box block = bins_in(&g->bins, blocks.shift, triple_of(cell.i, cell.j, cell.k), 0);

@@ -89,15 +89,18 @@ CELL_FUNCTION double volume_of(const BodyView *body, Cell cell) {
 
 CELL_FUNCTION Cell beyond(Cell cell, int side) { return moved(cell, side / 2, side % 2 ? 1 : -1); }
 
+CELL_FUNCTION bool is_last_towards(const BodyView *body, Cell cell, int side) {
+  return place_along(cell, side / 2) == (side % 2 ? body->scales.cells.along[side / 2] - 1 : 0);
+}
+
 CELL_FUNCTION bool has_neighbour(const BodyView *body, Cell cell, int side) {
-  const int axis = side / 2, last = side % 2 ? body->scales.cells.along[axis] - 1 : 0;
-  return body->scales.wraps.along[axis] || place_along(cell, axis) != last;
+  return body->scales.wraps.along[side / 2] || !is_last_towards(body, cell, side);
 }
 
 /* ---- Materials ---- */
 
 /* In a steady run, a cell that no given temperature reaches is marooned. It is marked by holding
- * -1 - its label. */
+ * -1 - its label. Or one cell of its part is pinned, and holds its label and a half. */
 CELL_FUNCTION int label_of(const BodyView *body, Cell cell) {
   const int label = body->labels ? (int)body->labels[cell.at] : 0;
   return label < 0 ? -1 - label : label;
@@ -110,6 +113,10 @@ CELL_FUNCTION GLOBAL const Material *material_of(const BodyView *body, Cell cell
 /* Such a cell keeps its temperature. Its row of A is that of the identity. */
 CELL_FUNCTION bool is_inert(const BodyView *body, Cell cell) {
   return body->labels && (body->labels[cell.at] < 0 || material_of(body, cell)->is_outside);
+}
+
+CELL_FUNCTION bool is_pinned(const BodyView *body, Cell cell) {
+  return body->labels && body->labels[cell.at] > (float)label_of(body, cell);
 }
 
 CELL_FUNCTION Knot curve_at(const BodyView *body, GLOBAL const Curve *curve, double x) {

@@ -36,7 +36,7 @@ typedef enum {
   /* Of the whole cell. */
   QUANTITY_IS_OUTSIDE, /* 1 or 0 */
   QUANTITY_IS_INERT,
-  QUANTITY_WEIGHT,   /* its capacity */
+  QUANTITY_WEIGHT, /* its capacity */
   /* Of the cell, in A. One that is idle conducts along no axis. */
   QUANTITY_STORAGE,
   QUANTITY_IDLE_STORAGE,

@@ -80,6 +80,23 @@ KERNEL(reframe, Cell cell) {
   return no_sums();
 }
 
+/* As TealeafType numbers them. */
+typedef enum { OF_DOUBLES, OF_FLOATS, OF_BYTES, OF_INT32, OF_INT64 } ArrayType;
+
+/* Fills a field from an array of any type, laid out as for reframe. */
+#define convert_array_TAKES(A, REAL)                                                               \
+  A(in, char, from)                                                                                \
+  A(value, int, type) A(value, Frame, from_frame) A(value, Index, from_step) A(out, double, to)
+KERNEL(convert_array, Cell cell) {
+  const Index n = index_in(from_frame, 0, cell.j, cell.k) + cell.i * from_step;
+  to[cell.at] = type == OF_BYTES    ? (double)((GLOBAL const unsigned char *)from)[n]
+                : type == OF_FLOATS ? (double)((GLOBAL const float *)from)[n]
+                : type == OF_INT32  ? (double)((GLOBAL const int *)from)[n]
+                : type == OF_INT64  ? (double)((GLOBAL const Index *)from)[n]
+                                    : ((GLOBAL const double *)from)[n];
+  return no_sums();
+}
+
 #define list_cells_TAKES(A, REAL) A(out, Index, cells) A(value, Frame, list)
 KERNEL(list_cells, Cell cell) {
   cells[index_in(list, cell.i, cell.j, cell.k)] = cell.at;

@@ -16,6 +16,7 @@
 #include "src/kernels/painting.h"
 #include "src/kernels/parts.h"
 #include "src/kernels/polynomial.h"
+#include "src/kernels/readings.h"
 #include "src/kernels/residual.h"
 #include "src/kernels/texture.h"
 #include "src/kernels/upscale.h"

@@ -38,7 +38,8 @@
   K(F, spread,              2, 8,                 GENERAL) \
   K(F, sum_quantity,        3, 12,                GENERAL) \
   K(F, largest_temperature, 0, 64 * 12,           GENERAL) \
-  K(F, read_probe,          2, 0,                 GENERAL)
+  K(F, read_probe,          2, 0,                 GENERAL) \
+  K(F, find_sensitivity,    0, 28,                GENERAL)
 
 /* They look the body over before the first step. */
 #define SURVEY_KERNELS(K, T, F) \
@@ -46,14 +47,17 @@
   K(F, survey_conductivity, 2, 20,          GENERAL) \
   K(F, survey_capacity,     0, 20,          GENERAL) \
   K(F, start_parts,         0, 24,          GENERAL) \
+  K(F, name_leaking_cells,  1, 12,          GENERAL) \
   K(F, join_roots,          1, 8 + A_SIZE,  GENERAL) \
   K(F, climb_to_roots,      1, 24,          GENERAL) \
   K(F, offer_names,         1, 16 + A_SIZE, GENERAL) \
-  K(F, maroon_cells,        3, 8,           GENERAL)
+  K(F, maroon_cells,        3, 8 + A_SIZE,  GENERAL) \
+  K(F, unmark_cells,        0, 8,           GENERAL)
 
 /* They give the cells their first values. */
 #define LOADING_KERNELS(K, T, F) \
   K(F, fill,               0, 8,  GENERAL) \
+  K(F, convert_array,      0, 12, GENERAL) \
   K(F, multiply,           0, 24, GENERAL) \
   K(F, invert,             0, 16, GENERAL) \
   K(F, paint_states,       0, 16, GENERAL) \

@@ -65,8 +65,8 @@ typedef struct {
   A(out, double, temperature)                                                                      \
   A(out, double, labels)                                                                           \
   A(in, double, x_edges)                                                                           \
-  A(in, double, y_edges) A(in, double, z_edges) A(value, Spacing, spacing)                         \
-      A(value, Patchwork, patches)
+  A(in, double, y_edges)                                                                           \
+  A(in, double, z_edges) A(value, Spacing, spacing) A(value, Patchwork, patches)
 KERNEL(paint_states, Cell cell) {
   const Canvas canvas = {{{spacing.origin[X], spacing.width[X], x_edges},
                           {spacing.origin[Y], spacing.width[Y], y_edges},

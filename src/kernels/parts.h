@@ -4,12 +4,11 @@
 #ifndef TEALEAF_SRC_KERNELS_PARTS_H
 #define TEALEAF_SRC_KERNELS_PARTS_H
 
-#include "src/kernels/body.h"
 #include "src/kernels/operator.h"
+#include "src/kernels/surface.h"
 
-/* The name of every cell that some temperature reaches. Any other part is named after its first
- * cell's place in the mesh. */
-enum { REACHED = -1 };
+/* A part is named after its first cell's place in the mesh. But if it leaks to some surfaces, its
+ * name is -1 - the number of the last. */
 
 /* Both fields hold whole numbers. A root is an index into the fields. */
 #define PARTS_TAKES(A)                                                                             \
@@ -20,13 +19,24 @@ CELL_FUNCTION double face_on(Faces f, int side) {
   return faces[side];
 }
 
-/* In a steady state, only a cell that leaks has a mass, unless it is inert. */
 #define start_parts_TAKES(A, REAL) PARTS_TAKES(A) A(value, Frame, mesh)
 KERNEL(start_parts, Cell cell) {
   roots[cell.at] = (double)cell.at;
-  names[cell.at] =
-      (double)(mass[cell.at] > 0 ? (Index)REACHED : index_in(mesh, cell.i, cell.j, cell.k));
+  names[cell.at] = (double)index_in(mesh, cell.i, cell.j, cell.k);
   return no_sums();
+}
+
+/* Visits a surface's cells, and gives its name to those that leak to it, unless theirs is lower.
+ * Sum: those whose name is lower. */
+#define name_leaking_cells_TAKES(A, REAL)                                                          \
+  BODY_TAKES(A) A(value, Law, law) A(value, double, name) A(out, double, names)
+KERNEL(name_leaking_cells, Cell cell) {
+  const BodyView body = BODY_VIEW;
+  if (surface_terms(&body, law, cell, AXES, 0).of[1] == 0)
+    return no_sums();
+  if (names[cell.at] > name)
+    names[cell.at] = name;
+  return sums_of(names[cell.at] < name, 0, 0);
 }
 
 /* Each of the next three sums the changes that it makes. */
@@ -75,21 +85,37 @@ KERNEL(offer_names, Cell cell) {
   return sums_of(is_lower, 0, 0);
 }
 
-/* Marks the cells that no temperature reaches. Sums, over those: 1; the heat that enters them,
- * which is in b; and the differences in u across their faces. */
+/* Marks the cells that no temperature reaches; or with `pins`, pins the first cell of each such
+ * part that has a face. Sums, over all those cells: 1; the heat that enters them, which is in b;
+ * and, if they are marooned, the differences in u across their faces. Only those that need a mean
+ * keep a name. */
 #define maroon_cells_TAKES(A, REAL)                                                                \
-  OPERATOR_TAKES(A) A(out, double, names) A(in, double, b) A(in, double, u) A(out, float, labels)
+  OPERATOR_TAKES(A)                                                                                \
+  A(out, double, names) A(in, double, b) A(in, double, u) A(out, float, labels)                    \
+      A(value, int, pins) A(value, Frame, mesh)
 KERNEL(maroon_cells, Cell cell) {
-  if (names[cell.at] == REACHED)
-    return no_sums();
+  const double name = names[cell.at];
   const Faces f = faces_of(cell, OPERATOR);
+  if (diagonal(f) == f.mass)
+    names[cell.at] = -1;
+  if (name < 0 || f.mass > 0) /* then it leaks, or is outside */
+    return no_sums();
   double unevenness = 0;
-  for (int side = 0; side < 2 * AXES; side++)
-    unevenness += face_on(f, side) > 0 ? fabs(u[beyond(cell, side).at] - u[cell.at]) : 0;
-  if (diagonal(f) == 0)
-    names[cell.at] = REACHED; /* it is its own mean */
-  labels[cell.at] = -1 - labels[cell.at];
+  if (pins && diagonal(f) > 0) {
+    labels[cell.at] += name == (double)index_in(mesh, cell.i, cell.j, cell.k) ? 0.5F : 0;
+  } else {
+    labels[cell.at] = -1 - labels[cell.at];
+    for (int side = 0; side < 2 * AXES; side++)
+      unevenness += face_on(f, side) > 0 ? fabs(u[beyond(cell, side).at] - u[cell.at]) : 0;
+  }
   return sums_of(1, fabs(b[cell.at]), unevenness);
+}
+
+#define unmark_cells_TAKES(A, REAL) A(out, float, labels)
+KERNEL(unmark_cells, Cell cell) {
+  const int label = (int)labels[cell.at];
+  labels[cell.at] = (float)(label < 0 ? -1 - label : label);
+  return no_sums();
 }
 
 #endif

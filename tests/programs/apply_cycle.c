@@ -9,7 +9,7 @@
 
 #include "io/deck/deck.h"
 #include "io/deck/text_file.h"
-#include "physics/conduction.h"
+#include "physics/integrator.h"
 #include "solvers/multigrid/cycle.h"
 #include "solvers/multigrid/hierarchy.h"
 #include "src/device/arrays.h"
@@ -97,7 +97,8 @@ int main(int argc, char **argv) {
                   system.a.axes, system.depth);
   system.a.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
   Conduction heat;
-  conduction_load(&heat, &problem, &mesh, &system, &origins, first_stage_of(&problem));
+  conduction_load(&heat, &problem, &mesh, &system, &origins,
+                  stage_of(&problem, 0, (Stride){mesh.timestep, mesh.timestep}, 0));
   Hierarchy *hierarchy = hierarchy_create(&system, strcmp(argv[3], "float") ? DOUBLES : FLOATS);
   timing_open(&context, true);
   for (double *vector; (vector = read_field(&context, input, whole.mesh)); release(vector)) {

@@ -8,7 +8,7 @@
 #include "comms/ranks.h"
 #include "comms/transport_choice.h"
 #include "library/model_choice.h"
-#include "physics/integrator.h"
+#include "physics/loading.h"
 #include "src/base/memory.h"
 
 static void abort_with_message(Context *context) {
@@ -45,10 +45,6 @@ static inline Origins origins_in(CellSource source) {
     if (has_field(source.materials | NEEDED_FIELDS, field))
       origins.of[field].kind = FROM_SOURCE;
   return origins;
-}
-
-static inline Stage first_stage_of(const Problem *problem) {
-  return stage_of(problem, 0, (Stride){problem->mesh.timestep, problem->mesh.timestep}, 0);
 }
 
 #endif

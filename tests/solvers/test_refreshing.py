@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-import support
+import tealeaf
 from built_models import launches
 from heat import assert_close, problem_for
 
@@ -20,18 +20,14 @@ from heat import assert_close, problem_for
         ({"tl_solver": "mg"}, 100),  # which needs more levels
     ],
 )
-def test_a_cosine_shrinks_by_the_factor_of_the_new_conductivity(
-    deck, tealeaf, solver, factor, face_mean
-):
-    program = support.BUILT / "change_coefficients"
-    if not program.exists():
-        pytest.skip(f"{program} is built by `make test`")
-    mesh = {"x_cells": 61, "y_cells": 43, "xmax": 61, "ymax": 43, "initial_timestep": 20}
-    deck(support.PIPE_STATES[:1], tl_face_mean=face_mean, **mesh, **solver)
-    run = tealeaf(factor, ranks=3, executable=program, report=False)
+def test_a_cosine_shrinks_by_the_factor_of_the_new_conductivity(solver, factor, face_mean):
+    cosine = np.tile(np.cos(np.pi * (np.arange(61) + 0.5) / 61), (43, 1))
+    settings = {"xmax": 61, "initial_timestep": 20, "tl_eps": 1e-14, "tl_face_mean": face_mean}
+    run = tealeaf.Simulation(density=1, temperature=cosine, model="serial", **settings, **solver)
     eigenvalue = 20 * 4 * np.sin(np.pi / 61 / 2) ** 2
-    expected = [1 / (1 + c * eigenvalue) for c in (1, factor)]
-    assert [float(size) for size in run.stdout.split()] == pytest.approx(expected, rel=1e-11)
+    assert_close(run.solve(cosine), cosine / (1 + eigenvalue), 1e-11)
+    run.update(density=1 / factor)
+    assert_close(run.solve(cosine), cosine / (1 + factor * eigenvalue), 1e-11)
 
 
 @pytest.mark.parametrize(("operator", "ranks"), [("plain", 1), ("stored", 3), ("stored-3d", 2)])
