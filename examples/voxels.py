@@ -28,24 +28,12 @@ def beads(shape: tuple[int, int, int], radius: float, count: int) -> NDArray[np.
 
 
 image = beads((40, 48, 56), radius=6, count=18)
-depth, height, width = image.shape
-conductivity = np.where(image, BEAD, RESIN)
-run = tealeaf.Simulation(
-    conductivity=conductivity,
-    temperature=0,
-    xmax=width,
-    ymax=height,
-    zmax=depth,
-    boundaries={"xmin": {"temperature": 1}, "xmax": {"temperature": 0}},
-    tl_steady=True,
-    tl_solver="mg",
-)
-effective = run.step().heat_flow["xmin"] * width / (height * depth)
+found = tealeaf.effective_conductivity(image, {0: RESIN, 1: BEAD}, axis="x")
 
-share = image.mean()
+conductivity, share = np.where(image, BEAD, RESIN), image.mean()
 contrast = (BEAD - RESIN) / (BEAD + 2 * RESIN)
 maxwell = RESIN * (1 + 2 * contrast * share) / (1 - contrast * share)
-print(f"The beads fill {share:.1%}, and the effective conductivity is {effective:.4f}")
+print(f"The beads fill {share:.1%}, and the effective conductivity is {found.conductivity:.4f}")
 print(f"Maxwell's formula gives {maxwell:.4f}")
 print(f"Layers across the flow give {1 / np.mean(1 / conductivity):.4f}")
 print(f"Layers along the flow give {np.mean(conductivity):.4f}")
@@ -54,4 +42,4 @@ if len(sys.argv) > 1:
     import h5py
 
     with h5py.File(sys.argv[1], "w") as file:
-        file["conductivity"], file["temperature"] = conductivity, run.temperature
+        file["conductivity"], file["temperature"] = conductivity, found.temperature

@@ -13,12 +13,25 @@ FIELDS = (
     "capacity",
     "source",
     "right_hand_side",
+    "outside",
 )
+GIVEN_FIELDS = 6  # the rest can only be read
+TYPES = ("float64", "float32", "uint8", "int32", "int64")
+MOST_LABELS = 1 << 16
 SIDES = ("xmin", "xmax", "ymin", "ymax", "zmin", "zmax")
 
 
 class Box(ctypes.Structure):
     _fields_ = (("lo", c_int * 3), ("hi", c_int * 3))
+
+
+class Array(ctypes.Structure):
+    _fields_ = (
+        ("values", c_void_p),
+        ("type", c_int),
+        ("is_on_gpu", c_bool),
+        ("strides", c_int64 * 3),
+    )
 
 
 class Info(ctypes.Structure):
@@ -73,6 +86,7 @@ class Result(ctypes.Structure):
         ("extra_iterations", c_int),
         ("extra_multigrid_iterations", c_int),
         ("timestep", c_double),
+        ("solves", c_int),
     )
 
 
@@ -85,6 +99,28 @@ class State(ctypes.Structure):
         ("error_sum", c_double),
         ("error_sum_in_doubt", c_double),
         ("heat_added", c_double),
+        ("next_timestep", c_double),
+    )
+
+
+Range = c_double * 2
+
+
+class Surface(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("heat_flow", c_double), ("temperatures", Range))
+
+
+class Probe(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("temperature", c_double))
+
+
+class Readings(ctypes.Structure):
+    _fields_ = (
+        ("body", Range),
+        ("surfaces", POINTER(Surface)),
+        ("probes", POINTER(Probe)),
+        ("surface_count", c_int),
+        ("probe_count", c_int),
     )
 
 
@@ -113,16 +149,24 @@ _declare("set", c_int, c_void_p, c_char_p, c_char_p)
 _declare("get", c_char_p, c_void_p, c_char_p)
 _declare("plan", c_int, c_void_p)
 _declare("info", POINTER(Info), c_void_p)
-_declare("give", c_int, c_void_p, c_int, c_void_p)
+_declare("open", c_int, c_void_p)
+_declare("give_array", c_int, c_void_p, c_int, POINTER(Array))
+_declare("give_labels", c_int, c_void_p, POINTER(Array), c_void_p, c_int)
 _declare("give_uniform", c_int, c_void_p, c_int, c_double)
 _declare("start", c_int, c_void_p)
+_declare("update", c_int, c_void_p)
 _declare("step", c_int, c_void_p)
-_declare("solve", c_int, c_void_p, c_void_p, c_void_p)
+for _name in "solve", "solve_from", "apply", "precondition":
+    _declare(_name, c_int, c_void_p, c_void_p, c_void_p)
 _declare("interrupt_by", None, c_void_p, c_void_p, c_void_p)
 _declare("is_over", c_bool, c_void_p)
 _declare("result", POINTER(Result), c_void_p)
 _declare("state", POINTER(State), c_void_p)
 _declare("summarise", c_int, c_void_p, POINTER(POINTER(Sums)))
+_declare("readings", c_int, c_void_p, POINTER(POINTER(Readings)))
+_declare("mean", c_int, c_void_p, c_int, POINTER(c_double))
+_declare("sensitivity", c_int, c_void_p, c_void_p)
+_declare("edges", c_int, c_void_p, c_int, c_void_p)
 _declare("read", c_int, c_void_p, c_int, Box, c_void_p)
 _declare("matrix", c_int, c_void_p, Box, c_void_p, c_void_p)
 _declare("view", c_int, c_void_p, POINTER(c_void_p), c_int64 * 3)

@@ -2,78 +2,46 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import json
 import math
 import os
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tealeaf import _library as c
+from tealeaf._arrays import Cells, Checked, Tile, checked, described, doubles, labelled
+from tealeaf._dlpack import GpuArray
+from tealeaf._keywords import SECTIONS, boundary_keywords, deck_of, encoded, mesh_keywords
 from tealeaf._library import library
 from tealeaf._process import Handle, interruptible
+from tealeaf._results import (
+    Array,
+    DeviceArray,
+    Error,
+    Readings,
+    Result,
+    SimulationWarning,
+    Summary,
+    readings_from,
+    result_from,
+)
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
+    from scipy.sparse.linalg import LinearOperator
 
-Array = NDArray[np.float64]
-Tile = tuple[slice, ...]
-Cells = ArrayLike | Callable[[Tile], ArrayLike] | None
+Boundaries = Mapping[str, Mapping[str, float | str]] | None
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
-
-_as_masked: Callable[[ArrayLike], Any] = np.ma.asarray  # a list of masked rows keeps its masks
-
-
-class Error(Exception):
-    """Any failure. On several ranks, all raise it together."""
 
 
 class _AssignmentError(Error, AttributeError):
     pass
-
-
-class SimulationWarning(UserWarning):
-    """Among others, that the settings stopped a solve when its answer may still be wrong."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """Of a step or a solve. tealeaf.h explains the figures."""
-
-    iterations: int
-    converged: bool
-    residual: float
-    initial_residual: float
-    true_residual: float
-    error_bound: float
-    seconds: float
-    residual_history: Array = field(repr=False, compare=False)
-    history_iterations: NDArray[np.int64] = field(repr=False, compare=False)
-    heat_flow: dict[str, float] = field(default_factory=dict, hash=False)  # by open side
-    heat_made: float = 0.0
-    extra_iterations: int = 0
-
-
-class Summary(NamedTuple):
-    volume: float
-    mass: float
-    energy: float
-    u: float
-
-
-@dataclass(frozen=True)
-class DeviceArray:
-    """A GPU's own memory, for cupy.asarray() or torch.as_tensor()."""
-
-    __cuda_array_interface__: dict[str, Any]
-    _owner: Handle
 
 
 def _handle_for(comm: Any) -> Handle:
@@ -99,60 +67,15 @@ def _exclusive(
 def _callers_level() -> int:
     """The stacklevel at which a warning points to the line that called this package."""
     frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
-    return next((n for n, frame in enumerate(frames, 1) if frame.f_globals is not globals()), 1)
-
-
-def _encoded(value: object) -> bytes:
-    text = "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    if "\0" in text:
-        raise Error(f"{text!r} holds a NUL")
-    return os.fsencode(text)
-
-
-def _real_array(name: str, values: ArrayLike, may_be_flat: bool = False) -> Array:
-    try:
-        masked = _as_masked(values)
-        array: Array = np.asarray(masked).astype(np.float64, casting="same_kind", copy=False)
-    except (TypeError, ValueError) as error:
-        raise Error(f"{name} must be an array of real numbers: {error}") from None
-    if masked.mask.any():
-        raise Error(f"{name} has masked cells, and every cell needs a value; see its filled()")
-    if array.ndim not in (0, 2, 3) and not (may_be_flat and array.ndim == 1):
-        shapes = "(y_cells, x_cells) or (z_cells, y_cells, x_cells)"
-        raise Error(f"{name} must have the shape {shapes}, not {array.shape}")
-    return array
-
-
-def _mesh_keywords(cells: dict[str, Cells]) -> dict[str, object]:
-    """The size of the first array, whose cells are cubes unless extents say otherwise.
-
-    `cells` keeps the array as it was converted, so that this is done only once.
-    """
-    for name, values in cells.items():
-        if values is None or callable(values):
-            continue
-        array = cells[name] = _real_array(name, values)
-        if array.shape:
-            sides = zip(("x_cells", "y_cells", "z_cells"), array.shape[::-1], strict=False)
-            return {"cubes": True, **dict(sides)}
-    return {}
-
-
-def _boundary_keywords(boundaries: object) -> dict[str, object]:
-    if not isinstance(boundaries, Mapping) or not all(
-        side in c.SIDES and isinstance(rule, Mapping) for side, rule in boundaries.items()
-    ):
-        raise Error(f"boundaries must map some of {', '.join(c.SIDES)} to dictionaries")
-    return {
-        f"boundary_{side}": " ".join(f"{key}={value}" for key, value in rule.items())
-        for side, rule in boundaries.items()
-    }
+    inside = (frame.f_globals.get("__package__") == __package__ for frame in frames)
+    return next((n for n, is_inside in enumerate(inside, 1) if not is_inside), 1)
 
 
 class Simulation:
     """Heat conduction from a deck, or from arrays of shape (y, x) or (z, y, x).
 
     A number stands for a uniform array. `boundaries` is like {"xmin": {"temperature": 100}}.
+    Beside `labels`, the conductivity is a table like {0: 0.0, 1: 400.0}. Arrays may be on the GPU.
 
     Other keywords are the deck's, or model, kernels, device, transport, staging_buffer, loopback,
     decomposition and strict. With `comm`, every rank makes the same calls, and holds the cells of
@@ -169,10 +92,11 @@ class Simulation:
         density: Cells = None,
         energy: Cells = None,
         temperature: Cells = None,
-        conductivity: Cells = None,
+        conductivity: Cells | Mapping[int, float] = None,
         capacity: Cells = None,
         source: Cells = None,
-        boundaries: Mapping[str, Mapping[str, float]] | None = None,
+        labels: Cells = None,
+        boundaries: Boundaries = None,
         states: Sequence[Mapping[str, object]] | None = None,
         comm: Any = None,
         **keywords: object,
@@ -181,20 +105,17 @@ class Simulation:
         self.last_result: Result | None = None
         self._comm = comm
         self._handle: Handle | None = _handle_for(comm)
-        given = density, energy, temperature, conductivity, capacity, source
-        cells = dict(zip(c.FIELDS, given, strict=False))
+        given: tuple[Any, ...] = density, energy, temperature, conductivity, capacity, source
+        cells = dict(zip(c.FIELDS, given, strict=False), labels=labels)
+        table = None if labels is None else cells.pop("conductivity")
         try:
-            self._together(lambda: self._configure(deck, states, cells, boundaries, keywords))
+            keywords["states"] = states
+            self._together(lambda: self._configure(deck, cells, boundaries, keywords))
             if deck is not None:
-                self._call("deck_file", _encoded(os.fspath(deck)))
+                self._call("deck_file", encoded(os.fspath(deck)))
             self._call("plan")
-            tiles = self._together(lambda: [self._given(*item) for item in cells.items()])
-            for number, values in enumerate(tiles):
-                if values is not None and values.ndim == 0:
-                    self._call("give_uniform", number, float(values))
-                elif values is not None:
-                    self._call("give", number, values.ctypes.data)
-            self._call("start")
+            self._call("open")
+            self._give_and_call("start", self._together(lambda: self._gifts(cells, table)))
             self._run.is_on_host &= not self._info.is_gpu
         except BaseException:
             self.close()
@@ -206,31 +127,25 @@ class Simulation:
             handle = getattr(self, "_handle", None)
             if type(self) is Simulation or name in c.FIELDS or (handle and self._setting(name)):
                 raise _AssignmentError(
-                    f"assigning to {name} would have no effect; give it to a new Simulation"
+                    f"assigning to {name} would have no effect; give it to update(), or to a new "
+                    "Simulation"
                 )
         super().__setattr__(name, value)
 
     def _configure(
-        self,
-        deck: object,
-        states: object,
-        cells: dict[str, Cells],
-        boundaries: object,
-        keywords: dict[str, object],
+        self, deck: object, cells: dict[str, Cells], boundaries: object, keywords: dict[str, object]
     ) -> None:
-        if not isinstance(deck, str | os.PathLike | None) or None not in (deck, states):
-            raise Error("give either the path of a deck, or a list of states")
-        if cells["energy"] is not None and cells["temperature"] is not None:
-            raise Error("give the energy or the temperature, not both")
-        if states is not None:
-            self._call("deck_text", json.dumps({"states": states}, default=str).encode())
+        sections = {name: keywords.pop(name) for name in SECTIONS if keywords.get(name) is not None}
+        if not isinstance(deck, str | os.PathLike | None) or (deck is not None and sections):
+            parts = next(iter(sections), "states")
+            raise Error(f"give either the path of a deck, or a list of {parts}")
+        if sections:
+            self._call("deck_text", deck_of(sections))
         if deck is None:
-            keywords = _mesh_keywords(cells) | keywords
-        if boundaries is not None:
-            keywords = keywords | _boundary_keywords(boundaries)
-        for key, value in ({"history": True} | keywords).items():
+            keywords = mesh_keywords(cells) | keywords
+        for key, value in ({"history": True} | keywords | boundary_keywords(boundaries)).items():
             if value is not None:
-                self._call("set", _encoded(key), _encoded(value))
+                self._call("set", encoded(key), encoded(value))
 
     def _together(self, work: Callable[[], Any]) -> Any:
         """Does work that may fail on some ranks alone, and makes it fail on all."""
@@ -245,22 +160,58 @@ class Simulation:
                 raise Error(other) from (None if isinstance(failure, Error) else failure)
         return outcome
 
-    def _given(self, name: str, values: Cells) -> Array | None:
-        """A number stays one, and is spread over the cells on the device."""
-        if values is None:
-            return None
-        array = _real_array(name, values(self.tile) if callable(values) else values)
-        return array if array.ndim == 0 else self._tile_of(name, array)
+    def _gifts(self, cells: Mapping[str, Any], table: object = None) -> list[tuple[Any, ...]]:
+        """The calls that hand cells to the library. A number is spread over them on the device."""
+        calls: list[tuple[Any, ...]] = []
+        for name, values in cells.items():
+            if values is None:
+                continue
+            array = checked(name, values(self.tile) if callable(values) else values)
+            if name == "labels":
+                labels, conductivities = labelled(self._tile_of(name, array), table)
+                calls += [("give_labels", labels, conductivities.ctypes, len(conductivities))]
+            elif isinstance(array, np.ndarray) and array.ndim == 0:
+                calls += [("give_uniform", c.FIELDS.index(name), float(array))]
+            else:
+                calls += [
+                    ("give_array", c.FIELDS.index(name), described(self._tile_of(name, array)))
+                ]
+        return calls
 
-    def _tile_of(self, name: str, values: ArrayLike) -> Array:
-        array = _real_array(name, values)
-        if array.ndim == 0:
+    def _give_and_call(self, name: str, calls: list[tuple[Any, ...]]) -> None:
+        """`calls` keeps the arrays, which the library reads only in the last call."""
+        try:
+            self._together(lambda: [self._call(*call) for call in calls])
+        except BaseException:
+            # Giving no array spoils the changes so far, and an update then drops them.
+            library.tealeaf_give_array(self._run, 0, None)
+            library.tealeaf_update(self._run)
+            raise
+        self._call(name)
+
+    def _tile_of(self, name: str, array: Checked) -> Checked:
+        if isinstance(array, GpuArray) and self._info.is_gpu:
+            if array.device != self._info.device_number:
+                raise Error(f"{name} is on GPU {array.device}; give device={array.device} too")
+        elif array.ndim == 0:
             array = np.full(self._tile_shape, array)
-        elif array.shape == self.shape:
+        if array.shape == self.shape:
             array = array[self.tile]
         if array.shape != self._tile_shape:
             raise Error(f"{name} has the shape {array.shape}, but the mesh has {self.shape}")
-        return np.ascontiguousarray(array)
+        return array
+
+    def _vector(self, name: str, values: ArrayLike) -> tuple[Array, bool]:
+        """This rank's part of an array that may be flat, and whether it was the whole mesh's."""
+        array = doubles(name, values)
+        if array.ndim == 1:
+            fits = [one for one in (self.shape, self._tile_shape) if array.size == math.prod(one)]
+            if not fits:
+                cells = math.prod(self.shape)
+                raise Error(f"{name} has {array.size} entries, but the mesh has {cells} cells")
+            array = array.reshape(fits[0])
+        part = self._tile_of(name, checked(name, array))
+        return np.ascontiguousarray(part), array.shape == self.shape
 
     @property
     def _run(self) -> Handle:
@@ -287,47 +238,66 @@ class Simulation:
         if status:
             raise Error(os.fsdecode(library.tealeaf_error(run)))
 
-    def _take_result(self, sides: Sequence[str]) -> Result:
-        found = library.tealeaf_result(self._run).contents
-        history = found.history[: found.history_length]
-        self.last_result = Result(
-            *(found.iterations, found.converged, found.residual, found.initial_residual),
-            *(found.true_residual, found.error_bound, found.seconds),
-            residual_history=np.array([entry.residual for entry in history], np.float64),
-            history_iterations=np.array([entry.iteration for entry in history], np.int64),
-            heat_flow={side: found.heat_flow[c.SIDES.index(side)] for side in sides},
-            heat_made=found.heat_made,
-            extra_iterations=found.extra_iterations,
-        )
+    def _take_result(self, heat_flow: dict[str, float]) -> Result:
+        self.last_result = result_from(library.tealeaf_result(self._run).contents, heat_flow)
         return self.last_result
 
     @_exclusive
     def step(self) -> Result:
         """Take one time step."""
         self._call("step")
-        sides = [side for side in c.SIDES if self.setting(f"boundary_{side}") != "insulated"]
-        return self._take_result(sides)
-
-    def _unflattened(self, b: ArrayLike) -> Array:
-        array = _real_array("b", b, may_be_flat=True)
-        if array.ndim != 1:
-            return array
-        for shape in self.shape, self._tile_shape:
-            if array.size == math.prod(shape):
-                return array.reshape(shape)
-        raise Error(f"b has {array.size} entries, but the mesh has {math.prod(self.shape)} cells")
+        return self._take_result(self.readings().heat_flow)
 
     @_exclusive
-    def solve(self, b: ArrayLike) -> Array:
+    def update(self, *, boundaries: Boundaries = None, **changes: Any) -> None:
+        """Change arrays, sides, initial_timestep, end_time or end_step; if one is bad, none.
+
+        The temperature stays unless it, or the energy, is given. A side of {} is insulated.
+        """
+
+        def calls() -> list[tuple[Any, ...]]:
+            cells = {name: changes.pop(name, None) for name in c.FIELDS[: c.GIVEN_FIELDS]}
+            keywords = (changes | boundary_keywords(boundaries)).items()
+            settings = [("set", encoded(k), encoded(v)) for k, v in keywords if v is not None]
+            return settings + self._gifts(cells)
+
+        self._give_and_call("update", self._together(calls))
+
+    @_exclusive
+    def _map(self, call: str, name: str, values: ArrayLike, x0: ArrayLike | None = None) -> Array:
+        """Has the library make one vector from another, and gives it the other's shape."""
+        given, is_whole = self._together(lambda: self._vector(name, values))
+        made = np.empty(self._tile_shape)
+        if x0 is not None:
+            made[...] = self._together(lambda: self._vector("x0", x0))[0]
+        self._call(call, given.ctypes, made.ctypes)
+        if self._comm is not None and all(self._comm.allgather(is_whole)):
+            made = self.gather(made)
+        return made.ravel() if np.ndim(values) == 1 else made
+
+    @_exclusive
+    def solve(self, b: ArrayLike, x0: ArrayLike | None = None) -> Array:
         """x in the shape of b, flat or not, where A x = b. `last_result` tells how it went."""
-        shaped = self._together(lambda: self._unflattened(b))
-        given = self._together(lambda: self._tile_of("b", shaped))
-        x = np.empty(self._tile_shape)
-        self._call("solve", given.ctypes.data, x.ctypes.data)
-        self._take_result(sides=())
-        if self._comm is not None and all(self._comm.allgather(shaped.shape == self.shape)):
-            x = self.gather(x)
-        return x.ravel() if np.ndim(b) == 1 else x
+        x = self._map("solve" if x0 is None else "solve_from", "b", b, x0)
+        self._take_result({})
+        return x
+
+    def _linear_operator(self, call: str) -> LinearOperator:
+        from scipy.sparse.linalg import LinearOperator
+
+        def times(vector: Array) -> Array:
+            return self._map(call, "the vector", np.ravel(vector))
+
+        cells = math.prod(self.shape)
+        return LinearOperator((cells, cells), matvec=times, rmatvec=times, dtype=np.float64)
+
+    def operator(self) -> LinearOperator:
+        """A, for the whole mesh's cells in the order of ravel(). It follows updates."""
+        return self._linear_operator("apply")
+
+    def preconditioner(self) -> LinearOperator:
+        """One multigrid cycle, which is linear, symmetric and positive definite."""
+        return self._linear_operator("precondition")
 
     def matrix(self) -> csr_matrix:
         """A, for cells in the order of ravel(). On several ranks, each has its own cells' rows."""
@@ -344,9 +314,10 @@ class Simulation:
     @_exclusive
     def gather(self, values: ArrayLike) -> Array:
         """The whole mesh on every rank, from each rank's tile of it."""
-        part = (self.tile, self._together(lambda: self._tile_of("values", values)))
+        part = self._together(lambda: self._vector("values", values))[0]
         whole = np.empty(self.shape)
-        for tile, cells in [part] if self._comm is None else self._comm.allgather(part):
+        parts = [(self.tile, part)]
+        for tile, cells in parts if self._comm is None else self._comm.allgather(parts[0]):
             whole[tile] = cells
         return whole
 
@@ -358,8 +329,29 @@ class Simulation:
         return Summary(*sums.contents)
 
     @_exclusive
+    def readings(self) -> Readings:
+        """The body's least and greatest temperature, its probes, and its open surfaces."""
+        found = ctypes.POINTER(c.Readings)()
+        self._call("readings", ctypes.byref(found))
+        return readings_from(found.contents)
+
+    def mean(self, name: str) -> float:
+        """Of the body's "density", "conductivity", "capacity" or "source", by volume."""
+        if name not in c.FIELDS:
+            raise Error(f"there is no field {name!r}")
+        mean = ctypes.c_double()
+        self._call("mean", c.FIELDS.index(name), mean)
+        return mean.value
+
+    def sensitivity(self) -> Array:
+        """In a steady run, the integral of the temperature's squared slope over each cell."""
+        values = np.empty(self._tile_shape)
+        self._call("sensitivity", values.ctypes)
+        return values
+
+    @_exclusive
     def _setting(self, keyword: str) -> bytes | None:
-        value: bytes | None = library.tealeaf_get(self._run, _encoded(keyword))
+        value: bytes | None = library.tealeaf_get(self._run, encoded(keyword))
         return value
 
     def setting(self, keyword: str) -> str:
@@ -403,6 +395,19 @@ class Simulation:
     def right_hand_side(self) -> Array:
         """The next step's b."""
         return self._read("right_hand_side")
+
+    @property
+    def outside(self) -> NDArray[np.bool_]:
+        """Which cells are not part of the body."""
+        return self._read("outside").astype(bool)
+
+    @property
+    def edges(self) -> tuple[Array, ...]:
+        """Of the whole mesh's cells, along x, y and z."""
+        edges = tuple(np.empty(cells + 1) for cells in self.shape[::-1])
+        for axis, values in enumerate(edges):
+            self._call("edges", axis, values.ctypes)
+        return edges
 
     @property
     def device_temperature(self) -> DeviceArray:
