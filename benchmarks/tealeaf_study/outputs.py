@@ -172,6 +172,7 @@ def read_report(text: str) -> Reading:
             "field_bytes": float(report["memory"]["field_bytes_per_rank"]),
             "bytes_moved": float(sum(a["bytes"] for a in activities if a["kind"] == "kernel")),
             "most_step_iterations": max(step["iterations"] for step in report["steps"]),
+            "solves": work.get("solves", work["steps"]),
             "output_seconds": report["seconds"]["output"],
         },
     )

@@ -95,6 +95,8 @@ class Result:
     largest_error: float = 0.0
     slow_ranks: str = ""  # a line each
 
+    solves: int = 0  # a nonlinear step takes several
+
     @property
     def ok(self) -> bool:
         return self.status == "ok"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from tealeaf_study.goals import cpu, gpu, materials, media, start, storage
+from tealeaf_study.goals import bodies, cpu, gpu, materials, media, start, storage, voxels
 from tealeaf_study.goals.meter import Meter
 from tealeaf_study.goals.rows import Row
 
@@ -20,6 +20,8 @@ GROUPS: dict[str, Callable[[Meter], Iterator[Row]]] = {
     "gpu-materials": materials.gpu_materials,
     "gpu-media": media.gpu_media,
     "gpu-start": start.gpu_start,
+    "gpu-bodies": bodies.gpu_bodies,
+    "gpu-voxels": voxels.gpu_voxels,
     "cpu-multigrid": cpu.cpu_multigrid,
     "cpu-cg": cpu.cpu_cg,
     "cpu-original": cpu.cpu_original,

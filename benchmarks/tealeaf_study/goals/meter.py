@@ -57,6 +57,7 @@ class Meter:
 
     def record(self, result: Result) -> Result:
         self.results.append(result)
+        self.bench.out.mkdir(parents=True, exist_ok=True)
         write_results(self.bench.out / "runs.csv", self.results)
         return result
 

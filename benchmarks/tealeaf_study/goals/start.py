@@ -1,10 +1,6 @@
 """The targets for the time that a run spends before and around its solves."""
 
-import json
-import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,8 +8,8 @@ from pathlib import Path
 
 from tealeaf_study import outputs
 from tealeaf_study.bench import Run
-from tealeaf_study.command_line import REPOSITORY
 from tealeaf_study.figures import duration
+from tealeaf_study.goals.in_python import run_script, timed
 from tealeaf_study.goals.meter import Meter
 from tealeaf_study.goals.rows import Row, Value, in_time
 from tealeaf_study.launch import Finished
@@ -22,27 +18,6 @@ from tealeaf_study.programs import REPORT_NAME, Ours
 from tealeaf_study.results import Point
 
 LEAST_REPEATS = 3  # opening a GPU takes a time that varies by a tenth of a second
-
-# Layers across the flow, whose effective conductivity is their harmonic mean. A small simulation
-# comes first, so that the GPU is open, as in a program that already uses it.
-FROM_AN_ARRAY = """
-import json, sys, time, numpy, tealeaf
-
-def simulation(conductivity):
-    sides = {"xmin": {"temperature": 1}, "xmax": {"temperature": 0}}
-    return tealeaf.Simulation(
-        conductivity=conductivity, boundaries=sides, tl_steady=True, xmax=1, model=sys.argv[1]
-    )
-
-cells = int(sys.argv[2])
-layers = numpy.random.default_rng(1).uniform(1, 2, cells)
-conductivity = numpy.tile(layers, (cells, cells, 1))
-simulation(conductivity[:8, :8, :8]).close()
-began = time.perf_counter()
-run = simulation(conductivity)
-seconds = time.perf_counter() - began
-print(json.dumps([seconds, run.step().heat_flow["xmin"] * numpy.mean(1 / layers)]))
-"""
 
 
 class StartUp(Ours):
@@ -79,29 +54,10 @@ def _whole_process(meter: Meter) -> Row:
 
 
 def from_an_array(meter: Meter, model: str) -> Row:
-    """With this checkout's package, and the library of TEALEAF_LIBRARY or else of the build."""
-    case = meter.case("multigrid", 512, steps=1, dimensions=3)
-    folder = Path(meter.tealeaf).resolve().parent
-    build = REPOSITORY / "build" if folder == REPOSITORY else folder.parent
-    environment = {"TEALEAF_LIBRARY": str(build / "lib/libtealeaf.so"), **os.environ}
-    paths = [str(REPOSITORY / "bindings/python"), *sys.path]
-    done = subprocess.run(
-        [sys.executable, "-c", FROM_AN_ARRAY, model, str(case.cells)],
-        env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
-        capture_output=True,
-        text=True,
-    )
-    result = meter.bench.blank(Run(meter.ours(model), replace(case, deck="an array")), 1)
-    if done.returncode != 0:
-        result = replace(result, check=done.stderr.strip().rpartition("\n")[2])
-    else:
-        seconds, share = json.loads(done.stdout)
-        is_right = abs(share - 1) < 1e-4
-        check = "heat flow" if is_right else f"the heat flow is {share:.6g} of the exact one"
-        result = replace(result, status="ok" if is_right else "failed", check=check)
-        result = replace(result, seconds=seconds)
-    ours = Value(model, result.seconds, duration(result.seconds), meter.record(result))
-    return in_time(f"GPU, Python, creating a simulation from a {case.mesh} array", ours, [], 0.5)
+    case = replace(meter.case("multigrid", 512, steps=1, dimensions=3), deck="an array")
+    result, _ = run_script(meter, Run(meter.ours(model), case), "creation", model, case.cells)
+    target = f"GPU, Python, creating a simulation from a {case.mesh} array"
+    return in_time(target, timed(meter, result), [], 0.5)
 
 
 def gpu_start(meter: Meter) -> Iterator[Row]:

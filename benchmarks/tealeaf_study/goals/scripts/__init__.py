@@ -1,0 +1,1 @@
+"""What the goals time from Python. Only these need NumPy and the library."""
