@@ -15,8 +15,10 @@ import tealeaf
 
 Array = NDArray[np.float64]
 RESIN, COPPER = 1.0, 400.0
-COPPER_SHARE = 0.25
-ROUNDS = 40
+COPPER_SHARE = 0.2
+# A power above 1 makes a mixture a poor buy, so that cells end as one material or the other. It
+# rises slowly, since only at 1 is there a single best design.
+POWERS = np.r_[np.ones(30), np.linspace(1, 2, 30)]
 
 y, x = np.indices((90, 120))
 beside_chips = (x < 4) & ~((abs(y - 18) < 4) | (abs(y - 56) < 7))
@@ -27,11 +29,6 @@ def blurred(values: Array) -> Array:
     """Keeps the design from growing features of a single cell. It is its own transpose."""
     result: Array = gaussian_filter(values, 1.2)
     return result
-
-
-def conductivity_of(copper: Array) -> Array:
-    """The square makes a mixture a poor buy, so that cells end as one material or the other."""
-    return np.where(is_plate, RESIN + (COPPER - RESIN) * blurred(copper) ** 2, 0)
 
 
 def improved(copper: Array, gain: Array) -> Array:
@@ -45,9 +42,11 @@ def improved(copper: Array, gain: Array) -> Array:
 
 
 copper = np.full(is_plate.shape, COPPER_SHARE)
-for _ in range(ROUNDS):
-    found = tealeaf.effective_conductivity(conductivity_of(copper))
-    slope = np.where(is_plate, 2 * (COPPER - RESIN) * blurred(copper), 0)
+for power in POWERS:
+    share = blurred(copper)
+    conductivity = is_plate * (RESIN + (COPPER - RESIN) * share**power)
+    slope = is_plate * (COPPER - RESIN) * power * share ** (power - 1)
+    found = tealeaf.effective_conductivity(conductivity)
     copper = improved(copper, blurred(found.gradient() * slope))
 
 design = np.where(blurred(copper) > np.quantile(blurred(copper)[is_plate], 1 - COPPER_SHARE), 1, 0)

@@ -4,6 +4,7 @@
 #include "src/base/memory.h"
 
 static void give(Tealeaf *run, TealeafField field, Origin origin) {
+  run->has_bad_change |= (unsigned)field >= CELL_FIELDS;
   REQUIRE(run, (unsigned)field < CELL_FIELDS, "there is no field number %d to give", (int)field);
   run->given[field] = origin;
 }

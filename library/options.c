@@ -126,6 +126,7 @@ void run_set(Tealeaf *run, const char *key, const char *value) {
       OPTIONS[n].set(run, (Place){context, key, 0}, value);
       return;
     }
+  run->has_bad_change |= run->is_started && !deck_can_change(key);
   if (!run->is_started || !deck_can_change(key))
     require_in_time(run, key, BEFORE_PLAN);
   Override added = {"a setting", text_format(context, "%s", key),

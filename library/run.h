@@ -37,7 +37,7 @@ struct Tealeaf {
   bool has_labels;
   Override *changes; /* to keywords, for the next update */
   int change_count;
-  bool has_bad_change; /* an array was refused, which every rank must hear of */
+  bool has_bad_change; /* a change was refused, which every rank must hear of */
 
   bool has_problem, is_planned, is_started;
   Problem problem;

@@ -99,9 +99,16 @@ static void store_operator_of(Conduction *heat) {
   a->maker = heat;
 }
 
+Weights coefficients_weights(const Mesh *mesh, double span) {
+  Weights weights = {{0}};
+  for (int axis = 0; axis < AXES && axis < mesh_axes(mesh); axis++)
+    weights.along[axis] = span / mesh_cell_side(mesh, axis) / mesh_cell_side(mesh, axis) / 2;
+  return weights;
+}
+
 void coefficients_assemble(Conduction *heat) {
   Operator *a = &heat->system->a;
-  a->weights = conduction_weights(heat->mesh, heat->body.scales.span);
+  a->weights = coefficients_weights(heat->mesh, heat->body.scales.span);
   for (int axis = 0; axis < AXES; axis++)
     a->weights.along[axis] *= heat->bias.along[axis];
   if (operator_is_stored(a))

@@ -2,7 +2,10 @@
 #ifndef TEALEAF_PHYSICS_COEFFICIENTS_H
 #define TEALEAF_PHYSICS_COEFFICIENTS_H
 
-#include "physics/conduction.h"
+#include "physics/heat.h"
+
+/* Not collective. Those of equal cells. */
+Weights coefficients_weights(const Mesh *mesh, double span);
 
 /* Finds the extremes of a stored operator's conductivities and capacities, at any temperature. It
  * spoils `previous` and the system's first work field. */

@@ -9,20 +9,13 @@
 /* Radiation has no slope at 0 K, so a steady run's first tangent is taken at no less than this. */
 static const double ROOM_TEMPERATURE = 300;
 
-Weights conduction_weights(const Mesh *mesh, double span) {
-  Weights weights = {{0}};
-  for (int axis = 0; axis < AXES && axis < mesh_axes(mesh); axis++)
-    weights.along[axis] = span / mesh_cell_side(mesh, axis) / mesh_cell_side(mesh, axis) / 2;
-  return weights;
-}
-
 Operator conduction_operator(const Problem *problem, const Mesh *mesh, const Origins *origins) {
   const bool is_stored = origins_fields(origins) & MATERIAL_FIELDS || mesh_has_open_side(mesh) ||
                          mesh->is_steady || mesh->face_mean == FACE_MEAN_HARMONIC ||
                          problem_is_body(problem);
   return (Operator){.variant = (mesh_axes(mesh) == AXES ? THREE_D : 0) | (is_stored ? STORED : 0),
                     .axes = mesh_axes(mesh),
-                    .weights = conduction_weights(mesh, mesh->is_steady ? 1 : mesh->timestep),
+                    .weights = coefficients_weights(mesh, mesh->is_steady ? 1 : mesh->timestep),
                     .least_capacity = 1,
                     .most_capacity = 1};
 }
@@ -190,27 +183,4 @@ bool conduction_set_stage(Conduction *heat, Stage stage) {
   if (changes_a)
     linearise(heat);
   return changes_a;
-}
-
-#define STAGE_OF(heat, start)                                                                      \
-  BODY_OF(&(heat)->body), .previous = (start), .first_stage = (heat)->first_stage,                 \
-                          .carry = (heat)->stage.carry
-
-void conduction_right_hand_side(const Conduction *heat, const double *start, Box box, double *b) {
-  const Grid *grid = &heat->a->grid;
-  launch_over(grid->context,
-              operator_is_stored(heat->a)
-                  ? LAUNCH(grid, start_stage, 0, STAGE_OF(heat, start), .b = b)
-                  : LAUNCH(grid, copy, DOUBLES, .from = start, .to = b, .factor = 1),
-              box);
-  surfaces_add_inflow(&heat->surfaces, NULL, box, b);
-}
-
-void conduction_residual(const Conduction *heat, double *r) {
-  const Operator *a = heat->a;
-  const Grid *grid = &a->grid;
-  transfer_now(a->halo, (FieldPair){DOUBLES, heat->u, NULL});
-  device_launch(grid->context, LAUNCH(grid, unbalanced_heat, a->variant, OPERATOR_OF(a),
-                                      STAGE_OF(heat, heat->previous), .u = heat->u, .r = r));
-  surfaces_add_inflow(&heat->surfaces, heat->u, grid->tile, r);
 }

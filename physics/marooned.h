@@ -4,7 +4,7 @@
 #ifndef TEALEAF_PHYSICS_MAROONED_H
 #define TEALEAF_PHYSICS_MAROONED_H
 
-#include "physics/conduction.h"
+#include "physics/heat.h"
 
 typedef struct {
   bool has_marked;     /* some cells, so that A must be assembled again */

@@ -2,7 +2,7 @@
 #ifndef TEALEAF_PHYSICS_PARTS_H
 #define TEALEAF_PHYSICS_PARTS_H
 
-#include "physics/conduction.h"
+#include "physics/heat.h"
 
 /* Collective. Gives each cell its part's name, as src/kernels/parts.h describes, with the halo
  * filled. Returns whether any part leaks to two surfaces. It spoils `scratch`. */

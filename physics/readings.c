@@ -9,7 +9,7 @@
 /* The body has been made ready for the next stage. This is it as the last step left it. */
 static Body body_at(const Conduction *heat, double time) {
   Body body = heat->body;
-  body.scales.time = time;
+  body.scales.time = body.scales.is_steady ? 0 : time;
   body.anchor = heat->u;
   return body;
 }
@@ -189,7 +189,7 @@ static double probe_temperature(const Gauges *gauges, const Conduction *heat, co
 void read_gauges(Gauges *gauges, const Conduction *heat, double time, const Flows *flows) {
   const Body body = body_at(heat, time);
   TealeafReadings *readings = &gauges->readings;
-  prepare_gauges(gauges, heat, time);
+  prepare_gauges(gauges, heat, body.scales.time);
   readings->body = range_scaled(body_range(&heat->extremes, &body, heat->u), heat->unit);
   for (int n = 0; n < readings->surface_count; n++) {
     const TealeafRange range = surface_range(&gauges->extremes[n], &body, gauges->laws[n], heat->u);

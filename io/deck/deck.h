@@ -3,10 +3,11 @@
 #define TEALEAF_IO_DECK_DECK_H
 
 #include "io/deck/deck_options.h"
-#include "io/deck/input_text.h"
+#include "io/deck/text_file.h"
 
 /* A report or a tea.out may be of any size, so long as the deck in it ends within the second. */
 enum { MOST_DECK_MEBIBYTES = 8, MOST_ECHOED_DECK_MEBIBYTES = 64 };
+#define DECK_FILE ((TextKind){"the deck", MOST_ECHOED_DECK_MEBIBYTES, true})
 
 /* Fails the run if the deck is bad. */
 Problem deck_read(Text text, DeckOptions options);

@@ -81,6 +81,8 @@ Guess guess_keyword(const Keyword *table, const char *word) {
 
 void refuse_unknown_word(const Keyword *table, Place place, const char *word) {
   refuse_stray_number(place, word);
-  fail_at(place, "unknown word '%.60s'; the nearest keyword is %s", word,
-          guess_keyword(table, word).name);
+  const Guess guess = guess_keyword(table, word);
+  if (strcmp(guess.name, word) == 0)
+    fail_at(place, "'%s' is no setting, but begins a line of its own in a deck", word);
+  fail_at(place, "unknown word '%.60s'; the nearest keyword is %s", word, guess.name);
 }

@@ -87,9 +87,18 @@ static int split_row(char *line, char **columns) {
   return count;
 }
 
-static bool is_heading(const char *line) {
-  const char *first = line + strspn(line, " \",;");
-  return !strchr("0123456789+-.", *first);
+/* A row with a number in its second column is data, whatever has gone wrong in its first. */
+static bool is_heading(char *const *columns, int count) {
+  double value;
+  return !strchr("0123456789+-.", *columns[0]) && !(count == 2 && parse_real(columns[1], &value));
+}
+
+/* A spreadsheet's errors, such as #N/A and #DIV/0!, begin no comment. */
+static void remove_csv_comment(char *line) {
+  char *mark = line + strcspn(line, "#");
+  const size_t word = strcspn(mark, " ,;\"");
+  if (*mark && !strchr("!?", mark[word - 1]) && strncmp(mark, "#n/a", 4) != 0)
+    *mark = '\0';
 }
 
 void tables_read_file(Tables *tables, Place place, const char *path) {
@@ -103,16 +112,15 @@ void tables_read_file(Tables *tables, Place place, const char *path) {
   const Text text = text_file_load(place.context, table->path, kind);
   Lines lines = lines_open(text);
   for (char *line; (line = lines_next(&lines));) {
-    line[strcspn(line, "#")] = '\0';
-    if (table->count == 0 && is_heading(line))
-      continue;
+    remove_csv_comment(line);
     char *columns[2];
     const int count = split_row(line, columns);
-    if (count != 0 && count != 2)
+    if (count == 0 || (table->count == 0 && is_heading(columns, count)))
+      continue;
+    if (count != 2)
       fail_at(lines.place, "table %s needs two columns, and this row has %d%s", table->name, count,
-              count > 2 ? "; if it has decimal commas, write points instead" : "");
-    if (count == 2)
-      tables_add_point(tables, lines.place, columns[0], columns[1]);
+              count > 2 ? "; remove the others, or write decimal commas as points" : "");
+    tables_add_point(tables, lines.place, columns[0], columns[1]);
   }
   lines_close(&lines);
   release(text.bytes);

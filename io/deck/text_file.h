@@ -2,15 +2,13 @@
 #ifndef TEALEAF_IO_DECK_TEXT_FILE_H
 #define TEALEAF_IO_DECK_TEXT_FILE_H
 
-#include "io/deck/deck.h"
+#include "io/deck/input_text.h"
 
 typedef struct {
   const char *role; /* for messages */
   size_t most_mebibytes;
   bool may_be_cut; /* the start of a larger file will do */
 } TextKind;
-
-#define DECK_FILE ((TextKind){"the deck", MOST_ECHOED_DECK_MEBIBYTES, true})
 
 /* Collective. `path` must outlive the text. */
 Text text_file_load(Context *context, const char *path, TextKind kind);

@@ -11,6 +11,15 @@
 #include "physics/brushes.h"
 #include "src/base/memory.h"
 
+/* In place of text_file.c, which needs MPI and files: any table's file holds the input itself. */
+static Text input;
+
+Text text_file_load(Context *context, const char *path, TextKind kind) {
+  (void)kind;
+  return (Text){context, path,
+                memcpy(allocate(context, input.size + 1, 1), input.bytes, input.size), input.size};
+}
+
 static jmp_buf refusal;
 static bool may_refuse;
 
@@ -45,6 +54,7 @@ static void check_rereading(Context *context, char *written, const char *expecte
 }
 
 static void read_deck(Text text) {
+  input = text;
   Problem problem = deck_read(text, (DeckOptions){0});
   may_refuse = false;
   check_painting(&problem);

@@ -1,4 +1,4 @@
-"""Reading zones, tables, contacts, probes and outside states, and writing the files of such runs."""
+"""Reading zones, tables, contacts, probes and outside states, and the files of such runs."""
 
 import re
 
@@ -14,7 +14,8 @@ LINES = {
     "zone": "zone x to=0.5 cells=4 growth=1.3",
     "next_zone": "Zone X to=2 cells=6",
     "fill": "state 1 conductivity=2 conductivity_y=@k capacity=3 temperature=310 source=@Wave",
-    "solid": "state 2 conductivity=0.5 temperature=320 geometry=rectangle xmin=0.5 xmax=1 ymin=0 ymax=1",
+    "solid": "state 2 conductivity=0.5 temperature=320 "
+    "geometry=rectangle xmin=0.5 xmax=1 ymin=0 ymax=1",
     "air": "state 7 outside temperature=300 transfer=@wave emissivity=0.5 flux=2 \\\n"
     "  geometry=rectangle xmin=1.5 xmax=2 ymin=1 ymax=2",
     "contact": "contact 2 1 resistance=0.3",
@@ -29,7 +30,13 @@ AS_YAML = {
     **{"y_cells": 4, "ymax": 2, "initial_timestep": 0.25, "end_step": 3, "tl_time_order": 2},
     "zones": {"x": [{"to": 0.5, "cells": 4, "growth": 1.3}, {"to": 2, "cells": 6}]},
     "states": [
-        {"conductivity": 2, "conductivity_y": "@k", "capacity": 3, "temperature": 310, "source": "@wave"},
+        {
+            "conductivity": 2,
+            "conductivity_y": "@k",
+            "capacity": 3,
+            "temperature": 310,
+            "source": "@wave",
+        },
         {"conductivity": 0.5, "temperature": 320} | PLACE,
         AIR | PLACE | {"xmin": 1.5, "xmax": 2, "ymin": 1, "ymax": 2},
     ],
@@ -90,7 +97,10 @@ def test_a_yaml_deck_takes_a_csv_file_on_all_ranks_and_no_output_overwrites_it(t
     run, found = run_deck(tmp_path, deck, ranks=3)
     assert run.report["problem"]["tables"]["wave"] == AS_YAML["tables"]["wave"]
     np.testing.assert_allclose(found, run_deck(tmp_path, AS_YAML)[1], rtol=1e-9)
-    assert "would overwrite" in run_deck(tmp_path, deck, "--history-csv", "trace.csv", status=2)[0].error
+    assert (
+        "would overwrite"
+        in run_deck(tmp_path, deck, "--history-csv", "trace.csv", status=2)[0].error
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,6 +113,7 @@ def test_a_yaml_deck_takes_a_csv_file_on_all_ranks_and_no_output_overwrites_it(t
         ("0,1\n1,n/a\n", "line 2: .*finite number"),
         ("0,1\n2,1\n1,1\n", "line 3: .*goes back"),
         ("time,power\n", "no points"),
+        *[(f"t,q\n{bad},1\n2,3\n", r"trace.csv.* 2\b") for bad in ("NaN", "#N/A", "#DIV/0!")],
     ],
 )
 def test_a_bad_csv_file_names_its_line(tealeaf, tmp_path, text, words):
@@ -148,7 +159,11 @@ SOLID = "geometry=rectangle xmin=0.5 xmax=1 ymin=0 ymax=1"
         ("more", "probe TIP x=1 y=1", "defined twice"),
         ("solid", f"state 2 conductivity=@none temperature=1 {SOLID}", "does not define"),
         ("solid", f"state 2 conductivity=1 temperature=@wave {SOLID}", "cannot follow a table"),
-        ("solid", f"state 2 conductivity=1 temperature=1 transfer=5 {SOLID}", "unless it is outside"),
+        (
+            "solid",
+            f"state 2 conductivity=1 temperature=1 transfer=5 {SOLID}",
+            "unless it is outside",
+        ),
         ("solid", f"state 2 conductivity_x=1 temperature=1 {SOLID}", "only some axes"),
         ("solid", f"state 2 conductivity=1 temperature=-5 {SOLID}", "kelvin"),
         ("air", f"state 7 outside conductivity=1 {SOLID}", "outside the body"),
@@ -203,7 +218,12 @@ def test_zones_auto_draws_what_equal_cells_cannot(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "version"),
-    [({}, 2), ({"tl_time_order": 2}, 2), ({"tl_time_tolerance": 0.01}, 3), ({"zones": AS_YAML["zones"]}, 3)],
+    [
+        ({}, 2),
+        ({"tl_time_order": 2}, 2),
+        ({"tl_time_tolerance": 0.01}, 3),
+        ({"zones": AS_YAML["zones"]}, 3),
+    ],
 )
 def test_only_a_file_that_needs_it_has_the_new_format(tmp_path, change, version):
     deck = {"end_step": 1, "states": [{"conductivity": 1, "temperature": 1}]}

@@ -160,7 +160,10 @@ REFUSED = {
     "negative": (changed("=0.5", "=-1"), "line 3: conductivity must be 0 or more"),
     "side in a state": (changed("\nx_cells", " boundary"), "line 3: boundary cannot be part of"),
     "yaml twice": (WALL_IN_YAML.replace("xmax: {", "xmin: {"), "line 3: .*twice.* line 2"),
-    "yaml list": ("states: []\nboundaries: [xmin]", "line 2: in YAML these are written as boundaries"),
+    "yaml list": (
+        "states: []\nboundaries: [xmin]",
+        "line 2: in YAML these are written as boundaries",
+    ),
 }
 
 

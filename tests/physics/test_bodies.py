@@ -222,7 +222,9 @@ def test_a_front_melts_as_stefan_says_and_no_heat_is_lost(tmp_path):
 @pytest.mark.parametrize("space", [0, 3, 300])
 def test_radiation_alone_holds_a_steady_body_that_is_given_no_first_guess(tmp_path, space):
     deck = BAR | {"tl_steady": True, "states": [{"conductivity": 200, "source": 40}]}
-    run, _ = run_deck(tmp_path, deck | {"boundaries": {"xmax": {"temperature": space, "emissivity": 0.8}}})
+    run, _ = run_deck(
+        tmp_path, deck | {"boundaries": {"xmax": {"temperature": space, "emissivity": 0.8}}}
+    )
     skin = (40 / 0.8 / SIGMA + space**4) ** 0.25
     assert run.report["surface_temperature"]["xmax"]["highest"] == pytest.approx(skin, rel=1e-6)
 
@@ -250,7 +252,7 @@ def test_a_restart_refuses_other_zones(tmp_path):
 
 
 def test_a_step_that_will_not_converge_fails_and_keeps_the_steps_before(tmp_path):
-    """Its source lifts the cell above 1 while it conducts poorly, and there it conducts too well."""
+    """Its source lifts the cell above 1 while it conducts poorly; there it conducts too well."""
     state = {"conductivity": "@k", "temperature": 0, "source": "@q"}
     deck = BAR | {"x_cells": 1, "initial_timestep": 1, "end_step": 4, "states": [state]}
     deck |= {"tables": {"k": [[1, 0.1], [1, 100]], "q": [[2, 0.1], [2, 10]]}}
@@ -282,10 +284,14 @@ def test_the_history_has_every_step_and_agrees_with_the_report(tmp_path):
 def test_a_probe_changes_nothing_in_a_family_deck(tealeaf, deck, tmp_path):
     text = deck().read_text()
     plain = tealeaf()
-    deck().write_text(text.replace("*endtea", f"probe centre x={10 * 2.5 / 23} y={10 * 2.5 / 17}\n*endtea"))
+    deck().write_text(
+        text.replace("*endtea", f"probe centre x={10 * 2.5 / 23} y={10 * 2.5 / 17}\n*endtea")
+    )
     probed = tealeaf("--dump", "end.h5")
     assert probed.summary == plain.summary
-    assert probed.report["probes"]["centre"] == pytest.approx(read(tmp_path / "end.h5")["temperature"][2, 2])
+    assert probed.report["probes"]["centre"] == pytest.approx(
+        read(tmp_path / "end.h5")["temperature"][2, 2]
+    )
 
 
 @pytest.mark.parametrize("axes", ["xy", "xyz"])
@@ -297,8 +303,13 @@ def test_multigrid_needs_few_iterations(tmp_path, axes, kind):
     deck |= {"boundaries": {"xmin": {"temperature": 1}, "ymax": {"temperature": 0, "transfer": 9}}}
     ball = {"geometry": "circle", "radius": 0.3} | {a + "min": 0.5 for a in axes}
     if kind == "graded":
-        deck["zones"] = {a: [{"to": 1, "cells": deck[a + "_cells"], "growth": 300 ** (1 / cells)}] for a in axes}
+        deck["zones"] = {
+            a: [{"to": 1, "cells": deck[a + "_cells"], "growth": 300 ** (1 / cells)}] for a in axes
+        }
     else:
-        deck["states"].append(ball | ({"outside": True, "temperature": 2} if kind == "outside" else {"conductivity": 0}))
+        deck["states"].append(
+            ball
+            | ({"outside": True, "temperature": 2} if kind == "outside" else {"conductivity": 0})
+        )
     work = run_deck(tmp_path, deck)[0].report["work"]
     assert work["iterations"] + work["extra_iterations"] <= 20

@@ -14,7 +14,11 @@ EXAMPLES = support.ROOT / "examples"
 
 @pytest.mark.parametrize(
     ("name", "probe", "published", "within"),
-    [("t2", "end", 927, 5e-4 * 927), ("t3", "inside", 36.60, 5e-4 * 36.6), ("t4", "surface", 18.3, 0.05)],
+    [
+        ("t2", "end", 927, 5e-4 * 927),
+        ("t3", "inside", 36.60, 5e-4 * 36.6),
+        ("t4", "surface", 18.3, 0.05),
+    ],
 )
 def test_nafems(tealeaf, name, probe, published, within):
     report = tealeaf(EXAMPLES / f"nafems_{name}.in").report
@@ -90,3 +94,12 @@ def test_standard_decks_have_the_published_problem(tealeaf, name, cells):
         else 157.55084183279294
     )
     assert (report["summaries"][-1]["u"], report["verdict"]) == (pytest.approx(expected), "PASSED")
+
+
+def test_the_heat_spreader_beats_any_even_mixture(tmp_path):
+    script = EXAMPLES / "heat_spreader.py", "spreader.png"
+    run = support.run(tmp_path, *script, executable=sys.executable, report=False)
+    design, mixture = map(float, re.findall(r" (\S+)$", run.stdout, re.M))
+    assert "With 20% of copper" in run.stdout
+    assert 1.1 * mixture < design < 1 + 399 * 0.2  # straight bars with nothing in their way
+    assert (tmp_path / "spreader.png").stat().st_size > 0

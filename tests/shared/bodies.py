@@ -1,4 +1,4 @@
-"""Decks of bodies, as dictionaries: solved by TeaLeaf, and independently by sparse direct solves."""
+"""Decks of bodies, as dictionaries: solved by TeaLeaf, and independently by direct solves."""
 
 import numpy as np
 import pytest
@@ -15,10 +15,14 @@ SIGMA, GAMMA = 5.670374419e-8, 1 - 0.5**0.5
 
 def edges_along(deck, a):
     edges = [float(deck.get(a + "min", 0))]
-    zones = deck.get("zones", {}).get(a) or [dict(to=deck.get(a + "max", 100), cells=deck[a + "_cells"])]
+    zones = deck.get("zones", {}).get(a) or [
+        {"to": deck.get(a + "max", 100), "cells": deck[a + "_cells"]}
+    ]
     for zone in zones:
         widths = float(zone.get("growth", 1)) ** np.arange(zone["cells"])
-        edges += list(edges[-1] + np.cumsum(widths) / widths.sum() * (float(zone["to"]) - edges[-1]))
+        edges += list(
+            edges[-1] + np.cumsum(widths) / widths.sum() * (float(zone["to"]) - edges[-1])
+        )
     return np.array(edges)
 
 
@@ -27,15 +31,25 @@ class Body:
         self.deck, self.states = deck, deck["states"]
         self.axes = "zyx" if "z_cells" in deck or "z" in deck.get("zones", {}) else "yx"
         edges = [edges_along(deck, a) for a in self.axes]
-        low, h = (np.meshgrid(*[f(e) for e in edges], indexing="ij") for f in (lambda e: e[:-1], np.diff))
+        low, h = (
+            np.meshgrid(*[f(e) for e in edges], indexing="ij") for f in (lambda e: e[:-1], np.diff)
+        )
         label = np.zeros(h[0].shape, int)
         for n, s in enumerate(self.states[1:], 1):
-            at = [float(s[a + "min"]) + w.min() / 100 for a, w in zip(self.axes, h)]
+            at = [float(s[a + "min"]) + w.min() / 100 for a, w in zip(self.axes, h, strict=False)]
             if "radius" in s:
-                inside = sum((x + w / 2 - p) ** 2 for x, w, p in zip(low, h, at)) <= float(s["radius"]) ** 2
+                inside = (
+                    sum((x + w / 2 - p) ** 2 for x, w, p in zip(low, h, at, strict=False))
+                    <= float(s["radius"]) ** 2
+                )
             else:
-                inside = np.all([(x + w >= p) & (x < float(s[a + "max"]) - w.min() / 100)
-                                 for x, w, p, a in zip(low, h, at, self.axes)], 0)
+                inside = np.all(
+                    [
+                        (x + w >= p) & (x < float(s[a + "max"]) - w.min() / 100)
+                        for x, w, p, a in zip(low, h, at, self.axes, strict=False)
+                    ],
+                    0,
+                )
             label[inside] = n
         self.shape, self.label, self.h = label.shape, label.ravel(), [w.ravel() for w in h]
         self.volume = np.prod(self.h, 0)
@@ -85,12 +99,17 @@ class Body:
         return below[n] + (u - knots[n]) * (values[n] + self.value(given, u)) / 2
 
     def heating(self, u, t):
-        """The heat that each cell gains in unit time; minus its slope; the flow through each surface."""
+        """The heat that each cell gains in unit time; minus its slope; each surface's flow."""
         gain = self.volume * self.each_cell(lambda s, v: self.value(s.get("source", 0), t), u)
-        c = [self.each_cell(lambda s, v: self.value(s.get("conductivity_" + a, s.get("conductivity")), v), u)
-             for a in self.axes]
+        c = [
+            self.each_cell(
+                lambda s, v, a=a: self.value(s.get("conductivity_" + a, s.get("conductivity")), v),
+                u,
+            )
+            for a in self.axes
+        ]
         with np.errstate(divide="ignore"):
-            half = [w / (2 * k) for w, k in zip(self.h, c)]
+            half = [w / (2 * k) for w, k in zip(self.h, c, strict=False)]
         slope, leak, flows = sp.csr_matrix((u.size,) * 2), np.zeros(u.size), {}
         eye = sp.identity(u.size, format="csr")
         for n, i, j in self.faces:
@@ -99,11 +118,16 @@ class Body:
                 apart = (self.h[n][i] + self.h[n][j]) / (c[n][i] + c[n][j])
             g = self.volume[i] / self.h[n][i] / (apart + self.contact[self.label[i], self.label[j]])
             gradient = eye[j] - eye[i]
-            gain, slope = gain - gradient.T @ (g * (gradient @ u)), slope + gradient.T @ sp.diags(g) @ gradient
+            gain, slope = (
+                gain - gradient.T @ (g * (gradient @ u)),
+                slope + gradient.T @ sp.diags(g) @ gradient,
+            )
         for name, rule, n, i in self.surfaces:
             i = i[np.isfinite(half[n][i])]
-            far, film, flux, black = (self.value(rule.get(k, 0), t)
-                                      for k in ("temperature", "transfer", "flux", "emissivity"))
+            far, film, flux, black = (
+                self.value(rule.get(k, 0), t)
+                for k in ("temperature", "transfer", "flux", "emissivity")
+            )
             if "temperature" in rule and not {"transfer", "emissivity"} & set(rule):
                 q, g = (far - u[i]) / half[n][i], 1 / half[n][i]
             else:
@@ -123,7 +147,9 @@ class Body:
         """Solves enthalpy(u) = known + dt heating(u, t), or with no dt, heating(u, t) = 0."""
         for _ in range(3000):
             gain, slope, leak, _flows = self.heating(u, t)
-            capacity = self.volume * self.each_cell(lambda s, v: self.value(s.get("capacity", 1), v), u)
+            capacity = self.volume * self.each_cell(
+                lambda s, v: self.value(s.get("capacity", 1), v), u
+            )
             if dt:
                 slope, free = slope + sp.diags(capacity / dt), self.solid
                 gain = gain + (known - self.volume * self.each_cell(self.enthalpy, u)) / dt
@@ -131,17 +157,24 @@ class Body:
                 slope.eliminate_zeros()
                 part = connected_components(slope)[1]
                 free = self.solid & (np.bincount(part, leak) > 0)[part]
-                mean = np.bincount(part, capacity * u) / np.maximum(np.bincount(part, capacity), 1e-300)
+                mean = np.bincount(part, capacity * u) / np.maximum(
+                    np.bincount(part, capacity), 1e-300
+                )
                 u = np.where(self.solid & ~free, mean[part], u)
             change = np.zeros(u.size)
-            change[free] = splu(slope[free][:, free].tocsc(), permc_spec="MMD_AT_PLUS_A",
-                                options=dict(SymmetricMode=True)).solve(gain[free])
+            change[free] = splu(
+                slope[free][:, free].tocsc(),
+                permc_spec="MMD_AT_PLUS_A",
+                options={"SymmetricMode": True},
+            ).solve(gain[free])
             if abs(change).max() <= 1e-11 * abs(u).max():
                 return u + change
             for n, s in enumerate(self.states):  # a cell stops just past its capacity's next knot
                 if dt and str(s.get("capacity")).startswith("@"):
                     for knot, _ in self.deck["tables"][s["capacity"][1:]]:
-                        cross = (self.label == n) & ((u - float(knot)) * (u + change - float(knot)) < 0)
+                        cross = (self.label == n) & (
+                            (u - float(knot)) * (u + change - float(knot)) < 0
+                        )
                         change[cross] = float(knot) - u[cross] + 1e-9 * np.sign(change[cross])
             u = u + change
         raise ArithmeticError("no convergence")
@@ -161,7 +194,6 @@ class Body:
                 gained = self.volume * self.each_cell(self.enthalpy, u) - known
                 u = self.stage(u, known + gained * (1 - GAMMA) / GAMMA, t, GAMMA * dt)
         return np.where(self.solid, u, np.nan).reshape(self.shape), self.heating(u, t)[3]
-
 
 
 def run_deck(folder, deck, *arguments, **options):
@@ -237,7 +269,9 @@ def random_deck(seed, cells=None):
 
     deck["states"] = [solid(False)]
     for _ in range(4):
-        state = {"outside": True, **(surface() if chance(0.7) else {})} if chance(0.4) else solid(True)
+        state = (
+            {"outside": True, **(surface() if chance(0.7) else {})} if chance(0.4) else solid(True)
+        )
         state["geometry"] = "rectangle"
         for axis, count in zip(axes, cells, strict=True):
             edges, low = edges_along(deck, axis), random.integers(0, count)
@@ -252,5 +286,7 @@ def random_deck(seed, cells=None):
         if chance(0.3):
             deck["periodic_" + axis] = True
         elif chance(0.5):
-            deck["boundaries"][axis + "max"] = surface() if is_steady else {"flux": in_time(10, 100)}
+            deck["boundaries"][axis + "max"] = (
+                surface() if is_steady else {"flux": in_time(10, 100)}
+            )
     return deck | ({"tl_face_mean": "arithmetic"} if chance(0.15) else {})
