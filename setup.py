@@ -26,6 +26,7 @@ HAS_EXECUTABLE = can_build_executable()
 COMMANDS = [
     "tealeaf-study = tealeaf_study.main:run",
     "tealeaf-plot = tealeaf_study.dump_picture:main",
+    "tealeaf-voxels = tealeaf_study.voxels:main",
 ]
 COMMANDS += ["tealeaf = tealeaf_study.packaged:run"] * HAS_EXECUTABLE
 

@@ -55,7 +55,7 @@ unless_imports = $(if $(shell $(PYTHON) -c 'import $(1)' 2>/dev/null && echo yes
 MISSING_TEST_PACKAGES = $(if $(call unless_found,h5dump),hdf5-tools) \
   $(if $(call unless_found,gfortran),gfortran) \
   $(call unless_imports,xdist,python3-pytest-xdist) \
-  $(foreach name,pytest numpy scipy h5py yaml matplotlib mpi4py,$(call unless_imports,$(name),python3-$(name)))
+  $(foreach name,pytest numpy scipy h5py yaml matplotlib mpi4py tifffile,$(call unless_imports,$(name),python3-$(name)))
 
 .PHONY: dependencies
 dependencies:
