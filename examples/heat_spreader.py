@@ -36,7 +36,8 @@ def improved(copper: Array, gain: Array) -> Array:
 
     def bought(log_price: float) -> Array:
         wanted = copper * np.sqrt(gain / np.exp(log_price))
-        return np.clip(np.clip(wanted, copper - 0.2, copper + 0.2), 1e-3, 1)
+        allowed: Array = np.clip(np.clip(wanted, copper - 0.2, copper + 0.2), 1e-3, 1)
+        return allowed
 
     return bought(brentq(lambda price: bought(price)[is_plate].mean() - COPPER_SHARE, -60, 20))
 

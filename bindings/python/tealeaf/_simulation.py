@@ -249,7 +249,7 @@ class Simulation:
         return self._take_result(self.readings().heat_flow)
 
     @_exclusive
-    def update(self, *, boundaries: Boundaries = None, **changes: Any) -> None:
+    def update(self, /, *, boundaries: Boundaries = None, **changes: Any) -> None:
         """Change arrays, sides, initial_timestep, end_time or end_step; if one is bad, none.
 
         The temperature stays unless it, or the energy, is given. A side of {} is insulated.
