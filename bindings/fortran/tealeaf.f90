@@ -7,11 +7,11 @@ module tealeaf
   private
 
   integer, parameter, public :: tealeaf_ok = 0, tealeaf_inaccurate = 1, tealeaf_bad_input = 2, &
-                                tealeaf_failed = 3
+                                tealeaf_failed = 3, tealeaf_interrupted = 4
   integer(c_int), parameter, public :: tealeaf_density = 0, tealeaf_energy = 1, &
                                        tealeaf_temperature = 2, tealeaf_conductivity = 3, &
                                        tealeaf_capacity = 4, tealeaf_source = 5, &
-                                       tealeaf_right_hand_side = 6
+                                       tealeaf_right_hand_side = 6, tealeaf_outside = 7
 
   type, bind(c) :: box
     integer(c_int) :: lo(3), hi(3)
@@ -26,6 +26,16 @@ module tealeaf
     type(c_ptr) :: stop_formula = c_null_ptr, transport = c_null_ptr
     logical(c_bool) :: loops_back = .false.
     integer(c_int) :: axes = 0
+    integer(c_signed_char) :: device_identity(16) = 0
+  end type
+
+  integer(c_int), parameter :: of_int32 = 3
+
+  type, bind(c) :: array
+    type(c_ptr) :: values
+    integer(c_int) :: element
+    logical(c_bool) :: is_on_gpu = .false.
+    integer(c_int64_t) :: strides(3) = 0
   end type
 
   type, bind(c), public :: tealeaf_result
@@ -39,18 +49,59 @@ module tealeaf
     integer(c_int64_t) :: inner_iterations
     real(c_double) :: switch_norm, lowest_eigenvalue, highest_eigenvalue, seconds_after_switch
     real(c_double) :: heat_flow(6), heat_made ! in through xmin, xmax, ymin, ymax, zmin and zmax
-    integer(c_int) :: extra_iterations
+    integer(c_int) :: extra_iterations, extra_multigrid_iterations
+    real(c_double) :: timestep
+    integer(c_int) :: solves
   end type
 
   type, bind(c), public :: tealeaf_summary
-    real(c_double) :: volume, mass, energy, u
+    real(c_double) :: volume, mass, energy, u, capacity, spread, drift
+  end type
+
+  type, bind(c), public :: tealeaf_range
+    real(c_double) :: lowest, highest
+  end type
+
+  type, bind(c) :: raw_surface
+    type(c_ptr) :: name
+    real(c_double) :: heat_flow
+    type(tealeaf_range) :: temperatures
+  end type
+
+  type, bind(c) :: raw_probe
+    type(c_ptr) :: name
+    real(c_double) :: temperature
+  end type
+
+  type, bind(c) :: raw_readings
+    type(tealeaf_range) :: body
+    type(c_ptr) :: surfaces, probes
+    integer(c_int) :: surface_count, probe_count
+  end type
+
+  type, public :: tealeaf_surface
+    character(:), allocatable :: name
+    real(c_double) :: heat_flow
+    type(tealeaf_range) :: temperatures
+  end type
+
+  type, public :: tealeaf_probe
+    character(:), allocatable :: name
+    real(c_double) :: temperature
+  end type
+
+  type, public :: tealeaf_readings
+    type(tealeaf_range) :: body
+    type(tealeaf_surface), allocatable :: surfaces(:)
+    type(tealeaf_probe), allocatable :: probes(:)
   end type
 
   type, public :: tealeaf_run
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: create, destroy, error, next_notice, deck_file, set, plan, tile, start, step
-    procedure :: solve, is_over, last_result, summarise
+    procedure :: create, destroy, error, next_notice, deck_file, set, plan, tile, start, update
+    procedure :: step, solve, solve_from, apply, precondition, is_over, last_result
+    procedure :: summarise, readings, mean, sensitivity, edges
     procedure, private :: read_2d, read_3d, matrix_2d, matrix_3d
     generic :: read => read_2d, read_3d
     generic :: matrix => matrix_2d, matrix_3d
@@ -85,9 +136,28 @@ module tealeaf
       type(c_ptr), value :: run, values
       integer(c_int), value :: field
     end function
+    integer(c_int) function c_give_labels(run, labels, conductivities, count) &
+      bind(c, name='tealeaf_give_labels')
+      import
+      type(c_ptr), value :: run, conductivities
+      type(array), intent(in) :: labels
+      integer(c_int), value :: count
+    end function
     integer(c_int) function c_solve(run, b, x) bind(c, name='tealeaf_solve')
       import
       type(c_ptr), value :: run, b, x
+    end function
+    integer(c_int) function c_solve_from(run, b, x) bind(c, name='tealeaf_solve_from')
+      import
+      type(c_ptr), value :: run, b, x
+    end function
+    integer(c_int) function c_apply(run, x, y) bind(c, name='tealeaf_apply')
+      import
+      type(c_ptr), value :: run, x, y
+    end function
+    integer(c_int) function c_precondition(run, r, z) bind(c, name='tealeaf_precondition')
+      import
+      type(c_ptr), value :: run, r, z
     end function
     logical(c_bool) function c_is_over(run) bind(c, name='tealeaf_is_over')
       import
@@ -97,6 +167,27 @@ module tealeaf
       import
       type(c_ptr), value :: run
       type(c_ptr), intent(out) :: summary
+    end function
+    integer(c_int) function c_readings(run, readings) bind(c, name='tealeaf_readings')
+      import
+      type(c_ptr), value :: run
+      type(c_ptr), intent(out) :: readings
+    end function
+    integer(c_int) function c_mean(run, field, mean) bind(c, name='tealeaf_mean')
+      import
+      type(c_ptr), value :: run
+      integer(c_int), value :: field
+      real(c_double), intent(out) :: mean
+    end function
+    integer(c_int) function c_sensitivity(run, values) bind(c, name='tealeaf_sensitivity')
+      import
+      type(c_ptr), value :: run, values
+    end function
+    integer(c_int) function c_edges(run, axis, edges) bind(c, name='tealeaf_edges')
+      import
+      type(c_ptr), value :: run
+      integer(c_int), value :: axis
+      real(c_double), intent(out) :: edges(*)
     end function
     integer(c_int) function c_read(run, field, cells, values) bind(c, name='tealeaf_read')
       import
@@ -119,6 +210,10 @@ module tealeaf
       type(c_ptr), value :: run
     end function
     integer(c_int) function c_start(run) bind(c, name='tealeaf_start')
+      import
+      type(c_ptr), value :: run
+    end function
+    integer(c_int) function c_update(run) bind(c, name='tealeaf_update')
       import
       type(c_ptr), value :: run
     end function
@@ -164,7 +259,7 @@ contains
   ! The library refuses a null array, on every rank, so one of the wrong shape is passed as that.
   type(c_ptr) function address_if_tile(run, values)
     class(tealeaf_run), intent(in) :: run
-    real(c_double), target, contiguous, intent(in) :: values(..)
+    type(*), target, contiguous, intent(in) :: values(..)
     type(info) :: found
     integer :: sides(3)
     found = info_of(run)
@@ -234,26 +329,56 @@ contains
     last(:axes) = found%tile%hi(:axes)
   end subroutine
 
-  ! From the deck's states; or from the density or the conductivity, with the energy or the
-  ! temperature, and any of the rest.
-  integer function start(run, density, energy, temperature, conductivity, capacity, source)
+  ! The library keeps only the addresses, and an array may be a copy that the compiler made for one
+  ! call. So they are given and used within start or update, which return any failure here too.
+  subroutine give(run, density, energy, temperature, conductivity, capacity, source)
     class(tealeaf_run), intent(in) :: run
     real(c_double), optional, target, contiguous, intent(in) :: density(..), energy(..), &
       temperature(..), conductivity(..), capacity(..), source(..)
-    start = c_plan(run%handle)
-    if (present(density)) call give(tealeaf_density, address_if_tile(run, density))
-    if (present(energy)) call give(tealeaf_energy, address_if_tile(run, energy))
-    if (present(temperature)) call give(tealeaf_temperature, address_if_tile(run, temperature))
-    if (present(conductivity)) call give(tealeaf_conductivity, address_if_tile(run, conductivity))
-    if (present(capacity)) call give(tealeaf_capacity, address_if_tile(run, capacity))
-    if (present(source)) call give(tealeaf_source, address_if_tile(run, source))
-    start = c_start(run%handle)
+    if (present(density)) call give_one(tealeaf_density, address_if_tile(run, density))
+    if (present(energy)) call give_one(tealeaf_energy, address_if_tile(run, energy))
+    if (present(temperature)) call give_one(tealeaf_temperature, address_if_tile(run, temperature))
+    if (present(conductivity)) &
+      call give_one(tealeaf_conductivity, address_if_tile(run, conductivity))
+    if (present(capacity)) call give_one(tealeaf_capacity, address_if_tile(run, capacity))
+    if (present(source)) call give_one(tealeaf_source, address_if_tile(run, source))
   contains
-    subroutine give(field, address)
+    subroutine give_one(field, address)
       integer(c_int), intent(in) :: field
       type(c_ptr), intent(in) :: address
-      start = c_give(run%handle, field, address)
+      integer :: status
+      status = c_give(run%handle, field, address)
     end subroutine
+  end subroutine
+
+  ! From the deck's states; or from the density, the conductivity or labels, with the energy or the
+  ! temperature, and any of the rest. Label 0 has the first of the conductivities.
+  integer function start(run, density, energy, temperature, conductivity, capacity, source, &
+                         labels, conductivities)
+    class(tealeaf_run), intent(in) :: run
+    real(c_double), optional, target, contiguous, intent(in) :: density(..), energy(..), &
+      temperature(..), conductivity(..), capacity(..), source(..), conductivities(:)
+    integer(c_int32_t), optional, target, contiguous, intent(in) :: labels(..)
+    type(array) :: cells
+    start = c_plan(run%handle)
+    call give(run, density, energy, temperature, conductivity, capacity, source)
+    cells = array(c_null_ptr, of_int32)
+    if (present(labels)) cells%values = address_if_tile(run, labels)
+    if (present(conductivities)) then
+      start = c_give_labels(run%handle, cells, c_loc(conductivities), size(conductivities))
+    else if (present(labels)) then
+      start = c_give_labels(run%handle, cells, c_null_ptr, 0)
+    end if
+    start = c_start(run%handle)
+  end function
+
+  ! Takes these fields, and the settings since the start or the last update: all of them, or none.
+  integer function update(run, density, energy, temperature, conductivity, capacity, source)
+    class(tealeaf_run), intent(in) :: run
+    real(c_double), optional, target, contiguous, intent(in) :: density(..), energy(..), &
+      temperature(..), conductivity(..), capacity(..), source(..)
+    call give(run, density, energy, temperature, conductivity, capacity, source)
+    update = c_update(run%handle)
   end function
 
   integer function step(run)
@@ -266,6 +391,30 @@ contains
     real(c_double), target, contiguous, intent(in) :: b(..)
     real(c_double), target, contiguous, intent(inout) :: x(..)
     solve = c_solve(run%handle, address_if_tile(run, b), address_if_tile(run, x))
+  end function
+
+  ! x holds the first guess.
+  integer function solve_from(run, b, x)
+    class(tealeaf_run), intent(in) :: run
+    real(c_double), target, contiguous, intent(in) :: b(..)
+    real(c_double), target, contiguous, intent(inout) :: x(..)
+    solve_from = c_solve_from(run%handle, address_if_tile(run, b), address_if_tile(run, x))
+  end function
+
+  ! y = A x.
+  integer function apply(run, x, y)
+    class(tealeaf_run), intent(in) :: run
+    real(c_double), target, contiguous, intent(in) :: x(..)
+    real(c_double), target, contiguous, intent(inout) :: y(..)
+    apply = c_apply(run%handle, address_if_tile(run, x), address_if_tile(run, y))
+  end function
+
+  ! z = M r, where M is one multigrid cycle.
+  integer function precondition(run, r, z)
+    class(tealeaf_run), intent(in) :: run
+    real(c_double), target, contiguous, intent(in) :: r(..)
+    real(c_double), target, contiguous, intent(inout) :: z(..)
+    precondition = c_precondition(run%handle, address_if_tile(run, r), address_if_tile(run, z))
   end function
 
   logical function is_over(run)
@@ -290,6 +439,56 @@ contains
     if (summarise /= tealeaf_ok) return
     call c_f_pointer(address, found)
     summary = found
+  end function
+
+  integer function readings(run, copy)
+    class(tealeaf_run), intent(in) :: run
+    type(tealeaf_readings), intent(out) :: copy
+    type(raw_readings), pointer :: found
+    type(raw_surface), pointer :: surfaces(:)
+    type(raw_probe), pointer :: probes(:)
+    type(c_ptr) :: address
+    integer :: n
+    readings = c_readings(run%handle, address)
+    if (readings /= tealeaf_ok) return
+    call c_f_pointer(address, found)
+    call c_f_pointer(found%surfaces, surfaces, [found%surface_count])
+    call c_f_pointer(found%probes, probes, [found%probe_count])
+    copy%body = found%body
+    allocate (copy%surfaces(found%surface_count), copy%probes(found%probe_count))
+    do n = 1, found%surface_count
+      copy%surfaces(n)%name = string_at(surfaces(n)%name)
+      copy%surfaces(n)%heat_flow = surfaces(n)%heat_flow
+      copy%surfaces(n)%temperatures = surfaces(n)%temperatures
+    end do
+    do n = 1, found%probe_count
+      copy%probes(n)%name = string_at(probes(n)%name)
+      copy%probes(n)%temperature = probes(n)%temperature
+    end do
+  end function
+
+  integer function mean(run, field, found)
+    class(tealeaf_run), intent(in) :: run
+    integer(c_int), intent(in) :: field
+    real(c_double), intent(out) :: found
+    mean = c_mean(run%handle, field, found)
+  end function
+
+  integer function sensitivity(run, values)
+    class(tealeaf_run), intent(in) :: run
+    real(c_double), target, contiguous, intent(inout) :: values(..)
+    sensitivity = c_sensitivity(run%handle, address_if_tile(run, values))
+  end function
+
+  ! Along axis 1, 2 or 3 of the whole mesh, cell n lies between places(n - 1) and places(n).
+  integer function edges(run, axis, places)
+    class(tealeaf_run), intent(in) :: run
+    integer, intent(in) :: axis
+    real(c_double), allocatable, intent(out) :: places(:)
+    type(info) :: found
+    found = info_of(run)
+    allocate (places(0:found%mesh%hi(max(1, min(3, axis)))))
+    edges = c_edges(run%handle, axis - 1, places)
   end function
 
   ! The bounds of `values` become those of the tile.

@@ -4,7 +4,7 @@ sought by the loader, unless TEALEAF_LIBRARY names it.
 """
 module TeaLeaf
 
-export Simulation, TeaLeafError, step!, solve, temperature, sums, is_over
+export Simulation, TeaLeafError, step!, update!, solve, temperature, sums, readings, is_over
 
 const LIBRARY = get(ENV, "TEALEAF_LIBRARY", "libtealeaf.so.1")
 const DENSITY, ENERGY, TEMPERATURE, CONDUCTIVITY, CAPACITY, SOURCE = 0:5
@@ -36,6 +36,7 @@ struct Info
     transport::Cstring
     loops_back::Bool
     axes::Cint
+    device_identity::NTuple{16,UInt8}
 end
 
 struct Result
@@ -60,6 +61,31 @@ struct Result
     heat_flow::NamedTuple{(:xmin, :xmax, :ymin, :ymax, :zmin, :zmax),NTuple{6,Cdouble}}
     heat_made::Cdouble
     extra_iterations::Cint
+    extra_multigrid_iterations::Cint
+    timestep::Cdouble
+    solves::Cint
+end
+
+const Summary = NamedTuple{(:volume, :mass, :energy, :u, :capacity, :spread, :drift),NTuple{7,Cdouble}}
+const Range = NamedTuple{(:lowest, :highest),NTuple{2,Cdouble}}
+
+struct Surface
+    name::Cstring
+    heat_flow::Cdouble
+    temperatures::Range
+end
+
+struct Probe
+    name::Cstring
+    temperature::Cdouble
+end
+
+struct Readings
+    body::Range
+    surfaces::Ptr{Surface}
+    probes::Ptr{Probe}
+    surface_count::Cint
+    probe_count::Cint
 end
 
 mutable struct Simulation
@@ -85,9 +111,11 @@ function check(run, status)
         notice == C_NULL && break
         is_warning[] ? @warn(unsafe_string(notice)) : @info(unsafe_string(notice))
     end
-    status == 0 && return
-    throw(TeaLeafError(unsafe_string(@ccall LIBRARY.tealeaf_error(run::Ptr{Cvoid})::Cstring)))
+    status == 0 || throw(last_error(run))
+    nothing
 end
+
+last_error(run) = TeaLeafError(unsafe_string(@ccall LIBRARY.tealeaf_error(run::Ptr{Cvoid})::Cstring))
 
 info(run) = unsafe_load(@ccall LIBRARY.tealeaf_info(run::Ptr{Cvoid})::Ptr{Info})
 
@@ -96,6 +124,32 @@ tile(run) = (box = info(run).tile; ntuple(axis -> (box.lo[axis] + 1):box.hi[axis
 
 # The library refuses a null array, on every rank, so one of the wrong size is passed as that.
 if_tile(run, values) = size(values) == length.(tile(run)) ? values : C_NULL
+
+cells(run, given) = Array{Cdouble}(given)
+cells(run, given::Function) = Cdouble[given(place...) for place in Iterators.product(tile(run)...)]
+cells(run, given::Real) = fill(Cdouble(given), length.(tile(run)))
+
+# `fields` are in the order of their numbers.
+arrays_of(run, fields) = [n - 1 => cells(run, given) for (n, given) in enumerate(fields) if given !== nothing]
+
+function settings_of(boundaries, keywords)
+    sides = ("boundary_$side" => words(rule) for (side, rule) in pairs(boundaries))
+    [string(key) => string(value) for (key, value) in (sides..., keywords...)]
+end
+
+words(rule) = isempty(rule) ? "insulated" : join(("$key=$value" for (key, value) in pairs(rule)), " ")
+
+set(run, key, value) = @ccall LIBRARY.tealeaf_set(run::Ptr{Cvoid}, key::Cstring, value::Cstring)::Cint
+
+give(run, field, values) = @ccall LIBRARY.tealeaf_give(run::Ptr{Cvoid}, field::Cint, values::Ptr{Cdouble})::Cint
+
+# The library keeps only the arrays' addresses, until `use` has read them.
+function giving(use, run, arrays)
+    GC.@preserve arrays begin
+        foreach(((field, values),) -> give(run, field, if_tile(run, values)), arrays)
+        use()
+    end
+end
 
 """
     Simulation([deck]; density, energy, temperature, conductivity, capacity, source, boundaries,
@@ -112,25 +166,38 @@ function Simulation(deck::Union{AbstractString,Nothing} = nothing; density = not
     handle = comm === nothing ? C_NULL : Ref{Cint}(comm)
     run = Simulation(@ccall LIBRARY.tealeaf_create_from_handle(handle::Ptr{Cint})::Ptr{Cvoid})
     deck === nothing || @ccall LIBRARY.tealeaf_deck_file(run::Ptr{Cvoid}, deck::Cstring)::Cint
-    fields = (DENSITY => density, ENERGY => energy, TEMPERATURE => temperature,
-              CONDUCTIVITY => conductivity, CAPACITY => capacity, SOURCE => source)
-    sizes = [size(given) for (_, given) in fields if given isa AbstractArray]
+    fields = (density, energy, temperature, conductivity, capacity, source)
+    sizes = [size(given) for given in fields if given isa AbstractArray]
     mesh = deck === nothing && !isempty(sizes) ? zip((:x_cells, :y_cells, :z_cells), sizes[1]) : ()
-    sides = ("boundary_$side" => join(("$key=$value" for (key, value) in pairs(rule)), " ")
-             for (side, rule) in pairs(boundaries))
-    for (key, value) in (mesh..., sides..., keywords...)
-        @ccall LIBRARY.tealeaf_set(run::Ptr{Cvoid}, key::Cstring, string(value)::Cstring)::Cint
+    for (key, value) in settings_of(boundaries, (mesh..., keywords...))
+        set(run, key, value)
     end
     check(run, @ccall LIBRARY.tealeaf_plan(run::Ptr{Cvoid})::Cint)
-    cells(given) = Array{Cdouble}(given)
-    cells(given::Function) = Cdouble[given(place...) for place in Iterators.product(tile(run)...)]
-    cells(given::Real) = fill(Cdouble(given), length.(tile(run)))
-    arrays = [field => cells(given) for (field, given) in fields if given !== nothing]
-    GC.@preserve arrays begin
-        for (field, values) in arrays
-            @ccall LIBRARY.tealeaf_give(run::Ptr{Cvoid}, field::Cint, if_tile(run, values)::Ptr{Cdouble})::Cint
-        end
+    giving(run, arrays_of(run, fields)) do
         check(run, @ccall LIBRARY.tealeaf_start(run::Ptr{Cvoid})::Cint)
+    end
+    run
+end
+
+"""
+    update!(run; density, energy, temperature, conductivity, capacity, source, boundaries,
+            keywords...)
+
+Makes all these changes, or if one is bad, none. A side that is `(;)` becomes insulated. The keywords
+are initial_timestep, end_time, end_step and tl_drop_x, y and z.
+"""
+function update!(run; density = nothing, energy = nothing, temperature = nothing,
+                 conductivity = nothing, capacity = nothing, source = nothing, boundaries = (;),
+                 keywords...)
+    arrays = arrays_of(run, (density, energy, temperature, conductivity, capacity, source))
+    for (key, value) in settings_of(boundaries, keywords)
+        set(run, key, value) == 0 && continue
+        refusal = last_error(run)
+        @ccall LIBRARY.tealeaf_update(run::Ptr{Cvoid})::Cint # which drops the other changes
+        throw(refusal)
+    end
+    giving(run, arrays) do
+        check(run, @ccall LIBRARY.tealeaf_update(run::Ptr{Cvoid})::Cint)
     end
     run
 end
@@ -159,9 +226,22 @@ end
 
 "The sums of tea.out."
 function sums(run)
-    found = Ref{Ptr{NTuple{4,Cdouble}}}()
-    check(run, @ccall LIBRARY.tealeaf_summarise(run::Ptr{Cvoid}, found::Ptr{Ptr{NTuple{4,Cdouble}}})::Cint)
-    NamedTuple{(:volume, :mass, :energy, :u)}(unsafe_load(found[]))
+    found = Ref{Ptr{Summary}}()
+    check(run, @ccall LIBRARY.tealeaf_summarise(run::Ptr{Cvoid}, found::Ptr{Ptr{Summary}})::Cint)
+    GC.@preserve run unsafe_load(found[])
+end
+
+"The body's range of temperatures, and by name each open surface and each probe's temperature."
+function readings(run)
+    address = Ref{Ptr{Readings}}()
+    check(run, @ccall LIBRARY.tealeaf_readings(run::Ptr{Cvoid}, address::Ptr{Ptr{Readings}})::Cint)
+    by_name(value, list, count) =
+        Dict(unsafe_string(item.name) => value(item) for item in unsafe_load.(list, 1:count))
+    GC.@preserve run begin
+        found = unsafe_load(address[])
+        surfaces = by_name(s -> (; s.heat_flow, s.temperatures), found.surfaces, found.surface_count)
+        (; found.body, surfaces, probes = by_name(p -> p.temperature, found.probes, found.probe_count))
+    end
 end
 
 end

@@ -22,6 +22,28 @@ SHRINKING = 1 / (1 + 20 * (2 * np.sin(np.pi / 120)) ** 2)  # of the examples' co
 SLAB_FLOW = 100 * 100 / sum(25 / conductivity for conductivity in (1, 2, 3, 4))
 SLAB_FIRST_LAYER = 1 - SLAB_FLOW / (100 * 100) * 12.5
 
+# Two layers along x, which meet at x = 1.
+LAYERS_DECK = """*tea
+x_cells=24 y_cells=10 xmax=3 ymax=2 tl_steady tl_eps=1e-13
+boundary xmin temperature=10
+boundary xmax temperature=0
+probe inner x=2.2 y=0.7
+*endtea
+"""
+
+
+def readings_of_layers(near, far, cold, film):
+    """xmax's heat flow and temperature, the probe's, and the body's lowest and highest."""
+    flux = (10 - cold) / (1 / near + 2 / far + film)
+    face = cold + flux * film
+    return [-2 * flux, face, 10 - flux * (1 / near + 1.2 / far), face, 10]
+
+
+# At the start, after an update that is refused, and after a good one.
+LAYERS_READINGS = 2 * readings_of_layers(2, 5, 0, 0) + readings_of_layers(8, 0.5, -4, 0.5)
+
+needs_julia = pytest.mark.skipif(not shutil.which("julia"), reason="there is no julia")
+
 
 def output_of(*command, folder=None, **variables):
     env = support.ENVIRONMENT | {"PKG_CONFIG_PATH": str(LIBRARY.parent / "pkgconfig")} | variables
@@ -32,6 +54,15 @@ def output_of(*command, folder=None, **variables):
 
 def figure(text, words):
     return float(re.search(rf"{words} (\S+)", text)[1])
+
+
+def numbers_in(text):
+    return [float(word) for word in text.split()]
+
+
+def julia_output(script, folder=None):
+    module = f'include("{support.ROOT}/bindings/julia/TeaLeaf.jl"); using .TeaLeaf\n'
+    return output_of("julia", "--startup-file=no", "-e", module + script, folder=folder)
 
 
 def run_program(folder, name, *arguments, **options):
@@ -67,13 +98,25 @@ def test_the_rest_of_the_fortran_module(tmp_path):
     assert figure(text, "Its first layer is at") == pytest.approx(SLAB_FIRST_LAYER, rel=1e-10)
 
 
+def test_fortran_updates_a_run_and_takes_its_readings(tmp_path):
+    if subprocess.run("mpifort --version", shell=True, capture_output=True).returncode:
+        pytest.skip("mpifort does not work here")
+    sources = support.ROOT / "bindings/fortran/tealeaf.f90", support.ROOT / "tests/data/updates.f90"
+    output_of("mpifort", "-O2", "-fcheck=bounds,pointer", *sources, LIBRARY, folder=tmp_path)
+    (tmp_path / "tea.in").write_text(LAYERS_DECK)
+    options = {"executable": tmp_path / "a.out", "env": {"LD_LIBRARY_PATH": str(LIBRARY.parent)}}
+    for ranks in (1, 3):
+        run = support.run(tmp_path, report=False, ranks=ranks, **options)
+        assert numbers_in(run.stdout) == pytest.approx(LAYERS_READINGS, abs=1e-8)
+
+
 def test_the_python_example():
     text = output_of(sys.executable, EXAMPLES / "cosine.py")
     assert figure(text, "shrunk to") == pytest.approx(SHRINKING**5, abs=1e-11)
     assert figure(text, "within") < 1e-12
 
 
-@pytest.mark.skipif(not shutil.which("julia"), reason="there is no julia")
+@needs_julia
 def test_the_julia_example():
     text = output_of("julia", "--startup-file=no", EXAMPLES / "cosine.jl")
     assert figure(text, "shrunk to") == pytest.approx(SHRINKING**5, abs=1e-11)
@@ -81,15 +124,79 @@ def test_the_julia_example():
     assert figure(text, "mass is") == pytest.approx(6000)
 
 
-@pytest.mark.skipif(not shutil.which("julia"), reason="there is no julia")
+@needs_julia
 def test_julia_has_three_axes_materials_and_sides():
-    script = f"""include("{support.ROOT}/bindings/julia/TeaLeaf.jl"); using .TeaLeaf
+    script = """
 slab = Simulation(conductivity = [k for i in 1:2, j in 1:3, k in 1:4], temperature = 0,
     capacity = (i, j, k) -> i, boundaries = (zmin = (temperature = 1,), zmax = (temperature = 0,)),
     tl_steady = true, tl_solver = "cg", tl_eps = 1e-14, model = "serial")
 println(step!(slab).heat_flow.zmin, " ", temperature(slab)[2, 3, 1])"""
-    found = map(float, output_of("julia", "--startup-file=no", "-e", script).split())
-    assert list(found) == pytest.approx([SLAB_FLOW, SLAB_FIRST_LAYER], rel=1e-10)
+    found = numbers_in(julia_output(script))
+    assert found == pytest.approx([SLAB_FLOW, SLAB_FIRST_LAYER], rel=1e-10)
+
+
+@needs_julia
+def test_julia_updates_a_run_and_takes_its_readings(tmp_path):
+    (tmp_path / "tea.in").write_text(LAYERS_DECK)
+    script = """using Test
+wall = Simulation("tea.in", conductivity = (i, j) -> i > 8 ? 5 : 2, model = "serial")
+function report()
+    @test step!(wall).solves == 1
+    seen = readings(wall)
+    far = seen.surfaces["xmax"]
+    foreach(println, (far.heat_flow, far.temperatures.highest, seen.probes["inner"], seen.body...))
+end
+report()
+hot = (xmax = (temperature = 99,),)
+for fault in ((x_cells = 5,), (source = ones(2, 2),), (conductivity = -1,), (end_step = "many",))
+    @test_throws TeaLeafError update!(wall; boundaries = hot, fault...)
+    update!(wall)
+end
+report()
+update!(wall, conductivity = [i > 8 ? 0.5f0 : 8f0 for i in 1:24, j in 1:10],
+        boundaries = (xmax = (temperature = -4, transfer = 2),))
+GC.gc()
+report()
+step!(update!(wall, boundaries = (xmax = (;),)))
+@test temperature(wall) ≈ fill(10, 24, 10)
+
+cosine = [cospi((i - 0.5) / 60) for i in 1:60, j in 1:35]
+rod = Simulation(density = 1, temperature = cosine, xmax = 60, tl_eps = 1e-14, model = "serial")
+@test step!(update!(rod, initial_timestep = 20)).timestep == 20
+@test isempty(readings(rod).surfaces) && isempty(readings(rod).probes)
+@test sums(rod).capacity ≈ 6000
+println(temperature(rod)[1, 1] / cosine[1, 1])"""
+    found = numbers_in(julia_output(script, tmp_path))
+    assert found == pytest.approx([*LAYERS_READINGS, SHRINKING], abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("settings", "ranks"),
+    [
+        ("tl_solver mg", 1),
+        ("tl_solver mg z_cells 5 zmax 1", 3),
+        ("tl_solver cg tl_preconditioner_type jac_block", 3),
+        ("tl_solver ppcg tl_ch_cg_presteps 5", 1),
+    ],
+)
+def test_an_updated_run_goes_on_as_a_fresh_one_would(tmp_path, settings, ranks):
+    run_program(tmp_path, "changing_runs", "fresh", *settings.split(), ranks=ranks)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_bad_update_changes_nothing_and_the_run_goes_on(tmp_path, ranks):
+    run_program(tmp_path, "changing_runs", "refused", ranks=ranks)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("body", ["layers", "hole"])
+def test_an_updated_steady_body_has_its_exact_profile_and_readings(tmp_path, body, ranks):
+    run_program(tmp_path, "changing_runs", body, ranks=ranks)
+
+
+@pytest.mark.parametrize(("settings", "ranks"), [("tl_solver cg", 1), ("z_cells 5 zmax 1", 3)])
+def test_the_operator_is_the_matrix_and_its_cycle_is_symmetric(tmp_path, settings, ranks):
+    run_program(tmp_path, "changing_runs", "algebra", *settings.split(), ranks=ranks)
 
 
 def test_the_library_exports_its_header_and_nothing_else():
