@@ -148,7 +148,7 @@ function report()
 end
 report()
 hot = (xmax = (temperature = 99,),)
-for fault in ((x_cells = 5,), (source = ones(2, 2),), (conductivity = -1,), (end_step = "many",))
+for fault in ((x_cells = 5,), (source = ones(2, 2),), (conductivity = -1,), (model = "omp",))
     @test_throws TeaLeafError update!(wall; boundaries = hot, fault...)
     update!(wall)
 end
