@@ -133,10 +133,11 @@ def test_the_gradient_matches_finite_differences(shape, periodic):
     def conductivity(k):
         return direct_tensor(k, sizes)[0, 0] if periodic else direct(k, sizes)[0]
 
-    for cell in np.flatnonzero(k):
-        change = 1e-4 * k * (np.arange(k.size) == cell).reshape(shape)
-        slope = (conductivity(k + change) - conductivity(k - change)) / (2 * change.sum())
-        assert gradient.flat[cell] == pytest.approx(slope, abs=1e-8)
+    for cell in range(k.size):
+        change = (np.arange(k.size) == cell).reshape(shape) * np.where(k > 0, 1e-4 * k, 1e-7)
+        more, less = k + change, np.maximum(k - change, 0)
+        slope = (conductivity(more) - conductivity(less)) / (more - less).sum()
+        assert gradient.flat[cell] == pytest.approx(slope, rel=1e-5, abs=1e-8)
 
 
 def test_a_gradient_is_refused_if_the_image_has_changed():
