@@ -117,7 +117,7 @@ static void require_in_time(Tealeaf *run, const char *key, Deadline deadline) {
   REQUIRE(run, !has_passed[deadline], "%.60s must be set before %s", key, CALLS[deadline]);
 }
 
-void run_set(Tealeaf *run, const char *key, const char *value) {
+static void set(Tealeaf *run, const char *key, const char *value) {
   Context *context = &run->context;
   REQUIRE(run, key && value, "tealeaf_set needs a key and a value");
   for (size_t n = 0; n < sizeof OPTIONS / sizeof *OPTIONS; n++)
@@ -126,7 +126,6 @@ void run_set(Tealeaf *run, const char *key, const char *value) {
       OPTIONS[n].set(run, (Place){context, key, 0}, value);
       return;
     }
-  run->has_bad_change |= run->is_started && !deck_can_change(key);
   if (!run->is_started || !deck_can_change(key))
     require_in_time(run, key, BEFORE_PLAN);
   Override added = {"a setting", text_format(context, "%s", key),
@@ -135,4 +134,12 @@ void run_set(Tealeaf *run, const char *key, const char *value) {
     LIST_APPEND(context, run->changes, run->change_count, added);
   else
     LIST_APPEND(context, run->deck_options.overrides, run->deck_options.override_count, added);
+}
+
+/* A refusal does not come back here, and so leaves the mark for the next update to find. */
+void run_set(Tealeaf *run, const char *key, const char *value) {
+  const bool had_bad_change = run->has_bad_change;
+  run->has_bad_change = true;
+  set(run, key, value);
+  run->has_bad_change = had_bad_change;
 }

@@ -193,8 +193,7 @@ function update!(run; density = nothing, energy = nothing, temperature = nothing
     for (key, value) in settings_of(boundaries, keywords)
         set(run, key, value) == 0 && continue
         refusal = last_error(run)
-        give(run, DENSITY, C_NULL) # so that the update drops the other changes
-        @ccall LIBRARY.tealeaf_update(run::Ptr{Cvoid})::Cint
+        @ccall LIBRARY.tealeaf_update(run::Ptr{Cvoid})::Cint # which drops the other changes
         throw(refusal)
     end
     giving(run, arrays) do

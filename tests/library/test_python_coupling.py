@@ -61,6 +61,7 @@ def test_heat_that_is_switched_on_and_off_is_all_there():
         ({"conductivity": -1}, "conductivity"),
         ({"source": np.ones((2, 2))}, "shape"),
         ({"x_cells": 5}, "x_cells"),
+        ({"model": "omp"}, "model"),
         ({"end_step": "soon"}, "end_step"),
         ({"boundaries": {"xmin": {"transfer": -1, "temperature": 0}}}, "transfer"),
         ({"energy": 1, "temperature": 1}, "not both"),

@@ -96,6 +96,7 @@ int main(int argc, char **argv) {
       grid_create(&context, whole.mesh, layout.wraps, layout_tile(&layout, context.ranks.rank),
                   system.a.axes, system.depth);
   system.a.halo = halo_create(&system.a.grid, &layout, 1, WITHOUT_CORNERS);
+  system.work[0] = field_create(&system.a.grid, DOUBLES);
   Conduction heat;
   conduction_load(&heat, &problem, &mesh, &system, &origins,
                   stage_of(&problem, 0, (Stride){mesh.timestep, mesh.timestep}, 0));
