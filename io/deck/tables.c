@@ -36,11 +36,11 @@ void tables_add_point(Tables *tables, Place place, const char *at, const char *v
     fail_at(place, "table %s has a point at %g with no value; its numbers come in pairs",
             table->name, knot.at);
   knot.value = require_real(place, what, value);
-  const Knot *last = table->count ? &table->knots[table->count - 1] : NULL;
+  const Knot *last = table->count > 0 ? &table->knots[table->count - 1] : NULL;
   if (last && knot.at < last->at)
     fail_at(place, "table %s goes back from %g to %g; its points must be in rising order",
             table->name, last->at, knot.at);
-  if (table->count > 1 && knot.at == last[-1].at)
+  if (last && table->count > 1 && knot.at == last[-1].at)
     fail_at(place, "table %s has three points at %g; a jump has two", table->name, knot.at);
   if (++tables->points > MOST_POINTS)
     fail_at(place, "a deck's tables may have at most %d points in all", MOST_POINTS);
@@ -113,7 +113,7 @@ void tables_read_file(Tables *tables, Place place, const char *path) {
   Lines lines = lines_open(text);
   for (char *line; (line = lines_next(&lines));) {
     remove_csv_comment(line);
-    char *columns[2];
+    char *columns[2] = {"", ""};
     const int count = split_row(line, columns);
     if (count == 0 || (table->count == 0 && is_heading(columns, count)))
       continue;

@@ -91,8 +91,8 @@ KERNEL(offer_names, Cell cell) {
  * keep a name. */
 #define maroon_cells_TAKES(A, REAL)                                                                \
   OPERATOR_TAKES(A)                                                                                \
-  A(out, double, names) A(in, double, b) A(in, double, u) A(out, float, labels)                    \
-      A(value, int, pins) A(value, Frame, mesh)
+  A(out, double, names)                                                                            \
+  A(in, double, b) A(in, double, u) A(out, float, labels) A(value, int, pins) A(value, Frame, mesh)
 KERNEL(maroon_cells, Cell cell) {
   const double name = names[cell.at];
   const Faces f = faces_of(cell, OPERATOR);

@@ -87,8 +87,8 @@ CELL_FUNCTION double bridging_gain(const BodyView *body, GLOBAL const Law *laws,
 /* The integral over a cell of the temperature's squared slope, for a mean cell of unit volume. */
 #define find_sensitivity_TAKES(A, REAL)                                                            \
   BODY_TAKES(A)                                                                                    \
-  A(in, Law, laws) A(value, int, law_count) A(in, double, u) A(in, double, names)                  \
-      A(out, double, found)
+  A(in, Law, laws)                                                                                 \
+  A(value, int, law_count) A(in, double, u) A(in, double, names) A(out, double, found)
 KERNEL(find_sensitivity, Cell cell) {
   const BodyView body = BODY_VIEW;
   double squares = 0;
