@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 WIDTH = 3
-SOLID_PERCENT = 40
+PORE_PERCENT = 40
 
 
 def porous_image(cells: int) -> NDArray[np.uint8]:
@@ -31,8 +31,8 @@ def porous_image(cells: int) -> NDArray[np.uint8]:
         for work in fill_plane, smooth_along_z:
             list(pool.map(work, range(cells)))
     # Voxels nearer than the filter's width say little more.
-    cut = np.float32(np.percentile(noise[::WIDTH, ::WIDTH, ::WIDTH], SOLID_PERCENT))
-    return (noise > cut).view(np.uint8)
+    cut = np.float32(np.percentile(noise[::WIDTH, ::WIDTH, ::WIDTH], PORE_PERCENT))
+    return (noise < cut).view(np.uint8)
 
 
 if __name__ == "__main__":
