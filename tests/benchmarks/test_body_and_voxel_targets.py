@@ -54,7 +54,7 @@ def test_bodies_are_verified_and_held_to_their_goals(rows_of):
 def test_the_image_is_filtered_noise_with_two_fifths_solid():
     planes = [np.random.default_rng(z).standard_normal((40, 40), np.float32) for z in range(40)]
     noise = gaussian_filter(np.array(planes), 3)
-    assert np.mean(porous_image(40) == (noise > np.percentile(noise, 40))) > 0.98
+    assert np.mean(porous_image(40) == (noise < np.percentile(noise, 40))) > 0.98
 
 
 @pytest.mark.skipif(bool(importlib.util.find_spec("taufactor")), reason="TauFactor is installed")
