@@ -90,9 +90,7 @@ def test_a_checkerboard_tends_to_the_geometric_mean():
     assert error(32) / error(64) == pytest.approx(2 ** (2 * exponent), rel=0.02)
 
 
-@pytest.mark.parametrize("model", each_model())
-@pytest.mark.parametrize(("shape", "share"), [((23, 31), 0.68), ((11, 13, 17), 0.38)])
-def test_pores_with_islands_and_dead_ends_match_a_direct_solve(model, shape, share):
+def check_pores(model, shape, share):
     pores, sizes = random_image(shape, share), (1, 1.5, 0.8)[: len(shape)]
     keywords = dict(zip(["model", "device"], model[1::2], strict=False), voxel_size=sizes)
     expected, u = direct(pores * 2.0, sizes)
@@ -104,6 +102,17 @@ def test_pores_with_islands_and_dead_ends_match_a_direct_solve(model, shape, sha
     assert np.vdot(found.gradient(), 2 * pores) == pytest.approx(expected, rel=1e-7)
     tensor = found_for(pores, {0: 0, 1: 2}, periodic=True, **keywords).tensor
     assert tensor == pytest.approx(direct_tensor(pores * 2.0, sizes), abs=1e-7 * expected)
+
+
+@pytest.mark.parametrize("model", each_model())
+def test_pores_with_islands_and_dead_ends_match_a_direct_solve(model):
+    """In a process of its own, which can load the libraries that the model needs."""
+    script = f"""
+from test_voxels import check_pores
+check_pores({model}, (23, 31), 0.68)
+check_pores({model}, (11, 13, 17), 0.38)
+print("done")"""
+    assert support.run_python(script) == "done\n"
 
 
 @pytest.mark.parametrize("contrast", [1e3, 1e9])

@@ -115,7 +115,8 @@ class Body:
         for n, i, j in self.faces:
             apart = half[n][i] + half[n][j]
             if self.deck.get("tl_face_mean") == "arithmetic":
-                apart = (self.h[n][i] + self.h[n][j]) / (c[n][i] + c[n][j])
+                with np.errstate(divide="ignore"):
+                    apart = (self.h[n][i] + self.h[n][j]) / (c[n][i] + c[n][j])
             g = self.volume[i] / self.h[n][i] / (apart + self.contact[self.label[i], self.label[j]])
             gradient = eye[j] - eye[i]
             gain, slope = (
