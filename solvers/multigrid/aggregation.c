@@ -16,7 +16,7 @@ typedef struct {
   Blocks blocks;
   Box owned; /* the blocks whose aggregates this rank makes */
   Metric metric;
-  bool is_anisotropic;
+  bool is_anisotropic, has_gaps;
 } Merging;
 
 static Metric metric_of(const Operator *a) {
@@ -139,9 +139,10 @@ static void make_rows(const Merging *m, const Transfer *bins) {
   launch_over(context,
               LAUNCH(&m->fine->grid, draft_aggregates, 0, MERGING_OF(m), .draft_rows = draft_rows,
                      .total_weight = total_weight, .leak = m->fine->leak,
-                     .has_leaks = m->fine->leak != NULL, .coarse_leak = coarse->leak,
-                     .listed = listed, .members = level->members, .degrees = degrees,
-                     .draft_links = draft_links, .draft_weights = draft_weights),
+                     .has_leaks = m->fine->leak != NULL, .has_gaps = m->has_gaps,
+                     .coarse_leak = coarse->leak, .listed = listed, .members = level->members,
+                     .degrees = degrees, .draft_links = draft_links,
+                     .draft_weights = draft_weights),
               m->owned);
   builder_share(coarse, level->arrival, coarse->capacity, coarse->leak);
   builder_share(coarse, level->arrival, degrees, NULL);
@@ -189,7 +190,8 @@ static GraphBuilder coarsened(const System *system, GraphBuilder *fine, Metric m
       {shift, triple_between(coarse.grid.wraps, fine->grid.wraps), coarse.grid.parameters.frame},
       layout_tile(&arrival, context->ranks.rank),
       metric,
-      system->a.is_anisotropic};
+      system->a.is_anisotropic,
+      system->a.has_gaps};
   make_test_vectors_steady(fine, metric);
   label_nodes(&m);
   Transfer *bins = builder_number_nodes(&coarse, &arrival);

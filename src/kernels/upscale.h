@@ -98,10 +98,14 @@ CELL_FUNCTION int coarse_node(Blocks blocks, READS(int) counts, READS(int) ends,
   return ends[at] - counts[at] + aggregate.number;
 }
 
+CELL_FUNCTION Triple offset_between(Blocks blocks, Node from, Node to) {
+  return triple_between(coarse_bin(blocks, from.bin), coarse_bin(blocks, to.bin));
+}
+
 /* The link between two aggregates. NO_LINK if they are the same, if `to` is pinned, or if they are
  * more than REACH apart, which can happen only across the short block at a periodic side. */
 CELL_FUNCTION int link_between(Blocks blocks, Node from, Node to) {
-  const Triple offset = triple_between(coarse_bin(blocks, from.bin), coarse_bin(blocks, to.bin));
+  const Triple offset = offset_between(blocks, from, to);
   const int span = span_of(offset);
   return span > REACH || to.number == NO_SLOT || (span == 0 && from.number == to.number)
              ? NO_LINK
@@ -192,6 +196,7 @@ CELL_FUNCTION float leak_from_centre(double leak, double inside, double rest) {
   A(in, float, total_weight)                                                                       \
   A(in, float, leak)                                                                               \
   A(value, int, has_leaks)                                                                         \
+  A(value, int, has_gaps)                                                                          \
   A(out, float, coarse_leak)                                                                       \
   A(out, int, listed)                                                                              \
   A(out, int, members) A(out, int, degrees) A(out, int, draft_links) A(out, double, draft_weights)
@@ -213,10 +218,13 @@ KERNEL(draft_aggregates, Cell cell) {
       const Node foreign = aggregate_of(g, blocks.shift, labels, other);
       const int link = link_between(blocks, own, foreign);
       const float weight = weight_of(g, node.number, edge);
-      const bool is_inside = link == NO_LINK && foreign.number != NO_SLOT;
+      /* Between gaps, an edge that is too long to keep may be a part's only tie, so it leaks. */
+      const bool is_lost = foreign.number == NO_SLOT ||
+                           (has_gaps && span_of(offset_between(blocks, own, foreign)) > REACH);
+      const bool is_inside = link == NO_LINK && !is_lost;
       inside += is_inside ? weight : 0;
       outside += is_inside ? 0 : weight;
-      lost += foreign.number == NO_SLOT ? weight : 0;
+      lost += is_lost ? weight : 0;
       if (link == NO_LINK)
         continue;
       const float share = share_of_drop(squared_drop(&g->bins, metric, bin, values, other.bin,

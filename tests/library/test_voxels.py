@@ -115,6 +115,19 @@ print("done")"""
     assert support.run_python(script) == "done\n"
 
 
+@pytest.mark.parametrize("solid", [0, 1e-9])
+def test_a_pore_may_hang_by_the_side_that_joins_an_odd_number_of_cells(solid):
+    """There the last block is short, and aggregates on either side may be too far apart to link."""
+    random = np.random.default_rng(140)
+    shape = tuple(random.integers(5, 70, 2))
+    k = (random.random(shape) < random.uniform(0.5, 0.75)) * np.where(
+        random.random(shape) < 0.5, 1, 10 ** random.uniform(-3, 0)
+    )
+    found = found_for(k + solid, periodic=True, tl_multigrid_levels="aggregates")
+    assert found.tensor == pytest.approx(direct_tensor(k + solid), rel=1e-4, abs=1e-10)
+    assert found.iterations < 2 * 100
+
+
 @pytest.mark.parametrize("contrast", [1e3, 1e9])
 def test_a_great_contrast_matches_a_direct_solve(contrast):
     k = np.where(random_image((11, 13, 17), 0.45), 1, 1 / contrast)
