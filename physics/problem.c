@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "src/base/list.h"
+
 enum {
   PLAIN_FIELDS = 1 << TEALEAF_DENSITY | 1 << TEALEAF_ENERGY,
   CONDUCTIVITIES_BY_AXIS = ((1 << AXES) - 1) << STATE_CONDUCTIVITY_X
@@ -48,10 +50,10 @@ const char *side_name(int side) {
   return NAMES[side];
 }
 
-int problem_openings(const Problem *problem, Opening *openings) {
+Openings problem_openings(Context *context, const Problem *problem) {
   static const Boundary JOINED = {.kind = SIDE_JOINED};
   const Mesh *mesh = &problem->mesh;
-  int count = 0;
+  Openings openings = {0};
   for (int n = -SIDES; n < problem->state_count; n++) {
     Opening opening = {.side = n < 0 ? n + SIDES : -1, .state = n};
     opening.boundary =
@@ -64,9 +66,7 @@ int problem_openings(const Problem *problem, Opening *openings) {
       snprintf(opening.name, sizeof opening.name, "%s", side_name(opening.side));
     else
       snprintf(opening.name, sizeof opening.name, "state_%d", problem->states[n].number);
-    if (openings)
-      openings[count] = opening;
-    count++;
+    LIST_APPEND(context, openings.of, openings.count, opening);
   }
-  return count;
+  return openings;
 }

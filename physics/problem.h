@@ -7,6 +7,7 @@
 #include "physics/cell_source.h"
 #include "physics/mesh.h"
 #include "solvers/linear/settings.h"
+#include "src/base/context.h"
 #include "src/kernels/media.h"
 
 typedef enum { DIALECT_REFERENCE, DIALECT_BRISTOL } Dialect;
@@ -149,8 +150,13 @@ typedef struct {
   int state; /* otherwise, its place in the problem's list */
 } Opening;
 
-/* Lists them, sides first, unless `openings` is NULL. Returns how many there are. */
-int problem_openings(const Problem *problem, Opening *openings);
+typedef struct {
+  Opening *of;
+  int count;
+} Openings;
+
+/* The sides come first. The caller releases the list. */
+Openings problem_openings(Context *context, const Problem *problem);
 
 /* From "xmin" to "zmax". */
 const char *side_name(int side);

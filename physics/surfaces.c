@@ -26,13 +26,12 @@ static Box cells_around_state(const Body *body, const State *state) {
 
 Surfaces surfaces_create(const Body *body, Transfer *halo) {
   const Grid *grid = body->grid;
-  const int count = problem_openings(body->problem, NULL);
+  const Openings openings = problem_openings(grid->context, body->problem);
+  const int count = openings.count;
   Surfaces surfaces = {body, halo, allocate(grid->context, count + 1, sizeof(Surface)), count,
                        .listed = count};
-  Opening *openings = allocate(grid->context, count + 1, sizeof *openings);
-  problem_openings(body->problem, openings);
   for (int n = 0; n < count; n++) {
-    const Opening opening = surfaces.of[n].opening = openings[n];
+    const Opening opening = surfaces.of[n].opening = openings.of[n];
     const Boundary *boundary = opening.boundary;
     surfaces.of[n].cells = opening.side >= 0
                                ? cells_along_side(grid, side_swapped(opening.side, grid->swap))
@@ -40,7 +39,7 @@ Surfaces surfaces_create(const Body *body, Transfer *halo) {
     surfaces.radiate |= !property_is_zero(boundary->emissivity);
     surfaces.leaks_vary |= boundary->transfer.table != NULL;
   }
-  release(openings);
+  release(openings.of);
   static const Boundary PINNED_AT_ZERO = {.kind = SIDE_FIXED};
   if (body->scales.is_steady && mesh_has_drop(&body->problem->mesh))
     surfaces.of[surfaces.count++] = (Surface){{"", &PINNED_AT_ZERO, PINS, 0}, .cells = grid->mesh};

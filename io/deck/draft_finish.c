@@ -188,18 +188,16 @@ static void require_kelvin(const Draft *draft) {
 
 static void check_openings(Draft *draft) {
   const Problem *problem = &draft->values.problem;
-  const int count = problem_openings(problem, NULL);
-  Opening *openings = allocate(draft->deck.context, count + 1, sizeof *openings);
-  problem_openings(problem, openings);
+  const Openings openings = problem_openings(draft->deck.context, problem);
   bool has_temperature = false, radiates = false;
-  for (int n = 0, states = 0; n < count; n++) {
-    has_temperature |= boundary_has_temperature(openings[n].boundary);
-    radiates |= !property_is_zero(openings[n].boundary->emissivity);
-    if (openings[n].side < 0 && ++states > MOST_OPEN_STATES)
-      fail_at(draft->states[openings[n].state].place,
+  for (int n = 0, states = 0; n < openings.count; n++) {
+    has_temperature |= boundary_has_temperature(openings.of[n].boundary);
+    radiates |= !property_is_zero(openings.of[n].boundary->emissivity);
+    if (openings.of[n].side < 0 && ++states > MOST_OPEN_STATES)
+      fail_at(draft->states[openings.of[n].state].place,
               "a deck may have at most %d outside states that are not insulated", MOST_OPEN_STATES);
   }
-  release(openings);
+  release(openings.of);
   if (radiates)
     require_kelvin(draft);
   if (problem->mesh.is_steady && !has_temperature && !mesh_has_drop(&problem->mesh))

@@ -6,7 +6,7 @@
 #include "src/base/list.h"
 #include "src/base/text.h"
 
-static const TextKind TABLE_FILE = {"the table", 32, false};
+enum { MOST_TABLE_MEBIBYTES = 32 };
 
 static Table *table_named(const Tables *tables, const char *name) {
   for (int n = 0; n < tables->count; n++)
@@ -106,10 +106,10 @@ void tables_read_file(Tables *tables, Place place, const char *path) {
   const char *slash = *path == '/' ? NULL : strrchr(place.source, '/');
   table->path = text_format(place.context, "%.*s%s", slash ? (int)(slash + 1 - place.source) : 0,
                             place.source, path);
-  TextKind kind = TABLE_FILE;
-  kind.role = text_format(place.context, "table %s, on line %d of %s, from", table->name,
-                          place.line, place.source);
-  const Text text = text_file_load(place.context, table->path, kind);
+  const char *role = text_format(place.context, "table %s, on line %d of %s, from", table->name,
+                                 place.line, place.source);
+  const Text text =
+      text_file_load(place.context, table->path, (TextKind){role, MOST_TABLE_MEBIBYTES, false});
   Lines lines = lines_open(text);
   for (char *line; (line = lines_next(&lines));) {
     remove_csv_comment(line);

@@ -223,12 +223,12 @@ static void put_heat(YamlWriter *out, const RunRecord *record) {
   if (record->readings) {
     put_readings(out, record->readings);
   } else {
-    Opening *openings = allocate(record->context, MOST_SURFACES, sizeof *openings);
+    const Openings openings = problem_openings(record->context, record->problem);
     begin_mapping(out, "heat_flow");
-    for (int n = 0, count = problem_openings(record->problem, openings); n < count; n++)
-      put_real(out, openings[n].name, NAN);
+    for (int n = 0; n < openings.count; n++)
+      put_real(out, openings.of[n].name, NAN);
     end_mapping(out);
-    release(openings);
+    release(openings.of);
   }
   put_real(out, "heat_made", record->last_step.result.heat_made);
 }

@@ -84,16 +84,11 @@ def _renumbered(labels: NDArray[Any], known: NDArray[np.int64]) -> NDArray[Any]:
 def labelled(labels: Checked, table: object) -> tuple[c.Array, Array]:
     """The labels, as bytes if they are on the host and few, and a conductivity for each number."""
     known = _checked_table(table)
-    if isinstance(labels, np.ndarray):
-        if labels.dtype == bool:
-            # Some image libraries store true as 255, and astype() makes that 1.
-            labels = labels.astype(np.uint8) if labels.view(np.uint8).max(initial=0) > 1 else labels
-            labels = labels.view(np.uint8)
-        elif labels.dtype != np.uint8:
-            if labels.dtype.kind == "f" or labels.min(initial=0) < 0 or labels.max(initial=0) > 255:
-                numbers = _renumbered(labels, np.array(list(known)))
-                return described(numbers), np.array(list(known.values()))
-            labels = labels.astype(np.uint8)
+    if isinstance(labels, np.ndarray) and labels.dtype != np.uint8:
+        if labels.dtype.kind == "f" or labels.min(initial=0) < 0 or labels.max(initial=0) > 255:
+            numbers = _renumbered(labels, np.array(list(known)))
+            return described(numbers), np.array(list(known.values()))
+        labels = labels.astype(np.uint8)  # and no view, since some libraries store true as 255
     usable = {label: k for label, k in known.items() if 0 <= label < c.MOST_LABELS}
     conductivities = np.full(max(usable, default=0) + 1, np.nan)
     conductivities[list(usable)] = list(usable.values())

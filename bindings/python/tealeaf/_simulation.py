@@ -314,10 +314,9 @@ class Simulation:
     @_exclusive
     def gather(self, values: ArrayLike) -> Array:
         """The whole mesh on every rank, from each rank's tile of it."""
-        part = self._together(lambda: self._vector("values", values))[0]
+        part = self.tile, self._together(lambda: self._vector("values", values))[0]
         whole = np.empty(self.shape)
-        parts = [(self.tile, part)]
-        for tile, cells in parts if self._comm is None else self._comm.allgather(parts[0]):
+        for tile, cells in [part] if self._comm is None else self._comm.allgather(part):
             whole[tile] = cells
         return whole
 

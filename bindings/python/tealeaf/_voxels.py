@@ -54,6 +54,11 @@ def _flow_along(axis: str, flows: dict[str, float]) -> float:
     return leaving if math.isnan(entering) else entering
 
 
+def _whole(run: Simulation, tile: Array, comm: Any) -> Array:
+    """Without a communicator the tile is the mesh, and needs no copy."""
+    return tile if comm is None else run.gather(tile)
+
+
 def effective_conductivity(
     image: ArrayLike,
     table: Mapping[int, float] | None = None,
@@ -103,16 +108,16 @@ def effective_conductivity(
                 flux = _flow_along(across, result.heat_flow) * extents[across] / volume
                 tensor[row, axes.index(along)] = flux * extents[along]
         mean = run.mean("conductivity")
-        temperature = run.temperature if comm is None else run.gather(run.temperature)
+        temperature = _whole(run, run.temperature, comm)
     if periodic:  # what cancels to less than can be resolved is nothing
         tensor = np.nan_to_num(tensor)
     conductivity = float(tensor[axes.index(axis), axes.index(axis)])
 
     def gradient() -> Array:
         with Simulation(**settings, **_drive(axis, axes, periodic), temperature=temperature) as run:
-            found: Array = run.gather(run.sensitivity()) * (extents[axis] ** 2 / volume)
+            found: Array = _whole(run, run.sensitivity(), comm) * (extents[axis] ** 2 / volume)
             # Doubling every cell's conductivity doubles the answer, which fixes this sum.
-            total = float(np.vdot(found, run.gather(run.conductivity)))
+            total = float(np.vdot(found, _whole(run, run.conductivity, comm)))
         if not math.isclose(total, conductivity, rel_tol=1e-3, abs_tol=1e-9 * mean):
             raise Error("the image has changed since its conductivity was found")
         return found
