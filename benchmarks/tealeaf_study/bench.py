@@ -154,7 +154,7 @@ class Bench:
         if isinstance(run.program, Ours):
             extras = ["--set", "profiler_on", *["--history"] * keeps_history]
             run = replace(run, program=run.program.with_options(*extras))
-        return self.measure(run, keep_failure=False)
+        return self.measure(run)
 
     def bandwidth(self, run: Run) -> float:
         """Zero if it cannot be measured."""

@@ -26,16 +26,28 @@ class Sweep:
         rows = [result for result in self.results if result.ok and result.setting == setting]
         return [row for row in rows if row.history or not self.keeps_history or not run.is_ours]
 
+    def _record(self, result: Result, title: str, shows_warnings: bool = True) -> None:
+        outcome = measured(result) if result.ok else f"FAILED: {result.check}"
+        with self._saving:
+            self.results = latest([*self.results, result])
+            write_results(self.path, self.results)
+            print(f"{title}: {outcome}", flush=True)
+            if result.warnings and shows_warnings:
+                print(textwrap.indent(result.warnings, "    "), flush=True)
+
     def carry_out(self, run: Run, warmups: int, repeats: int, heading: str) -> None:
         """Makes the repeats that are missing, until one fails."""
-        earlier = self.done(run)
+        earlier, title = self.done(run), f"{heading} {run.describe()}"
         wanted = sorted(set(range(1, repeats + 1)) - {result.repeat for result in earlier})
         if not wanted:
-            print(f"{heading} {run.describe()}: done before", flush=True)
+            print(f"{title}: done before", flush=True)
             return
         counted = earlier[0] if earlier else self.bench.blank(run, 0)
         for _ in range(max(warmups, self.keeps_history)):
             counted = self.bench.warm_up(run, self.keeps_history)
+            if not counted.ok:  # the timed runs would lack its bytes and its residuals
+                self._record(replace(counted, repeat=wanted[0]), title)
+                return
         bandwidth = self.bench.bandwidth(run) if self.measures_bandwidth else 0.0
         for repeat in wanted:
             result = replace(
@@ -44,13 +56,7 @@ class Sweep:
                 history=counted.history,
                 bandwidth=bandwidth,
             )
-            outcome = measured(result) if result.ok else f"FAILED: {result.check}"
-            with self._saving:
-                self.results = latest([*self.results, result])
-                write_results(self.path, self.results)
-                print(f"{heading} {run.describe()}: {outcome}", flush=True)
-                if result.warnings and repeat == wanted[0]:
-                    print(textwrap.indent(result.warnings, "    "), flush=True)
+            self._record(result, title, shows_warnings=repeat == wanted[0])
             if not result.ok:
                 break
 

@@ -51,6 +51,15 @@ def test_a_run_that_multigrid_finished_is_not_the_named_solver_s(tool, one_rank,
     assert result.check.startswith("its solver was jacobi and then multigrid, not jacobi")
 
 
+def test_a_warm_up_that_fails_is_reported_and_the_study_resumes_from_it(tool, tmp_path):
+    fails_once = script(tmp_path / "launch", 'mkdir "$0.ran" && exit 7\nshift 2\nexec "$@"')
+    sweep = ("study.py", "solvers", "--solvers", "cg", "--cells", 10, "--history", *ONCE)
+    assert "FAILED: exit status 7" in tool(*sweep, "--launcher", fails_once, status=1).stdout
+    tool(*sweep, "--launcher", fails_once)
+    (result,) = read_results(tmp_path / "out" / "solvers.csv")
+    assert result.ok and result.history and result.bytes_moved
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("own_deck", [False, True])
 def test_a_page_shows_warnings_keeps_names_as_text_and_its_commands_rerun(
