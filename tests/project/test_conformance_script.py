@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import support
+from study_tools import script
 
 
 def conformance(folder):
@@ -13,20 +14,24 @@ def conformance(folder):
     return subprocess.run(support.ROOT / ".ci/conformance", env=env, capture_output=True, text=True)
 
 
+PASSING = "echo conformance: 28 passed, 0 failed"
+
+
+@pytest.mark.parametrize("name", ["check.py", "bodies.py"])
 @pytest.mark.parametrize(
     ("checker", "passes"),
     [
-        ("echo conformance: 28 passed, 0 failed", True),
+        (PASSING, True),
         ("echo conformance: 28 passed, 0 failed; exit 1", False),
         ("echo conformance: 0 passed, 0 failed", False),
         ("true", False),
         (None, False),
     ],
 )
-def test_where_its_folder_is_there_some_case_must_pass(tmp_path, checker, passes):
-    if checker:
-        (tmp_path / "check.py").write_text(f"#!/bin/sh\n{checker}\n")
-        (tmp_path / "check.py").chmod(0o755)
+def test_where_its_folder_is_there_some_case_must_pass(tmp_path, name, checker, passes):
+    for each, body in ({"check.py": PASSING, "bodies.py": PASSING} | {name: checker}).items():
+        if body:
+            script(tmp_path / each, body)
     assert (conformance(tmp_path).returncode == 0) == passes
 
 
