@@ -1,9 +1,8 @@
 #include "drivers/rank_table.h"
 
-#include <stdlib.h>
-
 #include "comms/ranks.h"
 #include "src/base/memory.h"
+#include "src/base/sort.h"
 
 RankRecord rank_record(Job *job) {
   const TealeafRank *own = NULL;
@@ -29,15 +28,11 @@ static double pace_of(const RankRecord *rank) {
   return rank->cells > 0 ? rank->own.kernel_seconds / rank->cells : 0;
 }
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_pace(Context *context, RankTable table) {
   double *paces = allocate(context, table.count, sizeof *paces);
   for (int n = 0; n < table.count; n++)
     paces[n] = pace_of(&table.of[n]);
-  qsort(paces, table.count, sizeof *paces, ascending);
+  sort_doubles(paces, table.count);
   const double median = (paces[(table.count - 1) / 2] + paces[table.count / 2]) / 2;
   release(paces);
   return median;

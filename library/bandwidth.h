@@ -4,12 +4,12 @@
 
 #include "src/base/context.h"
 
-/* In bytes a second. */
+/* In bytes a second, read or written: the sum over the ranks, and this rank's part. */
 typedef struct {
   double of_all, own;
 } Bandwidth;
 
-/* Collective. In bytes a second, read or written, summed over ranks that all measure at once. */
+/* Collective. All ranks measure at once. */
 Bandwidth measure_bandwidth(Context *context);
 
 #endif

@@ -1,8 +1,7 @@
 #include "io/deck/zones.h"
 
-#include <stdlib.h>
-
 #include "src/base/list.h"
+#include "src/base/sort.h"
 
 enum { MOST_GRADED_CELLS = 1 << 24 };
 
@@ -105,11 +104,6 @@ void zones_apply(Draft *draft) {
 
 /* ---- Fitting the boxes ---- */
 
-static int by_value(const void *first, const void *second) {
-  const double a = *(const double *)first, b = *(const double *)second;
-  return (a > b) - (a < b);
-}
-
 /* Returns whether equal cells would have fitted too. */
 static bool add_zones_between_faces(Problem *problem, Context *context, int axis) {
   const Limits mesh = mesh_limits(&problem->mesh, axis);
@@ -124,7 +118,7 @@ static bool add_zones_between_faces(Problem *problem, Context *context, int axis
       faces[count++] = face;
   }
   faces[count++] = mesh.most;
-  qsort(faces, count, sizeof *faces, by_value);
+  sort_doubles(faces, count);
   bool fits = true;
   double start = mesh.least;
   for (int n = 0; n < count; n++) {
