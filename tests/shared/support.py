@@ -35,10 +35,13 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "HWLOC_PLUGINS_PATH": os.devnull,
+    "HWLOC_COMPONENTS": "-linux:pci,-linux:io",
     "OMPI_MCA_ess_singleton_isolated": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     **os.environ,
+    # Open MPI's runs share a temporary folder, and one may remove it as another starts.
+    "OMPI_MCA_orte_tmpdir_base": SESSIONS.name,
     "PYTHONPATH": os.pathsep.join([str(ROOT / "bindings/python"), *sys.path]),
 }
 
@@ -130,7 +133,7 @@ def command_line(*arguments, ranks=1, executable=EXECUTABLE):
 
 def start(folder, *arguments, ranks=1, env=None, executable=EXECUTABLE, **popen_options):
     """Start a run in `folder`. A variable that `env` gives as None is unset."""
-    # Open MPI runs that start without a launcher share a temporary folder, and each removes it.
+    # A test may have several runs going at once.
     apart = {"OMPI_MCA_orte_tmpdir_base": tempfile.mkdtemp(dir=SESSIONS.name)}
     env = apart | (env or {})
     variables = {k: v for k, v in (ENVIRONMENT | env).items() if v is not None}

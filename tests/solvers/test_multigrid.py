@@ -19,7 +19,7 @@ def apply_cycle(
     fields = [problem.density.ravel(), *materials * bool(problem.materials)]
     np.vstack([*fields, vectors]).tofile(folder / "given")
     arguments = model, kernels, real, "materials" if problem.materials else "plain"
-    program = support.EXECUTABLE.with_name("apply_cycle")
+    program = support.BUILT / "apply_cycle"
     if not program.exists():
         pytest.skip(f"{program} is built by `make test`")
     support.run(folder, *arguments, executable=program, report=False, **how)
