@@ -170,6 +170,14 @@ def test_a_gradient_is_refused_if_the_image_has_changed():
         found.gradient()
 
 
+def test_a_gradient_is_refused_if_one_voxel_has_changed_a_little():
+    k = np.random.default_rng(2).lognormal(size=(25, 37))
+    found = found_for(k)
+    k[11, 3] *= 1.001
+    with pytest.raises(tealeaf.Error, match="has changed"):
+        found.gradient()
+
+
 def test_labels_of_any_type_and_layout_give_the_same_answer():
     pores = random_image((9, 14), 0.5)
     expected = pytest.approx(direct(np.where(pores, 5.0, 1.0))[0], rel=1e-8)

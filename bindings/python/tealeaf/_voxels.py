@@ -118,7 +118,9 @@ def effective_conductivity(
             found: Array = _whole(run, run.sensitivity(), comm) * (extents[axis] ** 2 / volume)
             # Doubling every cell's conductivity doubles the answer, which fixes this sum.
             total = float(np.vdot(found, _whole(run, run.conductivity, comm)))
-        if not math.isclose(total, conductivity, rel_tol=1e-3, abs_tol=1e-9 * mean):
+            # That sum shows voxels that have been moved, and the mean shows far smaller changes.
+            is_same = math.isclose(run.mean("conductivity"), mean, rel_tol=1e-12)
+        if not (is_same and math.isclose(total, conductivity, rel_tol=1e-3, abs_tol=1e-9 * mean)):
             raise Error("the image has changed since its conductivity was found")
         return found
 
